@@ -1,0 +1,80 @@
+#include "model/field.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "util/dims.h"
+#include "util/text.h"
+#include "util/units.h"
+
+const struct field *field_find(const struct field *fields, const char *name)
+{
+    for (; fields->name; fields++)
+        if (text_equal(fields->name, name))
+            return fields;
+    return NULL;
+}
+
+const char *field_text(const struct field *field, const void *record)
+{
+    switch (field->type) {
+    case FIELD_INT:
+        return text_format("%" PRId64, FIELD_AT(const int64_t, field, record));
+    case FIELD_REAL: {
+        double real = FIELD_AT(const double, field, record);
+        return isnan(real) ? NULL : units_exact(real);
+    }
+    case FIELD_BOOL:
+        return FIELD_AT(const bool, field, record) ? "yes" : "no";
+    case FIELD_CHOICE:
+        return field->choices[FIELD_AT(const int, field, record)];
+    case FIELD_TEXT:
+        return FIELD_AT(const char *const, field, record);
+    case FIELD_DIMS:
+        return dims_text(&FIELD_AT(const struct dims, field, record));
+    }
+    return NULL;
+}
+
+bool field_assign(const struct field *field, void *record, const char *text)
+{
+    switch (field->type) {
+    case FIELD_INT: {
+        struct dims one;
+        bool valid = text && dims_parse(text, &one) && one.count == 1;
+        FIELD_AT(int64_t, field, record) = valid ? one.at[0] : 0;
+        return valid;
+    }
+    case FIELD_REAL: {
+        double *real = &FIELD_AT(double, field, record);
+        *real = NAN;
+        return !text || text_equal(units_scan_number(text, real), "");
+    }
+    case FIELD_BOOL:
+        FIELD_AT(bool, field, record) = text_equal(text, "yes");
+        return text_equal(text, "yes") || text_equal(text, "no");
+    case FIELD_CHOICE: {
+        int choice = text_find(field->choices, text);
+        FIELD_AT(int, field, record) = choice < 0 ? 0 : choice;
+        return choice >= 0;
+    }
+    case FIELD_TEXT:
+        FIELD_AT(const char *, field, record) = text_intern(text);
+        return true;
+    case FIELD_DIMS:
+        return text && dims_parse(text, &FIELD_AT(struct dims, field, record));
+    }
+    return false;
+}
+
+const char *fields_identity(const struct field *fields, const void *record)
+{
+    struct buffer identity = {0};
+
+    for (; fields->name; fields++) {
+        const char *text = field_text(fields, record);
+
+        buffer_printf(&identity, "%s;", text ? text : "");
+    }
+    return buffer_finish(&identity);
+}

@@ -1,0 +1,50 @@
+#include "model/result.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+const char *const verdict_names[] = {"inconclusive", "same", "slower", "faster", "invalid", NULL};
+
+struct estimate estimate_unknown(void)
+{
+    return (struct estimate){NAN, NAN, NAN};
+}
+
+struct summary summary_unknown(void)
+{
+    struct estimate unknown = estimate_unknown();
+
+    return (struct summary){.median = unknown,
+                            .mean = unknown,
+                            .first = unknown,
+                            .first_call = unknown,
+                            .sd = NAN,
+                            .min = NAN,
+                            .max = NAN,
+                            .setup = NAN,
+                            .usual_low = NAN,
+                            .usual_high = NAN};
+}
+
+struct estimate summary_statistic(const struct summary *summary, enum statistic statistic)
+{
+    return statistic == STATISTIC_MEAN    ? summary->mean
+           : statistic == STATISTIC_FIRST ? summary->first
+                                          : summary->median;
+}
+
+bool summary_is_outlier(const struct summary *summary, double time)
+{
+    return time < summary->usual_low || time > summary->usual_high;
+}
+
+void analysis_free(struct analysis *analysis)
+{
+    for (size_t i = 0; i < analysis->refresh_cost_count; i++)
+        free(analysis->refresh_costs[i].by_age);
+    free(analysis->summaries);
+    free(analysis->comparisons);
+    free(analysis->refresh_costs);
+    names_free(&analysis->warnings);
+    *analysis = (struct analysis){0};
+}

@@ -1,0 +1,66 @@
+/* What the analysis makes of a run. Times are in seconds, and NaN is "unknown". */
+#ifndef CX_MODEL_RESULT_H
+#define CX_MODEL_RESULT_H
+
+#include "model/run.h"
+
+struct estimate {
+    double value, low, high;
+};
+
+struct summary {
+    size_t samples;
+    size_t replicates;
+    struct estimate median, mean;
+    struct estimate first;      /* each visit's first sample */
+    struct estimate first_call; /* plan creation and first execution, in a fresh process */
+    double sd, min, max, setup;
+    size_t outliers; /* by both of the next two tests */
+    size_t outliers_esd, outliers_tukey;
+    double usual_low, usual_high; /* a sample outside these is one of the outliers */
+};
+
+enum verdict {
+    VERDICT_INCONCLUSIVE,
+    VERDICT_SAME,
+    VERDICT_SLOWER,
+    VERDICT_FASTER,
+    VERDICT_INVALID
+};
+extern const char *const verdict_names[];
+
+struct comparison {
+    struct pair pair;
+    struct estimate ratio;
+    enum verdict verdict;
+    size_t replicates;
+    double replicates_needed; /* if inconclusive: about how many would decide it */
+};
+
+/* What a refresh costs the next call, over points that differ in `refresh` alone. */
+struct refresh_cost {
+    size_t point; /* the first of them */
+    struct estimate ratio;
+    struct estimate seconds;
+    enum verdict verdict;
+    const char *text;
+    struct estimate *by_age; /* time at each age, relative to the oldest */
+    size_t ages;
+};
+
+struct analysis {
+    struct summary *summaries; /* one for each point */
+    struct comparison *comparisons;
+    size_t comparison_count;
+    struct refresh_cost *refresh_costs;
+    size_t refresh_cost_count;
+    struct names warnings;
+};
+
+struct estimate estimate_unknown(void);
+struct summary summary_unknown(void);
+struct estimate summary_statistic(const struct summary *summary, enum statistic statistic);
+bool summary_is_outlier(const struct summary *summary, double time);
+void analysis_free(struct analysis *analysis);
+
+#endif

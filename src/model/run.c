@@ -1,0 +1,208 @@
+#include "model/run.h"
+
+#include <string.h>
+
+#include "util/mem.h"
+#include "util/text.h"
+
+const char *const statistic_names[] = {"auto", "median", "mean", "first", NULL};
+const char *const status_names[] = {"pending", "ok", "unsupported", "failed", "timeout", NULL};
+const char *const ending_names[] = {"unfinished", "count", "precision", "budget", "limit", NULL};
+static const char *const orders[] = {"shuffled", "sequential", NULL};
+static const char *const isolations[] = {"auto", "no", "yes", NULL};
+
+const struct field method_fields[] = {
+    FIELD(method, title, TEXT),
+    FIELD(method, baseline, TEXT),
+    FIELD(method, seed, INT),
+    FIELD(method, replicates, INT),
+    FIELD(method, rounds, INT),
+    FIELD(method, precision, REAL),
+    FIELD(method, budget, REAL),
+    FIELD(method, timeout, REAL),
+    CHOICE(method, order, orders),
+    CHOICE(method, isolate, isolations),
+    CHOICE(method, statistic, statistic_names),
+    FIELD(method, threshold, REAL),
+    FIELD(method, confidence, REAL),
+    {0},
+};
+
+const struct field history_fields[] = {
+    FIELD(history, path, TEXT),
+    FIELD(history, text, TEXT),
+    FIELD(history, command, TEXT),
+    FIELD(history, started, TEXT),
+    FIELD(history, first_cpu, INT),
+    FIELD(history, elapsed, REAL),
+    FIELD(history, finished_replicates, INT),
+    CHOICE(history, ending, ending_names),
+    {0},
+};
+
+const struct field point_fields[] = {
+    CHOICE(point, status, status_names), FIELD(point, reason, TEXT),
+    FIELD(point, asynchronous, BOOL),    FIELD(point, implementation, TEXT),
+    FIELD(point, max_error, REAL),       {0},
+};
+
+const struct field pair_fields[] = {
+    FIELD(pair, point, INT),
+    FIELD(pair, baseline, INT),
+    FIELD(pair, parts, INT),
+    {0},
+};
+
+void run_free(struct run *run)
+{
+    for (size_t i = 0; i < run->point_count; i++)
+        point_free(&run->points[i]);
+    for (size_t i = 0; i < run->visit_count; i++)
+        visit_free(&run->visits[i]);
+    free(run->points);
+    free(run->pairs);
+    free(run->visits);
+    names_free(&run->axes);
+    facts_free(&run->machine);
+    *run = (struct run){0};
+}
+
+int run_axis(const struct run *run, const char *name)
+{
+    return text_find(run->axes.items, name);
+}
+
+size_t run_count_status(const struct run *run, enum status status)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < run->point_count; i++)
+        count += run->points[i].status == status;
+    return count;
+}
+
+double run_planned_samples(const struct run *run)
+{
+    double samples = 0;
+
+    for (size_t i = 0; i < run->point_count; i++)
+        if (point_is_live(&run->points[i]))
+            samples += (double)MAX(run->points[i].settings.iterations, 1);
+    return samples * (double)MAX(run->method.rounds, 1);
+}
+
+bool run_counts_visit(const struct run *run, const struct visit *visit)
+{
+    return run->points[visit->point].status == STATUS_OK &&
+           visit->replicate < run->history.finished_replicates;
+}
+
+static size_t group_root(size_t *groups, size_t point)
+{
+    while (groups[point] != point)
+        point = groups[point] = groups[groups[point]];
+    return point;
+}
+
+size_t *run_groups(const struct run *run)
+{
+    size_t *groups = NEW(size_t, run->point_count);
+
+    for (size_t i = 0; i < run->point_count; i++)
+        groups[i] = i;
+    for (size_t i = 0; i < run->pair_count; i++) {
+        const struct pair *pair = &run->pairs[i];
+
+        for (int64_t part = 0; part < MAX(pair->parts, 1); part++) {
+            size_t a = group_root(groups, (size_t)pair->point);
+            size_t b = group_root(groups, (size_t)(pair->baseline + part));
+
+            groups[MAX(a, b)] = MIN(a, b);
+        }
+    }
+    for (size_t i = 0; i < run->point_count; i++)
+        groups[i] = groups[groups[i]];
+    return groups;
+}
+
+const char *run_describe(const struct run *run, size_t point, int except)
+{
+    struct buffer text = {0};
+
+    for (size_t i = 0; i < run->axes.count; i++) {
+        const char *axis = run->axes.items[i], *value = run->points[point].axes[i];
+
+        if ((int)i == except || !value)
+            continue;
+        buffer_separate(&text, ", ");
+        if (text_equal(axis, "case"))
+            buffer_printf(&text, "%s", value);
+        else
+            buffer_printf(&text, "%s=%s", axis, value);
+    }
+    return buffer_finish(&text);
+}
+
+const char *run_label(const struct run *run, size_t point)
+{
+    const char *label = run_describe(run, point, -1);
+
+    return *label ? label : text_format("point %zu", point);
+}
+
+const char *run_slice(const struct run *run, size_t point, int except)
+{
+    struct buffer key = {0};
+
+    for (size_t i = 0; i < run->axes.count; i++) {
+        const char *value = run->points[point].axes[i];
+
+        if ((int)i != except && value)
+            buffer_printf(&key, "%zu,%zu,%s", i, strlen(value), value);
+    }
+    return buffer_finish(&key);
+}
+
+struct point point_copy(const struct point *point, size_t axis_count)
+{
+    struct point copy = *point;
+
+    copy.axes = mem_copy(point->axes, axis_count, sizeof *copy.axes);
+    copy.settings = settings_copy(&point->settings);
+    return copy;
+}
+
+void point_free(struct point *point)
+{
+    free(point->axes);
+    point->axes = NULL;
+    settings_free(&point->settings);
+}
+
+void point_reject(struct point *point, int code, const struct error *why)
+{
+    point->status = code == CX_EUNSUPPORTED ? STATUS_UNSUPPORTED
+                    : code == CX_ETIMEOUT   ? STATUS_TIMEOUT
+                                            : STATUS_FAILED;
+    point->reason = text_intern(why->message);
+}
+
+bool point_is_live(const struct point *point)
+{
+    return point->status == STATUS_PENDING || point->status == STATUS_OK;
+}
+
+bool point_has_shape(const struct point *point)
+{
+    struct error ignored;
+
+    for (size_t i = 0; i < point->settings.layer_count; i++)
+        if (layer_check(&point->settings.layers[i], &ignored) != CX_OK)
+            return false;
+    return point->settings.layer_count > 0;
+}
+
+size_t point_sample_age(const struct point *point, size_t sample)
+{
+    return point->settings.refresh > 0 ? sample % (size_t)point->settings.refresh : sample;
+}

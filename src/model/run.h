@@ -1,0 +1,112 @@
+/* A run: its points, what is compared with what, and the visits so far. */
+#ifndef CX_MODEL_RUN_H
+#define CX_MODEL_RUN_H
+
+#include "model/visit.h"
+
+enum { POINTS_MAX = 100000, SAMPLES_MAX = 100000000, NO_POINT = -1 };
+
+enum order { ORDER_SHUFFLED, ORDER_SEQUENTIAL };
+enum isolate { ISOLATE_AUTO, ISOLATE_NO, ISOLATE_YES };
+enum statistic { STATISTIC_AUTO, STATISTIC_MEDIAN, STATISTIC_MEAN, STATISTIC_FIRST };
+enum status { STATUS_PENDING, STATUS_OK, STATUS_UNSUPPORTED, STATUS_FAILED, STATUS_TIMEOUT };
+enum ending { ENDING_UNFINISHED, ENDING_COUNT, ENDING_PRECISION, ENDING_BUDGET, ENDING_LIMIT };
+
+extern const char *const statistic_names[];
+extern const char *const status_names[];
+extern const char *const ending_names[];
+
+/* The run keys. Times are in seconds; `precision`, `threshold` and `confidence` are fractions. */
+struct method {
+    const char *title;
+    const char *baseline;
+    int64_t seed;
+    int64_t replicates;
+    int64_t rounds;
+    double precision;
+    double budget;
+    double timeout;
+    enum order order;
+    enum isolate isolate;
+    enum statistic statistic;
+    double threshold;
+    double confidence;
+};
+
+/* Where the run came from, and how far it got. */
+struct history {
+    const char *path;
+    const char *text;
+    const char *command;
+    const char *started;
+    int64_t first_cpu; /* pinned threads take cores from this one on */
+    double elapsed;
+    int64_t finished_replicates; /* visits of later ones are left out of the analysis */
+    enum ending ending;
+};
+
+struct point {
+    const char **axes; /* one value for each of the run's axes; NULL where it does not apply */
+    struct settings settings;
+    enum status status;
+    const char *reason;
+    bool asynchronous;
+    const char *implementation;
+    double max_error;
+};
+
+/* `point` against `baseline`, or against the sum of the `parts` points from `baseline` on. */
+struct pair {
+    int64_t point;
+    int64_t baseline;
+    int64_t parts;
+};
+
+struct run {
+    struct method method;
+    struct history history;
+    struct facts machine;
+    struct names axes;
+    struct point *points;
+    size_t point_count;
+    struct pair *pairs;
+    size_t pair_count;
+    struct visit *visits; /* in the order made */
+    size_t visit_count;
+};
+
+extern const struct field method_fields[];
+extern const struct field history_fields[];
+extern const struct field point_fields[];
+extern const struct field pair_fields[];
+
+void run_free(struct run *run);
+/* The axis's position, or -1. */
+int run_axis(const struct run *run, const char *name);
+size_t run_count_status(const struct run *run, enum status status);
+/* In one replicate, with every `auto` count taken as 1. */
+double run_planned_samples(const struct run *run);
+/* Whether the analysis uses it: its point is sound, and its replicate was finished. */
+bool run_counts_visit(const struct run *run, const struct visit *visit);
+/* For each point, the lowest point that comparisons connect it with. The caller frees. */
+size_t *run_groups(const struct run *run);
+
+/* "refresh=5, flush=all", leaving out the axis at `except` (-1 for none). A case goes by its name.
+ */
+const char *run_describe(const struct run *run, size_t point, int except);
+/* Like run_describe, but never empty. */
+const char *run_label(const struct run *run, size_t point);
+/* The same interned string for points that differ in the axis at `except` alone. */
+const char *run_slice(const struct run *run, size_t point, int except);
+
+struct point point_copy(const struct point *point, size_t axis_count);
+void point_free(struct point *point);
+/* Ends a point with the status that goes with the error code. */
+void point_reject(struct point *point, int code, const struct error *why);
+/* Whether it is still to be visited. */
+bool point_is_live(const struct point *point);
+bool point_has_shape(const struct point *point);
+/* Samples since the last refresh, or since the visit began. */
+size_t point_sample_age(const struct point *point, size_t sample);
+
+#endif

@@ -1,0 +1,240 @@
+#include "model/settings.h"
+
+#include <string.h>
+
+#include "util/mem.h"
+#include "util/text.h"
+
+const char *const source_names[] = {"normal",   "uniform",   "zeros",  "ones",
+                                    "imagenet", "subnormal", "xavier", NULL};
+
+static const char *const directions[] = {"forward", "backward_data", "backward_weights", NULL};
+static const char *const dtypes[] = {"f32", "f16", "bf16", NULL};
+static const char *const layouts[] = {"nchw", "nhwc", "any", NULL};
+static const char *const reorders[] = {"no", "data", "weights", "all", NULL};
+static const char *const modes[] = {"eager", "compile", NULL};
+static const char *const targets[] = {"both", "input", "weights", NULL};
+static const char *const refresh_modes[] = {"allocate", "fill",  "rewrite", "rotate",
+                                            "decoy",    "pause", NULL};
+static const char *const allocators[] = {"auto", "pool", "system", NULL};
+static const char *const flushes[] = {"none", "data", "all", NULL};
+static const char *const syncs[] = {"each", "end", "none", NULL};
+static const char *const timers[] = {"auto", "host", "event", "gated", "graph", "profiler", NULL};
+static const char *const idle_modes[] = {"sleep", "spin", NULL};
+static const char *const outputs[] = {"reuse", "allocate", NULL};
+static const char *const setups[] = {"once", "each", NULL};
+
+const struct field process_fields[] = {
+    FIELD(process, backend, TEXT),
+    FIELD(process, device, TEXT),
+    FIELD(process, threads, INT),
+    FIELD(process, pin, BOOL),
+    FIELD(process, isa, TEXT),
+    FIELD(process, ftz, BOOL),
+    {0},
+};
+
+const struct field settings_fields[] = {
+    CHOICE(settings, direction, directions),
+    CHOICE(settings, dtype, dtypes),
+    CHOICE(settings, layout, layouts),
+    CHOICE(settings, reorder, reorders),
+    FIELD(settings, algorithm, TEXT),
+    FIELD(settings, tf32, BOOL),
+    FIELD(settings, deterministic, BOOL),
+    FIELD(settings, workspace_limit, INT),
+    CHOICE(settings, mode, modes),
+    FIELD(settings, grad, BOOL),
+    FIELD(settings, data, TEXT),
+    FIELD(settings, weights, TEXT),
+    FIELD(settings, refresh, INT),
+    CHOICE(settings, refresh_target, targets),
+    CHOICE(settings, refresh_mode, refresh_modes),
+    CHOICE(settings, allocator, allocators),
+    FIELD(settings, warmup, INT),
+    FIELD(settings, warmup_time, REAL),
+    FIELD(settings, iterations, INT),
+    FIELD(settings, ops_per_iter, INT),
+    CHOICE(settings, flush, flushes),
+    CHOICE(settings, sync, syncs),
+    CHOICE(settings, timer, timers),
+    FIELD(settings, idle, REAL),
+    CHOICE(settings, idle_mode, idle_modes),
+    CHOICE(settings, output, outputs),
+    CHOICE(settings, setup, setups),
+    {0},
+};
+
+enum source source_named(const char *text)
+{
+    int found = text_find(source_names, text);
+
+    return found < 0 ? SOURCE_FILE : (enum source)found;
+}
+
+struct settings settings_copy(const struct settings *settings)
+{
+    struct settings copy = *settings;
+
+    copy.layers = mem_copy(settings->layers, settings->layer_count, sizeof *copy.layers);
+    return copy;
+}
+
+struct settings settings_for_layer(const struct settings *settings, size_t layer)
+{
+    struct settings alone = *settings;
+
+    alone.layers = mem_copy(&settings->layers[layer], 1, sizeof *alone.layers);
+    alone.layer_count = 1;
+    /* A file fits the first layer only. */
+    if (layer > 0 && source_named(alone.data) == SOURCE_FILE)
+        alone.data = source_names[SOURCE_NORMAL];
+    return alone;
+}
+
+const char *settings_identity(const struct settings *settings)
+{
+    struct buffer identity = {0};
+
+    buffer_printf(&identity, "%s%s", fields_identity(process_fields, &settings->process),
+                  fields_identity(settings_fields, settings));
+    for (size_t i = 0; i < settings->layer_count; i++)
+        buffer_printf(&identity, "%s", fields_identity(layer_fields, &settings->layers[i]));
+    return buffer_finish(&identity);
+}
+
+static bool queues_ahead(const struct settings *settings)
+{
+    return settings->timer == TIMER_GATED || settings->timer == TIMER_GRAPH;
+}
+
+struct settings settings_brief(const struct settings *settings)
+{
+    struct settings brief = *settings;
+
+    brief.warmup = queues_ahead(settings);
+    brief.warmup_time = brief.idle = 0;
+    brief.iterations = brief.ops_per_iter = 1;
+    return brief;
+}
+
+void settings_free(struct settings *settings)
+{
+    free(settings->layers);
+    settings->layers = NULL;
+    settings->layer_count = 0;
+}
+
+static int check_layers(const struct settings *settings, struct error *err)
+{
+    if (settings->layer_count < 1 || settings->layer_count > LAYERS_MAX)
+        return error_set(err, CX_EUNSUPPORTED, "a chain has from 1 to %d layers", LAYERS_MAX);
+    for (size_t i = 0; i < settings->layer_count; i++) {
+        const struct layer *layer = &settings->layers[i];
+
+        if (layer_check(layer, err) != CX_OK)
+            return settings->layer_count == 1
+                       ? CX_EUNSUPPORTED
+                       : error_set(err, CX_EUNSUPPORTED, "layer %zu: %s", i + 1, err->message);
+        struct dims expected = i ? layer_output(layer - 1) : layer->input;
+        if (!dims_equal(&expected, &layer->input))
+            return error_set(err, CX_EUNSUPPORTED, "layer %zu does not fit the one before", i + 1);
+    }
+    return CX_OK;
+}
+
+static const char *contradiction(const struct settings *s)
+{
+    bool queued_ahead = queues_ahead(s);
+
+    if (s->layer_count > 1 && s->direction != DIRECTION_FORWARD)
+        return "a chain runs forward only";
+    if (s->layer_count > 1 && source_named(s->weights) == SOURCE_FILE)
+        return "one weights file cannot serve every layer of a chain";
+    if (s->direction == DIRECTION_BACKWARD_WEIGHTS && s->refresh &&
+        s->refresh_target == TARGET_WEIGHTS)
+        return "backward_weights reads no weights, so there are none to refresh";
+    if (s->direction == DIRECTION_BACKWARD_WEIGHTS && source_named(s->weights) == SOURCE_FILE)
+        return "backward_weights reads no weights, so a weights file would go unused";
+    if (queued_ahead && s->warmup == 0 && s->warmup_time == 0)
+        return "the gated and graph timers need a warmup: loading a kernel waits for the device";
+    if (queued_ahead && s->setup == SETUP_EACH)
+        return "the gated and graph timers cannot see plan creation (setup = each)";
+    if (queued_ahead && s->output == OUTPUT_ALLOCATE && s->allocator == ALLOCATOR_SYSTEM)
+        return "the gated and graph timers cannot include the system allocator";
+    if (s->timer == TIMER_GATED && s->sync != SYNC_EACH)
+        return "the gated timer waits after every sample, so it needs sync = each";
+    return NULL;
+}
+
+int settings_check(const struct settings *settings, struct error *err)
+{
+    TRY(check_layers(settings, err));
+    const char *reason = contradiction(settings);
+    return reason ? error_set(err, CX_EUNSUPPORTED, "%s", reason) : CX_OK;
+}
+
+int settings_check_support(const struct settings *settings, const struct facts *supports,
+                           struct error *err)
+{
+    for (size_t i = 0; i < supports->count; i++) {
+        const struct fact *support = &supports->items[i];
+        const struct field *field = field_find(settings_fields, support->name);
+        const char *value = field ? field_text(field, settings) : NULL;
+
+        if (value && !strstr(text_format(" %s auto ", support->value), text_format(" %s ", value)))
+            return error_set(err, CX_EUNSUPPORTED, "%s has no %s = %s (it offers: %s)",
+                             settings->process.backend, support->name, value, support->value);
+    }
+    return CX_OK;
+}
+
+void settings_resolve(struct settings *settings, bool on_gpu)
+{
+    if (settings->timer == TIMER_AUTO)
+        settings->timer = on_gpu ? TIMER_EVENT : TIMER_HOST;
+    if (settings->allocator == ALLOCATOR_AUTO)
+        settings->allocator = on_gpu ? ALLOCATOR_POOL : ALLOCATOR_SYSTEM;
+}
+
+bool process_on_gpu(const struct process *process)
+{
+    return process->device && text_starts_with(process->device, "gpu");
+}
+
+size_t dtype_bytes(enum dtype dtype)
+{
+    return dtype == DTYPE_F32 ? 4 : 2;
+}
+
+struct dims settings_result_shape(const struct settings *settings)
+{
+    const struct layer *last = &settings->layers[settings->layer_count - 1];
+
+    if (settings->direction == DIRECTION_BACKWARD_DATA)
+        return last->input;
+    return settings->direction == DIRECTION_FORWARD ? layer_output(last) : layer_weights(last);
+}
+
+double settings_flops(const struct settings *settings)
+{
+    double flops = 0;
+
+    for (size_t i = 0; i < settings->layer_count; i++)
+        flops += 2 * layer_multiply_adds(&settings->layers[i]);
+    return flops;
+}
+
+double settings_bytes(const struct settings *settings)
+{
+    double elements = dims_product(&settings->layers[0].input);
+
+    for (size_t i = 0; i < settings->layer_count; i++) {
+        const struct layer *layer = &settings->layers[i];
+        struct dims weights = layer_weights(layer), output = layer_output(layer);
+
+        elements += dims_product(&weights) + dims_product(&output);
+        elements += layer->bias ? (double)layer->filters : 0;
+    }
+    return elements * (double)dtype_bytes(settings->dtype);
+}

@@ -1,0 +1,124 @@
+/* Everything that one point sets. Each enum's first value is its key's default. */
+#ifndef CX_MODEL_SETTINGS_H
+#define CX_MODEL_SETTINGS_H
+
+#include <stdint.h>
+
+#include "model/layer.h"
+#include "util/names.h"
+
+/* A count that the plan has yet to choose. */
+enum { COUNT_AUTO = -1, THREADS_ALL = 0, REFRESH_NEVER = 0 };
+enum { ITERATIONS_MAX = 10000000 };
+
+enum direction { DIRECTION_FORWARD, DIRECTION_BACKWARD_DATA, DIRECTION_BACKWARD_WEIGHTS };
+enum dtype { DTYPE_F32, DTYPE_F16, DTYPE_BF16 };
+enum layout { LAYOUT_NCHW, LAYOUT_NHWC, LAYOUT_ANY };
+enum reorder { REORDER_NO, REORDER_DATA, REORDER_WEIGHTS, REORDER_ALL };
+enum mode { MODE_EAGER, MODE_COMPILE };
+enum refresh_target { TARGET_BOTH, TARGET_INPUT, TARGET_WEIGHTS };
+enum refresh_mode {
+    REFRESH_ALLOCATE,
+    REFRESH_FILL,
+    REFRESH_REWRITE,
+    REFRESH_ROTATE,
+    REFRESH_DECOY,
+    REFRESH_PAUSE,
+};
+enum allocator { ALLOCATOR_AUTO, ALLOCATOR_POOL, ALLOCATOR_SYSTEM };
+enum flush { FLUSH_NONE, FLUSH_DATA, FLUSH_ALL };
+enum sync { SYNC_EACH, SYNC_END, SYNC_NONE };
+enum timer { TIMER_AUTO, TIMER_HOST, TIMER_EVENT, TIMER_GATED, TIMER_GRAPH, TIMER_PROFILER };
+enum idle_mode { IDLE_SLEEP, IDLE_SPIN };
+enum output { OUTPUT_REUSE, OUTPUT_ALLOCATE };
+enum setup { SETUP_ONCE, SETUP_EACH };
+
+/* Where a tensor's values come from; any other text in `data` or `weights` is a file's path. */
+enum source {
+    SOURCE_NORMAL,
+    SOURCE_UNIFORM,
+    SOURCE_ZEROS,
+    SOURCE_ONES,
+    SOURCE_IMAGENET,
+    SOURCE_SUBNORMAL,
+    SOURCE_XAVIER,
+    SOURCE_FILE,
+};
+extern const char *const source_names[];
+enum source source_named(const char *text);
+
+/* What is fixed for the life of a worker. */
+struct process {
+    const char *backend;
+    const char *device; /* auto, cpu, gpu or gpu:N */
+    int64_t threads;
+    bool pin;
+    const char *isa;
+    bool ftz;
+};
+
+struct settings {
+    struct process process;
+    struct layer *layers; /* owned; more than one is a chain */
+    size_t layer_count;
+
+    enum direction direction;
+    enum dtype dtype;
+    enum layout layout;
+    enum reorder reorder;
+    const char *algorithm; /* as asked for; the plan writes the outcome into each layer */
+    bool tf32;
+    bool deterministic;
+    int64_t workspace_limit;
+    enum mode mode;
+    bool grad;
+
+    const char *data;
+    const char *weights;
+    int64_t refresh;
+    enum refresh_target refresh_target;
+    enum refresh_mode refresh_mode;
+    enum allocator allocator;
+
+    int64_t warmup; /* the warmup lasts this many operations, and at least `warmup_time` */
+    double warmup_time;
+    int64_t iterations;
+    int64_t ops_per_iter;
+    enum flush flush;
+    enum sync sync;
+    enum timer timer;
+    double idle;
+    enum idle_mode idle_mode;
+    enum output output;
+    enum setup setup;
+};
+
+extern const struct field process_fields[];
+extern const struct field settings_fields[]; /* all but `process` and `layers` */
+
+struct settings settings_copy(const struct settings *settings);
+/* The same settings for one layer of a chain, alone. */
+struct settings settings_for_layer(const struct settings *settings, size_t layer);
+/* An interned string that is the same exactly for equal settings. */
+const char *settings_identity(const struct settings *settings);
+/* The briefest visit that still does all the point's kinds of work. It shares the layers. */
+struct settings settings_brief(const struct settings *settings);
+void settings_free(struct settings *settings);
+
+/* CX_EUNSUPPORTED for an impossible shape, or for keys that contradict each other. */
+int settings_check(const struct settings *settings, struct error *err);
+/* `supports` maps a key to the values, separated by spaces, that a back end can carry out. */
+int settings_check_support(const struct settings *settings, const struct facts *supports,
+                           struct error *err);
+/* Replaces `auto` in `timer` and `allocator`. */
+void settings_resolve(struct settings *settings, bool on_gpu);
+
+bool process_on_gpu(const struct process *process);
+size_t dtype_bytes(enum dtype dtype);
+/* The shape of what the operation writes: the output, or the gradient asked for. */
+struct dims settings_result_shape(const struct settings *settings);
+double settings_flops(const struct settings *settings);
+/* All the operation's tensors, without padding or workspace. */
+double settings_bytes(const struct settings *settings);
+
+#endif

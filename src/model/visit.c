@@ -1,0 +1,56 @@
+#include "model/visit.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+const struct field worker_info_fields[] = {
+    FIELD(worker_info, version, TEXT),      FIELD(worker_info, device, TEXT),
+    FIELD(worker_info, device_name, TEXT),  FIELD(worker_info, threads, INT),
+    FIELD(worker_info, asynchronous, BOOL), {0},
+};
+
+const struct field visit_request_fields[] = {
+    FIELD(visit_request, seed, INT),
+    FIELD(visit_request, time_limit, REAL),
+    FIELD(visit_request, verify, BOOL),
+    FIELD(visit_request, save_prefix, TEXT),
+    {0},
+};
+
+const struct field visit_place_fields[] = {
+    FIELD(visit, point, INT),  FIELD(visit, replicate, INT), FIELD(visit, round, INT),
+    FIELD(visit, fresh, BOOL), FIELD(visit, began, REAL),    {0},
+};
+
+const struct field visit_measured_fields[] = {
+    FIELD(visit, implementation, TEXT),   FIELD(visit, setup, REAL),
+    FIELD(visit, first_execution, REAL),  FIELD(visit, wall, REAL),
+    FIELD(visit, max_error, REAL),        FIELD(visit, page_faults, REAL),
+    FIELD(visit, context_switches, REAL), FIELD(visit, clock_mhz, REAL),
+    FIELD(visit, memory_clock_mhz, REAL), FIELD(visit, temperature_c, REAL),
+    FIELD(visit, power_w, REAL),          FIELD(visit, other_processes, REAL),
+    FIELD(visit, throttle, TEXT),         {0},
+};
+
+struct visit visit_blank(void)
+{
+    struct visit visit = {.began = NAN};
+
+    for (const struct field *field = visit_measured_fields; field->name; field++)
+        field_assign(field, &visit, NULL);
+    return visit;
+}
+
+void visit_free(struct visit *visit)
+{
+    free(visit->times);
+    free(visit->starts);
+    visit->times = visit->starts = NULL;
+    visit->count = 0;
+}
+
+void worker_info_free(struct worker_info *info)
+{
+    facts_free(&info->facts);
+    facts_free(&info->supports);
+}

@@ -1,0 +1,65 @@
+/* One stay at a point: what a worker is asked, and what it measured. Times are in seconds. */
+#ifndef CX_MODEL_VISIT_H
+#define CX_MODEL_VISIT_H
+
+#include "model/settings.h"
+
+/* A worker's answer to `hello`. */
+struct worker_info {
+    const char *version;
+    const char *device; /* cpu or gpu:N */
+    const char *device_name;
+    int64_t threads;
+    bool asynchronous; /* work may still be running when a call returns */
+    struct facts facts;
+    struct facts supports;
+};
+
+struct visit_request {
+    int64_t seed;
+    double time_limit;       /* if positive, stop sampling after this long: pilots and searches */
+    bool verify;             /* check the output after the samples */
+    const char *save_prefix; /* also write the tensors to PREFIXinput.npy and so on */
+};
+
+struct visit {
+    int64_t point;
+    int64_t replicate;
+    int64_t round;
+    bool fresh;   /* the first visit of its process */
+    double began; /* since the run began */
+
+    const char *implementation;
+    double setup;           /* creating the plan */
+    double first_execution; /* the visit's first operation, warmup or not */
+    double wall;            /* the whole visit, as the worker saw it */
+    double max_error;
+
+    /* Over the sampling loop, untimed steps included. */
+    double page_faults;
+    double context_switches;
+
+    /* The device's state after the last sample. */
+    double clock_mhz;
+    double memory_clock_mhz;
+    double temperature_c;
+    double power_w;
+    double other_processes;
+    const char *throttle;
+
+    size_t count;
+    double *times;  /* per operation, in the order taken */
+    double *starts; /* since the visit began; NULL where they are unknown */
+};
+
+extern const struct field worker_info_fields[];
+extern const struct field visit_request_fields[];
+extern const struct field visit_place_fields[];
+extern const struct field visit_measured_fields[];
+
+/* Every figure unknown. */
+struct visit visit_blank(void);
+void visit_free(struct visit *visit);
+void worker_info_free(struct worker_info *info);
+
+#endif

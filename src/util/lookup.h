@@ -1,0 +1,19 @@
+/* A hash table from interned strings to positions. {0} is empty. */
+#ifndef CX_UTIL_LOOKUP_H
+#define CX_UTIL_LOOKUP_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct lookup {
+    struct lookup_entry *entries;
+    size_t count;
+    size_t capacity;
+};
+
+/* Stores `value` unless the key is present, and returns the value that the key has now. */
+size_t lookup_claim(struct lookup *lookup, const char *interned, size_t value);
+bool lookup_find(const struct lookup *lookup, const char *interned, size_t *value);
+void lookup_free(struct lookup *lookup);
+
+#endif

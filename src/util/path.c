@@ -1,0 +1,169 @@
+#include "util/path.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "util/names.h"
+#include "util/units.h"
+
+const char *path_join(const char *directory, const char *name)
+{
+    if (name[0] == '/' || text_equal(directory, "."))
+        return text_intern(name);
+    return text_format("%s%s%s", directory, text_ends_with(directory, "/") ? "" : "/", name);
+}
+
+const char *path_directory(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    if (!slash)
+        return ".";
+    return text_slice(path, slash == path ? 1 : (size_t)(slash - path));
+}
+
+const char *path_stem(const char *path)
+{
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    const char *dot = strrchr(name + strspn(name, "."), '.');
+
+    return dot ? text_slice(name, (size_t)(dot - name)) : text_intern(name);
+}
+
+const char *path_program_directory(void)
+{
+    char path[PATH_MAX];
+    ssize_t length = readlink("/proc/self/exe", path, sizeof path);
+
+    return length > 0 ? path_directory(text_slice(path, (size_t)length)) : ".";
+}
+
+const char *path_find_program(const char *name)
+{
+    const char *search = getenv("PATH"), *found = NULL;
+    struct names directories = {0};
+
+    names_split(&directories, search ? search : "/usr/bin:/bin", ':');
+    for (size_t i = 0; i < directories.count && !found; i++) {
+        const char *path = text_format("%s/%s", directories.items[i], name);
+
+        if (access(path, X_OK) == 0 && !path_is_directory(path))
+            found = path;
+    }
+    names_free(&directories);
+    return found;
+}
+
+const char *path_shell_quote(const char *word)
+{
+    struct buffer quoted = {0};
+    bool plain = *word != '\0';
+
+    for (const char *at = word; *at; at++)
+        plain = plain && (isalnum((unsigned char)*at) || strchr("_-+=/.,:%@", *at));
+    if (plain)
+        return text_intern(word);
+    buffer_add(&quoted, "'", 1);
+    for (; *word; word++)
+        buffer_add(&quoted, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
+    buffer_add(&quoted, "'", 1);
+    return buffer_finish(&quoted);
+}
+
+bool path_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+bool path_is_directory(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+int path_make_directories(const char *path, struct error *err)
+{
+    for (const char *end = path; *end;) {
+        end = strchrnul(end + 1, '/');
+        const char *prefix = text_slice(path, (size_t)(end - path));
+        int cause = mkdir(prefix, 0777) == 0 ? 0 : errno;
+
+        if (cause && !path_is_directory(prefix))
+            return error_set(err, CX_EFAIL, "cannot create the directory %s: %s", prefix,
+                             strerror(cause));
+    }
+    return CX_OK;
+}
+
+int path_read(const char *path, size_t limit, struct buffer *contents, struct error *err)
+{
+    struct where where = {.file = text_intern(path)};
+    FILE *file = fopen(path, "rbe");
+    char chunk[65536];
+    int rc = CX_OK;
+
+    *contents = (struct buffer){0};
+    if (!file)
+        return error_at(err, CX_EINPUT, where, "cannot open: %s", strerror(errno));
+    do
+        buffer_add(contents, chunk, fread(chunk, 1, sizeof chunk, file));
+    while (!feof(file) && !ferror(file) && contents->length <= limit);
+    if (ferror(file))
+        rc = error_at(err, CX_EINPUT, where, "cannot read: %s", strerror(errno));
+    else if (contents->length > limit)
+        rc = error_at(err, CX_EINPUT, where, "the file is larger than the limit of %s",
+                      units_bytes((double)limit));
+    fclose(file);
+    if (rc != CX_OK) {
+        free(contents->data);
+        *contents = (struct buffer){0};
+    }
+    return rc;
+}
+
+const char *path_read_line(const char *path, const char *prefix)
+{
+    FILE *file = fopen(path, "re");
+    const char *found = NULL;
+    char line[1024];
+
+    while (file && !found && fgets(line, sizeof line, file)) {
+        if (text_starts_with(line, prefix)) {
+            const char *rest = line + strlen(prefix);
+
+            rest += strspn(rest, " \t:");
+            found = text_trimmed(rest, strlen(rest));
+        }
+    }
+    if (file)
+        fclose(file);
+    return found;
+}
+
+int new_file_open(struct new_file *file, const char *path, struct error *err)
+{
+    file->path = path;
+    file->partial_path = text_format("%s.%ld.part", path, (long)getpid());
+    unlink(file->partial_path);
+    file->stream = fopen(file->partial_path, "wbxe");
+    if (!file->stream)
+        return error_set(err, CX_EFAIL, "cannot write %s: %s", path, strerror(errno));
+    return CX_OK;
+}
+
+int new_file_commit(struct new_file *file, struct error *err)
+{
+    bool written = !ferror(file->stream);
+
+    if (fclose(file->stream) == 0 && written && rename(file->partial_path, file->path) == 0)
+        return CX_OK;
+    int cause = errno;
+    unlink(file->partial_path);
+    return error_set(err, CX_EFAIL, "cannot write %s: %s", file->path, strerror(cause));
+}

@@ -1,0 +1,39 @@
+/* Paths and files. Returned strings are interned. */
+#ifndef CX_UTIL_PATH_H
+#define CX_UTIL_PATH_H
+
+#include <stdbool.h>
+
+#include "util/error.h"
+#include "util/text.h"
+
+/* An absolute `name` is returned as it is. */
+const char *path_join(const char *directory, const char *name);
+const char *path_directory(const char *path);
+/* The last component without its extension. */
+const char *path_stem(const char *path);
+const char *path_program_directory(void);
+/* Searches PATH; NULL if the program is not there. */
+const char *path_find_program(const char *name);
+/* The word as a POSIX shell must be given it. */
+const char *path_shell_quote(const char *word);
+bool path_exists(const char *path);
+bool path_is_directory(const char *path);
+int path_make_directories(const char *path, struct error *err);
+
+/* Reads a user's file. More than `limit` bytes is bad input. The caller frees `contents->data`. */
+int path_read(const char *path, size_t limit, struct buffer *contents, struct error *err);
+/* The trimmed rest of the first line that starts with `prefix`, as in /proc; NULL if none. */
+const char *path_read_line(const char *path, const char *prefix);
+
+/* A file that replaces `path` only once it is complete. */
+struct new_file {
+    FILE *stream;
+    const char *path;
+    const char *partial_path;
+};
+
+int new_file_open(struct new_file *file, const char *path, struct error *err);
+int new_file_commit(struct new_file *file, struct error *err);
+
+#endif
