@@ -1,0 +1,175 @@
+#include "backend/onednn/choose.h"
+
+#include "util/text.h"
+#include "util/units.h"
+
+static const dnnl_data_type_t data_types[] = {
+    [DTYPE_F32] = dnnl_f32, [DTYPE_F16] = dnnl_f16, [DTYPE_BF16] = dnnl_bf16};
+static const dnnl_prop_kind_t propagations[] = {
+    [DIRECTION_FORWARD] = dnnl_forward_inference,
+    [DIRECTION_BACKWARD_DATA] = dnnl_backward_data,
+    [DIRECTION_BACKWARD_WEIGHTS] = dnnl_backward_weights,
+};
+
+int choose_format(struct format *format, const struct settings *settings, size_t layer,
+                  enum role role, enum layout layout, struct error *err)
+{
+    const struct layer *geometry = &settings->layers[layer];
+    struct dims shape = layer_shape(geometry, role);
+    dnnl_dims_t sizes = {0}, strides = {0};
+    int rank = 0;
+
+    if (role == ROLE_WEIGHTS && geometry->groups > 1) {
+        sizes[rank++] = geometry->groups;
+        shape.at[0] /= geometry->groups;
+    }
+    for (int i = 0; i < shape.count; i++)
+        sizes[rank++] = shape.at[i];
+
+    bool channels_last = layout == LAYOUT_NHWC;
+    dnnl_dim_t pitch = channels_last ? sizes[1] : 1;
+    for (int i = rank - 1; i >= 0; i--) {
+        strides[i] = channels_last && i == 1 ? 1 : pitch;
+        pitch *= channels_last && i == 1 ? 1 : sizes[i];
+    }
+    return onednn_check(format_create(format, rank, sizes, data_types[settings->dtype],
+                                      layout == LAYOUT_ANY ? NULL : strides),
+                        "describe a tensor", err);
+}
+
+size_t choose_scratch_bytes(const_dnnl_primitive_desc_t primitive)
+{
+    return dnnl_memory_desc_get_size(
+        dnnl_primitive_desc_query_md(primitive, dnnl_query_scratchpad_md, 0));
+}
+
+struct offer {
+    struct format formats[ROLE_COUNT];
+    dnnl_primitive_attr_t attributes;
+    struct candidates forward;
+    struct candidates candidates;
+    struct names seen;
+};
+
+static int set_attributes(dnnl_primitive_attr_t attributes, const struct settings *settings,
+                          struct error *err)
+{
+    /* Our own scratch buffer, so that the library allocates nothing while it is timed. */
+    DNNL_TRY(dnnl_primitive_attr_set_scratchpad_mode(attributes, dnnl_scratchpad_mode_user),
+             "use a caller's scratchpad");
+#if DNNL_VERSION_MAJOR >= 3
+    DNNL_TRY(dnnl_primitive_attr_set_fpmath_mode(
+                 attributes, settings->tf32 ? dnnl_fpmath_mode_tf32 : dnnl_fpmath_mode_strict),
+             "set the precision");
+#endif
+#if DNNL_VERSION_MAJOR * 100 + DNNL_VERSION_MINOR >= 304
+    DNNL_TRY(dnnl_primitive_attr_set_deterministic(attributes, settings->deterministic),
+             "be deterministic");
+#endif
+    /* Older versions have no TF32, and are deterministic on a CPU for a fixed thread count. */
+    (void)settings;
+    return CX_OK;
+}
+
+static int offer_open(struct offer *offer, dnnl_engine_t engine, const struct settings *settings,
+                      size_t layer, struct error *err)
+{
+    const enum layout layouts[ROLE_COUNT] = {settings->layout, LAYOUT_ANY, LAYOUT_NCHW,
+                                             settings->layout};
+    const struct layer *geometry = &settings->layers[layer];
+    dnnl_status_t status = dnnl_success;
+
+    for (enum role role = 0; role < ROLE_COUNT; role++)
+        if (role != ROLE_BIAS || geometry->bias)
+            TRY(choose_format(&offer->formats[role], settings, layer, role, layouts[role], err));
+    DNNL_TRY(dnnl_primitive_attr_create(&offer->attributes), "create attributes");
+    TRY(set_attributes(offer->attributes, settings, err));
+    if (settings->direction != DIRECTION_FORWARD)
+        status = candidates_open(&offer->forward, engine, geometry, dnnl_forward_training,
+                                 offer->formats, offer->attributes, NULL);
+    if (status == dnnl_success)
+        status =
+            candidates_open(&offer->candidates, engine, geometry, propagations[settings->direction],
+                            offer->formats, offer->attributes, offer->forward.current);
+    if (status == dnnl_unimplemented)
+        return error_set(
+            err, CX_EUNSUPPORTED,
+            "oneDNN has no implementation of this layer in %s on this processor with isa = %s",
+            field_text(field_find(settings_fields, "dtype"), settings), settings->process.isa);
+    return onednn_check(status, "describe the convolution", err);
+}
+
+static void offer_close(struct offer *offer)
+{
+    candidates_close(&offer->candidates);
+    candidates_close(&offer->forward);
+    if (offer->attributes)
+        dnnl_primitive_attr_destroy(offer->attributes);
+    for (enum role role = 0; role < ROLE_COUNT; role++)
+        format_destroy(&offer->formats[role]);
+    names_free(&offer->seen);
+}
+
+/* The library repeats names, so the second of a name is NAME@2. */
+static const char *name_current(struct offer *offer)
+{
+    const char *base = "unnamed";
+
+    dnnl_primitive_desc_query(offer->candidates.current, dnnl_query_impl_info_str, 0, &base);
+    const char *name = text_intern(base);
+    for (int ordinal = 2; text_find(offer->seen.items, name) >= 0; ordinal++)
+        name = text_format("%s@%d", base, ordinal);
+    names_add(&offer->seen, name);
+    return name;
+}
+
+static bool current_fits(const struct offer *offer, const struct settings *settings)
+{
+    return choose_scratch_bytes(offer->candidates.current) <= (size_t)settings->workspace_limit;
+}
+
+int choose_implementation(dnnl_engine_t engine, const struct settings *settings, size_t layer,
+                          dnnl_primitive_desc_t *chosen, const char **name, struct error *err)
+{
+    const char *wanted = settings->layers[layer].algorithm;
+    struct offer offer = {0};
+    bool too_large = false;
+    int rc = offer_open(&offer, engine, settings, layer, err);
+
+    for (; rc == CX_OK && offer.candidates.current; candidates_next(&offer.candidates)) {
+        *name = name_current(&offer);
+        if (wanted && text_lower(wanted) != text_lower(*name))
+            continue;
+        if (current_fits(&offer, settings))
+            break;
+        too_large = true;
+    }
+    if (rc == CX_OK && offer.candidates.current)
+        rc = onednn_check(dnnl_primitive_desc_clone(chosen, offer.candidates.current),
+                          "copy a plan", err);
+    else if (rc == CX_OK && too_large)
+        rc = error_set(err, CX_EUNSUPPORTED, "%s needs more than the workspace_limit of %s",
+                       wanted ? wanted : "every implementation",
+                       units_bytes((double)settings->workspace_limit));
+    else if (rc == CX_OK)
+        rc = error_set(err, CX_EUNSUPPORTED, "oneDNN has no '%s' for this layer (it offers: %s)",
+                       wanted ? wanted : "implementation", text_join(offer.seen.items, ", "));
+    offer_close(&offer);
+    return rc;
+}
+
+int choose_list(dnnl_engine_t engine, const struct settings *settings, struct names *names,
+                struct error *err)
+{
+    struct offer offer = {0};
+    int rc = offer_open(&offer, engine, settings, 0, err);
+
+    for (; rc == CX_OK && offer.candidates.current; candidates_next(&offer.candidates)) {
+        const char *name = name_current(&offer);
+
+        if (current_fits(&offer, settings))
+            names_add(names, name);
+    }
+    offer_close(&offer);
+    return rc;
+}

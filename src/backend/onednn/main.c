@@ -1,0 +1,174 @@
+/* convexp-worker-onednn: the back-end steps on oneDNN's CPU engine. */
+#include "backend/onednn/choose.h"
+#include "backend/onednn/team.h"
+#include "backend/onednn/transfer.h"
+#include "util/mem.h"
+#include "util/text.h"
+#include "worker/backend.h"
+#include "worker/host.h"
+
+enum { BUFFER_ALIGNMENT = 64, PLAN_CACHE_ENTRIES = 1024 };
+
+struct backend {
+    dnnl_engine_t engine;
+    dnnl_stream_t stream;
+    struct program program;
+    void *const *buffers;
+    char *sweep;
+    size_t sweep_bytes;
+};
+
+static int onednn_open(struct backend **out, const struct process *process, int64_t first_cpu,
+                       struct worker_info *info, struct error *err)
+{
+    struct backend *backend = *out = NEW(struct backend, 1);
+    const dnnl_version_t *version = dnnl_version();
+
+    if (process_on_gpu(process))
+        return error_set(err, CX_EUNSUPPORTED, "the oneDNN back end runs on the CPU only");
+    TRY(team_start(process, first_cpu, info, err));
+    DNNL_TRY(dnnl_engine_create(&backend->engine, dnnl_cpu, 0), "create an engine");
+    DNNL_TRY(dnnl_stream_create(&backend->stream, backend->engine, dnnl_stream_default_flags),
+             "create a stream");
+    info->version = text_format("oneDNN %d.%d.%d", version->major, version->minor, version->patch);
+    info->device = "cpu";
+    facts_set(&info->supports, "timer", "host");
+    facts_set(&info->supports, "mode", "eager");
+    facts_set(&info->supports, "grad", "no");
+    return CX_OK;
+}
+
+static void onednn_close(struct backend *backend)
+{
+    if (backend->stream)
+        dnnl_stream_destroy(backend->stream);
+    if (backend->engine)
+        dnnl_engine_destroy(backend->engine);
+    free(backend->sweep);
+    free(backend);
+}
+
+static int onednn_algorithms(struct backend *backend, const struct settings *settings,
+                             struct names *names, struct error *err)
+{
+    return choose_list(backend->engine, settings, names, err);
+}
+
+static int onednn_plan(struct backend *backend, struct problem *problem, struct error *err)
+{
+    backend->program = (struct program){.engine = backend->engine, .problem = problem};
+    DNNL_TRY(dnnl_set_primitive_cache_capacity(
+                 problem->settings->setup == SETUP_EACH ? 0 : PLAN_CACHE_ENTRIES),
+             "size its plan cache");
+    return program_build(&backend->program, err);
+}
+
+static int onednn_replan(struct backend *backend, struct error *err)
+{
+    return program_rebuild_convolutions(&backend->program, err);
+}
+
+static void onednn_unplan(struct backend *backend)
+{
+    program_free(&backend->program);
+}
+
+static double onednn_free_bytes(struct backend *backend)
+{
+    (void)backend;
+    return host_free_bytes();
+}
+
+static size_t onednn_cache_bytes(struct backend *backend)
+{
+    (void)backend;
+    return host_cache_bytes();
+}
+
+static int onednn_allocate(struct backend *backend, size_t bytes, void **buffer, struct error *err)
+{
+    (void)backend;
+    if (posix_memalign(buffer, BUFFER_ALIGNMENT, bytes) != 0)
+        return error_set(err, CX_EFAIL, "out of memory for a buffer of %zu bytes", bytes);
+    return CX_OK;
+}
+
+static void onednn_release(struct backend *backend, void *buffer)
+{
+    (void)backend;
+    free(buffer);
+}
+
+static int onednn_fill(struct backend *backend, size_t slot, void *buffer, const struct fill *fill,
+                       struct error *err)
+{
+    return transfer_fill(&backend->program, backend->stream, slot, buffer, fill, err);
+}
+
+static int onednn_read(struct backend *backend, size_t slot, void *buffer, float *values,
+                       struct error *err)
+{
+    return transfer_read(&backend->program, backend->stream, slot, buffer, values, err);
+}
+
+static int onednn_bind(struct backend *backend, void *const *buffers, struct error *err)
+{
+    backend->buffers = buffers;
+    return program_bind(&backend->program, buffers, err);
+}
+
+static int sweep_caches(struct backend *backend, struct error *err)
+{
+    if (!backend->sweep) {
+        backend->sweep_bytes = 2 * host_cache_bytes();
+        TRY(onednn_allocate(backend, backend->sweep_bytes, (void **)&backend->sweep, err));
+        /* Pages never written would all be the one zero page, and evict nothing. */
+        memset(backend->sweep, 1, backend->sweep_bytes);
+    }
+    team_sweep(backend->sweep, backend->sweep_bytes);
+    return CX_OK;
+}
+
+/* A cache may shield hot lines from a sweep, so `all` evicts the buffers by address as well. */
+static int onednn_flush(struct backend *backend, enum flush flush, struct error *err)
+{
+    const struct problem *problem = backend->program.problem;
+
+    for (size_t i = 0; i < problem->slot_count; i++)
+        TRY(host_evict(backend->buffers[i], problem->slots[i].bytes, err));
+    return flush == FLUSH_ALL ? sweep_caches(backend, err) : CX_OK;
+}
+
+static int onednn_enqueue(struct backend *backend, struct error *err)
+{
+    return program_run(&backend->program, backend->stream, err);
+}
+
+static int onednn_drain(struct backend *backend, struct error *err)
+{
+    return onednn_check(dnnl_stream_wait(backend->stream), "wait for its stream", err);
+}
+
+int main(void)
+{
+    static const struct backend_ops ops = {
+        .open = onednn_open,
+        .close = onednn_close,
+        .algorithms = onednn_algorithms,
+        .plan = onednn_plan,
+        .replan = onednn_replan,
+        .unplan = onednn_unplan,
+        .free_bytes = onednn_free_bytes,
+        .cache_bytes = onednn_cache_bytes,
+        .allocate = onednn_allocate,
+        .release = onednn_release,
+        .fill = onednn_fill,
+        .read = onednn_read,
+        .bind = onednn_bind,
+        .flush = onednn_flush,
+        .enqueue = onednn_enqueue,
+        .drain = onednn_drain,
+    };
+
+    return worker_serve(&ops);
+}

@@ -1,0 +1,45 @@
+/* One operation as the primitives that carry it out: convolutions, and the conversions between
+ * the layouts in which tensors are kept and those that the convolutions want. */
+#ifndef CX_ONEDNN_PROGRAM_H
+#define CX_ONEDNN_PROGRAM_H
+
+#include "backend/onednn/compat.h"
+
+struct step {
+    dnnl_primitive_t primitive;
+    dnnl_exec_arg_t arguments[ROLE_COUNT + 1];
+    int argument_count;
+    bool convolution;
+    size_t layer;
+};
+
+/* A tensor inside a slot's buffer. Converted copies and scratch share the workspace's. */
+struct view {
+    struct format format;
+    dnnl_memory_t memory;
+    size_t slot;
+    size_t offset;
+    void *bound;
+};
+
+struct program {
+    dnnl_engine_t engine;
+    struct problem *problem;
+    struct step *steps;
+    size_t step_count;
+    struct view *views;
+    size_t view_count;
+    size_t kept[SLOTS_MAX]; /* the view in which each slot's tensor is kept */
+};
+
+/* `program` starts zeroed but for its first two members, and is freed whatever happens. */
+int program_build(struct program *program, struct error *err);
+int program_rebuild_convolutions(struct program *program, struct error *err);
+int program_bind(struct program *program, void *const *buffers, struct error *err);
+int program_run(const struct program *program, dnnl_stream_t stream, struct error *err);
+void program_free(struct program *program);
+
+int program_create_reorder(dnnl_engine_t engine, const struct format *from, const struct format *to,
+                           dnnl_primitive_t *reorder, struct error *err);
+
+#endif

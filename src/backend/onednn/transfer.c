@@ -1,0 +1,89 @@
+#include "backend/onednn/transfer.h"
+
+#include <stdlib.h>
+
+#include "backend/onednn/choose.h"
+
+struct transfer {
+    const struct format *kept;
+    struct format plain;
+    void *logical; /* the slot's own buffer, if that is in logical order already */
+    void *staging;
+};
+
+static int transfer_open(struct transfer *transfer, const struct program *program, size_t index,
+                         void *buffer, struct error *err)
+{
+    const struct settings *settings = program->problem->settings;
+    const struct slot *slot = &program->problem->slots[index];
+
+    transfer->kept = &program->views[program->kept[index]].format;
+    transfer->logical = buffer;
+    TRY(choose_format(&transfer->plain, settings, slot->layer,
+                      (enum role)(index - problem_slot(slot->layer, ROLE_INPUT)), LAYOUT_NCHW,
+                      err));
+    if (dnnl_memory_desc_equal(transfer->plain.desc, transfer->kept->desc))
+        return CX_OK;
+    transfer->logical = transfer->staging = malloc(slot->elements * dtype_bytes(settings->dtype));
+    return transfer->staging ? CX_OK : error_set(err, CX_EFAIL, "out of memory for a staging copy");
+}
+
+static void transfer_close(struct transfer *transfer)
+{
+    format_destroy(&transfer->plain);
+    free(transfer->staging);
+}
+
+static int convert(dnnl_engine_t engine, dnnl_stream_t stream, const struct format *from_format,
+                   void *from, const struct format *to_format, void *to, struct error *err)
+{
+    dnnl_exec_arg_t arguments[] = {{DNNL_ARG_FROM, NULL}, {DNNL_ARG_TO, NULL}};
+    dnnl_primitive_t reorder;
+
+    TRY(program_create_reorder(engine, from_format, to_format, &reorder, err));
+    dnnl_status_t status =
+        dnnl_memory_create(&arguments[0].memory, from_format->desc, engine, from);
+    if (status == dnnl_success)
+        status = dnnl_memory_create(&arguments[1].memory, to_format->desc, engine, to);
+    if (status == dnnl_success)
+        status = dnnl_primitive_execute(reorder, stream, 2, arguments);
+    if (status == dnnl_success)
+        status = dnnl_stream_wait(stream);
+    dnnl_memory_destroy(arguments[0].memory);
+    dnnl_memory_destroy(arguments[1].memory);
+    dnnl_primitive_destroy(reorder);
+    return onednn_check(status, "convert a tensor", err);
+}
+
+int transfer_fill(const struct program *program, dnnl_stream_t stream, size_t slot, void *buffer,
+                  const struct fill *fill, struct error *err)
+{
+    const struct problem *problem = program->problem;
+    struct transfer transfer = {0};
+    int rc = transfer_open(&transfer, program, slot, buffer, err);
+
+    if (rc == CX_OK)
+        fill_host(fill, problem->settings->dtype, transfer.logical, problem->slots[slot].elements);
+    if (rc == CX_OK && transfer.staging)
+        rc = convert(program->engine, stream, &transfer.plain, transfer.staging, transfer.kept,
+                     buffer, err);
+    transfer_close(&transfer);
+    return rc;
+}
+
+int transfer_read(const struct program *program, dnnl_stream_t stream, size_t slot, void *buffer,
+                  float *values, struct error *err)
+{
+    const struct problem *problem = program->problem;
+    struct transfer transfer = {0};
+    int rc = transfer_open(&transfer, program, slot, buffer, err);
+
+    if (rc == CX_OK && transfer.staging)
+        rc = convert(program->engine, stream, transfer.kept, buffer, &transfer.plain,
+                     transfer.staging, err);
+    if (rc == CX_OK)
+        fill_widen(transfer.logical, problem->settings->dtype, values,
+                   problem->slots[slot].elements);
+    transfer_close(&transfer);
+    return rc;
+}

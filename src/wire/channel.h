@@ -1,0 +1,26 @@
+/* JSON objects, one a line, over a descriptor. */
+#ifndef CX_WIRE_CHANNEL_H
+#define CX_WIRE_CHANNEL_H
+
+#include <jansson.h>
+
+#include "util/text.h"
+
+/* A worker talks on this descriptor, which leaves its standard output to the libraries. */
+enum { CHANNEL_WORKER_FD = 3 };
+
+struct channel {
+    int fd;
+    struct buffer pending;
+    size_t scanned; /* bytes of `pending` known to hold no line end */
+};
+
+/* Consumes the message. */
+int channel_send(struct channel *channel, json_t *message, struct error *err);
+/* One read, which may block. False once the other side has gone. */
+bool channel_read(struct channel *channel);
+/* Gives NULL until a whole line has been read. */
+int channel_take(struct channel *channel, json_t **message, struct error *err);
+void channel_close(struct channel *channel);
+
+#endif

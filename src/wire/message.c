@@ -1,0 +1,202 @@
+#include "wire/message.h"
+
+#include <math.h>
+
+#include "util/mem.h"
+#include "util/text.h"
+#include "wire/record.h"
+
+json_t *message_hello(const struct process *process, int64_t first_cpu)
+{
+    return json_pack("{s:s, s:i, s:o, s:I}", "request", "hello", "protocol", PROTOCOL_VERSION,
+                     "process", record_add(json_object(), process_fields, process), "first_cpu",
+                     (json_int_t)first_cpu);
+}
+
+static json_t *request_about(const char *name, const struct settings *settings)
+{
+    json_t *layers = json_array();
+
+    for (size_t i = 0; i < settings->layer_count; i++)
+        json_array_append_new(layers,
+                              record_add(json_object(), layer_fields, &settings->layers[i]));
+    return json_pack("{s:s, s:o, s:o}", "request", name, "settings",
+                     record_add(json_object(), settings_fields, settings), "layers", layers);
+}
+
+json_t *message_algorithms(const struct settings *settings)
+{
+    return request_about("algorithms", settings);
+}
+
+json_t *message_visit(const struct settings *settings, const struct visit_request *request)
+{
+    json_t *message = request_about("visit", settings);
+
+    json_object_set_new(message, "visit", record_add(json_object(), visit_request_fields, request));
+    return message;
+}
+
+const char *message_request_name(const json_t *request)
+{
+    return json_string_value(json_object_get(request, "request"));
+}
+
+static int check_protocol(const json_t *message, const char *sender, struct error *err)
+{
+    json_int_t version = json_integer_value(json_object_get(message, "protocol"));
+
+    if (version != PROTOCOL_VERSION)
+        return error_set(err, CX_EFAIL, "the %s speaks protocol version %lld, not %d", sender,
+                         version, PROTOCOL_VERSION);
+    return CX_OK;
+}
+
+int message_read_hello(json_t *request, struct process *process, int64_t *first_cpu,
+                       struct error *err)
+{
+    TRY(check_protocol(request, "supervisor", err));
+    *first_cpu = json_integer_value(json_object_get(request, "first_cpu"));
+    TRY(record_take_exactly(json_object_get(request, "process"), process_fields, process, err));
+    if (!process->backend || !process->device || !process->isa || process->threads < 0)
+        return error_set(err, CX_EUNSUPPORTED, "the process settings are not valid");
+    return CX_OK;
+}
+
+int message_read_settings(json_t *request, struct settings *settings, struct error *err)
+{
+    const json_t *layers = json_object_get(request, "layers");
+
+    settings->layer_count = json_array_size(layers);
+    settings->layers = NEW(struct layer, settings->layer_count);
+    for (size_t i = 0; i < settings->layer_count; i++)
+        TRY(record_take_exactly(json_array_get(layers, i), layer_fields, &settings->layers[i],
+                                err));
+    TRY(record_take_exactly(json_object_get(request, "settings"), settings_fields, settings, err));
+    if (!settings->data || !settings->weights)
+        return error_set(err, CX_EUNSUPPORTED, "the request names no data");
+    return settings_check(settings, err);
+}
+
+int message_read_visit(json_t *request, struct visit_request *out, struct error *err)
+{
+    return record_take_exactly(json_object_get(request, "visit"), visit_request_fields, out, err);
+}
+
+static json_t *reply_with_status(const char *status)
+{
+    return json_pack("{s:s, s:i}", "status", status, "protocol", PROTOCOL_VERSION);
+}
+
+json_t *reply_error(int code, const struct error *why)
+{
+    json_t *reply = reply_with_status(code == CX_EUNSUPPORTED ? "unsupported" : "failed");
+    const char *reason =
+        why->hint[0] ? text_format("%s; %s", why->message, why->hint) : why->message;
+
+    json_object_set_new(reply, "reason", record_from_text(reason));
+    return reply;
+}
+
+json_t *reply_hello(const struct worker_info *info)
+{
+    json_t *reply = record_add(reply_with_status("ok"), worker_info_fields, info);
+
+    json_object_set_new(reply, "facts", record_from_facts(&info->facts));
+    json_object_set_new(reply, "supports", record_from_facts(&info->supports));
+    return reply;
+}
+
+json_t *reply_algorithms(const struct names *algorithms)
+{
+    json_t *reply = reply_with_status("ok"), *list = json_array();
+
+    for (size_t i = 0; i < algorithms->count; i++)
+        json_array_append_new(list, record_from_text(algorithms->items[i]));
+    json_object_set_new(reply, "algorithms", list);
+    return reply;
+}
+
+/* Whole nanoseconds are exact, and far cheaper than reals to print and parse. */
+static json_t *encode_nanoseconds(const double *seconds, size_t count, double scale)
+{
+    json_t *array = json_array();
+
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(array, json_integer(llround(seconds[i] * scale * 1e9)));
+    return array;
+}
+
+static double *decode_nanoseconds(const json_t *array, size_t count, double scale)
+{
+    if (json_array_size(array) != count)
+        return NULL;
+    double *seconds = NEW(double, count);
+    for (size_t i = 0; i < count; i++) {
+        const json_t *item = json_array_get(array, i);
+
+        if (!json_is_number(item) || json_number_value(item) < 0) {
+            free(seconds);
+            return NULL;
+        }
+        seconds[i] = json_number_value(item) / (scale * 1e9);
+    }
+    return seconds;
+}
+
+json_t *reply_visit(const struct visit *visit, int64_t ops_per_iter)
+{
+    json_t *reply = record_add(reply_with_status("ok"), visit_measured_fields, visit);
+
+    json_object_set_new(reply, "intervals_ns",
+                        encode_nanoseconds(visit->times, visit->count, (double)ops_per_iter));
+    json_object_set_new(reply, "starts_ns", encode_nanoseconds(visit->starts, visit->count, 1));
+    return reply;
+}
+
+int reply_read_status(const json_t *reply, struct error *err)
+{
+    const char *status = json_string_value(json_object_get(reply, "status"));
+    const char *reason = json_string_value(json_object_get(reply, "reason"));
+
+    TRY(check_protocol(reply, "worker", err));
+    if (text_equal(status, "ok"))
+        return CX_OK;
+    return error_set(err, text_equal(status, "unsupported") ? CX_EUNSUPPORTED : CX_EFAIL, "%s",
+                     reason ? reason : "the worker gave no reason");
+}
+
+int reply_read_hello(json_t *reply, struct worker_info *info, struct error *err)
+{
+    if (record_take(reply, worker_info_fields, info, err) != CX_OK || !info->device ||
+        !info->version)
+        return error_set(err, CX_EFAIL, "the worker did not name its version and device");
+    record_to_facts(json_object_get(reply, "facts"), &info->facts);
+    record_to_facts(json_object_get(reply, "supports"), &info->supports);
+    return CX_OK;
+}
+
+void reply_read_algorithms(const json_t *reply, struct names *algorithms)
+{
+    const json_t *list = json_object_get(reply, "algorithms");
+
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (json_is_string(json_array_get(list, i)))
+            names_include(algorithms, json_string_value(json_array_get(list, i)));
+}
+
+int reply_read_visit(const json_t *reply, int64_t ops_per_iter, struct visit *visit,
+                     struct error *err)
+{
+    const json_t *intervals = json_object_get(reply, "intervals_ns");
+
+    if (record_take(reply, visit_measured_fields, visit, err) != CX_OK)
+        return error_set(err, CX_EFAIL, "the worker's reply has an %s", err->message);
+    visit->count = json_array_size(intervals);
+    visit->times = decode_nanoseconds(intervals, visit->count, (double)ops_per_iter);
+    visit->starts = decode_nanoseconds(json_object_get(reply, "starts_ns"), visit->count, 1);
+    if (visit->count && visit->times && visit->starts)
+        return CX_OK;
+    visit_free(visit);
+    return error_set(err, CX_EFAIL, "the worker's reply holds no valid samples");
+}

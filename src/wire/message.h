@@ -1,0 +1,35 @@
+/* The worker protocol's three requests and their replies. docs/protocol.md describes them. */
+#ifndef CX_WIRE_MESSAGE_H
+#define CX_WIRE_MESSAGE_H
+
+#include <jansson.h>
+
+#include "model/visit.h"
+
+enum { PROTOCOL_VERSION = 1 };
+
+json_t *message_hello(const struct process *process, int64_t first_cpu);
+json_t *message_algorithms(const struct settings *settings);
+json_t *message_visit(const struct settings *settings, const struct visit_request *request);
+
+/* "hello", "algorithms", "visit", or whatever else was sent. */
+const char *message_request_name(const json_t *request);
+int message_read_hello(json_t *request, struct process *process, int64_t *first_cpu,
+                       struct error *err);
+/* Leaves `settings->process` alone. The caller frees the settings, also after a failure. */
+int message_read_settings(json_t *request, struct settings *settings, struct error *err);
+int message_read_visit(json_t *request, struct visit_request *out, struct error *err);
+
+json_t *reply_error(int code, const struct error *why);
+json_t *reply_hello(const struct worker_info *info);
+json_t *reply_algorithms(const struct names *algorithms);
+json_t *reply_visit(const struct visit *visit, int64_t ops_per_iter);
+
+/* CX_OK, or the refusal or failure that the reply reports. */
+int reply_read_status(const json_t *reply, struct error *err);
+int reply_read_hello(json_t *reply, struct worker_info *info, struct error *err);
+void reply_read_algorithms(const json_t *reply, struct names *algorithms);
+int reply_read_visit(const json_t *reply, int64_t ops_per_iter, struct visit *visit,
+                     struct error *err);
+
+#endif

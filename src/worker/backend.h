@@ -1,0 +1,70 @@
+/* The steps that a back end offers. It never orders them: only the measuring loop does. */
+#ifndef CX_WORKER_BACKEND_H
+#define CX_WORKER_BACKEND_H
+
+#include "model/visit.h"
+#include "worker/fill.h"
+#include "worker/problem.h"
+
+struct backend; /* each back end's own state */
+
+/* Timers on the device's own clock. */
+struct device_timer_ops {
+    int (*reserve_marks)(struct backend *, size_t count, struct error *);
+    int (*mark)(struct backend *, size_t index, struct error *);
+    /* Only after a drain. */
+    int (*elapsed)(struct backend *, size_t from, size_t to, double *seconds, struct error *);
+
+    /* Work enqueued behind a closed gate waits until it opens. Opening cannot fail; if the gate
+     * gave up waiting first, the next `elapsed` says so. */
+    int (*close_gate)(struct backend *, struct error *);
+    void (*open_gate)(struct backend *);
+
+    /* Work enqueued during a capture is recorded for `replay`, not run. */
+    int (*begin_capture)(struct backend *, struct error *);
+    int (*end_capture)(struct backend *, struct error *);
+    int (*replay)(struct backend *, struct error *);
+};
+
+struct backend_ops {
+    /* `close` follows every `open` that set the state, successful or not. */
+    int (*open)(struct backend **, const struct process *, int64_t first_cpu, struct worker_info *,
+                struct error *);
+    void (*close)(struct backend *);
+
+    /* The names that the first layer's `algorithm` may take, the library's favourite first. */
+    int (*algorithms)(struct backend *, const struct settings *, struct names *, struct error *);
+
+    /* Sets each slot's bytes and the implementation. The problem outlives the plan, and `unplan`
+     * follows whether or not this succeeds. */
+    int (*plan)(struct backend *, struct problem *, struct error *);
+    /* Creates the same plan again, past any cache, and keeps the buffers bound. */
+    int (*replan)(struct backend *, struct error *);
+    void (*unplan)(struct backend *);
+
+    double (*free_bytes)(struct backend *);
+    size_t (*cache_bytes)(struct backend *);
+    int (*allocate)(struct backend *, size_t bytes, void **buffer, struct error *);
+    /* Waits for any queued work that uses the buffer. */
+    void (*release)(struct backend *, void *buffer);
+
+    /* Contents are given and returned in logical order, whatever the layout. */
+    int (*fill)(struct backend *, size_t slot, void *buffer, const struct fill *, struct error *);
+    int (*read)(struct backend *, size_t slot, void *buffer, float *values, struct error *);
+    /* Names the buffer of every slot for what follows. Next to free when none has changed. */
+    int (*bind)(struct backend *, void *const *buffers, struct error *);
+
+    int (*flush)(struct backend *, enum flush, struct error *);
+    /* One operation: every layer of the chain. */
+    int (*enqueue)(struct backend *, struct error *);
+    int (*drain)(struct backend *, struct error *);
+
+    /* Optional. */
+    const struct device_timer_ops *timer;
+    void (*observe)(struct backend *, struct visit *); /* clocks, temperature, throttling */
+};
+
+/* A worker's whole main function: answers requests until the supervisor hangs up. */
+int worker_serve(const struct backend_ops *ops);
+
+#endif

@@ -1,0 +1,31 @@
+/* The host's memory, caches and cores, for a back end that computes on them. */
+#ifndef CX_WORKER_HOST_H
+#define CX_WORKER_HOST_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "util/error.h"
+
+/* Fixes the allocator's thresholds, which glibc otherwise moves after a large block is freed. */
+void host_steady_allocator(void);
+/* Returns free heap pages to the system, so that the next visit faults as this one did. */
+void host_trim_allocator(void);
+
+double host_free_bytes(void);
+/* Every level of cache that the first of this process's cores can use. */
+size_t host_cache_bytes(void);
+/* Writes the lines back and drops them from every cache. */
+int host_evict(const void *buffer, size_t bytes, struct error *err);
+/* Reads one byte of each line. */
+void host_sweep(const void *buffer, size_t bytes);
+
+/* Physical cores that this process may use. */
+int host_core_count(void);
+/* A processor for each thread: whole cores first, from `first_cpu` on, then their siblings. */
+void host_choose_cpus(int64_t first_cpu, int *cpus, int count);
+/* These two act on the calling thread. */
+bool host_pin(int cpu);
+bool host_flush_subnormals(bool flush);
+
+#endif

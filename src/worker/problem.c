@@ -1,0 +1,39 @@
+#include "worker/problem.h"
+
+#include "util/text.h"
+
+static const enum use uses[][ROLE_COUNT] = {
+    [DIRECTION_FORWARD] = {USE_OPERAND, USE_OPERAND, USE_OPERAND, USE_RESULT},
+    [DIRECTION_BACKWARD_DATA] = {USE_RESULT, USE_OPERAND, USE_NONE, USE_OPERAND},
+    [DIRECTION_BACKWARD_WEIGHTS] = {USE_OPERAND, USE_RESULT, USE_RESULT, USE_OPERAND},
+};
+
+void problem_init(struct problem *problem, const struct settings *settings)
+{
+    problem->settings = settings;
+    problem->implementation = NULL;
+    problem->slot_count = 3 * settings->layer_count + 2;
+    for (size_t i = 0; i < settings->layer_count; i++) {
+        const struct layer *layer = &settings->layers[i];
+
+        for (enum role role = i ? ROLE_WEIGHTS : ROLE_INPUT; role < ROLE_COUNT; role++) {
+            struct slot *slot = &problem->slots[problem_slot(i, role)];
+
+            slot->use =
+                role == ROLE_BIAS && !layer->bias ? USE_NONE : uses[settings->direction][role];
+            slot->parameter = role == ROLE_WEIGHTS || role == ROLE_BIAS;
+            slot->layer = i;
+            slot->shape = layer_shape(layer, role);
+            slot->elements = slot->use == USE_NONE ? 0 : (size_t)dims_product(&slot->shape);
+            slot->bytes = slot->elements * dtype_bytes(settings->dtype);
+        }
+    }
+    problem->slots[problem_workspace(problem)] = (struct slot){.use = USE_WORKSPACE};
+}
+
+void problem_name_layer(struct problem *problem, size_t layer, const char *implementation)
+{
+    problem->implementation =
+        layer ? text_format("%s, then %s", problem->implementation, implementation)
+              : text_intern(implementation);
+}

@@ -1,0 +1,117 @@
+/* A worker's side of the protocol. */
+#include <fcntl.h>
+#include <signal.h>
+
+#include "wire/channel.h"
+#include "wire/message.h"
+#include "worker/host.h"
+#include "worker/loop.h"
+#include "worker/tensors.h"
+
+struct server {
+    const struct backend_ops *ops;
+    struct backend *backend;
+    struct process process;
+    struct worker_info info;
+    bool ready;
+};
+
+static int answer_hello(struct server *server, json_t *request, json_t **reply, struct error *err)
+{
+    int64_t first_cpu;
+
+    if (server->backend)
+        return error_set(err, CX_EFAIL, "a worker is greeted once");
+    TRY(message_read_hello(request, &server->process, &first_cpu, err));
+    TRY(server->ops->open(&server->backend, &server->process, first_cpu, &server->info, err));
+    server->process.device = server->info.device;
+    server->ready = true;
+    *reply = reply_hello(&server->info);
+    return CX_OK;
+}
+
+static int answer_algorithms(struct server *server, const struct settings *settings, json_t **reply,
+                             struct error *err)
+{
+    struct tensors device = {.ops = server->ops, .backend = server->backend};
+    struct names names = {0};
+
+    TRY(tensors_check_memory(&device, settings_bytes(settings), err));
+    int rc = server->ops->algorithms(server->backend, settings, &names, err);
+    if (rc == CX_OK)
+        *reply = reply_algorithms(&names);
+    names_free(&names);
+    return rc;
+}
+
+static int answer_visit(struct server *server, json_t *request, const struct settings *settings,
+                        json_t **reply, struct error *err)
+{
+    struct visit_request wanted;
+    struct visit visit;
+
+    TRY(message_read_visit(request, &wanted, err));
+    host_trim_allocator();
+    int rc = loop_visit(server->ops, server->backend, settings, &wanted, &visit, err);
+    if (rc == CX_OK)
+        *reply = reply_visit(&visit, settings->ops_per_iter);
+    visit_free(&visit);
+    return rc;
+}
+
+static int answer(struct server *server, json_t *request, json_t **reply, struct error *err)
+{
+    const char *name = message_request_name(request);
+    struct settings settings = {.process = server->process};
+
+    if (text_equal(name, "hello"))
+        return answer_hello(server, request, reply, err);
+    if (!text_equal(name, "visit") && !text_equal(name, "algorithms"))
+        return error_set(err, CX_EUNSUPPORTED, "unknown request '%s'", name ? name : "");
+    if (!server->ready)
+        return error_set(err, CX_EFAIL, "the first request must be a successful hello");
+
+    int rc = message_read_settings(request, &settings, err);
+    settings_resolve(&settings, process_on_gpu(&server->process));
+    if (rc == CX_OK)
+        rc = settings_check_support(&settings, &server->info.supports, err);
+    if (rc == CX_OK)
+        rc = text_equal(name, "visit") ? answer_visit(server, request, &settings, reply, err)
+                                       : answer_algorithms(server, &settings, reply, err);
+    settings_free(&settings);
+    return rc;
+}
+
+int worker_serve(const struct backend_ops *ops)
+{
+    struct server server = {.ops = ops};
+    struct channel channel = {.fd = CHANNEL_WORKER_FD};
+    struct error err = {0};
+    int rc = CX_OK;
+
+    if (fcntl(channel.fd, F_SETFD, FD_CLOEXEC) != 0) {
+        fputs("This is a worker: convexp starts it, and talks to it on descriptor 3.\n", stderr);
+        return 2;
+    }
+    signal(SIGPIPE, SIG_IGN);
+    host_steady_allocator();
+    while (rc == CX_OK) {
+        json_t *request, *reply = NULL;
+
+        rc = channel_take(&channel, &request, &err);
+        if (!request && (rc != CX_OK || !channel_read(&channel)))
+            break;
+        if (!request)
+            continue;
+        int outcome = answer(&server, request, &reply, &err);
+        json_decref(request);
+        rc = channel_send(&channel, outcome == CX_OK ? reply : reply_error(outcome, &err), &err);
+    }
+    if (rc != CX_OK)
+        error_print(stderr, &err);
+    if (server.backend)
+        ops->close(server.backend);
+    worker_info_free(&server.info);
+    channel_close(&channel);
+    return rc != CX_OK;
+}
