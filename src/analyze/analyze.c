@@ -1,0 +1,75 @@
+#include "analyze/analyze.h"
+
+#include <math.h>
+
+#include "analyze/compare.h"
+#include "analyze/refresh.h"
+#include "analyze/summary.h"
+#include "util/mem.h"
+#include "util/text.h"
+#include "util/units.h"
+
+static void add_warnings(const struct run *run, struct analysis *analysis)
+{
+    struct names *warnings = &analysis->warnings;
+    size_t lacking = run->pair_count - analysis->comparison_count;
+
+    if (run->history.ending == ENDING_UNFINISHED)
+        names_add(warnings, text_format("the run is incomplete: these figures are from its %s",
+                                        units_count((double)run->history.finished_replicates,
+                                                    "finished replicate")));
+    if (run->history.ending == ENDING_LIMIT)
+        names_add(warnings, "the run stopped at the limit of 100 million samples");
+    if (run->method.order == ORDER_SEQUENTIAL)
+        names_add(warnings,
+                  "order = sequential: drift over time can pose as a difference between points");
+    if (run->history.finished_replicates == 1 && analysis->comparison_count)
+        names_add(warnings,
+                  "one replicate cannot show how processes differ, so it gives no verdict");
+    if (lacking && run->history.finished_replicates)
+        names_add(warnings, text_format("%s left out, for lack of a measured side",
+                                        units_count((double)lacking, "comparison")));
+}
+
+void analyze_run(const struct run *run, struct analysis *analysis)
+{
+    struct index index;
+
+    index_build(&index, run);
+    analysis->summaries = NEW(struct summary, run->point_count);
+    for (size_t i = 0; i < run->point_count; i++)
+        analysis->summaries[i] = summary_of(&index, i);
+    compare_pairs(&index, analysis);
+    refresh_find_costs(&index, analysis);
+    if (run->history.started)
+        add_warnings(run, analysis);
+    index_free(&index);
+}
+
+static double wider(double widest, struct estimate estimate)
+{
+    double half = log(estimate.high / estimate.low) / 2;
+
+    return isnan(half) || half > widest ? half : widest;
+}
+
+double analyze_widest(const struct run *run)
+{
+    struct analysis analysis = {0};
+    struct index index;
+    double widest = 0;
+
+    index_build(&index, run);
+    compare_pairs(&index, &analysis);
+    for (size_t i = 0; i < analysis.comparison_count; i++)
+        widest = wider(widest, analysis.comparisons[i].ratio);
+    for (size_t i = 0; i < run->point_count && !analysis.comparison_count; i++) {
+        struct summary summary = summary_of(&index, i);
+
+        if (summary.samples)
+            widest = wider(widest, summary_statistic(&summary, run->method.statistic));
+    }
+    analysis_free(&analysis);
+    index_free(&index);
+    return widest;
+}

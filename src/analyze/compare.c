@@ -1,0 +1,143 @@
+#include "analyze/compare.h"
+
+#include <math.h>
+
+#include "stats/describe.h"
+#include "util/mem.h"
+
+/* A round in which one side was disturbed must not move its replicate's figure. */
+static const double ROUND_TRIM = 0.25;
+
+/* The baseline's figure in the same round, summed over the parts of a chain; NaN if one is missing.
+ */
+static double baseline_figure(const struct index *index, const struct pair *pair,
+                              const struct visit *like, enum statistic statistic)
+{
+    double sum = 0;
+
+    for (int64_t part = 0; part < MAX(pair->parts, 1); part++) {
+        const struct entry *entry =
+            entries_find(index_point(index, (size_t)(pair->baseline + part)), like);
+
+        sum += entry ? entry_statistic(entry, statistic) : NAN;
+    }
+    return sum;
+}
+
+static double replicate_log_ratio(const struct index *index, const struct pair *pair,
+                                  struct entries rounds, enum statistic statistic)
+{
+    double *ratios = NEW(double, rounds.count), own_total = 0, baseline_total = 0;
+    size_t count = 0;
+
+    for (const struct entry *entry = rounds.items; entry < rounds.items + rounds.count; entry++) {
+        double own = entry_statistic(entry, statistic),
+               baseline = baseline_figure(index, pair, entry->visit, statistic);
+
+        if (isnan(baseline))
+            continue;
+        own_total += own;
+        baseline_total += baseline;
+        ratios[count++] = log_time(own) - log_time(baseline);
+    }
+    /* A mean has to keep its rare slow samples, so nothing is trimmed from it. */
+    double ratio = count && statistic == STATISTIC_MEAN
+                       ? log_time(own_total) - log_time(baseline_total)
+                       : stats_trimmed_mean(ratios, count, ROUND_TRIM);
+    free(ratios);
+    return ratio;
+}
+
+struct location compare_locate(const struct index *index, const struct pair *pair,
+                               enum statistic statistic)
+{
+    struct entries rest = index_point(index, (size_t)pair->point);
+    double *ratios = NEW(double, rest.count);
+    size_t count = 0;
+
+    while (rest.count)
+        if (!isnan(ratios[count] =
+                       replicate_log_ratio(index, pair, entries_take_replicate(&rest), statistic)))
+            count++;
+    struct location location = stats_locate(ratios, count);
+    free(ratios);
+    return location;
+}
+
+/* The threshold is symmetric on a log scale, so swapping the sides only swaps slower and faster. */
+enum verdict compare_verdict(struct estimate ratio, double threshold)
+{
+    double above = 1 + threshold, below = 1 / above;
+
+    if (ratio.low > 1 && ratio.value > above)
+        return VERDICT_SLOWER;
+    if (ratio.high < 1 && ratio.value < below)
+        return VERDICT_FASTER;
+    return ratio.low >= below && ratio.high <= above ? VERDICT_SAME : VERDICT_INCONCLUSIVE;
+}
+
+/* Under sync = end the host's last sample holds the wait for all the others, so their mean is true.
+ */
+bool compare_is_unsynchronized(const struct point *point, enum statistic statistic)
+{
+    const struct settings *settings = &point->settings;
+
+    return point->asynchronous && (settings->sync == SYNC_NONE ||
+                                   (settings->sync == SYNC_END && settings->timer == TIMER_HOST &&
+                                    statistic != STATISTIC_MEAN));
+}
+
+/* If the estimate stays where it is, how many replicates narrow the interval enough for a verdict.
+ */
+static double replicates_needed(struct location location, double alpha, double threshold)
+{
+    double size = fabs(location.centre), margin = log1p(threshold);
+    double wanted = size > margin ? size : margin - size, have = location.freedom + 1;
+
+    if (isnan(location.error))
+        return NAN;
+    double n = have + 1;
+    while (n < 1e6 && stats_half_width((struct location){0, location.error * sqrt(have / n), n - 1},
+                                       alpha) > wanted)
+        n = ceil(1.2 * n);
+    return n;
+}
+
+static bool has_unsynchronized_side(const struct run *run, const struct pair *pair)
+{
+    bool found = compare_is_unsynchronized(&run->points[pair->point], run->method.statistic);
+
+    for (int64_t part = 0; part < MAX(pair->parts, 1); part++)
+        found |=
+            compare_is_unsynchronized(&run->points[pair->baseline + part], run->method.statistic);
+    return found;
+}
+
+void compare_pairs(const struct index *index, struct analysis *analysis)
+{
+    const struct run *run = index->run;
+    struct location *locations = NEW(struct location, run->pair_count);
+    size_t family = 0;
+
+    for (size_t i = 0; i < run->pair_count; i++) {
+        locations[i] = compare_locate(index, &run->pairs[i], run->method.statistic);
+        family += !isnan(locations[i].centre);
+    }
+    double alpha = stats_family_alpha(run->method.confidence, family);
+    for (size_t i = 0; i < run->pair_count; i++) {
+        if (isnan(locations[i].centre))
+            continue;
+        struct comparison comparison = {.pair = run->pairs[i],
+                                        .ratio = estimate_from_log(locations[i], alpha),
+                                        .replicates = (size_t)(locations[i].freedom + 1),
+                                        .replicates_needed = NAN};
+        comparison.verdict = has_unsynchronized_side(run, &run->pairs[i])
+                                 ? VERDICT_INVALID
+                                 : compare_verdict(comparison.ratio, run->method.threshold);
+        if (comparison.verdict == VERDICT_INCONCLUSIVE)
+            comparison.replicates_needed =
+                replicates_needed(locations[i], alpha, run->method.threshold);
+        APPEND(analysis->comparisons, analysis->comparison_count, comparison);
+    }
+    free(locations);
+}

@@ -1,0 +1,103 @@
+#include "analyze/index.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "stats/describe.h"
+#include "util/mem.h"
+
+static const double SHORTEST_TIME_S = 1e-12;
+
+static int compare_rounds(const struct visit *a, const struct visit *b)
+{
+    if (a->replicate != b->replicate)
+        return a->replicate < b->replicate ? -1 : 1;
+    return (a->round > b->round) - (a->round < b->round);
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+    return compare_rounds(((const struct entry *)a)->visit, ((const struct entry *)b)->visit);
+}
+
+void index_build(struct index *index, const struct run *run)
+{
+    size_t *next = NEW(size_t, run->point_count + 1);
+
+    for (size_t i = 0; i < run->visit_count; i++)
+        next[run->visits[i].point + 1] += run_counts_visit(run, &run->visits[i]);
+    for (size_t i = 0; i < run->point_count; i++)
+        next[i + 1] += next[i];
+    *index = (struct index){run, NEW(struct entry, next[run->point_count]),
+                            mem_copy(next, run->point_count + 1, sizeof *next)};
+    for (const struct visit *visit = run->visits; visit < run->visits + run->visit_count; visit++)
+        if (run_counts_visit(run, visit))
+            index->entries[next[visit->point]++] =
+                (struct entry){visit, stats_median(visit->times, visit->count),
+                               stats_mean(visit->times, visit->count)};
+    for (size_t i = 0; i < run->point_count; i++)
+        qsort(index->entries + index->offsets[i], index_point(index, i).count, sizeof(struct entry),
+              compare_entries);
+    free(next);
+}
+
+void index_free(struct index *index)
+{
+    free(index->entries);
+    free(index->offsets);
+}
+
+struct entries index_point(const struct index *index, size_t point)
+{
+    return (struct entries){index->entries + index->offsets[point],
+                            index->offsets[point + 1] - index->offsets[point]};
+}
+
+struct entries entries_take_replicate(struct entries *rest)
+{
+    struct entries taken = {rest->items, 0};
+
+    while (taken.count < rest->count &&
+           rest->items[taken.count].visit->replicate == rest->items[0].visit->replicate)
+        taken.count++;
+    rest->items += taken.count;
+    rest->count -= taken.count;
+    return taken;
+}
+
+const struct entry *entries_find(struct entries entries, const struct visit *like)
+{
+    return bsearch(&(struct entry){.visit = like}, entries.items, entries.count,
+                   sizeof(struct entry), compare_entries);
+}
+
+double *entries_samples(struct entries entries, size_t *count)
+{
+    *count = 0;
+    for (size_t i = 0; i < entries.count; i++)
+        *count += entries.items[i].visit->count;
+    double *samples = NEW(double, *count), *to = samples;
+    for (size_t i = 0; i < entries.count; to += entries.items[i++].visit->count)
+        memcpy(to, entries.items[i].visit->times, entries.items[i].visit->count * sizeof *to);
+    return samples;
+}
+
+double entry_statistic(const struct entry *entry, enum statistic statistic)
+{
+    return statistic == STATISTIC_MEAN    ? entry->mean
+           : statistic == STATISTIC_FIRST ? entry->visit->times[0]
+                                          : entry->median;
+}
+
+double log_time(double seconds)
+{
+    return log(seconds < SHORTEST_TIME_S ? SHORTEST_TIME_S : seconds);
+}
+
+struct estimate estimate_from_log(struct location location, double alpha)
+{
+    double half = stats_half_width(location, alpha);
+
+    return (struct estimate){exp(location.centre), exp(location.centre - half),
+                             exp(location.centre + half)};
+}

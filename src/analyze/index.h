@@ -1,0 +1,42 @@
+/* The visits that count, arranged by point, each reduced to the figures that are compared. */
+#ifndef CX_ANALYZE_INDEX_H
+#define CX_ANALYZE_INDEX_H
+
+#include "model/result.h"
+#include "stats/interval.h"
+
+struct entry {
+    const struct visit *visit;
+    double median, mean;
+};
+
+/* One point's entries, by replicate and then by round. */
+struct entries {
+    const struct entry *items;
+    size_t count;
+};
+
+struct index {
+    const struct run *run;
+    struct entry *entries;
+    size_t *offsets; /* point i has the entries from offsets[i] up to offsets[i + 1] */
+};
+
+void index_build(struct index *index, const struct run *run);
+void index_free(struct index *index);
+struct entries index_point(const struct index *index, size_t point);
+
+/* Takes the leading replicate's entries off `rest`. */
+struct entries entries_take_replicate(struct entries *rest);
+/* The same round's entry, or NULL. */
+const struct entry *entries_find(struct entries entries, const struct visit *like);
+/* Every sample, in the order taken. The caller frees. */
+double *entries_samples(struct entries entries, size_t *count);
+double entry_statistic(const struct entry *entry, enum statistic statistic);
+
+/* A timer may read 0, and that must not become minus infinity. */
+double log_time(double seconds);
+/* The interval that misses with probability `alpha`, for a location on a log scale. */
+struct estimate estimate_from_log(struct location location, double alpha);
+
+#endif

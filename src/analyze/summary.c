@@ -1,0 +1,130 @@
+#include "analyze/summary.h"
+
+#include <math.h>
+
+#include "stats/describe.h"
+#include "stats/outliers.h"
+#include "util/mem.h"
+
+static const double OUTLIER_ALPHA = 0.05, MOST_OUTLIERS = 0.25;
+
+/* A figure for some visits, or NaN if they have none. */
+typedef double figure(struct entries entries);
+
+static double of_samples(struct entries entries, double (*reduce)(const double *, size_t))
+{
+    size_t count;
+    double *samples = entries_samples(entries, &count), result = reduce(samples, count);
+
+    free(samples);
+    return result;
+}
+
+static double median_over_visits(struct entries entries, double (*of_visit)(const struct visit *))
+{
+    double *values = NEW(double, entries.count);
+    size_t count = 0;
+
+    for (size_t i = 0; i < entries.count; i++)
+        if (!isnan(values[count] = of_visit(entries.items[i].visit)))
+            count++;
+    double median = stats_median(values, count);
+    free(values);
+    return median;
+}
+
+static double visit_first(const struct visit *visit)
+{
+    return visit->times[0];
+}
+
+static double visit_first_call(const struct visit *visit)
+{
+    return visit->fresh ? visit->setup + visit->first_execution : NAN;
+}
+
+static double visit_setup(const struct visit *visit)
+{
+    return visit->setup;
+}
+
+static double median_figure(struct entries entries)
+{
+    return of_samples(entries, stats_median);
+}
+
+static double mean_figure(struct entries entries)
+{
+    return of_samples(entries, stats_mean);
+}
+
+static double first_figure(struct entries entries)
+{
+    return median_over_visits(entries, visit_first);
+}
+
+static double first_call_figure(struct entries entries)
+{
+    return median_over_visits(entries, visit_first_call);
+}
+
+/* The value is that of all the samples together, as a reader would compute it from them. The width
+ * is from the spread between replicates, about both their centre and that value. */
+static struct estimate across_replicates(struct entries entries, figure *of, double alpha)
+{
+    double *logs = NEW(double, entries.count), value = of(entries);
+    size_t count = 0;
+
+    for (struct entries rest = entries; rest.count;)
+        if (!isnan(logs[count] = log_time(of(entries_take_replicate(&rest)))))
+            count++;
+    struct location location = stats_locate(logs, count);
+    double spread = exp(stats_half_width(location, alpha)), centre = exp(location.centre);
+    free(logs);
+    return (struct estimate){value, fmin(value, centre) / spread, fmax(value, centre) * spread};
+}
+
+static void find_outliers(struct summary *summary, const double *sorted, size_t count)
+{
+    double *logs = mem_copy(sorted, count, sizeof *logs);
+    size_t most = (size_t)(MOST_OUTLIERS * (double)count);
+
+    /* Imported numbers need not be times; without a logarithm for all, all stay as they are. */
+    for (size_t i = 0; i < count && sorted[0] >= 0; i++)
+        logs[i] = log_time(sorted[i]);
+    struct tails esd = stats_outliers_esd(logs, count, most, OUTLIER_ALPHA),
+                 tukey = stats_outliers_tukey(logs, count);
+    free(logs);
+    summary->outliers_esd = esd.low + esd.high;
+    summary->outliers_tukey = tukey.low + tukey.high;
+    summary->usual_low = sorted[MIN(esd.low, tukey.low)];
+    summary->usual_high = sorted[count - 1 - MIN(esd.high, tukey.high)];
+    for (size_t i = 0; i < count; i++)
+        summary->outliers += summary_is_outlier(summary, sorted[i]);
+}
+
+struct summary summary_of(const struct index *index, size_t point)
+{
+    struct entries entries = index_point(index, point);
+    struct summary summary = summary_unknown();
+    double alpha = 1 - index->run->method.confidence;
+
+    if (!entries.count)
+        return summary;
+    for (struct entries rest = entries; rest.count; entries_take_replicate(&rest))
+        summary.replicates++;
+    summary.median = across_replicates(entries, median_figure, alpha);
+    summary.mean = across_replicates(entries, mean_figure, alpha);
+    summary.first = across_replicates(entries, first_figure, alpha);
+    summary.first_call = across_replicates(entries, first_call_figure, alpha);
+    summary.setup = median_over_visits(entries, visit_setup);
+
+    double *samples = entries_samples(entries, &summary.samples);
+    summary.sd = stats_sd(samples, summary.samples);
+    stats_sort(samples, summary.samples);
+    summary.min = samples[0];
+    summary.max = samples[summary.samples - 1];
+    find_outliers(&summary, samples, summary.samples);
+    free(samples);
+    return summary;
+}

@@ -1,0 +1,119 @@
+#include "plan/algorithms.h"
+
+#include "spec/keys.h"
+#include "util/mem.h"
+#include "util/text.h"
+
+struct points {
+    struct point *items;
+    size_t count;
+};
+
+/* A chain can use the names that every one of its layers is offered. */
+static int list_common(struct crew *crew, const struct settings *settings, struct names *common,
+                       struct error *err)
+{
+    int rc = CX_OK;
+
+    for (size_t layer = 0; rc == CX_OK && layer < settings->layer_count; layer++) {
+        struct settings alone = settings_for_layer(settings, layer);
+        struct names offered = {0}, kept = {0};
+
+        rc = crew_algorithms(crew, &alone, &offered, err);
+        for (size_t i = 0; i < offered.count; i++)
+            if (layer == 0 || text_find(common->items, offered.items[i]) >= 0)
+                names_add(&kept, offered.items[i]);
+        names_free(common);
+        names_free(&offered);
+        settings_free(&alone);
+        *common = kept;
+    }
+    if (rc == CX_OK && !common->count)
+        return error_set(err, CX_EUNSUPPORTED, "no algorithm serves every layer of the chain");
+    return rc;
+}
+
+/* A block is the points that agree up to the algorithm axis. Within it each name takes its turn,
+ * so that later axes still run faster. */
+static int expand_block(const struct run *run, struct crew *crew, size_t axis, struct points block,
+                        struct points *out, struct error *err)
+{
+    struct names *offers = NEW(struct names, block.count), all = {0};
+    int rc = CX_OK;
+
+    for (size_t i = 0; rc != CX_EINTERRUPTED && i < block.count; i++) {
+        struct point *point = &block.items[i];
+
+        if (point_is_live(point) && !point->reason &&
+            text_equal(point->settings.algorithm, "each")) {
+            rc = list_common(crew, &point->settings, &offers[i], err);
+            if (rc != CX_OK)
+                point_reject(point, rc, err);
+        }
+        for (size_t j = 0; j < offers[i].count; j++)
+            names_include(&all, offers[i].items[j]);
+    }
+    for (size_t j = 0; j < all.count; j++) {
+        for (size_t i = 0; i < block.count; i++) {
+            if (text_find(offers[i].items, all.items[j]) < 0)
+                continue;
+            struct point named = point_copy(&block.items[i], run->axes.count);
+            named.axes[axis] = named.settings.algorithm = all.items[j];
+            APPEND(out->items, out->count, named);
+        }
+    }
+    for (size_t i = 0; i < block.count; i++) {
+        if (!offers[i].count)
+            APPEND(out->items, out->count, point_copy(&block.items[i], run->axes.count));
+        names_free(&offers[i]);
+    }
+    names_free(&all);
+    free(offers);
+    return rc == CX_EINTERRUPTED ? rc : CX_OK;
+}
+
+static bool agree_up_to(const struct point *a, const struct point *b, size_t axis)
+{
+    for (size_t i = 0; i <= axis; i++)
+        if (a->axes[i] != b->axes[i])
+            return false;
+    return true;
+}
+
+static int expand_each(struct run *run, struct crew *crew, size_t axis, struct error *err)
+{
+    struct points out = {0};
+    int rc = CX_OK;
+
+    for (size_t first = 0, end = 0; rc == CX_OK && first < run->point_count; first = end) {
+        while (end < run->point_count && agree_up_to(&run->points[first], &run->points[end], axis))
+            end++;
+        rc = expand_block(run, crew, axis, (struct points){&run->points[first], end - first}, &out,
+                          err);
+        if (out.count > POINTS_MAX)
+            rc = error_at(err, CX_EINPUT, ((struct where){run->history.path, 1, 1}),
+                          "algorithm = each makes more than the limit of 100,000 points");
+    }
+    for (size_t i = 0; i < run->point_count; i++)
+        point_free(&run->points[i]);
+    free(run->points);
+    run->points = out.items;
+    run->point_count = out.count;
+    return rc;
+}
+
+int algorithms_expand(struct run *run, struct crew *crew, struct error *err)
+{
+    const char *const *policies = key_words(key_find("algorithm"));
+
+    if (run_axis(run, "algorithm") >= 0)
+        TRY(expand_each(run, crew, (size_t)run_axis(run, "algorithm"), err));
+    for (size_t i = 0; i < run->point_count; i++) {
+        struct settings *settings = &run->points[i].settings;
+
+        for (size_t layer = 0; layer < settings->layer_count; layer++)
+            settings->layers[layer].algorithm =
+                text_find(policies, settings->algorithm) < 0 ? settings->algorithm : NULL;
+    }
+    return CX_OK;
+}

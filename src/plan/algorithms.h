@@ -1,0 +1,11 @@
+/* `algorithm = each`, and algorithms given by name. */
+#ifndef CX_PLAN_ALGORITHMS_H
+#define CX_PLAN_ALGORITHMS_H
+
+#include "model/run.h"
+#include "run/crew.h"
+
+/* Replaces each `each` point by one for every algorithm on offer, and writes names into layers. */
+int algorithms_expand(struct run *run, struct crew *crew, struct error *err);
+
+#endif

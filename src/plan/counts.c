@@ -1,0 +1,143 @@
+#include "plan/counts.h"
+
+#include <math.h>
+
+#include "util/lookup.h"
+#include "util/mem.h"
+
+/* Visits are kept short, so that compared ones see the same moment of the machine. A GPU needs
+ * longer to reach its clocks. */
+static const double VISIT_S = 2e-3, GPU_VISIT_S = 20e-3, WARMUP_SHARE = 0.25;
+/* What a group's slowest point may spend so that its fastest gets a proper visit. */
+static const double SLOWEST_VISIT_S = 20e-3;
+/* A replicate lasts at least this, where the budget allows, and several times its own start. */
+static const double REPLICATE_S = 0.25, TIMES_THE_START = 3;
+enum {
+    FEWEST_ITERATIONS = 5,
+    MOST_ITERATIONS = 1000,
+    FEWEST_WARMUPS = 2,
+    MOST_WARMUPS = 1000,
+    WANTED_ROUNDS = 5,
+    MOST_ROUNDS = 200,
+    WANTED_REPLICATES = 12,
+};
+
+struct group {
+    double least_operation, most_operation;
+    double least_sample, most_sample;
+    double visit_s;
+    int64_t largest_refresh;
+    bool needs_warmup;
+};
+
+static double sample_cost(const struct settings *settings, const struct cost *cost)
+{
+    double refreshing = settings->refresh ? cost->refresh / (double)settings->refresh : 0;
+
+    return cost->operation * (double)settings->ops_per_iter + cost->per_sample + settings->idle +
+           refreshing;
+}
+
+static void join_group(struct group *group, const struct point *point, const struct cost *cost)
+{
+    const struct settings *settings = &point->settings;
+    double sample = sample_cost(settings, cost);
+
+    if (group->visit_s == 0)
+        group->least_operation = group->least_sample = INFINITY;
+    group->least_operation = fmin(group->least_operation, cost->operation);
+    group->most_operation = fmax(group->most_operation, cost->operation);
+    group->least_sample = fmin(group->least_sample, sample);
+    group->most_sample = fmax(group->most_sample, sample);
+    group->visit_s =
+        fmax(group->visit_s, fmax(point->asynchronous ? GPU_VISIT_S : VISIT_S, cost->per_visit));
+    group->largest_refresh = MAX(group->largest_refresh, settings->refresh);
+    group->needs_warmup |= point->asynchronous || settings->mode == MODE_COMPILE;
+}
+
+/* `allowance` is what one visit may take if the budget is to hold the wanted replicates. */
+static void choose_visit(struct settings *settings, const struct group *group, double allowance)
+{
+    double longest_s = fmin(fmax(group->visit_s, SLOWEST_VISIT_S), allowance);
+
+    if (settings->iterations == COUNT_AUTO) {
+        double wanted = fmin(group->visit_s / group->least_sample, longest_s / group->most_sample);
+        double fewest =
+            CLAMP(floor((1 - WARMUP_SHARE) * allowance / group->most_sample), 1, FEWEST_ITERATIONS);
+
+        settings->iterations =
+            MAX((int64_t)CLAMP(wanted, fewest, MOST_ITERATIONS), group->largest_refresh);
+    }
+    if (settings->warmup == COUNT_AUTO) {
+        double wanted = WARMUP_SHARE * fmin(group->visit_s / group->least_operation,
+                                            longest_s / group->most_operation);
+        double fewest =
+            CLAMP(floor(WARMUP_SHARE * allowance / group->most_operation), 1, FEWEST_WARMUPS);
+
+        /* An operation of seconds is its own warmup, and another would halve the replicates. */
+        if (group->most_operation > fmax(1, allowance / 2) && !group->needs_warmup)
+            fewest = 0;
+        settings->warmup = (int64_t)CLAMP(wanted, fewest, MOST_WARMUPS);
+    }
+}
+
+static double visit_cost(const struct settings *settings, const struct cost *cost)
+{
+    return cost->per_visit +
+           fmax((double)settings->warmup * cost->operation, settings->warmup_time) +
+           (double)settings->iterations * sample_cost(settings, cost);
+}
+
+/* Under isolation every visit starts a process; otherwise each distinct one starts once. */
+static void add_up(const struct run *run, const struct cost *costs, double *start_s,
+                   double *round_s)
+{
+    struct lookup started = {0};
+
+    *start_s = *round_s = 0;
+    for (size_t i = 0; i < run->point_count; i++) {
+        const struct settings *settings = &run->points[i].settings;
+
+        if (!point_is_live(&run->points[i]))
+            continue;
+        *round_s += visit_cost(settings, &costs[i]);
+        if (run->method.isolate == ISOLATE_YES)
+            *round_s += costs[i].start;
+        else if (lookup_claim(&started, fields_identity(process_fields, &settings->process), i) ==
+                 i)
+            *start_s += costs[i].start;
+    }
+    lookup_free(&started);
+}
+
+double counts_choose(struct run *run, const struct cost *costs)
+{
+    struct method *method = &run->method;
+    size_t *leaders = run_groups(run), live = MAX(run_count_status(run, STATUS_PENDING), 1);
+    struct group *groups = NEW(struct group, run->point_count);
+    double replicates =
+        method->replicates == COUNT_AUTO ? WANTED_REPLICATES : (double)method->replicates;
+    double affordable_s = method->budget / replicates, start_s, round_s;
+
+    for (size_t i = 0; i < run->point_count; i++)
+        if (point_is_live(&run->points[i]))
+            join_group(&groups[leaders[i]], &run->points[i], &costs[i]);
+    for (size_t i = 0; i < run->point_count; i++)
+        if (point_is_live(&run->points[i]))
+            choose_visit(&run->points[i].settings, &groups[leaders[i]],
+                         affordable_s / (double)live / (double)MAX(method->rounds, 1));
+    free(leaders);
+    free(groups);
+
+    add_up(run, costs, &start_s, &round_s);
+    if (method->rounds == COUNT_AUTO) {
+        double wanted_s =
+            fmax(fmax(REPLICATE_S, TIMES_THE_START * start_s), start_s + WANTED_ROUNDS * round_s);
+        /* Where starting alone overruns the allowance, a little measuring costs no replicate. */
+        double measuring_s = fmax(fmin(wanted_s, affordable_s) - start_s, start_s / 10);
+
+        method->rounds =
+            round_s > 0 ? (int64_t)CLAMP(round(measuring_s / round_s), 1, MOST_ROUNDS) : 1;
+    }
+    return start_s + (double)method->rounds * round_s;
+}

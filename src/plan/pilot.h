@@ -1,0 +1,21 @@
+/* A few discarded samples of each distinct point, to learn what its steps cost. */
+#ifndef CX_PLAN_PILOT_H
+#define CX_PLAN_PILOT_H
+
+#include "model/run.h"
+#include "run/crew.h"
+
+/* Wall time, in seconds. */
+struct cost {
+    double operation;
+    double per_sample; /* flushing, waiting and reading timers */
+    double refresh;
+    double per_visit; /* plan, buffers, data and messages */
+    double start;     /* a new worker, up to its first result */
+};
+
+/* Fills one cost for each live point, and rejects those that cannot run. Only an interruption is
+ * returned. */
+int pilot_run(struct run *run, struct crew *crew, struct cost *costs, struct error *err);
+
+#endif

@@ -1,0 +1,144 @@
+#include "plan/search.h"
+
+#include <math.h>
+
+#include "util/lookup.h"
+#include "util/mem.h"
+#include "util/text.h"
+
+enum { FINAL_ROUNDS = 3, FINAL_SAMPLES = 20 };
+/* A first call may also be loading its kernel, so one this short always gets a second. */
+static const double LOADING_ALLOWANCE_S = 0.1;
+static const double FINAL_VISIT_S = 0.01, CONTENDER_RATIO = 2, HOPELESS_RATIO = 20,
+                    LEAST_TIMEOUT_S = 5;
+
+struct outcome {
+    int code;
+    const char *text; /* the winner, or why there is none */
+};
+
+/* The layer alone, under the plainest protocol: what is left is what can change the winner. */
+static struct settings problem_of(const struct settings *settings, size_t layer)
+{
+    struct settings alone = settings_for_layer(settings, layer);
+
+    return (struct settings){
+        .process = alone.process,
+        .layers = alone.layers,
+        .layer_count = 1,
+        .direction = alone.direction,
+        .dtype = alone.dtype,
+        .layout = alone.layout,
+        .reorder = alone.reorder,
+        .algorithm = "search",
+        .tf32 = alone.tf32,
+        .deterministic = alone.deterministic,
+        .workspace_limit = alone.workspace_limit,
+        .mode = alone.mode,
+        .data = "normal",
+        .weights = "xavier",
+        .iterations = 2,
+        .ops_per_iter = 1,
+    };
+}
+
+/* Lowers `*seconds` to the candidate's shortest sample. */
+static int time_candidate(struct crew *crew, struct settings *problem, const char *name,
+                          double time_limit, double *seconds, double *wall, struct error *err)
+{
+    struct visit visit;
+
+    problem->layers[0].algorithm = name;
+    TRY(crew_visit(crew, problem, &(struct visit_request){.time_limit = time_limit}, &visit, err));
+    for (size_t i = 0; i < visit.count; i++)
+        *seconds = fmin(*seconds, visit.times[i]);
+    *wall = fmin(*wall, visit.wall);
+    visit_free(&visit);
+    return CX_OK;
+}
+
+/* A heat for everyone, then interleaved rounds for those near the best. */
+static int race(struct crew *crew, struct settings *problem, const struct names *names,
+                const char **winner, struct error *err)
+{
+    double *seconds = NEW(double, names->count), best = INFINITY, best_wall = INFINITY;
+    double timeout_s = crew->timeout_s;
+    int rc = CX_OK;
+
+    for (int round = 0; round <= FINAL_ROUNDS; round++) {
+        for (size_t i = 0; rc != CX_EINTERRUPTED && i < names->count; i++) {
+            if (round == 0)
+                seconds[i] = INFINITY;
+            else if (seconds[i] > CONTENDER_RATIO * best || isinf(best))
+                continue;
+            problem->iterations = round ? FINAL_SAMPLES : 2;
+            crew->timeout_s = fmin(timeout_s, fmax(LEAST_TIMEOUT_S, HOPELESS_RATIO * best_wall));
+            double limit = round
+                               ? FINAL_VISIT_S
+                               : fmin(timeout_s, fmax(LOADING_ALLOWANCE_S, CONTENDER_RATIO * best));
+            rc =
+                time_candidate(crew, problem, names->items[i], limit, &seconds[i], &best_wall, err);
+            if (seconds[i] < best) {
+                best = seconds[i];
+                *winner = names->items[i];
+            }
+        }
+    }
+    crew->timeout_s = timeout_s;
+    free(seconds);
+    return isinf(best) || rc == CX_EINTERRUPTED ? rc : CX_OK;
+}
+
+static struct outcome search_problem(struct crew *crew, struct settings *problem)
+{
+    struct names names = {0};
+    struct error why;
+    struct outcome outcome = {crew_algorithms(crew, problem, &names, &why), NULL};
+
+    if (outcome.code == CX_OK && names.count == 1)
+        outcome.text = names.items[0];
+    else if (outcome.code == CX_OK)
+        outcome.code = race(crew, problem, &names, &outcome.text, &why);
+    if (outcome.code != CX_OK)
+        outcome.text = text_intern(why.message);
+    names_free(&names);
+    return outcome;
+}
+
+int search_algorithms(struct run *run, struct crew *crew, struct error *err)
+{
+    struct lookup known = {0};
+    struct outcome *outcomes = NULL;
+    size_t count = 0;
+    int rc = CX_OK;
+
+    for (size_t i = 0; rc != CX_EINTERRUPTED && i < run->point_count; i++) {
+        struct point *point = &run->points[i];
+        struct settings *settings = &point->settings;
+
+        if (point_is_live(point) && text_equal(settings->algorithm, "remembered"))
+            point_reject(
+                point, error_set(err, CX_EUNSUPPORTED, "this build cannot remember a search"), err);
+        if (!text_equal(settings->algorithm, "search"))
+            continue;
+        for (size_t layer = 0; point_is_live(point) && layer < settings->layer_count; layer++) {
+            struct settings problem = problem_of(settings, layer);
+            size_t index = lookup_claim(&known, settings_identity(&problem), count);
+
+            if (index >= count) {
+                struct outcome outcome = search_problem(crew, &problem);
+                index = count;
+                APPEND(outcomes, count, outcome);
+            }
+            settings_free(&problem);
+            rc = outcomes[index].code;
+            if (rc == CX_OK)
+                settings->layers[layer].algorithm = outcomes[index].text;
+            else
+                point_reject(point, error_set(err, rc, "%s", outcomes[index].text), err);
+        }
+    }
+    lookup_free(&known);
+    free(outcomes);
+    return rc == CX_EINTERRUPTED ? rc : CX_OK;
+}

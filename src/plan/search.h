@@ -1,0 +1,11 @@
+/* `algorithm = search`: time every algorithm, once for each distinct problem. */
+#ifndef CX_PLAN_SEARCH_H
+#define CX_PLAN_SEARCH_H
+
+#include "model/run.h"
+#include "run/crew.h"
+
+/* Writes the winner into each layer of each searching point. Only an interruption is returned. */
+int search_algorithms(struct run *run, struct crew *crew, struct error *err);
+
+#endif

@@ -1,0 +1,192 @@
+#include "plan/survey.h"
+
+#include <string.h>
+
+#include "plan/algorithms.h"
+#include "spec/baseline.h"
+#include "spec/expand.h"
+#include "util/mem.h"
+#include "util/text.h"
+
+static const double PROBE_TIMEOUT_S = 60;
+
+struct survey {
+    struct crew *crew;
+    struct names *notes;
+    const char *automatic; /* what `backend = auto` means, once it is known */
+};
+
+static struct process default_process(const char *backend)
+{
+    return (struct process){
+        .backend = backend, .device = "auto", .threads = 1, .pin = true, .isa = "native"};
+}
+
+int survey_probe(struct crew *crew, const char *backend, const struct worker_info **info,
+                 struct error *err)
+{
+    const struct dims ones = {2, {1, 1}};
+    struct layer layer = {.input = {4, {1, 8, 8, 8}},
+                          .filters = 8,
+                          .groups = 1,
+                          .kernel = {2, {3, 3}},
+                          .stride = ones,
+                          .dilation = ones,
+                          .padding = ones,
+                          .padding_end = ones};
+    struct settings settings = {.process = default_process(backend),
+                                .layers = &layer,
+                                .layer_count = 1,
+                                .algorithm = "heuristic",
+                                .workspace_limit = 1 << 30,
+                                .data = "normal",
+                                .weights = "xavier",
+                                .iterations = 1,
+                                .ops_per_iter = 1};
+    struct visit visit;
+
+    crew->timeout_s = PROBE_TIMEOUT_S;
+    TRY(crew_visit(crew, &settings, &(struct visit_request){.verify = true}, &visit, err));
+    visit_free(&visit);
+    return crew_greet(crew, &settings.process, info, err);
+}
+
+static const char *resolve_backend(struct survey *survey, const char *backend, const char *device)
+{
+    const struct worker_info *info;
+    struct error why;
+
+    if (!text_equal(backend, "auto"))
+        return backend;
+    if (!text_equal(device, "auto"))
+        return text_equal(device, "cpu") ? "onednn" : "cudnn";
+    if (!survey->automatic) {
+        survey->automatic =
+            survey_probe(survey->crew, "cudnn", &info, &why) == CX_OK ? "cudnn" : "onednn";
+        if (text_equal(survey->automatic, "onednn"))
+            names_add(survey->notes, text_format("using oneDNN on the CPU: %s", why.message));
+    }
+    return survey->automatic;
+}
+
+static bool runs_on_gpu(void *context, const char *backend, const char *device)
+{
+    struct survey *survey = context;
+    struct process process = default_process(resolve_backend(survey, backend, device));
+    const struct worker_info *info;
+    struct error ignored;
+
+    if (!text_equal(device, "auto"))
+        return !text_equal(device, "cpu");
+    if (text_equal(process.backend, "cudnn") || text_equal(process.backend, "onednn"))
+        return text_equal(process.backend, "cudnn");
+    return crew_greet(survey->crew, &process, &info, &ignored) == CX_OK &&
+           !text_equal(info->device, "cpu");
+}
+
+static void record_worker(struct facts *machine, const struct process *process,
+                          const struct worker_info *info)
+{
+    facts_set(machine, process->backend, info->version);
+    facts_set(machine, info->device, info->device_name);
+    if (process->threads == THREADS_ALL)
+        facts_set(machine, "all_threads", text_format("%d", (int)info->threads));
+    for (size_t i = 0; i < info->facts.count && text_equal(process->isa, "native"); i++)
+        facts_set(machine, text_format("%s.%s", process->backend, info->facts.items[i].name),
+                  info->facts.items[i].value);
+}
+
+static int introduce(struct survey *survey, struct run *run, struct point *point, bool keep_absent,
+                     struct error *err)
+{
+    struct settings *settings = &point->settings;
+    struct process *process = &settings->process;
+    const struct worker_info *info;
+
+    process->backend = resolve_backend(survey, process->backend, process->device);
+    if (!point_is_live(point))
+        return CX_OK;
+    int rc = crew_greet(survey->crew, process, &info, err);
+    if (rc != CX_OK && rc != CX_EINTERRUPTED && keep_absent) {
+        point->reason = text_intern(err->message);
+        return CX_OK;
+    }
+    TRY(rc);
+    record_worker(&run->machine, process, info);
+    process->device = info->device;
+    point->asynchronous = info->asynchronous;
+    settings_resolve(settings, process_on_gpu(process));
+    return settings_check_support(settings, &info->supports, err);
+}
+
+static void resolve_method(struct run *run)
+{
+    struct method *method = &run->method;
+    bool cold = run_axis(run, "warmup") >= 0 || method->statistic == STATISTIC_FIRST;
+
+    for (size_t i = 0; i < run->point_count; i++) {
+        const struct settings *settings = &run->points[i].settings;
+
+        cold |=
+            point_is_live(&run->points[i]) && settings->warmup == 0 && settings->warmup_time == 0;
+    }
+    if (method->isolate == ISOLATE_AUTO)
+        method->isolate = cold ? ISOLATE_YES : ISOLATE_NO;
+    if (method->statistic == STATISTIC_AUTO)
+        method->statistic = run_axis(run, "refresh") >= 0 ? STATISTIC_MEAN : STATISTIC_MEDIAN;
+}
+
+static int survey_document(struct survey *survey, const struct survey_request *request,
+                           const struct document *document, struct run *run, struct error *err)
+{
+    struct names overridden = {0};
+    struct where baseline_where;
+    const char *note = NULL;
+
+    TRY(expand_document(document, &(struct placement){runs_on_gpu, survey}, run, &baseline_where,
+                        err));
+    for (size_t i = 0; i < run->point_count; i++) {
+        int rc = introduce(survey, run, &run->points[i], request->keep_absent, err);
+
+        if (rc == CX_EINTERRUPTED)
+            return rc;
+        if (rc != CX_OK)
+            point_reject(&run->points[i], rc, err);
+    }
+    survey->crew->timeout_s = run->method.timeout;
+    TRY(algorithms_expand(run, survey->crew, err));
+    resolve_method(run);
+
+    for (size_t i = 0;
+         i < document->overrides.count && text_equal(baseline_where.file, document->path); i++)
+        names_add(&overridden, binding_name(document->overrides.bindings[i].key,
+                                            document->overrides.bindings[i].layer));
+    int rc = baseline_apply(run, baseline_where, overridden.items, &note, err);
+    names_free(&overridden);
+    if (note)
+        names_add(survey->notes, note);
+    if (rc == CX_OK &&
+        run_planned_samples(run) * (double)MAX(run->method.replicates, 1) > SAMPLES_MAX) {
+        error_describe(err, document->top.where,
+                       "the run would exceed the limit of 100 million samples");
+        return error_hinted(err, CX_EINPUT,
+                            "they number points x iterations x rounds x replicates");
+    }
+    return rc;
+}
+
+int survey_experiment(const struct survey_request *request, struct crew *crew, struct run *run,
+                      struct names *notes, struct error *err)
+{
+    const char *const *backends = crew->roster->names.items;
+    struct survey survey = {.crew = crew, .notes = notes};
+    struct document document = {0};
+    int rc = document_load(&document, request->path, backends, err);
+
+    for (size_t i = 0; rc == CX_OK && i < request->overrides->count; i++)
+        rc = document_override(&document, request->overrides->items[i], backends, err);
+    if (rc == CX_OK)
+        rc = survey_document(&survey, request, &document, run, err);
+    document_free(&document);
+    return rc;
+}

@@ -1,0 +1,24 @@
+/* From an experiment file to points that name real back ends, and the pairs to compare. The workers
+ * are asked what they can do, but nothing is timed. */
+#ifndef CX_PLAN_SURVEY_H
+#define CX_PLAN_SURVEY_H
+
+#include "model/run.h"
+#include "run/crew.h"
+
+struct survey_request {
+    const char *path;
+    const struct names *overrides; /* KEY=VALUE */
+    bool
+        keep_absent; /* a back end that does not start leaves its points pending, with the reason */
+};
+
+/* `run` starts zeroed. Anything the user should know is added to `notes`. */
+int survey_experiment(const struct survey_request *request, struct crew *crew, struct run *run,
+                      struct names *notes, struct error *err);
+
+/* Greets the back end and runs a tiny convolution on it, with its output checked. */
+int survey_probe(struct crew *crew, const char *backend, const struct worker_info **info,
+                 struct error *err);
+
+#endif

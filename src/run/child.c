@@ -1,0 +1,181 @@
+#include "run/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "util/clock.h"
+#include "util/interrupt.h"
+#include "util/mem.h"
+#include "util/units.h"
+
+enum { LAST_WORDS_BYTES = 400, FIRST_SPARE_FD = 10 };
+static const double EXIT_PATIENCE_S = 5;
+
+static _Noreturn void become_worker(const struct launch *launch, pid_t parent, int socket_fd,
+                                    int output_fd)
+{
+    /* Copies, since either may be sitting on a descriptor that the other is about to take. */
+    int channel = fcntl(socket_fd, F_DUPFD_CLOEXEC, FIRST_SPARE_FD);
+    int output = fcntl(output_fd, F_DUPFD_CLOEXEC, FIRST_SPARE_FD);
+    int nothing = fcntl(open("/dev/null", O_RDONLY | O_CLOEXEC), F_DUPFD_CLOEXEC, FIRST_SPARE_FD);
+
+    /* Its own group, so that Ctrl-C reaches the supervisor alone; and it dies when that does. */
+    setpgid(0, 0);
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
+        _exit(1);
+    signal(SIGPIPE, SIG_DFL);
+    dup2(nothing, STDIN_FILENO);
+    dup2(output, STDOUT_FILENO);
+    dup2(output, STDERR_FILENO);
+    dup2(channel, CHANNEL_WORKER_FD);
+    execv(launch->argv[0], (char *const *)launch->argv);
+    dprintf(STDERR_FILENO, "%s: %s\n", launch->argv[0], strerror(errno));
+    _exit(127);
+}
+
+int child_start(struct child *child, const struct launch *launch, FILE *chatter, struct error *err)
+{
+    int sockets[2] = {-1, -1}, output = memfd_create("worker output", MFD_CLOEXEC);
+    pid_t parent = getpid(), pid = -1;
+
+    *child = (struct child){0};
+    if (output >= 0 && fcntl(output, F_SETFL, O_APPEND) == 0 &&
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) == 0)
+        pid = fork();
+    if (pid == 0)
+        become_worker(launch, parent, sockets[1], output);
+    int cause = errno;
+    close(sockets[1]);
+    if (pid < 0) {
+        close(sockets[0]);
+        close(output);
+        return error_set(err, CX_EFAIL, "cannot start a worker: %s", strerror(cause));
+    }
+    setpgid(pid, pid);
+    *child = (struct child){pid, {.fd = sockets[0]}, output, chatter};
+    return CX_OK;
+}
+
+static void pass_on_output(const struct child *child)
+{
+    char chunk[8192];
+    off_t offset = 0;
+
+    for (ssize_t length; (length = pread(child->output_fd, chunk, sizeof chunk, offset)) > 0;
+         offset += length)
+        if (child->chatter)
+            fwrite(chunk, 1, (size_t)length, child->chatter);
+    if (offset)
+        (void)!ftruncate(child->output_fd, 0);
+}
+
+static const char *last_words(const struct child *child)
+{
+    char tail[LAST_WORDS_BYTES];
+    off_t size = lseek(child->output_fd, 0, SEEK_END);
+    ssize_t length = pread(child->output_fd, tail, sizeof tail, MAX(size - LAST_WORDS_BYTES, 0));
+    const char *text = text_trimmed(tail, (size_t)MAX(length, 0)), *line = strrchr(text, '\n');
+
+    return *text ? text_format(": %s", line ? line + 1 : text) : "";
+}
+
+/* Returns how it ended, in words. */
+static const char *reap(struct child *child, double patience_s, bool pass_on)
+{
+    int64_t start_ns = clock_now_ns();
+    siginfo_t info = {0};
+
+    kill(-child->pid, SIGCONT);
+    shutdown(child->channel.fd, SHUT_WR);
+    while (waitid(P_PID, (id_t)child->pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+           !info.si_pid && clock_seconds_since(start_ns) < patience_s && !interrupt_requested())
+        clock_sleep_ns(50000 + (clock_now_ns() - start_ns) / 8);
+    kill(-child->pid, SIGKILL);
+    while (waitid(P_PID, (id_t)child->pid, &info, WEXITED) != 0 && errno == EINTR)
+        continue;
+
+    const char *words = last_words(child);
+    if (pass_on)
+        pass_on_output(child);
+    channel_close(&child->channel);
+    close(child->output_fd);
+    child->pid = 0;
+    if (info.si_code == CLD_EXITED)
+        return text_format("exited with status %d%s", info.si_status, words);
+    return text_format("was killed by signal %d (%s)%s", info.si_status, strsignal(info.si_status),
+                       words);
+}
+
+/* Signals are let in only inside ppoll, so one cannot slip by between the check and the wait. */
+static int wait_readable(int fd, double seconds)
+{
+    struct timespec wait = {(time_t)seconds, (long)(fmod(seconds, 1) * 1e9)};
+    sigset_t all, before;
+
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    int ready =
+        interrupt_requested() ? 0 : ppoll(&(struct pollfd){fd, POLLIN, 0}, 1, &wait, &before);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return ready;
+}
+
+int child_ask(struct child *child, json_t *request, double timeout_s, json_t **reply,
+              struct error *err)
+{
+    int64_t start_ns = clock_now_ns();
+    bool alive = channel_send(&child->channel, request, err) == CX_OK;
+
+    *reply = NULL;
+    while (alive) {
+        double left_s = timeout_s - clock_seconds_since(start_ns);
+
+        if (channel_take(&child->channel, reply, err) != CX_OK) {
+            reap(child, 0, false);
+            return error_set(err, CX_EFAIL, "the worker's reply is %s", err->message);
+        }
+        if (*reply) {
+            pass_on_output(child);
+            return CX_OK;
+        }
+        if (interrupt_requested() || left_s <= 0) {
+            reap(child, 0, true);
+            return interrupt_requested()
+                       ? error_set(err, CX_EINTERRUPTED, "interrupted")
+                       : error_set(err, CX_ETIMEOUT, "no answer within the timeout of %s",
+                                   units_time(timeout_s));
+        }
+        if (wait_readable(child->channel.fd, left_s) > 0)
+            alive = channel_read(&child->channel);
+    }
+    return error_set(err, CX_EFAIL, "the worker %s", reap(child, EXIT_PATIENCE_S, false));
+}
+
+void child_suspend(struct child *child)
+{
+    siginfo_t info;
+
+    if (child->pid && kill(-child->pid, SIGSTOP) == 0)
+        waitid(P_PID, (id_t)child->pid, &info, WSTOPPED | WEXITED | WNOWAIT);
+}
+
+void child_resume(struct child *child)
+{
+    if (child->pid)
+        kill(-child->pid, SIGCONT);
+}
+
+void child_end(struct child *child)
+{
+    if (child->pid)
+        reap(child, EXIT_PATIENCE_S, true);
+}

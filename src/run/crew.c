@@ -1,0 +1,144 @@
+#include "run/crew.h"
+
+#include <inttypes.h>
+
+#include "run/child.h"
+#include "util/clock.h"
+#include "util/mem.h"
+#include "wire/message.h"
+
+/* `timeout` is for a visit; importing a framework must not count against a short one. */
+static const double LEAST_START_TIMEOUT_S = 60;
+
+struct member {
+    const char *identity;
+    const char *resolved_identity; /* with the device that it chose in place of `auto` */
+    struct child child;
+    struct worker_info info;
+    bool visited;
+    int refusal;
+    const char *reason;
+};
+
+static int ask(struct member *member, json_t *request, double timeout_s, json_t **reply,
+               struct error *err)
+{
+    TRY(child_ask(&member->child, request, timeout_s, reply, err));
+    return reply_read_status(*reply, err);
+}
+
+static int start_member(struct crew *crew, struct member *member, struct process process,
+                        struct error *err)
+{
+    int64_t start_ns = clock_now_ns();
+    struct launch launch;
+    json_t *reply = NULL;
+
+    TRY(roster_find(crew->roster, process.backend, &launch, err));
+    TRY(child_start(&member->child, &launch, crew->chatter, err));
+    int rc = ask(member, message_hello(&process, crew->first_cpu),
+                 MAX(crew->timeout_s, LEAST_START_TIMEOUT_S), &reply, err);
+    if (rc == CX_OK)
+        rc = reply_read_hello(reply, &member->info, err);
+    json_decref(reply);
+    if (rc != CX_OK) {
+        child_end(&member->child);
+        return rc;
+    }
+    process.device = member->info.device;
+    member->resolved_identity = fields_identity(process_fields, &process);
+    member->visited = false;
+    crew->last_start_s = clock_seconds_since(start_ns);
+    return CX_OK;
+}
+
+static int switch_to(struct crew *crew, const struct process *process, struct member **out,
+                     struct error *err)
+{
+    const char *identity = fields_identity(process_fields, process);
+    size_t index = 0;
+
+    while (index < crew->count && crew->members[index].identity != identity &&
+           crew->members[index].resolved_identity != identity)
+        index++;
+    if (index != crew->running && crew->running < crew->count)
+        child_suspend(&crew->members[crew->running].child);
+    if (index == crew->count)
+        APPEND(crew->members, crew->count, (struct member){.identity = identity});
+    struct member *member = *out = &crew->members[index];
+    if (index != crew->running)
+        child_resume(&member->child);
+    crew->running = index;
+
+    if (member->refusal)
+        return error_set(err, member->refusal, "%s", member->reason);
+    if (!member->child.pid)
+        member->refusal = start_member(crew, member, *process, err);
+    if (member->refusal)
+        member->reason = text_intern(err->message);
+    return member->refusal;
+}
+
+int crew_greet(struct crew *crew, const struct process *process, const struct worker_info **info,
+               struct error *err)
+{
+    struct member *member;
+
+    TRY(switch_to(crew, process, &member, err));
+    *info = &member->info;
+    return CX_OK;
+}
+
+int crew_algorithms(struct crew *crew, const struct settings *settings, struct names *algorithms,
+                    struct error *err)
+{
+    struct member *member;
+    json_t *reply = NULL;
+
+    TRY(switch_to(crew, &settings->process, &member, err));
+    int rc = ask(member, message_algorithms(settings), crew->timeout_s, &reply, err);
+    if (rc == CX_OK)
+        reply_read_algorithms(reply, algorithms);
+    json_decref(reply);
+    if (rc == CX_OK && !algorithms->count)
+        return error_set(err, CX_EUNSUPPORTED, "%s offers no algorithm for this layer",
+                         settings->process.backend);
+    return rc;
+}
+
+int crew_visit(struct crew *crew, const struct settings *settings,
+               const struct visit_request *request, struct visit *visit, struct error *err)
+{
+    struct member *member;
+    json_t *reply = NULL;
+
+    *visit = visit_blank();
+    TRY(switch_to(crew, &settings->process, &member, err));
+    visit->fresh = !member->visited;
+    member->visited = true;
+    int rc = ask(member, message_visit(settings, request), crew->timeout_s, &reply, err);
+    if (rc == CX_OK)
+        rc = reply_read_visit(reply, settings->ops_per_iter, visit, err);
+    json_decref(reply);
+    if (rc == CX_OK && request->time_limit <= 0 && (int64_t)visit->count != settings->iterations) {
+        rc = error_set(err, CX_EFAIL, "the worker took %zu samples, not %" PRId64, visit->count,
+                       settings->iterations);
+        visit_free(visit);
+    }
+    /* A failure may have left the library or the device in a state that would spoil the next point.
+     */
+    if (rc == CX_EFAIL)
+        child_end(&member->child);
+    return rc;
+}
+
+void crew_dismiss(struct crew *crew)
+{
+    for (size_t i = 0; i < crew->count; i++) {
+        child_end(&crew->members[i].child);
+        worker_info_free(&crew->members[i].info);
+    }
+    free(crew->members);
+    crew->members = NULL;
+    crew->count = crew->running = 0;
+}

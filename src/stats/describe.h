@@ -1,0 +1,20 @@
+/* Figures that describe a sample. Each is NaN where there are too few values for it. */
+#ifndef CX_STATS_DESCRIBE_H
+#define CX_STATS_DESCRIBE_H
+
+#include <stddef.h>
+
+void stats_sort(double *values, size_t count);
+/* Interpolates between neighbours. */
+double stats_quantile(const double *sorted, size_t count, double fraction);
+
+/* These leave the values in their order. */
+double stats_median(const double *values, size_t count);
+double stats_mean(const double *values, size_t count);
+/* The mean of what is left once `fraction` of the values is cut from each end. */
+double stats_trimmed_mean(const double *values, size_t count, double fraction);
+/* Divides by count - 1. */
+double stats_sd(const double *values, size_t count);
+double stats_lag1_autocorrelation(const double *values, size_t count);
+
+#endif

@@ -1,0 +1,24 @@
+/* Student's intervals across independent values, for one or for a whole family of them. */
+#ifndef CX_STATS_INTERVAL_H
+#define CX_STATS_INTERVAL_H
+
+#include <stddef.h>
+
+/* An estimate with its uncertainty. `error` is NaN where the data cannot show one. */
+struct location {
+    double centre;
+    double error; /* the standard error of `centre` */
+    double freedom;
+};
+
+struct location stats_locate(const double *values, size_t count);
+
+/* The error rate at which each of `tests` must run for all to hold with this confidence (Sidak). */
+double stats_family_alpha(double confidence, size_t tests);
+/* Of the two-sided interval that misses with probability `alpha`. */
+double stats_half_width(struct location location, double alpha);
+
+/* GSL's default is to abort on an error; with this its functions return NaN instead. */
+void stats_init(void);
+
+#endif

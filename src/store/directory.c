@@ -1,0 +1,46 @@
+#include "store/directory.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "store/store.h"
+#include "util/path.h"
+
+int directory_create(const char *name, const char **directory, struct error *err)
+{
+    const char *parent = path_join("results", name);
+    time_t now = time(NULL);
+    char stamp[32];
+
+    strftime(stamp, sizeof stamp, "%Y%m%dT%H%M%SZ", gmtime(&now));
+    TRY(path_make_directories(parent, err));
+    for (int attempt = 1;; attempt++) {
+        *directory = path_join(parent, attempt == 1 ? stamp : text_format("%s-%d", stamp, attempt));
+        if (mkdir(*directory, 0777) == 0)
+            return CX_OK;
+        if (errno != EEXIST)
+            return error_set(err, CX_EFAIL, "cannot create the directory %s: %s", *directory,
+                             strerror(errno));
+    }
+}
+
+void directory_mark_latest(const char *directory)
+{
+    const char *link = path_join(path_directory(directory), "latest");
+    const char *staged = text_format("%s.%ld", link, (long)getpid());
+
+    if (symlink(strrchr(directory, '/') + 1, staged) == 0 && rename(staged, link) != 0)
+        unlink(staged);
+}
+
+const char *directory_of_run(const char *path)
+{
+    if (text_equal(path, STORE_FILE) || text_ends_with(path, "/" STORE_FILE))
+        return path_directory(path);
+    if (!path_exists(path_join(path, STORE_FILE)) && path_exists(path_join(path, "latest")))
+        return path_join(path, "latest");
+    return path;
+}

@@ -1,0 +1,27 @@
+/* run.db, the only source of truth about a run. docs/run-format.md describes its tables. */
+#ifndef CX_STORE_STORE_H
+#define CX_STORE_STORE_H
+
+#include "model/run.h"
+
+enum { STORE_FORMAT = 1, STORE_APPLICATION_ID = 0x63767870 /* "cvxp" */ };
+#define STORE_FILE "run.db"
+
+struct store;
+
+/* Never overwrites: a directory that holds a run is bad input. The caller closes `*store`, also
+ * after a failure. */
+int store_create(struct store **store, const char *directory, struct error *err);
+/* Writes everything but the visits, in place of what was there. */
+int store_write_plan(struct store *store, const struct run *run, struct error *err);
+/* Each of these is committed when it returns. */
+int store_write_history(struct store *store, const struct history *history, struct error *err);
+int store_write_point(struct store *store, const struct run *run, size_t point, struct error *err);
+int store_add_visits(struct store *store, const struct visit *visits, size_t count,
+                     struct error *err);
+void store_close(struct store *store);
+
+/* `run` starts zeroed, and the caller frees it whatever this returns. */
+int store_load(const char *directory, struct run *run, struct error *err);
+
+#endif

@@ -1,0 +1,99 @@
+#include "store/table.h"
+
+#include <endian.h>
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "util/mem.h"
+#include "util/text.h"
+
+const char *table_file_name(const char *path)
+{
+    return *path == '/' ? path : text_format("./%s", path);
+}
+
+const char *table_columns(const struct field *fields)
+{
+    struct buffer text = {0};
+
+    for (; fields->name; fields++)
+        buffer_printf(&text, ", \"%s\" %s", fields->name,
+                      fields->type == FIELD_INT    ? "INTEGER"
+                      : fields->type == FIELD_REAL ? "REAL"
+                                                   : "TEXT");
+    return buffer_finish(&text);
+}
+
+const char *table_placeholders(const struct field *fields)
+{
+    struct buffer text = {0};
+
+    for (; fields->name; fields++)
+        buffer_printf(&text, ", ?");
+    return buffer_finish(&text);
+}
+
+int table_bind(sqlite3_stmt *statement, int first, const struct field *fields, const void *record)
+{
+    for (; fields->name; fields++, first++) {
+        if (fields->type == FIELD_INT)
+            sqlite3_bind_int64(statement, first, FIELD_AT(const int64_t, fields, record));
+        else if (fields->type == FIELD_REAL) /* SQLite stores NaN as NULL */
+            sqlite3_bind_double(statement, first, FIELD_AT(const double, fields, record));
+        else
+            sqlite3_bind_text(statement, first, field_text(fields, record), -1, SQLITE_STATIC);
+    }
+    return first;
+}
+
+bool table_read(sqlite3_stmt *statement, const struct field *fields, void *record)
+{
+    for (int column = 0; column < sqlite3_column_count(statement); column++) {
+        const struct field *field = field_find(fields, sqlite3_column_name(statement, column));
+        bool absent = sqlite3_column_type(statement, column) == SQLITE_NULL;
+
+        if (!field)
+            continue;
+        if (field->type == FIELD_INT)
+            FIELD_AT(int64_t, field, record) = sqlite3_column_int64(statement, column);
+        else if (field->type == FIELD_REAL)
+            FIELD_AT(double, field, record) =
+                absent ? NAN : sqlite3_column_double(statement, column);
+        else if (!field_assign(field, record, (const char *)sqlite3_column_text(statement, column)))
+            return false;
+    }
+    return true;
+}
+
+/* Its own inverse. */
+static double *little_endian_copy(const void *values, size_t count)
+{
+    double *copy = mem_copy(values, count, sizeof *copy);
+
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bits;
+
+        memcpy(&bits, &copy[i], sizeof bits);
+        bits = htole64(bits);
+        memcpy(&copy[i], &bits, sizeof bits);
+    }
+    return copy;
+}
+
+void table_bind_doubles(sqlite3_stmt *statement, int parameter, const double *values, size_t count)
+{
+    if (values)
+        sqlite3_bind_blob64(statement, parameter, little_endian_copy(values, count),
+                            count * sizeof *values, free);
+    else
+        sqlite3_bind_null(statement, parameter);
+}
+
+double *table_read_doubles(sqlite3_stmt *statement, int column, size_t *count)
+{
+    const void *blob = sqlite3_column_blob(statement, column);
+
+    *count = (size_t)sqlite3_column_bytes(statement, column) / sizeof(double);
+    return blob ? little_endian_copy(blob, *count) : NULL;
+}

@@ -1,0 +1,27 @@
+/* SQLite tables whose columns are a struct's fields. Columns are read by name, and one that an
+ * older file lacks keeps the record's value, so adding a field needs no migration. */
+#ifndef CX_STORE_TABLE_H
+#define CX_STORE_TABLE_H
+
+#include <sqlite3.h>
+
+#include "model/field.h"
+
+/* The path in a form that SQLite cannot take for a URI. */
+const char *table_file_name(const char *path);
+
+/* ", name TYPE" for each field, to follow a table's own columns. */
+const char *table_columns(const struct field *fields);
+/* ", ?" for each field. */
+const char *table_placeholders(const struct field *fields);
+/* Binds the fields from parameter `first` on, and returns the next parameter's number. */
+int table_bind(sqlite3_stmt *statement, int first, const struct field *fields, const void *record);
+/* False if a column holds what its field cannot. */
+bool table_read(sqlite3_stmt *statement, const struct field *fields, void *record);
+
+/* Arrays of doubles are little-endian blobs. NULL is stored as NULL. */
+void table_bind_doubles(sqlite3_stmt *statement, int parameter, const double *values, size_t count);
+/* The caller frees. NULL for a NULL column. */
+double *table_read_doubles(sqlite3_stmt *statement, int column, size_t *count);
+
+#endif

@@ -1,0 +1,219 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "store/store.h"
+#include "store/table.h"
+#include "util/mem.h"
+#include "util/path.h"
+
+enum table {
+    METHOD,
+    HISTORY,
+    MACHINE,
+    AXES,
+    POINTS,
+    POINT_AXES,
+    LAYERS,
+    PAIRS,
+    VISITS,
+    TABLE_COUNT
+};
+enum { MOST_RECORDS = 3 };
+
+static const struct {
+    const char *name;
+    const char *own_columns;
+    const struct field *records[MOST_RECORDS];
+} tables[TABLE_COUNT] = {
+    [METHOD] = {"method", "id INTEGER PRIMARY KEY", {method_fields}},
+    [HISTORY] = {"history", "id INTEGER PRIMARY KEY", {history_fields}},
+    [MACHINE] = {"machine", "id INTEGER PRIMARY KEY, name TEXT, value TEXT", {0}},
+    [AXES] = {"axes", "id INTEGER PRIMARY KEY, name TEXT", {0}},
+    [POINTS] = {"points",
+                "id INTEGER PRIMARY KEY",
+                {point_fields, process_fields, settings_fields}},
+    [POINT_AXES] = {"point_axes", "point INTEGER, axis INTEGER, value TEXT", {0}},
+    [LAYERS] = {"layers", "point INTEGER", {layer_fields}},
+    [PAIRS] = {"pairs", "id INTEGER PRIMARY KEY", {pair_fields}},
+    [VISITS] = {"visits",
+                "id INTEGER PRIMARY KEY, times BLOB, starts BLOB",
+                {visit_place_fields, visit_measured_fields}},
+};
+
+struct store {
+    sqlite3 *db;
+    const char *path;
+    sqlite3_stmt *inserts[TABLE_COUNT];
+    int status; /* the first failure of the current transaction; later steps do nothing */
+};
+
+static void execute(struct store *store, const char *sql)
+{
+    if (store->status == SQLITE_OK)
+        store->status = sqlite3_exec(store->db, sql, NULL, NULL, NULL);
+}
+
+static int commit(struct store *store, struct error *err)
+{
+    execute(store, "COMMIT");
+    if (store->status == SQLITE_OK)
+        return CX_OK;
+    int rc =
+        error_set(err, CX_EFAIL, "cannot write %s: %s", store->path, sqlite3_errstr(store->status));
+    sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
+    store->status = SQLITE_OK;
+    return rc;
+}
+
+/* The table's own columns after the first are bound already. A negative `id` takes the next. */
+static void insert(struct store *store, enum table table, int64_t id,
+                   const void *const records[MOST_RECORDS])
+{
+    sqlite3_stmt *statement = store->inserts[table];
+    int next = 2;
+
+    if (store->status != SQLITE_OK)
+        return;
+    if (id >= 0)
+        sqlite3_bind_int64(statement, 1, id);
+    for (const char *at = tables[table].own_columns; *at; at++)
+        next += *at == ',';
+    for (size_t i = 0; records && i < MOST_RECORDS && tables[table].records[i]; i++)
+        next = table_bind(statement, next, tables[table].records[i], records[i]);
+    sqlite3_step(statement);
+    store->status = sqlite3_reset(statement);
+    sqlite3_clear_bindings(statement);
+}
+
+#define RECORDS(...) ((const void *const[MOST_RECORDS]){__VA_ARGS__})
+
+static void create_table(struct store *store, enum table table)
+{
+    struct buffer columns = {0}, values = {0};
+
+    buffer_printf(&columns, "CREATE TABLE %s (%s", tables[table].name, tables[table].own_columns);
+    buffer_printf(&values, "INSERT OR REPLACE INTO %s VALUES (?", tables[table].name);
+    for (const char *at = tables[table].own_columns; *at; at++)
+        if (*at == ',')
+            buffer_printf(&values, ", ?");
+    for (size_t i = 0; i < MOST_RECORDS && tables[table].records[i]; i++) {
+        buffer_printf(&columns, "%s", table_columns(tables[table].records[i]));
+        buffer_printf(&values, "%s", table_placeholders(tables[table].records[i]));
+    }
+    execute(store, text_format("%s)", buffer_finish(&columns)));
+    const char *sql = text_format("%s)", buffer_finish(&values));
+    if (store->status == SQLITE_OK)
+        store->status = sqlite3_prepare_v2(store->db, sql, -1, &store->inserts[table], NULL);
+}
+
+int store_create(struct store **out, const char *directory, struct error *err)
+{
+    struct store *store = *out = NEW(struct store, 1);
+
+    store->path = path_join(directory, STORE_FILE);
+    TRY(path_make_directories(directory, err));
+    int claim = open(store->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (claim < 0 && errno == EEXIST) {
+        error_describe(err, (struct where){0},
+                       "%s already holds a run, and no run is ever overwritten", directory);
+        return error_hinted(err, CX_EINPUT, "give -o another directory");
+    }
+    if (claim < 0)
+        return error_set(err, CX_EFAIL, "cannot write %s: %s", store->path, strerror(errno));
+    close(claim);
+
+    store->status =
+        sqlite3_open_v2(table_file_name(store->path), &store->db, SQLITE_OPEN_READWRITE, NULL);
+    /* A log makes a commit cheap, and it survives the death of this process. Syncing is left to
+     * store_close, so that no visit has a disk's work beside it. */
+    execute(store, "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; BEGIN");
+    execute(store, text_format("PRAGMA application_id = %d; PRAGMA user_version = %d",
+                               STORE_APPLICATION_ID, STORE_FORMAT));
+    for (enum table table = 0; table < TABLE_COUNT; table++)
+        create_table(store, table);
+    return commit(store, err);
+}
+
+static void bind_text(struct store *store, enum table table, int parameter, const char *text)
+{
+    sqlite3_bind_text(store->inserts[table], parameter, text, -1, SQLITE_STATIC);
+}
+
+static void insert_point(struct store *store, const struct run *run, size_t index)
+{
+    const struct point *point = &run->points[index];
+
+    insert(store, POINTS, (int64_t)index,
+           RECORDS(point, &point->settings.process, &point->settings));
+}
+
+int store_write_plan(struct store *store, const struct run *run, struct error *err)
+{
+    execute(store, "BEGIN; DELETE FROM point_axes; DELETE FROM layers");
+    insert(store, METHOD, 0, RECORDS(&run->method));
+    insert(store, HISTORY, 0, RECORDS(&run->history));
+    for (size_t i = 0; i < run->machine.count; i++) {
+        bind_text(store, MACHINE, 2, run->machine.items[i].name);
+        bind_text(store, MACHINE, 3, run->machine.items[i].value);
+        insert(store, MACHINE, (int64_t)i, NULL);
+    }
+    for (size_t i = 0; i < run->axes.count; i++) {
+        bind_text(store, AXES, 2, run->axes.items[i]);
+        insert(store, AXES, (int64_t)i, NULL);
+    }
+    for (size_t i = 0; i < run->point_count; i++) {
+        insert_point(store, run, i);
+        for (size_t axis = 0; axis < run->axes.count; axis++) {
+            sqlite3_bind_int64(store->inserts[POINT_AXES], 2, (int64_t)axis);
+            bind_text(store, POINT_AXES, 3, run->points[i].axes[axis]);
+            insert(store, POINT_AXES, (int64_t)i, NULL);
+        }
+        for (size_t layer = 0; layer < run->points[i].settings.layer_count; layer++)
+            insert(store, LAYERS, (int64_t)i, RECORDS(&run->points[i].settings.layers[layer]));
+    }
+    for (size_t i = 0; i < run->pair_count; i++)
+        insert(store, PAIRS, (int64_t)i, RECORDS(&run->pairs[i]));
+    return commit(store, err);
+}
+
+int store_write_history(struct store *store, const struct history *history, struct error *err)
+{
+    execute(store, "BEGIN");
+    insert(store, HISTORY, 0, RECORDS(history));
+    return commit(store, err);
+}
+
+int store_write_point(struct store *store, const struct run *run, size_t point, struct error *err)
+{
+    execute(store, "BEGIN");
+    insert_point(store, run, point);
+    return commit(store, err);
+}
+
+int store_add_visits(struct store *store, const struct visit *visits, size_t count,
+                     struct error *err)
+{
+    execute(store, "BEGIN");
+    for (const struct visit *visit = visits; visit < visits + count; visit++) {
+        table_bind_doubles(store->inserts[VISITS], 2, visit->times, visit->count);
+        table_bind_doubles(store->inserts[VISITS], 3, visit->starts, visit->count);
+        insert(store, VISITS, -1, RECORDS(visit, visit));
+    }
+    return commit(store, err);
+}
+
+void store_close(struct store *store)
+{
+    if (!store)
+        return;
+    for (enum table table = 0; table < TABLE_COUNT; table++)
+        sqlite3_finalize(store->inserts[table]);
+    /* Folds the log back in: one file, which opens on read-only media too. */
+    if (store->db)
+        sqlite3_exec(store->db, "PRAGMA synchronous = NORMAL; PRAGMA journal_mode = DELETE", NULL,
+                     NULL, NULL);
+    sqlite3_close(store->db);
+    free(store);
+}

@@ -1,0 +1,33 @@
+/* Takes a surveyed run through its search, its pilot and its replicates, storing as it goes. */
+#ifndef CX_STUDY_STUDY_H
+#define CX_STUDY_STUDY_H
+
+#include "model/run.h"
+#include "run/crew.h"
+
+struct progress {
+    const char *stage;
+    double fraction; /* NaN where it is not known */
+    double left_s;   /* at most; the precision may be met sooner */
+};
+
+struct study {
+    struct run *run;
+    struct crew *crew;
+    const char *directory; /* NULL: a new one under results/, which is then written here */
+    int64_t origin_ns;     /* when the budget began */
+    /* Called only while nothing is being timed. May be NULL. */
+    void (*show)(void *context, const struct progress *);
+    void *context;
+    bool stored; /* set once the directory holds this run */
+};
+
+/* A point's failure is in its status, not in the result. After an interruption the run holds what
+ * was finished. */
+int study_run(struct study *study, struct error *err);
+
+/* Runs each live point once against the reference, and marks it. With `save_directory` its tensors
+ * are written there. */
+int study_verify(struct run *run, struct crew *crew, const char *save_directory, struct error *err);
+
+#endif

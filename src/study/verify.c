@@ -1,0 +1,40 @@
+#include "plan/search.h"
+#include "run/schedule.h"
+#include "study/study.h"
+#include "util/path.h"
+
+static int verify_point(struct run *run, struct crew *crew, size_t index,
+                        const char *save_directory, struct error *err)
+{
+    struct point *point = &run->points[index];
+    struct settings once = settings_brief(&point->settings);
+    struct visit_request request = {.seed = schedule_data_seed(&run->method, 0, 0), .verify = true};
+    struct visit visit;
+
+    if (save_directory)
+        request.save_prefix = path_join(save_directory, text_format("%zu-", index));
+    TRY(crew_visit(crew, &once, &request, &visit, err));
+    point->status = STATUS_OK;
+    point->implementation = visit.implementation;
+    point->max_error = visit.max_error;
+    visit_free(&visit);
+    return CX_OK;
+}
+
+int study_verify(struct run *run, struct crew *crew, const char *save_directory, struct error *err)
+{
+    if (save_directory)
+        TRY(path_make_directories(save_directory, err));
+    TRY(search_algorithms(run, crew, err));
+    for (size_t i = 0; i < run->point_count; i++) {
+        int rc = point_is_live(&run->points[i]) ? verify_point(run, crew, i, save_directory, err)
+                                                : CX_OK;
+
+        if (rc == CX_EINTERRUPTED)
+            return rc;
+        if (rc != CX_OK)
+            point_reject(&run->points[i], rc, err);
+    }
+    run->history.ending = ENDING_COUNT;
+    return CX_OK;
+}
