@@ -1,0 +1,52 @@
+AC_PREREQ([2.69])
+AC_INIT([convexp], [0.1.0])
+AC_CONFIG_SRCDIR([src/cli/main.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([m4])
+AC_CONFIG_HEADERS([config.h])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-portability tar-ustar])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_PROG_AWK
+AC_OPENMP
+AC_SYS_LARGEFILE
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla"
+WARNING_CFLAGS="$WARNING_CFLAGS -Wno-missing-field-initializers"
+AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+AC_SUBST([WARNING_CFLAGS])
+
+# Each library goes into a variable of its own, never into LIBS: only the supervisor may link GSL.
+# m4_ifndef gives a clear word where pkg-config's macros are not installed.
+m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing (Debian and Ubuntu: pkg-config)])])
+PKG_PROG_PKG_CONFIG
+CX_REQUIRE([GSL], [gsl >= 2.5], [GSL], [libgsl-dev])
+CX_REQUIRE([SQLITE], [sqlite3 >= 3.31], [SQLite], [libsqlite3-dev])
+CX_REQUIRE([JANSSON], [jansson >= 2.11], [jansson], [libjansson-dev])
+CX_REQUIRE([HWLOC], [hwloc >= 2.0], [hwloc], [libhwloc-dev])
+CX_ONEDNN
+AS_IF([test -n "$cx_missing"], [AC_MSG_ERROR([these are missing:$cx_missing
+./bootstrap build installs them on Debian and Ubuntu.])])
+
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [cx_cmocka=yes], [cx_cmocka=no])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$cx_cmocka" = yes])
+AC_CHECK_PROG([cx_jq], [jq], [yes], [no])
+AC_CHECK_PROG([cx_gnuplot], [gnuplot], [yes], [no: runs are stored but not drawn (package gnuplot-nox)])
+AS_IF([test "$cx_cmocka$cx_jq" = yesyes], [cx_tests=yes],
+      [cx_tests="no: they need cmocka and jq (packages libcmocka-dev and jq)"])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+
+AS_ECHO(["
+convexp $PACKAGE_VERSION
+  Back ends
+    onednn   $cx_onednn
+  Plots      $cx_gnuplot
+  Tests      $cx_tests
+"])

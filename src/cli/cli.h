@@ -1,0 +1,91 @@
+/* The command line: options, commands, and what the commands share. */
+#ifndef CX_CLI_CLI_H
+#define CX_CLI_CLI_H
+
+#include "model/result.h"
+#include "report/report.h"
+#include "run/crew.h"
+#include "util/text.h"
+
+enum option {
+    OPTION_OUTPUT,
+    OPTION_SET,
+    OPTION_WORKER,
+    OPTION_NO_PLOTS,
+    OPTION_SAVE,
+    OPTION_POINT,
+    OPTION_JSON,
+    OPTION_CSV,
+    OPTION_SAMPLES,
+    OPTION_COUNT,
+};
+
+struct option_row {
+    const char *name;
+    const char *argument; /* NULL for a switch */
+    const char *help;
+};
+
+struct invocation {
+    const char *operand;
+    struct names options[OPTION_COUNT]; /* every value given; a switch's is its name */
+    const char *command_line;
+    int64_t began_ns;
+};
+
+struct command {
+    const char *name;
+    const char *operand; /* NULL if it takes none */
+    unsigned options;    /* a bit for each that it takes */
+    int (*run)(const struct invocation *, struct error *);
+    const char *help;
+};
+
+extern const struct option_row option_rows[OPTION_COUNT];
+extern const struct command commands[]; /* ends with a NULL name */
+
+/* Sets `*command` to NULL where --help or --version has been answered. The caller frees the
+ * invocation whatever this returns. */
+int cli_parse(int argc, char **argv, const struct command **command, struct invocation *invocation,
+              struct error *err);
+/* The last value given, or NULL. */
+const char *cli_option(const struct invocation *invocation, enum option option);
+void cli_free(struct invocation *invocation);
+void cli_print_help(FILE *out);
+
+int command_run(const struct invocation *invocation, struct error *err);
+int command_check(const struct invocation *invocation, struct error *err);
+int command_verify(const struct invocation *invocation, struct error *err);
+int command_report(const struct invocation *invocation, struct error *err);
+int command_plot(const struct invocation *invocation, struct error *err);
+int command_doctor(const struct invocation *invocation, struct error *err);
+
+/* An experiment, and the workers that it may need. */
+struct job {
+    struct roster roster;
+    struct crew crew;
+    struct run run;
+    struct analysis analysis;
+};
+
+/* Each takes a zeroed job, which the caller closes whatever it returns. */
+int job_prepare(struct job *job, const struct invocation *invocation, struct error *err);
+int job_survey(struct job *job, const struct invocation *invocation, bool keep_absent,
+               struct error *err);
+int job_load(struct job *job, const char *directory, struct error *err);
+void job_close(struct job *job);
+
+/* Prints the results in the form that the options ask for, or else with `table`. */
+void job_print(const struct job *job, const struct invocation *invocation, report_writer *table);
+/* Which points --point names. The caller frees `*chosen`, also after a failure. */
+int job_choose_points(const struct job *job, const struct invocation *invocation, bool **chosen,
+                      struct error *err);
+/* The run's own figures, and those of the chosen points. Their files' names go to `drawn`. */
+int job_draw(const struct job *job, const bool *chosen, const char *directory, struct names *drawn,
+             struct error *err);
+/* CX_EFAIL, with the first reason, if a point failed or none could run. */
+int job_outcome(const struct job *job, struct error *err);
+
+void cli_say(const char *kind, const char *text);
+
+#endif

@@ -1,0 +1,183 @@
+#include <jansson.h>
+#include <math.h>
+#include <string.h>
+#include <time.h>
+
+#include "cli/cli.h"
+#include "plan/survey.h"
+#include "report/gnuplot.h"
+#include "report/grid.h"
+#include "run/machine.h"
+#include "util/clock.h"
+#include "util/mem.h"
+#include "util/units.h"
+#include "wire/record.h"
+
+static const int64_t WATCH_NS = 200000000, GAP_NS = 10000;
+static const double NOISY_SHARE = 0.01, SLOW_READ_S = 200e-9;
+
+/* A fact about the machine that adds noise when it has (or lacks) some value. */
+static const struct {
+    const char *fact;
+    const char *value;
+    bool when_equal;
+    const char *advice;
+} sources[] = {
+    {"governor", "performance", false,
+     "The CPU's frequency follows its load, so a call after a pause starts slowly. Try: sudo "
+     "cpupower frequency-set -g performance."},
+    {"turbo", "on", true,
+     "Turbo is on, so the clock rate depends on heat and on the other cores. Trust ratios more "
+     "than absolute times, or turn it off."},
+    {"smt", "on", true,
+     "Two hardware threads share each core. Keep other work off the machine, or off the measuring "
+     "core's sibling."},
+    {"virtual", "yes", true,
+     "This is a virtual machine, whose neighbours share its caches and cores. Ratios within a run "
+     "hold; times drift between runs."},
+    {"huge_pages", "always", true,
+     "Transparent huge pages are always on, so a large buffer's speed depends on whether it got "
+     "them. More replicates average that out."},
+};
+
+struct clock_health {
+    double resolution, read, lost_share;
+};
+
+/* Reads the clock in a tight loop: a long step between two reads is time that something else took.
+ */
+static struct clock_health watch_clock(void)
+{
+    int64_t start = clock_now_ns(), last = start, lost = 0, reads = 0;
+    struct timespec resolution;
+
+    for (; last - start < WATCH_NS; reads++) {
+        int64_t now = clock_now_ns();
+
+        lost += now - last > GAP_NS ? now - last : 0;
+        last = now;
+    }
+    clock_getres(CLOCK_MONOTONIC, &resolution);
+    return (struct clock_health){(double)resolution.tv_nsec / 1e9,
+                                 (double)(last - start - lost) / (double)MAX(reads, 1) / 1e9,
+                                 (double)lost / (double)(last - start)};
+}
+
+static void advise(const struct facts *machine, struct clock_health clock, bool can_draw,
+                   struct names *advice)
+{
+    const char *load = facts_get(machine, "load"), *cpus = facts_get(machine, "cpus");
+
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+        const char *value = facts_get(machine, sources[i].fact);
+
+        if (value && text_equal(value, sources[i].value) == sources[i].when_equal)
+            names_add(advice, sources[i].advice);
+    }
+    if (load && cpus && strtod(load, NULL) > strtod(cpus, NULL) / 2)
+        names_add(
+            advice,
+            text_format(
+                "The load average is %s on %s CPUs. Stop other work, or allow a larger budget.",
+                load, cpus));
+    if (clock.lost_share > NOISY_SHARE)
+        names_add(advice, "Other work interrupts this core often. That moves means more than "
+                          "medians, so prefer statistic = median.");
+    if (clock.read > SLOW_READ_S || clock.resolution > SLOW_READ_S)
+        names_add(advice, "The clock is slow or coarse. For operations of a few microseconds, "
+                          "raise ops_per_iter.");
+    if (!can_draw)
+        names_add(advice, "Without gnuplot, runs are stored but not drawn. Debian and Ubuntu call "
+                          "it gnuplot-nox.");
+}
+
+static void probe(struct job *job, const char *backend, struct grid *grid, json_t *list)
+{
+    const struct worker_info *info;
+    struct error why;
+    bool works = survey_probe(&job->crew, backend, &info, &why) == CX_OK;
+
+    grid_add(grid, ALIGN_LEFT, text_format("  %s", backend));
+    grid_add(grid, ALIGN_SPILL,
+             works ? text_format("%s on %s: works", info->version,
+                                 info->device_name ? info->device_name : info->device)
+                   : text_format("not available: %s", why.message));
+    grid_end_row(grid);
+    json_array_append_new(list, json_pack("{s:o, s:b, s:o, s:o, s:o}", "name",
+                                          record_from_text(backend), "available", works, "version",
+                                          record_from_text(works ? info->version : NULL), "device",
+                                          record_from_text(works ? info->device : NULL), "reason",
+                                          record_from_text(works ? NULL : why.message)));
+    crew_dismiss(&job->crew);
+}
+
+static void add_row(struct grid *grid, const char *name, const char *value)
+{
+    grid_add(grid, value ? ALIGN_LEFT : ALIGN_SPILL, value ? text_format("  %s", name) : name);
+    grid_add(grid, ALIGN_SPILL, value);
+    grid_end_row(grid);
+}
+
+static void examine(struct job *job, struct grid *grid, struct names *advice, json_t *root)
+{
+    struct facts *machine = &job->run.machine;
+    json_t *backends = json_array(), *lines = json_array();
+    const char *gnuplot = gnuplot_version();
+
+    add_row(grid, "Back ends", NULL);
+    for (const char *const *name = roster_built_in; *name; name++)
+        if (text_find(job->roster.names.items, *name) < 0)
+            probe(job, *name, grid, backends);
+    for (size_t i = 0; i < job->roster.names.count; i++)
+        probe(job, job->roster.names.items[i], grid, backends);
+
+    machine_describe(machine);
+    facts_set(machine, "gnuplot", gnuplot ? gnuplot : "not found");
+    add_row(grid, "Machine", NULL);
+    for (size_t i = 0; i < machine->count; i++)
+        add_row(grid, machine->items[i].name, machine->items[i].value);
+
+    struct clock_health clock = watch_clock();
+    add_row(grid, "Clock", NULL);
+    add_row(grid, "resolution", units_time(clock.resolution));
+    add_row(grid, "one read", units_time(clock.read));
+    add_row(grid, "interrupted",
+            text_format("%s of %s", units_percent(clock.lost_share),
+                        units_time((double)WATCH_NS / 1e9)));
+
+    advise(machine, clock, gnuplot != NULL, advice);
+    for (size_t i = 0; i < advice->count; i++)
+        json_array_append_new(lines, record_from_text(advice->items[i]));
+    json_object_set_new(root, "backends", backends);
+    json_object_set_new(root, "machine", record_from_facts(machine));
+    json_object_set_new(root, "clock",
+                        json_pack("{s:f, s:f, s:f}", "resolution", clock.resolution, "read",
+                                  clock.read, "interrupted", clock.lost_share));
+    json_object_set_new(root, "advice", lines);
+}
+
+int command_doctor(const struct invocation *invocation, struct error *err)
+{
+    struct job job = {0};
+    struct grid grid = {0};
+    struct names advice = {0};
+    json_t *root = json_pack("{s:i}", "format", 1);
+    int rc = job_prepare(&job, invocation, err);
+
+    if (rc == CX_OK)
+        examine(&job, &grid, &advice, root);
+    if (rc == CX_OK && cli_option(invocation, OPTION_JSON)) {
+        json_dumpf(root, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
+        putchar('\n');
+    } else if (rc == CX_OK) {
+        grid_print(&grid, stdout);
+        puts(advice.count ? "Sources of noise, and what to do" : "No source of noise was found.");
+        for (size_t i = 0; i < advice.count; i++)
+            grid_paragraph(stdout, "  - ", advice.items[i]);
+    }
+    free(grid.cells);
+    json_decref(root);
+    names_free(&advice);
+    job_close(&job);
+    return rc;
+}

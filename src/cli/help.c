@@ -1,0 +1,58 @@
+/* --help, from the tables of commands, options and keys. */
+#include "cli/cli.h"
+#include "report/grid.h"
+#include "spec/keys.h"
+#include "util/text.h"
+
+static void print_options(FILE *out)
+{
+    fputs("\nOptions:\n", out);
+    for (enum option option = 0; option < OPTION_COUNT; option++) {
+        const struct option_row *row = &option_rows[option];
+        struct buffer takers = {0};
+
+        for (const struct command *command = commands; command->name; command++) {
+            if (command->options & 1U << option) {
+                buffer_separate(&takers, ", ");
+                buffer_printf(&takers, "%s", command->name);
+            }
+        }
+        grid_paragraph(out,
+                       text_format("  %-23s", text_format("%s %s", row->name,
+                                                          row->argument ? row->argument : "")),
+                       text_format("%s (%s)", row->help, buffer_finish(&takers)));
+    }
+    fputs("  --help, --version\n", out);
+}
+
+static void print_keys(FILE *out)
+{
+    fputs("\nAn experiment file has lines of KEY = VALUE. A list (1, 2, 5) or a range (1..200) "
+          "makes an axis.\n",
+          out);
+    for (const struct key *key = keys; key < keys + key_count; key++) {
+        if (key == keys || key->group != key[-1].group)
+            fprintf(out, "\nThe %s keys:\n", key_group_names[key->group]);
+        grid_paragraph(out, text_format("  %-17s", key->name),
+                       text_format("%s [%s%s%s]", key->summary, key_allowed(key),
+                                   key->initial ? "; default " : "",
+                                   key->initial ? key->initial : ""));
+    }
+}
+
+void cli_print_help(FILE *out)
+{
+    fputs("Usage: convexp [COMMAND] FILE-OR-DIR [OPTION...]\n"
+          "Times convolutions, and says whether a difference is real and how large it "
+          "is.\n\nCommands:\n",
+          out);
+    for (const struct command *command = commands; command->name; command++)
+        fprintf(out, "  %-23s%s\n",
+                text_format("%s %s", command->name, command->operand ? command->operand : ""),
+                command->help);
+    print_options(out);
+    print_keys(out);
+    fputs("\nExit status: 0 done, 1 a point or the run failed, 2 bad input, 130 interrupted.\n"
+          "The manuals are convexp(1), convexp.exp(5) and convexp-method(7).\n",
+          out);
+}

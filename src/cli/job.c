@@ -1,0 +1,137 @@
+/* The steps that several commands share. */
+#include <sched.h>
+#include <string.h>
+
+#include "analyze/analyze.h"
+#include "cli/cli.h"
+#include "plan/survey.h"
+#include "report/figures.h"
+#include "report/gnuplot.h"
+#include "store/store.h"
+#include "util/interrupt.h"
+#include "util/mem.h"
+#include "util/units.h"
+
+void cli_say(const char *kind, const char *text)
+{
+    fflush(stdout);
+    fprintf(stderr, "%s: %s\n", kind, text_printable(text));
+}
+
+int job_prepare(struct job *job, const struct invocation *invocation, struct error *err)
+{
+    const struct names *workers = &invocation->options[OPTION_WORKER];
+
+    interrupt_catch();
+    /* The scheduler has just put this process on a free core, and it sleeps while a worker runs. */
+    job->crew =
+        (struct crew){.roster = &job->roster, .chatter = stderr, .first_cpu = sched_getcpu()};
+    for (size_t i = 0; i < workers->count; i++)
+        TRY(roster_add(&job->roster, workers->items[i], err));
+    return CX_OK;
+}
+
+int job_survey(struct job *job, const struct invocation *invocation, bool keep_absent,
+               struct error *err)
+{
+    struct survey_request request = {invocation->operand, &invocation->options[OPTION_SET],
+                                     keep_absent};
+    struct names notes = {0};
+
+    TRY(job_prepare(job, invocation, err));
+    int rc = survey_experiment(&request, &job->crew, &job->run, &notes, err);
+    for (size_t i = 0; rc == CX_OK && i < notes.count; i++)
+        cli_say("note", notes.items[i]);
+    names_free(&notes);
+    job->run.history.command = invocation->command_line;
+    return rc;
+}
+
+int job_load(struct job *job, const char *directory, struct error *err)
+{
+    TRY(store_load(directory, &job->run, err));
+    analyze_run(&job->run, &job->analysis);
+    return CX_OK;
+}
+
+void job_close(struct job *job)
+{
+    crew_dismiss(&job->crew);
+    roster_free(&job->roster);
+    run_free(&job->run);
+    analysis_free(&job->analysis);
+}
+
+void job_print(const struct job *job, const struct invocation *invocation, report_writer *table)
+{
+    report_writer *write = cli_option(invocation, OPTION_JSON)      ? report_json
+                           : cli_option(invocation, OPTION_CSV)     ? report_csv
+                           : cli_option(invocation, OPTION_SAMPLES) ? report_samples
+                                                                    : table;
+
+    for (size_t i = 0; i < job->analysis.warnings.count; i++)
+        cli_say("warning", job->analysis.warnings.items[i]);
+    write(stdout, &job->run, &job->analysis);
+    fflush(stdout);
+}
+
+int job_choose_points(const struct job *job, const struct invocation *invocation, bool **chosen,
+                      struct error *err)
+{
+    struct names ids = {0};
+    int rc = CX_OK;
+
+    *chosen = NEW(bool, job->run.point_count);
+    names_split(&ids, text_join(invocation->options[OPTION_POINT].items, ","), ',');
+    for (size_t i = 0; rc == CX_OK && i < ids.count; i++) {
+        char *end;
+        size_t id = strtoul(ids.items[i], &end, 10);
+
+        if (text_equal(ids.items[i], "all"))
+            memset(*chosen, true, job->run.point_count);
+        else if (!*end && id < job->run.point_count)
+            (*chosen)[id] = true;
+        else
+            rc = error_set(err, CX_EINPUT, "--point %s: the points are numbered from 0 to %zu",
+                           ids.items[i], job->run.point_count - 1);
+    }
+    names_free(&ids);
+    return rc;
+}
+
+int job_draw(const struct job *job, const bool *chosen, const char *directory, struct names *drawn,
+             struct error *err)
+{
+    struct charts charts = {0};
+
+    if (!figures_of_run(&job->run, &job->analysis, &charts))
+        cli_say("warning", "there are too many series to draw them all; the table has every point");
+    for (size_t i = 0; i < job->run.point_count; i++) {
+        if (chosen[i] && job->analysis.summaries[i].samples)
+            figures_of_point(&job->run, &job->analysis, i, &charts);
+        else if (chosen[i])
+            cli_say("warning", text_format("point %zu has no samples to draw", i));
+    }
+    int rc = gnuplot_draw(&charts, directory, err);
+    for (size_t i = 0; rc == CX_OK && i < charts.count; i++)
+        names_add(drawn, text_format("%s.png", charts.items[i].name));
+    charts_free(&charts);
+    return rc;
+}
+
+int job_outcome(const struct job *job, struct error *err)
+{
+    const struct run *run = &job->run;
+    size_t failed = run_count_status(run, STATUS_FAILED) + run_count_status(run, STATUS_TIMEOUT);
+
+    for (size_t i = 0; i < run->point_count; i++) {
+        const struct point *point = &run->points[i];
+
+        if (point->status == STATUS_FAILED || point->status == STATUS_TIMEOUT)
+            return error_set(err, CX_EFAIL, "%zu of %s failed; point %zu: %s", failed,
+                             units_count((double)run->point_count, "point"), i, point->reason);
+    }
+    if (!run_count_status(run, STATUS_OK))
+        return error_set(err, CX_EFAIL, "no point can run: %s", run->points[0].reason);
+    return CX_OK;
+}

@@ -1,0 +1,50 @@
+#include "cli/progress.h"
+
+#include <math.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "util/clock.h"
+#include "util/mem.h"
+#include "util/text.h"
+
+enum { BAR_CELLS = 30 };
+static const double REDRAW_S = 0.25;
+/* Time for the terminal to finish its own drawing before anything is timed again. */
+static const int64_t SETTLE_NS = 2000000;
+
+bool bar_is_wanted(void)
+{
+    return isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb");
+}
+
+void bar_draw(void *context, const struct progress *progress)
+{
+    struct bar *bar = context;
+    struct winsize size = {0};
+    char line[160];
+
+    if (isnan(progress->fraction)) {
+        snprintf(line, sizeof line, "%s...", progress->stage);
+    } else if (clock_seconds_since(bar->drawn_ns) >= REDRAW_S) {
+        int filled = (int)CLAMP(progress->fraction * BAR_CELLS, 0, BAR_CELLS),
+            left = (int)fmin(ceil(progress->left_s), 1e9);
+
+        snprintf(line, sizeof line, "[%.*s%*s] %3.0f%%  %d:%02d left  %s", filled,
+                 "##############################", BAR_CELLS - filled, "", 100 * progress->fraction,
+                 left / 60, left % 60, progress->stage);
+    } else {
+        return;
+    }
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
+    fprintf(stderr, "\r%.*s\033[K", size.ws_col ? size.ws_col - 1 : (int)sizeof line, line);
+    clock_sleep_ns(SETTLE_NS);
+    bar->drawn_ns = clock_now_ns();
+}
+
+void bar_clear(struct bar *bar)
+{
+    if (bar->drawn_ns)
+        fputs("\r\033[K", stderr);
+    bar->drawn_ns = 0;
+}

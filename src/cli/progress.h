@@ -1,0 +1,17 @@
+/* A progress bar on standard error, where that is a terminal. */
+#ifndef CX_CLI_PROGRESS_H
+#define CX_CLI_PROGRESS_H
+
+#include "study/study.h"
+
+/* {0} to begin with. */
+struct bar {
+    int64_t drawn_ns; /* 0 while nothing is on the screen */
+};
+
+bool bar_is_wanted(void);
+/* Fits `show` in struct study. */
+void bar_draw(void *bar, const struct progress *progress);
+void bar_clear(struct bar *bar);
+
+#endif

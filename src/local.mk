@@ -1,0 +1,71 @@
+# Workers and the supervisor share libcommon, and nothing else: only the supervisor links GSL.
+noinst_LIBRARIES = src/libcommon.a src/libworker.a src/libsupervisor.a
+
+WORKER_LIBS = src/libworker.a src/libcommon.a $(JANSSON_LIBS) $(HWLOC_LIBS) -lm
+SUPERVISOR_LIBS = src/libsupervisor.a src/libcommon.a $(GSL_LIBS) $(SQLITE_LIBS) $(JANSSON_LIBS) -lm
+
+src_libcommon_a_SOURCES = \
+	src/util/clock.c src/util/clock.h src/util/decode.c src/util/decode.h src/util/dims.c \
+	src/util/dims.h src/util/error.c src/util/error.h src/util/half.h src/util/interrupt.c \
+	src/util/interrupt.h src/util/lookup.c src/util/lookup.h src/util/mem.c src/util/mem.h \
+	src/util/names.c src/util/names.h src/util/npy.c src/util/npy.h src/util/path.c \
+	src/util/path.h src/util/random.c src/util/random.h src/util/text.c src/util/text.h \
+	src/util/units.c src/util/units.h \
+	src/model/field.c src/model/field.h src/model/layer.c src/model/layer.h \
+	src/model/result.c src/model/result.h src/model/run.c src/model/run.h \
+	src/model/settings.c src/model/settings.h src/model/visit.c src/model/visit.h \
+	src/wire/channel.c src/wire/channel.h src/wire/message.c src/wire/message.h \
+	src/wire/record.c src/wire/record.h
+
+src_libworker_a_SOURCES = \
+	src/worker/backend.h src/worker/fill.c src/worker/fill.h src/worker/generate.h \
+	src/worker/host.c src/worker/host.h src/worker/loop.c src/worker/loop.h \
+	src/worker/pool.c src/worker/pool.h src/worker/problem.c src/worker/problem.h \
+	src/worker/reference.c src/worker/reference.h src/worker/serve.c src/worker/tensors.c \
+	src/worker/tensors.h src/worker/verify.c src/worker/verify.h
+
+src_libsupervisor_a_SOURCES = \
+	src/stats/describe.c src/stats/describe.h src/stats/interval.c src/stats/interval.h \
+	src/stats/outliers.c src/stats/outliers.h \
+	src/spec/assemble.c src/spec/assemble.h src/spec/baseline.c src/spec/baseline.h \
+	src/spec/binding.c src/spec/binding.h src/spec/document.c src/spec/document.h \
+	src/spec/expand.c src/spec/expand.h src/spec/formula.c src/spec/formula.h \
+	src/spec/keys.c src/spec/keys.h src/spec/value.c src/spec/value.h src/spec/variant.c \
+	src/spec/variant.h \
+	src/run/child.c src/run/child.h src/run/crew.c src/run/crew.h src/run/machine.c \
+	src/run/machine.h src/run/replicate.c src/run/replicate.h src/run/roster.c \
+	src/run/roster.h src/run/schedule.c src/run/schedule.h \
+	src/plan/algorithms.c src/plan/algorithms.h src/plan/counts.c src/plan/counts.h \
+	src/plan/pilot.c src/plan/pilot.h src/plan/search.c src/plan/search.h src/plan/survey.c \
+	src/plan/survey.h \
+	src/store/directory.c src/store/directory.h src/store/read.c src/store/store.h \
+	src/store/table.c src/store/table.h src/store/write.c \
+	src/analyze/analyze.c src/analyze/analyze.h src/analyze/compare.c src/analyze/compare.h \
+	src/analyze/index.c src/analyze/index.h src/analyze/refresh.c src/analyze/refresh.h \
+	src/analyze/summary.c src/analyze/summary.h \
+	src/study/stopping.c src/study/stopping.h src/study/study.c src/study/study.h \
+	src/study/verify.c \
+	src/report/chart.c src/report/chart.h src/report/csv.c src/report/figures.h \
+	src/report/figures_point.c src/report/figures_run.c src/report/gnuplot.c \
+	src/report/gnuplot.h src/report/grid.c src/report/grid.h src/report/json.c \
+	src/report/phrases.c src/report/phrases.h src/report/report.c src/report/report.h \
+	src/report/script.c src/report/script.h src/report/sweep.c src/report/sweep.h \
+	src/report/terminal.c
+
+bin_PROGRAMS = convexp
+convexp_LDADD = $(SUPERVISOR_LIBS)
+convexp_SOURCES = \
+	src/cli/check.c src/cli/cli.h src/cli/doctor.c src/cli/help.c src/cli/job.c \
+	src/cli/main.c src/cli/options.c src/cli/plot.c src/cli/progress.c src/cli/progress.h \
+	src/cli/report.c src/cli/run.c src/cli/verify.c
+
+if HAVE_ONEDNN
+pkglibexec_PROGRAMS += convexp-worker-onednn
+endif
+convexp_worker_onednn_CFLAGS = $(AM_CFLAGS) $(ONEDNN_CFLAGS)
+convexp_worker_onednn_LDADD = $(WORKER_LIBS) $(ONEDNN_LIBS)
+convexp_worker_onednn_SOURCES = \
+	src/backend/onednn/choose.c src/backend/onednn/choose.h src/backend/onednn/compat.c \
+	src/backend/onednn/compat.h src/backend/onednn/main.c src/backend/onednn/program.c \
+	src/backend/onednn/program.h src/backend/onednn/team.c src/backend/onednn/team.h \
+	src/backend/onednn/transfer.c src/backend/onednn/transfer.h

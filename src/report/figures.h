@@ -1,0 +1,15 @@
+/* Which figures a run gets. */
+#ifndef CX_REPORT_FIGURES_H
+#define CX_REPORT_FIGURES_H
+
+#include "report/chart.h"
+
+/* `time`, `ratio` and, where data is refreshed, `age`. One that would be crowded is continued in
+ * NAME-2 and so on. Returns false if even those could not hold everything. */
+bool figures_of_run(const struct run *run, const struct analysis *analysis, struct charts *charts);
+
+/* `point-ID-samples` and `point-ID-distribution`, for a point that has samples. */
+void figures_of_point(const struct run *run, const struct analysis *analysis, size_t point,
+                      struct charts *charts);
+
+#endif

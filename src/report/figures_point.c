@@ -1,0 +1,123 @@
+/* One point's samples: in the order taken, and as a distribution. */
+#include <math.h>
+
+#include "report/figures.h"
+#include "util/mem.h"
+#include "util/text.h"
+#include "util/units.h"
+
+enum { MOST_DOTS = 8000, MOST_RULES = 40, BINS = 80 };
+enum kind { ORDINARY, AFTER_REFRESH, OUTLIER, KINDS };
+
+static struct estimate exactly(double value)
+{
+    return (struct estimate){value, value, value};
+}
+
+/* Keeps every nth datum, so that a million samples do not make a huge file. */
+static void thin_out(struct series *series)
+{
+    size_t step = series->count / MOST_DOTS + 1, kept = 0;
+
+    for (size_t i = 0; i < series->count; i += step)
+        series->data[kept++] = series->data[i];
+    series->count = kept;
+    if (step > 1)
+        series->label = text_format("%s, 1 in %zu shown", series->label, step);
+}
+
+static void add_samples(const struct run *run, const struct summary *summary, size_t index,
+                        struct charts *charts)
+{
+    struct chart *chart =
+        charts_add(charts, run, text_format("point-%zu-samples", index),
+                   text_format("%s: the samples in the order taken", run_label(run, index)));
+    const struct point *point = &run->points[index];
+    bool ruled = summary->replicates > 1 && summary->replicates <= MOST_RULES;
+    int64_t replicate = -1;
+    size_t position = 0;
+
+    chart_add_series(chart, "sample", STYLE_DOTS, 0);
+    chart_add_series(chart, "first after a refresh", STYLE_MARKERS, 2);
+    chart_add_series(chart, "outlier", STYLE_MARKERS, 1);
+    for (const struct visit *visit = run->visits; visit < run->visits + run->visit_count; visit++) {
+        if (visit->point != (int64_t)index || !run_counts_visit(run, visit))
+            continue;
+        if (ruled && position && visit->replicate != replicate)
+            APPEND(chart->rules, chart->rule_count,
+                   (struct rule){.on_x = true, .at = (double)position - 0.5});
+        replicate = visit->replicate;
+        for (size_t i = 0; i < visit->count; i++, position++) {
+            bool refreshed = point->settings.refresh && point_sample_age(point, i) == 0;
+            bool outlier = summary_is_outlier(summary, visit->times[i]);
+
+            if (refreshed || !outlier)
+                series_add(&chart->series[refreshed ? AFTER_REFRESH : ORDINARY], (double)position,
+                           exactly(visit->times[i]));
+            if (outlier)
+                series_add(&chart->series[OUTLIER], (double)position, exactly(visit->times[i]));
+        }
+    }
+    for (enum kind kind = 0; kind < KINDS; kind++)
+        thin_out(&chart->series[kind]);
+    chart->x.label = ruled ? "sample (a line marks each new replicate)" : "sample";
+    chart_scale_times(chart, false, "time per operation");
+}
+
+static void add_distribution(const struct run *run, const struct summary *summary, size_t index,
+                             struct charts *charts)
+{
+    struct chart *chart =
+        charts_add(charts, run, text_format("point-%zu-distribution", index),
+                   text_format("%s: the distribution of %s", run_label(run, index),
+                               units_count((double)summary->samples, "sample")));
+    const struct unit *unit = units_for_time(summary->median.value);
+    bool logarithmic = summary->min > 0 && summary->max > 3 * summary->min;
+    double margin = summary->max > summary->min ? 0 : fmax(fabs(summary->min) / 100, 1e-12);
+    double low = logarithmic ? log(summary->min) : summary->min - margin;
+    double width = ((logarithmic ? log(summary->max) : summary->max + margin) - low) / BINS;
+    double counts[2][BINS] = {{0}}, tallest = 0;
+
+    for (const struct visit *visit = run->visits; visit < run->visits + run->visit_count; visit++) {
+        for (size_t i = 0;
+             visit->point == (int64_t)index && run_counts_visit(run, visit) && i < visit->count;
+             i++) {
+            double bin = ((logarithmic ? log(visit->times[i]) : visit->times[i]) - low) / width;
+
+            counts[summary_is_outlier(summary, visit->times[i])][(size_t)CLAMP(bin, 0, BINS - 1)]++;
+        }
+    }
+    for (size_t outliers = 0; outliers < 2; outliers++) {
+        struct series *series =
+            chart_add_series(chart, outliers ? "outliers" : "samples", STYLE_BARS, outliers);
+
+        for (size_t bin = 0; bin < BINS; bin++) {
+            double from = low + width * (double)bin, to = from + width;
+
+            from = (logarithmic ? exp(from) : from) / unit->size;
+            to = (logarithmic ? exp(to) : to) / unit->size;
+            if (counts[outliers][bin] > 0)
+                series_add(series, (from + to) / 2,
+                           (struct estimate){counts[outliers][bin], from, to});
+            tallest = fmax(tallest, counts[outliers][bin]);
+        }
+    }
+    chart->x = (struct scale){.log = logarithmic,
+                              .label = chart_time_label("time per operation", unit, logarithmic)};
+    /* A single slow sample would be invisible beside thousands. */
+    chart->y = (struct scale){.log = tallest > 50,
+                              .low = tallest > 50 ? 0.5 : 0,
+                              .high = tallest * (tallest > 50 ? 2.5 : 1.15)};
+    chart->y.label = chart->y.log ? "samples (log scale)" : "samples";
+    APPEND(chart->rules, chart->rule_count,
+           (struct rule){true, summary->median.value / unit->size, 0, "median"});
+    APPEND(chart->rules, chart->rule_count,
+           (struct rule){true, summary->mean.value / unit->size, 0, "mean"});
+}
+
+void figures_of_point(const struct run *run, const struct analysis *analysis, size_t point,
+                      struct charts *charts)
+{
+    add_samples(run, &analysis->summaries[point], point, charts);
+    add_distribution(run, &analysis->summaries[point], point, charts);
+}

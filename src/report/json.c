@@ -1,0 +1,174 @@
+/* The JSON that convexp(1) documents. Scripts depend on every name here. */
+#include <jansson.h>
+#include <math.h>
+
+#include "report/report.h"
+#include "util/text.h"
+
+enum { JSON_FORMAT = 1 };
+
+static json_t *number(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+static json_t *count(double value)
+{
+    return fabs(value) < 0x1p63 ? json_integer((json_int_t)value) : number(value);
+}
+
+static json_t *string(const char *text)
+{
+    json_t *value = text ? json_string(text) : json_null();
+
+    return value ? value : json_string(text_printable(text));
+}
+
+static void set(json_t *object, const char *name, json_t *value)
+{
+    json_object_set_new(object, text_printable(name), value);
+}
+
+static json_t *estimate(struct estimate estimate)
+{
+    if (isnan(estimate.value))
+        return json_null();
+    return json_pack("{s:o, s:o, s:o}", "value", number(estimate.value), "low",
+                     number(estimate.low), "high", number(estimate.high));
+}
+
+static json_t *axes(const struct run *run, size_t point, int except)
+{
+    json_t *object = json_object();
+
+    for (size_t i = 0; i < run->axes.count; i++)
+        if ((int)i != except && run->points[point].axes[i])
+            set(object, run->axes.items[i], string(run->points[point].axes[i]));
+    return object;
+}
+
+static json_t *chosen_count(int64_t value)
+{
+    return value == COUNT_AUTO ? json_null() : json_integer(value);
+}
+
+static void add_plan(json_t *object, const struct point *point)
+{
+    const struct settings *settings = &point->settings;
+    bool shaped = point_has_shape(point);
+    struct dims shape = shaped ? settings_result_shape(settings) : (struct dims){0};
+    json_t *sizes = shaped ? json_array() : json_null();
+
+    for (int i = 0; i < shape.count; i++)
+        json_array_append_new(sizes, json_integer(shape.at[i]));
+    set(object, "backend", string(settings->process.backend));
+    set(object, "device", string(settings->process.device));
+    set(object, "implementation", string(point->implementation));
+    set(object, "output_shape", sizes);
+    set(object, "flops", count(shaped ? settings_flops(settings) : NAN));
+    set(object, "warmup",
+        chosen_count(shaped && settings->warmup_time == 0 ? settings->warmup : COUNT_AUTO));
+    set(object, "iterations", chosen_count(shaped ? settings->iterations : COUNT_AUTO));
+}
+
+static json_t *point_object(const struct run *run, size_t index, const struct summary *summary)
+{
+    const struct point *point = &run->points[index];
+    json_t *object =
+        json_pack("{s:I, s:o, s:s, s:o}", "id", (json_int_t)index, "axes", axes(run, index, -1),
+                  "status", status_names[point->status], "reason", string(point->reason));
+
+    add_plan(object, point);
+    set(object, "max_error", number(point->max_error));
+    set(object, "samples", count((double)summary->samples));
+    set(object, "replicates", count((double)summary->replicates));
+    set(object, "outliers", count((double)summary->outliers));
+    set(object, "outliers_esd", count((double)summary->outliers_esd));
+    set(object, "outliers_tukey", count((double)summary->outliers_tukey));
+    set(object, "median", estimate(summary->median));
+    set(object, "mean", estimate(summary->mean));
+    set(object, "first", estimate(summary->first));
+    set(object, "first_call", estimate(summary->first_call));
+    set(object, "sd", number(summary->sd));
+    set(object, "min", number(summary->min));
+    set(object, "max", number(summary->max));
+    set(object, "setup", number(summary->setup));
+    return object;
+}
+
+static json_t *comparison_object(const struct run *run, const struct comparison *comparison)
+{
+    const struct pair *pair = &comparison->pair;
+    json_t *object = json_object(), *parts = pair->parts ? json_array() : json_null();
+
+    for (int64_t i = 0; i < pair->parts; i++)
+        json_array_append_new(parts, json_integer(pair->baseline + i));
+    set(object, "point", json_integer(pair->point));
+    set(object, "baseline", pair->parts ? json_null() : json_integer(pair->baseline));
+    set(object, "parts", parts);
+    set(object, "statistic", string(statistic_names[run->method.statistic]));
+    set(object, "ratio", estimate(comparison->ratio));
+    set(object, "verdict", string(verdict_names[comparison->verdict]));
+    set(object, "replicates_needed", count(comparison->replicates_needed));
+    return object;
+}
+
+static json_t *refresh_object(const struct run *run, const struct refresh_cost *cost)
+{
+    json_t *object = json_object(), *by_age = json_array();
+
+    for (size_t i = 0; i < cost->ages; i++)
+        json_array_append_new(by_age, estimate(cost->by_age[i]));
+    set(object, "axes", axes(run, cost->point, run_axis(run, "refresh")));
+    set(object, "ratio", estimate(cost->ratio));
+    set(object, "seconds", estimate(cost->seconds));
+    set(object, "verdict", string(verdict_names[cost->verdict]));
+    set(object, "by_age", by_age);
+    set(object, "text", string(cost->text));
+    return object;
+}
+
+static json_t *new_list(json_t *root, const char *name)
+{
+    json_t *list = json_array();
+
+    set(root, name, list);
+    return list;
+}
+
+void report_json(FILE *out, const struct run *run, const struct analysis *analysis)
+{
+    json_t *root = json_object(), *machine = json_object(), *list;
+
+    for (size_t i = 0; i < run->machine.count; i++)
+        set(machine, run->machine.items[i].name, string(run->machine.items[i].value));
+    set(root, "format", json_integer(JSON_FORMAT));
+    set(root, "title", string(run->method.title));
+    set(root, "complete", json_boolean(run->history.ending != ENDING_UNFINISHED));
+    set(root, "machine", machine);
+    set(root, "started", string(run->history.started));
+    set(root, "elapsed", number(run->history.started ? run->history.elapsed : NAN));
+    set(root, "ending", string(ending_names[run->history.ending]));
+    set(root, "rounds", chosen_count(run->method.rounds));
+    set(root, "threshold", number(run->method.threshold));
+    set(root, "confidence", number(run->method.confidence));
+
+    list = new_list(root, "points");
+    for (size_t i = 0; i < run->point_count; i++)
+        json_array_append_new(list, point_object(run, i, &analysis->summaries[i]));
+    list = new_list(root, "comparisons");
+    for (size_t i = 0; i < analysis->comparison_count; i++)
+        json_array_append_new(list, comparison_object(run, &analysis->comparisons[i]));
+    list = new_list(root, "refresh_costs");
+    for (size_t i = 0; i < analysis->refresh_cost_count; i++)
+        json_array_append_new(list, refresh_object(run, &analysis->refresh_costs[i]));
+    new_list(root, "findings");
+    new_list(root, "explanations");
+    list = new_list(root, "warnings");
+    for (size_t i = 0; i < analysis->warnings.count; i++)
+        json_array_append_new(list, string(analysis->warnings.items[i]));
+
+    json_dumpf(root, out, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
+    fputc('\n', out);
+    json_decref(root);
+}

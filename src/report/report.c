@@ -1,0 +1,37 @@
+#include "report/report.h"
+
+#include "util/mem.h"
+#include "util/path.h"
+
+int report_save(const char *directory, const struct run *run, const struct analysis *analysis,
+                struct error *err)
+{
+    static const struct {
+        const char *name;
+        report_writer *write;
+    } files[] = {{"summary.json", report_json}, {"summary.csv", report_csv}};
+
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        struct new_file file;
+
+        TRY(new_file_open(&file, path_join(directory, files[i].name), err));
+        files[i].write(file.stream, run, analysis);
+        TRY(new_file_commit(&file, err));
+    }
+    return CX_OK;
+}
+
+size_t *report_comparisons_by_point(const struct run *run, const struct analysis *analysis)
+{
+    size_t *next = NEW(size_t, run->point_count + 1),
+           *order = NEW(size_t, analysis->comparison_count);
+
+    for (size_t i = 0; i < analysis->comparison_count; i++)
+        next[analysis->comparisons[i].pair.point + 1]++;
+    for (size_t i = 0; i < run->point_count; i++)
+        next[i + 1] += next[i];
+    for (size_t i = 0; i < analysis->comparison_count; i++)
+        order[next[analysis->comparisons[i].pair.point]++] = i;
+    free(next);
+    return order;
+}

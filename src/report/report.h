@@ -1,0 +1,25 @@
+/* A run's results in each written form. */
+#ifndef CX_REPORT_REPORT_H
+#define CX_REPORT_REPORT_H
+
+#include "model/result.h"
+
+typedef void report_writer(FILE *out, const struct run *run, const struct analysis *analysis);
+
+report_writer report_table;
+/* For `check` and `verify`: the points, without times. */
+report_writer report_points;
+report_writer report_json;
+/* One row for each point, or for each of its comparisons where it has several. */
+report_writer report_csv;
+/* One row for each sample that the analysis uses, in the order taken. */
+report_writer report_samples;
+
+/* summary.json and summary.csv. */
+int report_save(const char *directory, const struct run *run, const struct analysis *analysis,
+                struct error *err);
+
+/* The comparisons' positions, ordered by point. The caller frees. */
+size_t *report_comparisons_by_point(const struct run *run, const struct analysis *analysis);
+
+#endif
