@@ -1,14 +1,46 @@
 ACLOCAL_AMFLAGS = -I m4
 ARFLAGS = cr
 
-AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir)/src -DPKGLIBEXECDIR='"$(pkglibexecdir)"' \
-	$(GSL_CFLAGS) $(SQLITE_CFLAGS) $(JANSSON_CFLAGS) $(HWLOC_CFLAGS)
+AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir)/src -I$(srcdir)/tests \
+	-DPKGLIBEXECDIR='"$(pkglibexecdir)"' \
+	$(GSL_CFLAGS) $(SQLITE_CFLAGS) $(JANSSON_CFLAGS) $(HWLOC_CFLAGS) $(CMOCKA_CFLAGS)
 # The last two let the data generator's loops be vectorised.
 AM_CFLAGS = -std=c11 $(WARNING_CFLAGS) -fno-math-errno -ftree-vectorize
 
 pkglibexec_PROGRAMS =
-noinst_PROGRAMS =
-EXTRA_DIST = LICENSE
+BUILT_SOURCES =
 CLEANFILES =
+EXTRA_DIST = LICENSE bootstrap docs analysis plots/redraw man/convexp.exp.5.in
 
 include src/local.mk
+include tests/local.mk
+include bench/local.mk
+
+dist_man_MANS = man/convexp.1 man/convexp-method.7
+nodist_man_MANS = man/convexp.exp.5
+CLEANFILES += man/convexp.exp.5
+noinst_PROGRAMS = man/keys
+man_keys_LDADD = $(SUPERVISOR_LIBS)
+
+man/convexp.exp.5: man/convexp.exp.5.in man/keys$(EXEEXT)
+	$(AM_V_GEN)man/keys <$(srcdir)/man/convexp.exp.5.in >$@.tmp && mv $@.tmp $@
+
+experimentsdir = $(pkgdatadir)/experiments
+dist_experiments_DATA = experiments/refresh_rate.exp experiments/warmup.exp \
+	experiments/ops_per_iter.exp experiments/flush.exp
+EXPERIMENTS = $(dist_experiments_DATA:experiments/%.exp=%)
+
+.PHONY: plots experiments
+
+plots: convexp$(EXEEXT)
+	@$(srcdir)/plots/redraw ./convexp $(srcdir) $(EXPERIMENTS)
+
+# One loop rather than one rule each, so that make -j cannot run two at a time.
+experiments: all
+	@for name in $(EXPERIMENTS); do ./convexp $(srcdir)/experiments/$$name.exp || exit; done
+
+.PHONY: tidy
+tidy: $(BUILT_SOURCES)
+	cd $(srcdir) && find src tests bench man -name '*.c' $(TIDY_EXCLUDED) | xargs -P"$$(nproc)" -n4 sh -c \
+	  'clang-tidy --quiet "$$@" -- -std=c11 -fopenmp -I$(abs_builddir) -D_GNU_SOURCE -include config.h \
+	     -Isrc -Itests -DPKGLIBEXECDIR=\"\" $(TIDY_FLAGS) 2>/dev/null' clang-tidy

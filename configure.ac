@@ -34,11 +34,11 @@ AS_IF([test -n "$cx_missing"], [AC_MSG_ERROR([these are missing:$cx_missing
 ./bootstrap build installs them on Debian and Ubuntu.])])
 
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [cx_cmocka=yes], [cx_cmocka=no])
-AM_CONDITIONAL([HAVE_CMOCKA], [test "$cx_cmocka" = yes])
 AC_CHECK_PROG([cx_jq], [jq], [yes], [no])
 AC_CHECK_PROG([cx_gnuplot], [gnuplot], [yes], [no: runs are stored but not drawn (package gnuplot-nox)])
 AS_IF([test "$cx_cmocka$cx_jq" = yesyes], [cx_tests=yes],
       [cx_tests="no: they need cmocka and jq (packages libcmocka-dev and jq)"])
+AM_CONDITIONAL([HAVE_TEST_TOOLS], [test "$cx_tests" = yes])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -12,7 +12,7 @@
 #include "util/units.h"
 
 /* Where the sweep allows, the reference call is at least this old, in case the cost lingers. */
-enum { SETTLED_PERIOD = 5, MOST_AGES = 20 };
+enum { SETTLED_PERIOD = 5, MOST_AGES = 9 };
 static const double CONTRAST_TRIM = 0.2;
 
 struct slice {

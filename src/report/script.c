@@ -222,7 +222,8 @@ static void put_script(FILE *out, const struct chart *chart)
             script_quote(shortened(chart->footnote, LONGEST_TITLE * 7 / 5)));
     fputs("set border 3 linecolor rgb \"#666666\"\nset grid back linetype 1 linecolor rgb "
           "\"#dddddd\"\nset rmargin 4\n"
-          "set key outside bottom center horizontal Left reverse samplen 2 width 1\nset errorbars "
+          "set key outside bottom center horizontal Left reverse samplen 2 width 1 height 1\nset "
+          "errorbars "
           "0.6\n",
           out);
     put_scale(out, chart, true);

@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# The project's structure: which folder may include which, and what each program links.
+# shellcheck source=tests/support/harness.sh
+. "$SOURCE_DIR/tests/support/harness.sh"
+
+# Besides util, model and its own headers.
+declare -A may_use=(
+    [util]="" [model]="" [stats]="gsl" [spec]="" [wire]="jansson.h" [worker]="wire hwloc.h"
+    [backend]="worker dnnl.h cudnn.h cuda_runtime_api.h" [run]="wire" [plan]="spec run" [store]="sqlite3.h"
+    [import]="jansson.h" [analyze]="stats" [study]="plan run store analyze" [report]="jansson.h"
+    [cli]="stats spec wire run plan store import analyze study report jansson.h"
+)
+
+test_dependencies_run_one_way() {
+    local folder used
+    cd "$SOURCE_DIR/src"
+    for folder in */; do
+        folder=${folder%/}
+        for used in $(grep -rhoE '^#include ("[a-z]+|<(gsl|(jansson|sqlite3|hwloc|dnnl|cudnn|cuda_runtime_api)\.h))' "$folder" |
+            cut -c11- | sort -u); do
+            [[ " $folder util ${may_use[$folder]} " == *" $used "* || ($used == model && $folder != util) ]] ||
+                fail "$folder includes $used"
+        done
+    done
+}
+
+test_only_the_supervisor_links_gsl_and_it_links_no_back_end() {
+    local worker
+    needs_program readelf
+    readelf -d "$BUILD_DIR/convexp" >needed
+    has needed libgsl
+    ! grep -E 'libdnnl|libcud|libgomp' needed || fail "the supervisor links a back end"
+    for worker in "$BUILD_DIR"/convexp-worker-* "$BUILD_DIR/tests/scripted_worker"; do
+        [ -x "$worker" ] || continue
+        readelf -d "$worker" >needed
+        lacks needed libgsl
+    done
+}
+
+test_the_manuals_cover_every_command_option_and_key() {
+    local word
+    convexp --help >usage
+    sed 's/\\-/-/g' "$SOURCE_DIR/man/convexp.1" >commands
+    for word in $(sed -n '/^Commands/,/^An exp/s/^  \([-a-z]\+\).*/\1/p' usage); do
+        has commands "$word"
+    done
+    for word in $(sed -n '/^The layer keys/,$s/^  \([a-z0-9_]\+\) .*/\1/p' usage); do
+        has "$BUILD_DIR/man/convexp.exp.5" ".B $word"
+    done
+}
+
+run_tests

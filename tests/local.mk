@@ -1,0 +1,28 @@
+# Every test reports in TAP, so the totals count single tests rather than files.
+TEST_EXTENSIONS = .sh
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+SH_LOG_DRIVER = $(LOG_DRIVER)
+AM_TESTS_ENVIRONMENT = export SOURCE_DIR='$(abs_top_srcdir)' BUILD_DIR='$(abs_top_builddir)' \
+	CMOCKA_MESSAGE_OUTPUT=TAP;
+
+CLI_TESTS = tests/cli/errors.sh tests/cli/language.sh tests/cli/loop.sh tests/cli/onednn.sh \
+	tests/cli/outputs.sh tests/cli/structure.sh tests/cli/study.sh
+UNIT_TESTS = tests/unit/data tests/unit/keys tests/unit/onnx tests/unit/stats
+
+TESTS = $(UNIT_TESTS) $(CLI_TESTS)
+check_PROGRAMS = $(UNIT_TESTS) tests/scripted_worker
+EXTRA_DIST += $(CLI_TESTS) tests/support/harness.sh tests/support/unit.h
+
+tests_scripted_worker_SOURCES = tests/support/scripted_worker.c
+tests_scripted_worker_LDADD = $(WORKER_LIBS)
+
+# The default, for the unit tests.
+LDADD = $(SUPERVISOR_LIBS) $(CMOCKA_LIBS)
+tests_unit_data_LDADD = $(WORKER_LIBS) $(CMOCKA_LIBS)
+tests_unit_onnx_LDADD = $(WORKER_LIBS) $(CMOCKA_LIBS)
+
+if !HAVE_TEST_TOOLS
+BUILT_SOURCES += $(if $(filter check,$(MAKECMDGOALS)),missing-test-tools)
+missing-test-tools:
+	@echo "The tests need cmocka and jq (packages libcmocka-dev and jq); then configure again." >&2; exit 1
+endif

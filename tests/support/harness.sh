@@ -1,0 +1,108 @@
+# Sourced by each tests/cli/*.sh. Every function named test_* runs in an empty directory of its
+# own, under `set -e`, and is reported in TAP. `make check` sets SOURCE_DIR and BUILD_DIR.
+# shellcheck shell=bash
+
+: "${SOURCE_DIR:?}" "${BUILD_DIR:?}"
+export PATH="$BUILD_DIR:$PATH" LC_ALL=C
+readonly SKIPPED=77
+
+fail() {
+    printf '%s\n' "$@" >&2
+    exit 1
+}
+
+skip() {
+    printf '%s' "$1" >skipped
+    exit "$SKIPPED"
+}
+
+needs_onednn() {
+    [ -x "$BUILD_DIR/convexp-worker-onednn" ] || skip "built without oneDNN"
+}
+
+needs_program() {
+    command -v "$1" >/dev/null || skip "$1 is not installed"
+}
+
+# experiment LINE... writes e.exp.
+experiment() {
+    printf '%s\n' "$@" >e.exp
+}
+
+# small LINE... writes e.exp for a tiny layer. The lines replace its defaults.
+small() {
+    local line
+    for line in "input = 1x2x6x6" "filters = 4" "kernel = 3"; do
+        printf '%s\n' "$@" | sed '/^\[/,$d' | grep -q "^${line%% *} *=" || printf '%s\n' "$line"
+    done >e.exp
+    printf '%s\n' "$@" >>e.exp
+}
+
+# exits STATUS COMMAND... keeps the command's output in `out` and `err`.
+exits() {
+    local expected=$1 status=0
+    shift
+    "$@" >out 2>err || status=$?
+    [ "$status" = "$expected" ] || fail "$* exited with $status, not $expected:" "$(cat err)"
+}
+
+# holds FILTER: the jq filter is true of `out`. near(x) allows for rounding only.
+holds() {
+    jq -e "def near(x): (. - x | fabs) <= 1e-9 * (x | fabs); $1" out >/dev/null ||
+        fail "not true: $1" "$(jq -c . out | head -c 3000)"
+}
+
+# has FILE TEXT, lacks FILE TEXT
+has() {
+    grep -qF -- "$2" "$1" || fail "$1 lacks: $2" "$(head -c 3000 "$1")"
+}
+
+lacks() {
+    ! grep -qF -- "$2" "$1" || fail "$1 has: $2"
+}
+
+equal() {
+    [ "$1" = "$2" ] || fail "expected: $2" "     got: $1"
+}
+
+# scripted SCRIPT-ARGUMENTS CONVEXP-ARGUMENT... runs convexp on the scripted back end.
+scripted() {
+    local arguments=$1
+    shift
+    convexp "$@" --set backend=scripted \
+        --worker "scripted=exec '$BUILD_DIR/tests/scripted_worker' $arguments"
+}
+
+# measure SCRIPT-ARGUMENTS [OPTION...] runs e.exp into `run`, and leaves the JSON in `out`.
+measure() {
+    local arguments=$1
+    shift
+    rm -rf run log
+    exits 0 scripted "$arguments" e.exp -o run --json --no-plots "$@"
+}
+
+run_tests() {
+    local name number=0 status work
+    work=$(mktemp -d)
+    for name in $(compgen -A function test_); do
+        number=$((number + 1))
+        mkdir "$work/$name"
+        (
+            set -e
+            cd "$work/$name"
+            export XDG_CACHE_HOME=$PWD/cache
+            "$name"
+        ) >"$work/output" 2>&1 </dev/null
+        status=$?
+        if [ "$status" = 0 ]; then
+            echo "ok $number - ${name#test_}"
+        elif [ "$status" = "$SKIPPED" ]; then
+            echo "ok $number - ${name#test_} # SKIP $(cat "$work/$name/skipped")"
+        else
+            echo "not ok $number - ${name#test_}"
+            sed 's/^/# /' "$work/output"
+        fi
+    done
+    echo "1..$number"
+    rm -rf "$work"
+}

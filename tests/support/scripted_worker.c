@@ -1,0 +1,266 @@
+/* A back end whose every step takes a scripted time on a virtual clock, and is written to a log.
+ * Its results are real: it computes them with the reference when they are read.
+ *
+ * Arguments are NAME=VALUE; see `script`. An operation takes `op` nanoseconds for each filter. */
+#include <signal.h>
+#include <unistd.h>
+
+#include "util/clock.h"
+#include "util/mem.h"
+#include "util/random.h"
+#include "util/text.h"
+#include "worker/backend.h"
+#include "worker/reference.h"
+
+/* Distinct powers of ten, so that a time shows which steps it contains. */
+enum { ALLOCATE_NS = 100000, FILL_NS = 1000000, FLUSH_NS = 10000000, PLAN_NS = 100000000 };
+enum { LAUNCH_NS = 10, CACHE_BYTES = 4096 };
+
+static struct {
+    double op, noise, asynchronous;
+    double first, after_fill, after_flush; /* added to such an operation */
+    double wrong, crash, hang, refuse;     /* done for a layer with this many filters */
+    FILE *log;
+} script = {.op = 1000};
+
+struct backend {
+    struct problem *problem;
+    void *buffers[SLOTS_MAX];
+    int64_t busy_until_ns;
+    double penalty_ns;
+    uint64_t noise_state;
+    const char *algorithm;
+};
+
+static int64_t now_ns = 1;
+
+static void note(const char *event, int64_t duration_ns)
+{
+    if (script.log)
+        fprintf(script.log, "%s\n", event);
+    now_ns += duration_ns;
+}
+
+int64_t clock_now_ns(void)
+{
+    return now_ns;
+}
+
+void clock_sleep_ns(int64_t duration_ns)
+{
+    note(text_format("sleep:%lld", (long long)duration_ns), duration_ns);
+}
+
+void clock_spin_ns(int64_t duration_ns)
+{
+    note(text_format("spin:%lld", (long long)duration_ns), duration_ns);
+}
+
+static int scripted_open(struct backend **out, const struct process *process, int64_t first_cpu,
+                         struct worker_info *info, struct error *err)
+{
+    (void)first_cpu, (void)err;
+    *out = NEW(struct backend, 1);
+    (*out)->penalty_ns = script.first;
+    *info = (struct worker_info){"scripted 1", "cpu", .threads = process->threads,
+                                 .asynchronous = script.asynchronous > 0};
+    facts_set(&info->supports, "timer", "host");
+    note("open", 0);
+    return CX_OK;
+}
+
+static void scripted_close(struct backend *backend)
+{
+    free(backend);
+}
+
+static int scripted_algorithms(struct backend *backend, const struct settings *settings,
+                               struct names *names, struct error *err)
+{
+    (void)backend, (void)err;
+    names_split(names, settings->layout == LAYOUT_NHWC ? "plain, quick" : "plain, glacial, quick",
+                ',');
+    note("algorithms", 0);
+    return CX_OK;
+}
+
+static int scripted_plan(struct backend *backend, struct problem *problem, struct error *err)
+{
+    const struct layer *layer = problem->settings->layers;
+
+    backend->problem = problem;
+    backend->algorithm = problem->implementation = layer->algorithm ? layer->algorithm : "plain";
+    note(text_format("plan:%d:%s", (int)layer->filters, backend->algorithm), PLAN_NS);
+    if ((double)layer->filters == script.crash) {
+        fputs("the library's last words\n", stderr);
+        raise(SIGKILL);
+    }
+    while ((double)layer->filters == script.hang)
+        pause();
+    return (double)layer->filters == script.refuse
+               ? error_set(err, CX_EUNSUPPORTED, "refused by the script")
+               : CX_OK;
+}
+
+static int scripted_replan(struct backend *backend, struct error *err)
+{
+    (void)backend, (void)err;
+    note("replan", PLAN_NS);
+    return CX_OK;
+}
+
+static void scripted_unplan(struct backend *backend)
+{
+    backend->problem = NULL;
+    note("unplan", 0);
+}
+
+static double scripted_free_bytes(struct backend *backend)
+{
+    (void)backend;
+    return 0x1p30;
+}
+
+static size_t scripted_cache_bytes(struct backend *backend)
+{
+    (void)backend;
+    return CACHE_BYTES;
+}
+
+static int scripted_allocate(struct backend *backend, size_t bytes, void **buffer,
+                             struct error *err)
+{
+    (void)backend, (void)err;
+    *buffer = NEW(char, bytes);
+    note("allocate", ALLOCATE_NS);
+    return CX_OK;
+}
+
+static void scripted_release(struct backend *backend, void *buffer)
+{
+    (void)backend;
+    free(buffer);
+    note("release", 0);
+}
+
+static int scripted_fill(struct backend *backend, size_t slot, void *buffer,
+                         const struct fill *fill, struct error *err)
+{
+    const struct problem *problem = backend->problem;
+
+    (void)err;
+    fill_host(fill, DTYPE_F32, buffer, problem->slots[slot].elements);
+    backend->penalty_ns = fmax(backend->penalty_ns, script.after_fill);
+    backend->noise_state = fill->recipe.seed + 1000 * (uint64_t)problem->settings->layers->filters +
+                           (uint64_t)problem->settings->flush +
+                           7 * (uint64_t)problem->settings->refresh;
+    note(problem->slots[slot].parameter ? "fill-weights" : "fill-input", FILL_NS);
+    return CX_OK;
+}
+
+static int scripted_read(struct backend *backend, size_t slot, void *buffer, float *values,
+                         struct error *err)
+{
+    const struct slot *wanted = &backend->problem->slots[slot];
+    size_t first = problem_slot(wanted->layer, ROLE_INPUT);
+    struct reference reference = {&backend->problem->settings->layers[wanted->layer]};
+    float *stored = buffer;
+
+    (void)err;
+    for (enum role role = 0; role < ROLE_COUNT; role++)
+        reference.tensors[role] = backend->buffers[first + role];
+    for (size_t i = 0; wanted->use == USE_RESULT && i < wanted->elements; i++)
+        stored[i] = (float)reference_element(&reference, (enum role)(slot - first), i).value *
+                    ((double)reference.layer->filters == script.wrong ? 1.01F : 1);
+    memcpy(values, stored, wanted->bytes);
+    note("read", 0);
+    return CX_OK;
+}
+
+static int scripted_bind(struct backend *backend, void *const *buffers, struct error *err)
+{
+    (void)err;
+    if (backend->buffers[ROLE_INPUT] != buffers[ROLE_INPUT])
+        note("bind-new", 0);
+    memcpy(backend->buffers, buffers, sizeof backend->buffers);
+    return CX_OK;
+}
+
+static int scripted_flush(struct backend *backend, enum flush flush, struct error *err)
+{
+    (void)err;
+    backend->penalty_ns = fmax(backend->penalty_ns, script.after_flush);
+    note(flush == FLUSH_ALL ? "flush-all" : "flush-data", FLUSH_NS);
+    return CX_OK;
+}
+
+static int scripted_enqueue(struct backend *backend, struct error *err)
+{
+    const struct settings *settings = backend->problem->settings;
+    double duration_ns = 0,
+           uniform = (double)random_below(&backend->noise_state, 1 << 20) / (1 << 20);
+
+    (void)err;
+    for (size_t i = 0; i < settings->layer_count; i++)
+        duration_ns += script.op * (double)settings->layers[i].filters;
+    duration_ns *= text_equal(backend->algorithm, "quick")     ? 0.5
+                   : text_equal(backend->algorithm, "glacial") ? 1e5
+                                                               : 1;
+    duration_ns = duration_ns * (1 + script.noise * (2 * uniform - 1)) + backend->penalty_ns;
+    backend->penalty_ns = 0;
+    backend->busy_until_ns = MAX(backend->busy_until_ns, now_ns) + llround(duration_ns);
+    if (script.log)
+        fprintf(script.log, "# input %.6f\n", *(const float *)backend->buffers[ROLE_INPUT]);
+    note("enqueue", script.asynchronous > 0 ? LAUNCH_NS : llround(duration_ns));
+    return CX_OK;
+}
+
+static int scripted_drain(struct backend *backend, struct error *err)
+{
+    (void)err;
+    note("drain", MAX(backend->busy_until_ns - now_ns, 0));
+    return CX_OK;
+}
+
+static bool read_argument(const char *argument)
+{
+    const struct {
+        const char *prefix;
+        double *value;
+    } numbers[] = {
+        {"op=", &script.op},
+        {"noise=", &script.noise},
+        {"asynchronous=", &script.asynchronous},
+        {"first=", &script.first},
+        {"after_fill=", &script.after_fill},
+        {"after_flush=", &script.after_flush},
+        {"wrong=", &script.wrong},
+        {"crash=", &script.crash},
+        {"hang=", &script.hang},
+        {"refuse=", &script.refuse},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        if (text_starts_with(argument, numbers[i].prefix)) {
+            *numbers[i].value = strtod(argument + strlen(numbers[i].prefix), NULL);
+            return true;
+        }
+    }
+    script.log = text_starts_with(argument, "log=") ? fopen(argument + strlen("log="), "a") : NULL;
+    return script.log && setvbuf(script.log, NULL, _IOLBF, 0) == 0;
+}
+
+int main(int argc, char **argv)
+{
+    static const struct backend_ops ops = {
+        scripted_open,     scripted_close,   scripted_algorithms, scripted_plan,
+        scripted_replan,   scripted_unplan,  scripted_free_bytes, scripted_cache_bytes,
+        scripted_allocate, scripted_release, scripted_fill,       scripted_read,
+        scripted_bind,     scripted_flush,   scripted_enqueue,    scripted_drain,
+    };
+
+    for (int i = 1; i < argc; i++)
+        if (!read_argument(argv[i]))
+            return fprintf(stderr, "bad argument %s\n", argv[i]) > 0;
+    return worker_serve(&ops);
+}
