@@ -30,6 +30,7 @@ CX_REQUIRE([SQLITE], [sqlite3 >= 3.31], [SQLite], [libsqlite3-dev])
 CX_REQUIRE([JANSSON], [jansson >= 2.11], [jansson], [libjansson-dev])
 CX_REQUIRE([HWLOC], [hwloc >= 2.0], [hwloc], [libhwloc-dev])
 CX_ONEDNN
+CX_CUDNN
 AS_IF([test -n "$cx_missing"], [AC_MSG_ERROR([these are missing:$cx_missing
 ./bootstrap build installs them on Debian and Ubuntu.])])
 
@@ -47,6 +48,7 @@ AS_ECHO(["
 convexp $PACKAGE_VERSION
   Back ends
     onednn   $cx_onednn
+    cudnn    $cx_cudnn
   Plots      $cx_gnuplot
   Tests      $cx_tests
 "])

@@ -23,6 +23,20 @@ bool dims_equal(const struct dims *a, const struct dims *b)
     return equal;
 }
 
+struct dims dims_strides(const struct dims *shape, bool channels_last)
+{
+    struct dims strides = {shape->count, {1, 1}};
+    int64_t pitch = channels_last ? shape->at[1] : 1;
+
+    for (int i = shape->count - 1; i >= 0; i--) {
+        if (channels_last && i == 1)
+            continue;
+        strides.at[i] = pitch;
+        pitch *= shape->at[i];
+    }
+    return strides;
+}
+
 const char *dims_text(const struct dims *dims)
 {
     struct buffer text = {0};

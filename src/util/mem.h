@@ -9,6 +9,7 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define ROUND_UP(value, step) (((value) + (step)-1) / (step) * (step))
 #define CLAMP(value, low, high) MIN(MAX(value, low), high)
 
 void *mem_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));

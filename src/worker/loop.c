@@ -7,8 +7,8 @@
 #include "worker/verify.h"
 
 /* A launch queue that fills behind a closed gate blocks the host, which alone can open it, and one
- * plan may launch several kernels. So only a few plans wait at a time. */
-enum { GATED_PLANS = 8, LONGEST_GATED_CHAIN = 24 };
+ * plan may launch several kernels. So only a few wait at a time. */
+enum { GATED_BATCH_LAUNCHES = 8, MOST_GATED_LAUNCHES = 30 };
 
 struct loop {
     const struct backend_ops *ops;
@@ -98,7 +98,7 @@ static int run_between_marks(struct loop *loop, size_t mark, int64_t operations,
 static int time_gated(struct loop *loop, double *seconds, struct error *err)
 {
     const struct device_timer_ops *timer = loop->ops->timer;
-    int64_t batch = MAX(GATED_PLANS / (int64_t)loop->settings->layer_count, 1);
+    int64_t batch = MAX(GATED_BATCH_LAUNCHES / (int64_t)loop->problem.launches, 1);
 
     *seconds = 0;
     for (int64_t left = loop->settings->ops_per_iter; left > 0; left -= batch) {
@@ -192,6 +192,11 @@ static int measure(struct loop *loop, const struct visit_request *request, struc
     struct visit *visit = loop->visit;
     struct rusage before, after;
 
+    if (settings->timer == TIMER_GATED && loop->problem.launches > MOST_GATED_LAUNCHES)
+        return error_set(
+            err, CX_EUNSUPPORTED,
+            "the chain makes %zu launches, and %d fit behind the gate; use timer = graph",
+            loop->problem.launches, MOST_GATED_LAUNCHES);
     visit->times = touched_array(settings->iterations);
     visit->starts = touched_array(settings->iterations);
     if (settings->timer != TIMER_HOST)
@@ -228,10 +233,6 @@ static int check_protocol(const struct loop *loop, struct error *err)
         return error_set(err, CX_EUNSUPPORTED, "a count in the request is out of range");
     if (s->timer != TIMER_HOST && !loop->ops->timer)
         return error_set(err, CX_EUNSUPPORTED, "this back end has only the host timer");
-    if (s->timer == TIMER_GATED && s->layer_count > LONGEST_GATED_CHAIN)
-        return error_set(err, CX_EUNSUPPORTED,
-                         "at most %d layers fit behind the gate; use timer = graph",
-                         LONGEST_GATED_CHAIN);
     return CX_OK;
 }
 

@@ -12,6 +12,7 @@ void problem_init(struct problem *problem, const struct settings *settings)
 {
     problem->settings = settings;
     problem->implementation = NULL;
+    problem->launches = settings->layer_count;
     problem->slot_count = 3 * settings->layer_count + 2;
     for (size_t i = 0; i < settings->layer_count; i++) {
         const struct layer *layer = &settings->layers[i];
@@ -29,6 +30,16 @@ void problem_init(struct problem *problem, const struct settings *settings)
         }
     }
     problem->slots[problem_workspace(problem)] = (struct slot){.use = USE_WORKSPACE};
+}
+
+bool problem_keeps_plain(const struct problem *problem, size_t slot)
+{
+    enum reorder reorder = problem->settings->reorder;
+
+    if (problem->slots[slot].parameter)
+        return reorder == REORDER_WEIGHTS || reorder == REORDER_ALL;
+    bool at_an_end = slot == 0 || slot + 1 == problem_workspace(problem);
+    return at_an_end && (reorder == REORDER_DATA || reorder == REORDER_ALL);
 }
 
 void problem_name_layer(struct problem *problem, size_t layer, const char *implementation)

@@ -26,7 +26,9 @@ struct problem {
     const struct settings *settings;
     struct slot slots[SLOTS_MAX];
     size_t slot_count;
-    const char *implementation; /* set by the back end's plan */
+    /* Set by the back end's plan. */
+    const char *implementation;
+    size_t launches; /* in one operation, for a device with a gate */
 };
 
 static inline size_t problem_slot(size_t layer, enum role role)
@@ -41,6 +43,9 @@ static inline size_t problem_workspace(const struct problem *problem)
 
 /* The settings must pass settings_check, and their tensors must fit in a size_t. */
 void problem_init(struct problem *problem, const struct settings *settings);
+/* Whether `reorder` keeps the slot in plain nchw: weights, or the data at either end of the chain.
+ */
+bool problem_keeps_plain(const struct problem *problem, size_t slot);
 /* Adds one layer's implementation to the chain's name. */
 void problem_name_layer(struct problem *problem, size_t layer, const char *implementation);
 

@@ -98,8 +98,7 @@ static void size_ring(struct tensors *tensors)
     for (size_t i = 0; i < problem->slot_count; i++) {
         tensors->ring_offsets[i] = set_bytes;
         if (is_refreshed(problem, i))
-            set_bytes +=
-                (problem->slots[i].bytes + RING_ALIGNMENT - 1) / RING_ALIGNMENT * RING_ALIGNMENT;
+            set_bytes += ROUND_UP(problem->slots[i].bytes, RING_ALIGNMENT);
     }
     tensors->ring_offsets[SLOTS_MAX] = set_bytes;
     if (!set_bytes || settings->refresh_mode != REFRESH_ROTATE)

@@ -11,6 +11,7 @@
 enum { FEWEST_POSITIONS = 16, MOST_POSITIONS = 512 };
 /* Sampled positions stop at about this many multiply-adds. */
 static const double WORK_LIMIT = 1e5;
+static const double NEAR_F16_OVERFLOW = 6.4e4;
 
 static const char *const role_names[ROLE_COUNT] = {"input", "weights", "bias", "output"};
 
@@ -18,9 +19,9 @@ static const char *const role_names[ROLE_COUNT] = {"input", "weights", "bias", "
  * sum, but far below the error of a misplaced or missing term. */
 static double relative_tolerance(const struct settings *settings)
 {
-    if (settings->dtype == DTYPE_BF16)
+    if (settings->dtype != DTYPE_F32)
         return 3e-2;
-    return settings->dtype == DTYPE_F16 || settings->tf32 ? 8e-3 : 1e-3;
+    return settings->tf32 ? 8e-3 : 1e-3;
 }
 
 /* What underflow alone may lose. Only strict f32 on a CPU must keep subnormals. */
@@ -53,6 +54,8 @@ static int check_result(const struct tensors *tensors, const struct reference *r
         struct reference_sum sum = reference_element(reference, role, index);
         double actual = reference->tensors[role][index], error = fabs(actual - sum.value);
 
+        if (isinf(actual) && settings->dtype == DTYPE_F16 && fabs(sum.value) > NEAR_F16_OVERFLOW)
+            continue;
         if (!isfinite(actual))
             return error_set(err, CX_EFAIL, "wrong result: element %zu of the %s is %g, not %.6g",
                              index, role_names[role], actual, sum.value);

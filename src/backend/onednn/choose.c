@@ -16,21 +16,19 @@ int choose_format(struct format *format, const struct settings *settings, size_t
 {
     const struct layer *geometry = &settings->layers[layer];
     struct dims shape = layer_shape(geometry, role);
+    struct dims pitches = dims_strides(&shape, layout == LAYOUT_NHWC);
     dnnl_dims_t sizes = {0}, strides = {0};
     int rank = 0;
 
+    /* oneDNN gives grouped weights a leading dimension of their own. */
     if (role == ROLE_WEIGHTS && geometry->groups > 1) {
-        sizes[rank++] = geometry->groups;
         shape.at[0] /= geometry->groups;
+        sizes[rank] = geometry->groups;
+        strides[rank++] = shape.at[0] * pitches.at[0];
     }
-    for (int i = 0; i < shape.count; i++)
-        sizes[rank++] = shape.at[i];
-
-    bool channels_last = layout == LAYOUT_NHWC;
-    dnnl_dim_t pitch = channels_last ? sizes[1] : 1;
-    for (int i = rank - 1; i >= 0; i--) {
-        strides[i] = channels_last && i == 1 ? 1 : pitch;
-        pitch *= channels_last && i == 1 ? 1 : sizes[i];
+    for (int i = 0; i < shape.count; i++, rank++) {
+        sizes[rank] = shape.at[i];
+        strides[rank] = pitches.at[i];
     }
     return onednn_check(format_create(format, rank, sizes, data_types[settings->dtype],
                                       layout == LAYOUT_ANY ? NULL : strides),

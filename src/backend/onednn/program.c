@@ -19,8 +19,7 @@ static int add_view(struct program *program, struct format format, size_t slot, 
     size_t offset = 0;
 
     if (home->use == USE_WORKSPACE)
-        offset =
-            (home->bytes + WORKSPACE_ALIGNMENT - 1) / WORKSPACE_ALIGNMENT * WORKSPACE_ALIGNMENT;
+        offset = ROUND_UP(home->bytes, WORKSPACE_ALIGNMENT);
     else
         program->kept[slot] = program->view_count;
     home->bytes = offset + dnnl_memory_desc_get_size(format.desc);
@@ -57,16 +56,6 @@ static int add_reorder(struct program *program, size_t from, size_t to, struct e
     return CX_OK;
 }
 
-/* `reorder` keeps these in plain nchw: the weights, or the data at the two ends of the chain. */
-static bool is_kept_plain(const struct settings *settings, size_t layer, enum role role)
-{
-    if (role == ROLE_WEIGHTS)
-        return settings->reorder == REORDER_WEIGHTS || settings->reorder == REORDER_ALL;
-    bool at_an_end =
-        role == ROLE_INPUT || (role == ROLE_OUTPUT && layer + 1 == settings->layer_count);
-    return at_an_end && (settings->reorder == REORDER_DATA || settings->reorder == REORDER_ALL);
-}
-
 /* Finds the view that the convolution uses for a tensor: the slot's own, or a converted copy. */
 static int place_tensor(struct program *program, const_dnnl_primitive_desc_t convolution,
                         size_t layer, enum role role, size_t *view, struct error *err)
@@ -76,7 +65,7 @@ static int place_tensor(struct program *program, const_dnnl_primitive_desc_t con
     struct format wanted = {0}, plain = {0};
     bool placed = role == ROLE_INPUT && layer > 0;
 
-    if (!placed && is_kept_plain(settings, layer, role)) {
+    if (!placed && problem_keeps_plain(program->problem, slot)) {
         int rc = choose_format(&plain, settings, layer, role, LAYOUT_NCHW, err);
         if (rc != CX_OK)
             format_destroy(&plain);

@@ -1,0 +1,20 @@
+/* The back-end steps on cuDNN. docs/gpu.md says what has been run on a real device. */
+#ifndef CX_CUDNN_BACKEND_H
+#define CX_CUDNN_BACKEND_H
+
+#include "backend/cudnn/nvml.h"
+#include "backend/cudnn/program.h"
+#include "worker/backend.h"
+
+struct backend {
+    struct device device;
+    struct nvml nvml;
+    struct program program;
+    cudaEvent_t *events;
+    size_t event_count;
+    cudaGraphExec_t graph;
+};
+
+extern const struct backend_ops cudnn_ops;
+
+#endif

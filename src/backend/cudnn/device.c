@@ -1,0 +1,158 @@
+#include "backend/cudnn/device.h"
+
+#include "util/mem.h"
+#include "util/text.h"
+#include "util/units.h"
+
+enum { BLOCK_THREADS = 256, BLOCKS_PER_MULTIPROCESSOR = 32 };
+
+extern const unsigned long long kernels_image[];
+
+static const char *const kernel_names[KERNEL_COUNT] = {"cx_fill",     "cx_convert", "cx_add_bias",
+                                                       "cx_sum_bias", "cx_gate",    "cx_spin"};
+
+static const char *cuda_version(int number)
+{
+    return text_format("%d.%d", number / 1000, number % 1000 / 10);
+}
+
+/* This comes before any call to cuDNN, which may abort where CUDA would only refuse. */
+static int find_device(int ordinal, int *driver, struct error *err)
+{
+    int count = 0;
+
+    TRY(CUDA(cudaDriverGetVersion, driver));
+    cudaError_t status = cudaGetDeviceCount(&count);
+    if (status == cudaErrorStubLibrary || (status == cudaErrorInsufficientDriver && *driver == 0))
+        return error_set(err, CX_EFAIL, "no GPU answers: there is no NVIDIA driver");
+    if (status == cudaErrorInsufficientDriver)
+        return error_set(
+            err, CX_EFAIL,
+            "the NVIDIA driver is too old: it supports CUDA %s, and this worker needs %d.0",
+            cuda_version(*driver), CUDART_VERSION / 1000);
+    if (status == cudaErrorNoDevice)
+        return error_set(err, CX_EFAIL, "no GPU answers: the NVIDIA driver finds no device");
+    TRY(status_of_cuda(status, "cudaGetDeviceCount", err));
+    if (ordinal >= count)
+        return error_set(err, CX_EFAIL, "there is no gpu:%d: the driver finds %s", ordinal,
+                         units_count(count, "device"));
+    return CUDA(cudaSetDevice, ordinal);
+}
+
+static int describe(struct device *device, int driver, struct worker_info *info, struct error *err)
+{
+    struct cudaDeviceProp properties;
+    size_t version = cudnnGetVersion();
+
+    TRY(CUDA(cudaGetDeviceProperties, &properties, device->ordinal));
+    device->multiprocessors = properties.multiProcessorCount;
+    device->l2_bytes = (size_t)properties.l2CacheSize;
+    info->version =
+        text_format("cuDNN %zu.%zu.%zu", version / 10000, version / 100 % 100, version % 100);
+    info->device = text_format("gpu:%d", device->ordinal);
+    info->device_name = text_slice(properties.name, sizeof properties.name);
+    facts_set(&info->facts, "architecture",
+              text_format("sm_%d%d", properties.major, properties.minor));
+    facts_set(&info->facts, "multiprocessors", text_format("%d", properties.multiProcessorCount));
+    facts_set(&info->facts, "l2", units_bytes((double)device->l2_bytes));
+    facts_set(&info->facts, "driver", text_format("CUDA %s", cuda_version(driver)));
+    /* It silently takes engines away, so a remembered search must depend on it. */
+    facts_set(&info->facts, "tf32_override", getenv("NVIDIA_TF32_OVERRIDE"));
+    return CX_OK;
+}
+
+static int load_kernels(struct device *device, struct error *err)
+{
+    TRY(CUDA(cudaLibraryLoadData, &device->library, kernels_image, NULL, NULL, 0, NULL, NULL, 0));
+    for (enum kernel kernel = 0; kernel < KERNEL_COUNT; kernel++)
+        TRY(CUDA(cudaLibraryGetKernel, &device->kernels[kernel], device->library,
+                 kernel_names[kernel]));
+    TRY(CUDA(cudaHostAlloc, (void **)&device->signals, sizeof *device->signals,
+             cudaHostAllocMapped));
+    *device->signals = (struct signals){.gate_open = 1};
+    TRY(CUDA(cudaHostGetDevicePointer, (void **)&device->mapped_signals, device->signals, 0));
+    /* A kernel loads at its first launch, and that may wait for the device: let the gate's be now.
+     */
+    TRY(device_launch_wait(device, KERNEL_GATE, 0, err));
+    return device_drain(device, err);
+}
+
+int device_open(struct device *device, const char *name, struct worker_info *info,
+                struct error *err)
+{
+    int driver = 0;
+
+    device->ordinal =
+        text_starts_with(name, "gpu:") ? (int)strtol(name + strlen("gpu:"), NULL, 10) : 0;
+    TRY(find_device(device->ordinal, &driver, err));
+    TRY(describe(device, driver, info, err));
+    TRY(CUDA(cudaStreamCreateWithFlags, &device->stream, cudaStreamNonBlocking));
+    TRY(load_kernels(device, err));
+    if (CUDNN(cudnnCreate, &device->handle) != CX_OK) {
+        device->handle = NULL;
+        return CX_EFAIL;
+    }
+    return CUDNN(cudnnSetStream, device->handle, device->stream);
+}
+
+void device_close(struct device *device)
+{
+    if (device->stream)
+        cudaStreamSynchronize(device->stream);
+    if (device->handle)
+        cudnnDestroy(device->handle);
+    if (device->sweep)
+        cudaFree(device->sweep);
+    if (device->signals)
+        cudaFreeHost(device->signals);
+    if (device->library)
+        cudaLibraryUnload(device->library);
+    if (device->stream)
+        cudaStreamDestroy(device->stream);
+}
+
+static int launch(const struct device *device, enum kernel kernel, uint64_t blocks,
+                  unsigned threads, void *arguments, struct error *err)
+{
+    return CUDA(cudaLaunchKernel, (const void *)device->kernels[kernel],
+                (dim3){(unsigned)blocks, 1, 1}, (dim3){threads, 1, 1}, &arguments, 0,
+                device->stream);
+}
+
+int device_launch(const struct device *device, enum kernel kernel,
+                  struct kernel_arguments arguments, struct error *err)
+{
+    uint64_t blocks = (arguments.to.elements + BLOCK_THREADS - 1) / BLOCK_THREADS;
+
+    if (kernel == KERNEL_SUM_BIAS)
+        return launch(device, kernel, arguments.to.elements, BIAS_LANES, &arguments, err);
+    return launch(device, kernel,
+                  MIN(blocks, (uint64_t)device->multiprocessors * BLOCKS_PER_MULTIPROCESSOR),
+                  BLOCK_THREADS, &arguments, err);
+}
+
+int device_launch_wait(const struct device *device, enum kernel kernel, uint64_t duration_ns,
+                       struct error *err)
+{
+    return launch(device, kernel, 1, 1,
+                  &(struct wait_arguments){device->mapped_signals, duration_ns}, err);
+}
+
+int device_flush(struct device *device, struct error *err)
+{
+    if (!device->sweep)
+        TRY(CUDA(cudaMalloc, &device->sweep, 2 * device->l2_bytes));
+    return CUDA(cudaMemsetAsync, device->sweep, 0, 2 * device->l2_bytes, device->stream);
+}
+
+int device_drain(const struct device *device, struct error *err)
+{
+    return CUDA(cudaStreamSynchronize, device->stream);
+}
+
+int device_copy(const struct device *device, void *to, const void *from, size_t bytes,
+                enum cudaMemcpyKind kind, struct error *err)
+{
+    TRY(CUDA(cudaMemcpyAsync, to, from, bytes, kind, device->stream));
+    return device_drain(device, err);
+}

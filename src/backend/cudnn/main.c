@@ -1,0 +1,7 @@
+/* convexp-worker-cudnn */
+#include "backend/cudnn/backend.h"
+
+int main(void)
+{
+    return worker_serve(&cudnn_ops);
+}

@@ -1,0 +1,44 @@
+/* One operation as the launches that carry it out: for each layer a cuDNN plan, and around it any
+ * conversions and bias kernels of ours. */
+#ifndef CX_CUDNN_PROGRAM_H
+#define CX_CUDNN_PROGRAM_H
+
+#include "backend/cudnn/choose.h"
+#include "backend/cudnn/device.h"
+#include "worker/problem.h"
+
+struct stage {
+    struct choice choice;
+    descriptor pack;
+    /* For each role: the slot's own tensor, and the one that the plan uses. They differ where
+     * `reorder` keeps the slot plain; the copy then lies in the workspace. */
+    struct array kept[ROLE_COUNT], used[ROLE_COUNT];
+    size_t copy_offsets[ROLE_COUNT];
+};
+
+struct program {
+    const struct device *device;
+    struct problem *problem;
+    struct stage *stages;
+    struct descriptors plans, packs;
+    struct descriptors *retired; /* replaced plans, which queued work may still be using */
+    size_t retired_count;
+    void *bound[SLOTS_MAX];
+    size_t scratch_offset;
+};
+
+/* `program` starts zeroed but for its first two members, and is freed whatever happens. */
+int program_build(struct program *program, struct error *err);
+int program_replan(struct program *program, struct error *err);
+/* Only after a drain. */
+void program_drop_retired(struct program *program);
+int program_bind(struct program *program, void *const *buffers, struct error *err);
+int program_run(const struct program *program, struct error *err);
+void program_free(struct program *program);
+
+/* How a slot's tensor lies in `buffer`. */
+struct array program_array(const struct program *program, size_t slot, void *buffer);
+/* Launches of ours and of cuDNN's plans in one operation. */
+size_t program_launches(const struct program *program);
+
+#endif
