@@ -36,13 +36,13 @@ src_libsupervisor_a_SOURCES = \
 	src/run/machine.h src/run/replicate.c src/run/replicate.h src/run/roster.c \
 	src/run/roster.h src/run/schedule.c src/run/schedule.h \
 	src/plan/algorithms.c src/plan/algorithms.h src/plan/counts.c src/plan/counts.h \
-	src/plan/pilot.c src/plan/pilot.h src/plan/search.c src/plan/search.h src/plan/survey.c \
-	src/plan/survey.h \
+	src/plan/pilot.c src/plan/pilot.h src/plan/remember.c src/plan/remember.h \
+	src/plan/search.c src/plan/search.h src/plan/survey.c src/plan/survey.h \
 	src/store/directory.c src/store/directory.h src/store/read.c src/store/store.h \
 	src/store/table.c src/store/table.h src/store/write.c \
 	src/analyze/analyze.c src/analyze/analyze.h src/analyze/compare.c src/analyze/compare.h \
-	src/analyze/index.c src/analyze/index.h src/analyze/refresh.c src/analyze/refresh.h \
-	src/analyze/summary.c src/analyze/summary.h \
+	src/analyze/device.c src/analyze/device.h src/analyze/index.c src/analyze/index.h \
+	src/analyze/refresh.c src/analyze/refresh.h src/analyze/summary.c src/analyze/summary.h \
 	src/study/stopping.c src/study/stopping.h src/study/study.c src/study/study.h \
 	src/study/verify.c \
 	src/report/chart.c src/report/chart.h src/report/csv.c src/report/figures.h \

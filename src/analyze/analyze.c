@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analyze/compare.h"
+#include "analyze/device.h"
 #include "analyze/refresh.h"
 #include "analyze/summary.h"
 #include "util/mem.h"
@@ -20,6 +21,7 @@ static void add_warnings(const struct run *run, struct analysis *analysis)
                                                     "finished replicate")));
     if (run->history.ending == ENDING_LIMIT)
         names_add(warnings, "the run stopped at the limit of 100 million samples");
+    device_add_warnings(run, warnings);
     if (run->method.order == ORDER_SEQUENTIAL)
         names_add(warnings,
                   "order = sequential: drift over time can pose as a difference between points");

@@ -48,6 +48,21 @@ static double visit_setup(const struct visit *visit)
     return visit->setup;
 }
 
+static double visit_clock(const struct visit *visit)
+{
+    return visit->clock_mhz;
+}
+
+static double visit_temperature(const struct visit *visit)
+{
+    return visit->temperature_c;
+}
+
+static double visit_power(const struct visit *visit)
+{
+    return visit->power_w;
+}
+
 static double median_figure(struct entries entries)
 {
     return of_samples(entries, stats_median);
@@ -118,6 +133,9 @@ struct summary summary_of(const struct index *index, size_t point)
     summary.first = across_replicates(entries, first_figure, alpha);
     summary.first_call = across_replicates(entries, first_call_figure, alpha);
     summary.setup = median_over_visits(entries, visit_setup);
+    summary.clock_mhz = median_over_visits(entries, visit_clock);
+    summary.temperature_c = median_over_visits(entries, visit_temperature);
+    summary.power_w = median_over_visits(entries, visit_power);
 
     double *samples = entries_samples(entries, &summary.samples);
     summary.sd = stats_sd(samples, summary.samples);

@@ -10,8 +10,8 @@ struct bar {
 };
 
 bool bar_is_wanted(void);
-/* Fits `show` in struct study. */
-void bar_draw(void *bar, const struct progress *progress);
+/* Fits `show` in struct study, with a bar as the context. */
+void bar_draw(void *context, const struct progress *progress);
 void bar_clear(struct bar *bar);
 
 #endif

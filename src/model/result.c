@@ -22,6 +22,9 @@ struct summary summary_unknown(void)
                             .min = NAN,
                             .max = NAN,
                             .setup = NAN,
+                            .clock_mhz = NAN,
+                            .temperature_c = NAN,
+                            .power_w = NAN,
                             .usual_low = NAN,
                             .usual_high = NAN};
 }

@@ -15,7 +15,8 @@ struct summary {
     struct estimate first;      /* each visit's first sample */
     struct estimate first_call; /* plan creation and first execution, in a fresh process */
     double sd, min, max, setup;
-    size_t outliers; /* by both of the next two tests */
+    double clock_mhz, temperature_c, power_w; /* a GPU's, as medians over the visits */
+    size_t outliers;                          /* by both of the next two tests */
     size_t outliers_esd, outliers_tukey;
     double usual_low, usual_high; /* a sample outside these is one of the outliers */
 };

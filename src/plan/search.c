@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "plan/remember.h"
 #include "util/lookup.h"
 #include "util/mem.h"
 #include "util/text.h"
@@ -30,7 +31,7 @@ static struct settings problem_of(const struct settings *settings, size_t layer)
         .dtype = alone.dtype,
         .layout = alone.layout,
         .reorder = alone.reorder,
-        .algorithm = "search",
+        .algorithm = alone.algorithm,
         .tf32 = alone.tf32,
         .deterministic = alone.deterministic,
         .workspace_limit = alone.workspace_limit,
@@ -105,6 +106,33 @@ static struct outcome search_problem(struct crew *crew, struct settings *problem
     return outcome;
 }
 
+static bool still_runs(struct crew *crew, struct settings *problem, const char *name)
+{
+    double ignored = INFINITY;
+    struct error why;
+
+    problem->iterations = 1;
+    return time_candidate(crew, problem, name, 0, &ignored, &ignored, &why) == CX_OK;
+}
+
+/* A stale or damaged entry means a new search, never a failure. */
+static struct outcome recall_or_search(struct crew *crew, struct settings *problem, const char *cpu)
+{
+    const struct worker_info *info;
+    struct error why;
+
+    if (crew_greet(crew, &problem->process, &info, &why) != CX_OK)
+        return search_problem(crew, problem);
+    const char *key = remember_key(problem, info, cpu), *name = remember_recall(key);
+    if (name && still_runs(crew, problem, name))
+        return (struct outcome){CX_OK, name};
+    problem->layers[0].algorithm = NULL;
+    struct outcome outcome = search_problem(crew, problem);
+    if (outcome.code == CX_OK)
+        remember_store(key, outcome.text);
+    return outcome;
+}
+
 int search_algorithms(struct run *run, struct crew *crew, struct error *err)
 {
     struct lookup known = {0};
@@ -116,17 +144,18 @@ int search_algorithms(struct run *run, struct crew *crew, struct error *err)
         struct point *point = &run->points[i];
         struct settings *settings = &point->settings;
 
-        if (point_is_live(point) && text_equal(settings->algorithm, "remembered"))
-            point_reject(
-                point, error_set(err, CX_EUNSUPPORTED, "this build cannot remember a search"), err);
-        if (!text_equal(settings->algorithm, "search"))
+        bool remembered = text_equal(settings->algorithm, "remembered");
+
+        if (!remembered && !text_equal(settings->algorithm, "search"))
             continue;
         for (size_t layer = 0; point_is_live(point) && layer < settings->layer_count; layer++) {
             struct settings problem = problem_of(settings, layer);
             size_t index = lookup_claim(&known, settings_identity(&problem), count);
 
             if (index >= count) {
-                struct outcome outcome = search_problem(crew, &problem);
+                struct outcome outcome =
+                    remembered ? recall_or_search(crew, &problem, facts_get(&run->machine, "cpu"))
+                               : search_problem(crew, &problem);
                 index = count;
                 APPEND(outcomes, count, outcome);
             }

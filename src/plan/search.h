@@ -1,4 +1,4 @@
-/* `algorithm = search`: time every algorithm, once for each distinct problem. */
+/* `algorithm = search` and `remembered`: time every algorithm, once for each distinct problem. */
 #ifndef CX_PLAN_SEARCH_H
 #define CX_PLAN_SEARCH_H
 

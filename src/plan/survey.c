@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "plan/algorithms.h"
+#include "run/machine.h"
 #include "spec/baseline.h"
 #include "spec/expand.h"
 #include "util/mem.h"
@@ -145,6 +146,7 @@ static int survey_document(struct survey *survey, const struct survey_request *r
 
     TRY(expand_document(document, &(struct placement){runs_on_gpu, survey}, run, &baseline_where,
                         err));
+    machine_describe(&run->machine);
     for (size_t i = 0; i < run->point_count; i++) {
         int rc = introduce(survey, run, &run->points[i], request->keep_absent, err);
 

@@ -93,6 +93,9 @@ static json_t *point_object(const struct run *run, size_t index, const struct su
     set(object, "min", number(summary->min));
     set(object, "max", number(summary->max));
     set(object, "setup", number(summary->setup));
+    set(object, "clock_mhz", number(summary->clock_mhz));
+    set(object, "temperature_c", number(summary->temperature_c));
+    set(object, "power_w", number(summary->power_w));
     return object;
 }
 

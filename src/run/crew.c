@@ -120,6 +120,11 @@ int crew_visit(struct crew *crew, const struct settings *settings,
     if (rc == CX_OK)
         rc = reply_read_visit(reply, settings->ops_per_iter, visit, err);
     json_decref(reply);
+    /* The crew's other workers on that device are stopped, so they are no disturbance. */
+    for (const struct member *other = crew->members; other < crew->members + crew->count; other++)
+        if (visit->other_processes > 0 && other != member && other->child.pid &&
+            other->info.device == member->info.device)
+            visit->other_processes--;
     if (rc == CX_OK && request->time_limit <= 0 && (int64_t)visit->count != settings->iterations) {
         rc = error_set(err, CX_EFAIL, "the worker took %zu samples, not %" PRId64, visit->count,
                        settings->iterations);

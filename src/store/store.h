@@ -9,9 +9,9 @@ enum { STORE_FORMAT = 1, STORE_APPLICATION_ID = 0x63767870 /* "cvxp" */ };
 
 struct store;
 
-/* Never overwrites: a directory that holds a run is bad input. The caller closes `*store`, also
+/* Never overwrites: a directory that holds a run is bad input. The caller closes `*out`, also
  * after a failure. */
-int store_create(struct store **store, const char *directory, struct error *err);
+int store_create(struct store **out, const char *directory, struct error *err);
 /* Writes everything but the visits, in place of what was there. */
 int store_write_plan(struct store *store, const struct run *run, struct error *err);
 /* Each of these is committed when it returns. */

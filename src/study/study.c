@@ -5,7 +5,6 @@
 
 #include "plan/counts.h"
 #include "plan/search.h"
-#include "run/machine.h"
 #include "run/replicate.h"
 #include "store/directory.h"
 #include "store/store.h"
@@ -124,7 +123,6 @@ static int conduct(struct state *state, struct error *err)
 
     run->history.started = timestamp();
     run->history.first_cpu = study->crew->first_cpu;
-    machine_describe(&run->machine);
     if (under_results)
         TRY(directory_create(path_stem(run->history.path), &study->directory, err));
     TRY(store_create(&state->store, study->directory, err));
