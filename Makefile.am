@@ -8,18 +8,21 @@ AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir)/src -I$(srcdir)/tests 
 AM_CFLAGS = -std=c11 $(WARNING_CFLAGS) -fno-math-errno -ftree-vectorize
 
 pkglibexec_PROGRAMS =
+noinst_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = LICENSE bootstrap docs analysis plots/redraw man/convexp.exp.5.in
 
 include src/local.mk
+include src/backend/cudnn/local.mk
 include tests/local.mk
+include tests/gpu/local.mk
 include bench/local.mk
 
 dist_man_MANS = man/convexp.1 man/convexp-method.7
 nodist_man_MANS = man/convexp.exp.5
 CLEANFILES += man/convexp.exp.5
-noinst_PROGRAMS = man/keys
+noinst_PROGRAMS += man/keys
 man_keys_LDADD = $(SUPERVISOR_LIBS)
 
 man/convexp.exp.5: man/convexp.exp.5.in man/keys$(EXEEXT)
@@ -39,8 +42,12 @@ plots: convexp$(EXEEXT)
 experiments: all
 	@for name in $(EXPERIMENTS); do ./convexp $(srcdir)/experiments/$$name.exp || exit; done
 
+if !HAVE_CUDNN
+TIDY_EXCLUDED = -not -path '*/cudnn/*' -not -path '*/standin/*' -not -path '*/gpu/*'
+endif
+
 .PHONY: tidy
 tidy: $(BUILT_SOURCES)
-	cd $(srcdir) && find src tests bench man -name '*.c' $(TIDY_EXCLUDED) | xargs -P"$$(nproc)" -n4 sh -c \
+	cd $(srcdir) && find src tests bench man -name '*.c' -not -name kernels_image.c $(TIDY_EXCLUDED) | xargs -P"$$(nproc)" -n4 sh -c \
 	  'clang-tidy --quiet "$$@" -- -std=c11 -fopenmp -I$(abs_builddir) -D_GNU_SOURCE -include config.h \
-	     -Isrc -Itests -DPKGLIBEXECDIR=\"\" $(TIDY_FLAGS) 2>/dev/null' clang-tidy
+	     -Isrc -Itests -DPKGLIBEXECDIR=\"\" $(CUDA_CFLAGS) 2>/dev/null' clang-tidy

@@ -22,7 +22,7 @@ static void put_text(const char *text)
             fputs(text[i] == '-' ? "\\-" : text_slice(text + i, 1), stdout);
         text += length;
         column += length + 1;
-        if (!*text || (text[-1] == '.' && text[-2] != '.')) {
+        if (!*text || (length > 1 && text[-1] == '.' && text[-2] != '.')) {
             putchar('\n');
             column = 0;
         }

@@ -7,7 +7,7 @@ AM_TESTS_ENVIRONMENT = export SOURCE_DIR='$(abs_top_srcdir)' BUILD_DIR='$(abs_to
 
 CLI_TESTS = tests/cli/errors.sh tests/cli/language.sh tests/cli/loop.sh tests/cli/onednn.sh \
 	tests/cli/outputs.sh tests/cli/structure.sh tests/cli/study.sh
-UNIT_TESTS = tests/unit/data tests/unit/keys tests/unit/onnx tests/unit/stats
+UNIT_TESTS = tests/unit/data tests/unit/elements tests/unit/keys tests/unit/onnx tests/unit/stats
 
 TESTS = $(UNIT_TESTS) $(CLI_TESTS)
 check_PROGRAMS = $(UNIT_TESTS) tests/scripted_worker
@@ -19,6 +19,7 @@ tests_scripted_worker_LDADD = $(WORKER_LIBS)
 # The default, for the unit tests.
 LDADD = $(SUPERVISOR_LIBS) $(CMOCKA_LIBS)
 tests_unit_data_LDADD = $(WORKER_LIBS) $(CMOCKA_LIBS)
+tests_unit_elements_LDADD = $(WORKER_LIBS) $(CMOCKA_LIBS)
 tests_unit_onnx_LDADD = $(WORKER_LIBS) $(CMOCKA_LIBS)
 
 if !HAVE_TEST_TOOLS

@@ -14,7 +14,8 @@ refused() {
     has err "e.exp:$place: "
     has err "$cause"
     has err "$hint"
-    [ ! -s out ] && [ ! -e results ] || fail "something ran"
+    [ ! -s out ]
+    [ ! -e results ]
 }
 
 test_keys() {

@@ -122,17 +122,17 @@ test_spelling_and_encoding_make_no_difference() {
     needs_program iconv
     small "title = Café" "bias = yes" "layout = nchw, nhwc" "idle = 0, 20us"
     check
-    mv out clean
+    jq "del(.machine)" out >clean
     printf '%s\r\n' '# note' ' INPUT="1 x 2 x 6 x 6"' 'Filters	=	4# four' "kernel = '3'" '' 'title = "Café"  # c' \
         'bias=TRUE' 'layout = "NCHW" ,“nhwc”,' 'idle = 0,20 µs' >messy
     for encoding in UTF-8 UTF-16 UTF-16LE UTF-16BE UTF-32 WINDOWS-1252; do
         iconv -f UTF-8 -t "$encoding" messy >e.exp
         check
-        cmp out clean
+        jq "del(.machine)" out | cmp - clean
     done
     { printf '\357\273\277' && tr -d '\n' <messy; } >e.exp
     check
-    cmp out clean
+    jq "del(.machine)" out | cmp - clean
 }
 
 test_the_default_baseline() {

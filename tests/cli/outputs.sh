@@ -17,7 +17,8 @@ test_a_run_lives_under_results_and_is_never_overwritten() {
     exits 0 scripted "" e.exp --no-plots
     first=$(readlink results/e/latest)
     exits 0 scripted "" e.exp --no-plots
-    [ "$(readlink results/e/latest)" != "$first" ] && [ -s "results/e/$first/run.db" ]
+    [ "$(readlink results/e/latest)" != "$first" ]
+    [ -s "results/e/$first/run.db" ]
     equal "$(cd results/e/latest && echo *)" "run.db summary.csv summary.json"
     cp results/e/latest/run.db before
     exits 2 scripted "" e.exp -o results/e/latest
@@ -75,7 +76,8 @@ test_figures_come_with_their_scripts_and_data() {
     for name in time ratio age point-4-samples point-4-distribution; do
         is_png "run/$name.png"
         has "run/$name.svg" "A sweep"
-        [ -s "run/$name.gp" ] && [ -s "run/$name.dat" ]
+        [ -s "run/$name.gp" ]
+        [ -s "run/$name.dat" ]
     done
     has run/time.svg "time per operation (µs)"
     has run/time.svg "flush=data"
@@ -107,7 +109,8 @@ test_text_stays_text_and_found_scripts_never_run() {
     has run/time.svg '`touch ran` "a_b" @x &lt;i>'
     has run/time.svg '50%d `touch ran`'
     has run/summary.csv "\"'=1+1,\"\"\""
-    [ ! -e ran ] && [ ! -e run/ran ]
+    [ ! -e ran ]
+    [ ! -e run/ran ]
 }
 
 test_without_gnuplot_the_run_is_stored_and_says_how_to_draw_it() {

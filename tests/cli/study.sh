@@ -130,6 +130,26 @@ test_a_search_runs_once_for_each_problem_and_drops_a_slow_candidate() {
     equal "$(awk '/^plan/ { slow = /glacial/ } slow && /^enqueue/ { n++ } END { print n }' log)" 1
 }
 
+test_a_remembered_search_is_paid_once_and_a_bad_entry_only_repeats_it() {
+    searches() {
+        measure log=log "$@"
+        holds '.points[0].implementation == "quick"'
+        grep -c '^algorithms' log || true
+    }
+    small "algorithm = remembered" "replicates = 1" "rounds = 1" "iterations = 1"
+    equal "$(searches) $(searches) $(searches --set flush=all)" "1 0 0"
+    entry=$(find cache -type f)
+    sed -i s/quick/plain/ "$entry"
+    equal "$(searches) $(searches)" "1 0"
+    printf '\377\0rubbish' >"$entry"
+    equal "$(searches)" 1
+    equal "$(searches --set filters=5) $(searches --set threads=2)" "1 1"
+    equal "$(XDG_CACHE_HOME=/dev/null searches)" 1
+    # The library no longer has what was remembered.
+    measure "log=log no_quick=1"
+    holds '.points[0] | .status == "ok" and .implementation == "plain"'
+}
+
 test_a_bad_point_costs_only_itself() {
     small "filters = 1..6" "replicates = 2" "rounds = 1" "iterations = 1" "timeout = 2s"
     exits 1 scripted "wrong=2 crash=3 hang=4 refuse=5" e.exp --json --no-plots

@@ -88,7 +88,8 @@ run_tests() {
         number=$((number + 1))
         mkdir "$work/$name"
         (
-            set -e
+            set -eE
+            trap 'echo "line $LINENO failed: $BASH_COMMAND" >&2' ERR
             cd "$work/$name"
             export XDG_CACHE_HOME=$PWD/cache
             "$name"

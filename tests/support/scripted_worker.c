@@ -17,7 +17,7 @@ enum { ALLOCATE_NS = 100000, FILL_NS = 1000000, FLUSH_NS = 10000000, PLAN_NS = 1
 enum { LAUNCH_NS = 10, CACHE_BYTES = 4096 };
 
 static struct {
-    double op, noise, asynchronous;
+    double op, noise, asynchronous, no_quick;
     double first, after_fill, after_flush; /* added to such an operation */
     double wrong, crash, hang, refuse;     /* done for a layer with this many filters */
     FILE *log;
@@ -97,7 +97,8 @@ static int scripted_plan(struct backend *backend, struct problem *problem, struc
     }
     while ((double)layer->filters == script.hang)
         pause();
-    return (double)layer->filters == script.refuse
+    return (double)layer->filters == script.refuse ||
+                   (script.no_quick > 0 && text_equal(layer->algorithm, "quick"))
                ? error_set(err, CX_EUNSUPPORTED, "refused by the script")
                : CX_OK;
 }
@@ -238,6 +239,7 @@ static bool read_argument(const char *argument)
         {"crash=", &script.crash},
         {"hang=", &script.hang},
         {"refuse=", &script.refuse},
+        {"no_quick=", &script.no_quick},
     };
 
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {

@@ -1,0 +1,49 @@
+GPU_CLI_TESTS = tests/gpu/experiments.sh tests/gpu/timers.sh tests/gpu/worker.sh
+TESTS += $(GPU_CLI_TESTS)
+EXTRA_DIST += $(GPU_CLI_TESTS) tests/gpu/harness.sh tests/gpu/fixture.h tests/gpu/check-gpu \
+	tests/gpu/make-bundle tests/gpu/bundle-launcher tests/gpu/profiler_time.py \
+	tests/gpu/identical.exp tests/gpu/outputs.exp tests/gpu/profiled.exp
+
+if HAVE_CUDNN
+TESTS += tests/gpu/failures tests/gpu/rules
+check_PROGRAMS += tests/gpu/failures tests/gpu/rules tests/libnvidia-ml.so.1
+noinst_PROGRAMS += convexp-spin-check
+endif
+
+# A shared library, built as a program so that the project needs no libtool. It goes by NVML's name.
+tests_libnvidia_ml_so_1_CFLAGS = $(AM_CFLAGS) $(CUDA_CFLAGS) -fPIC
+tests_libnvidia_ml_so_1_LDFLAGS = -shared -Wl,-soname,libnvidia-ml.so.1 -Wl,-Bsymbolic-functions
+tests_libnvidia_ml_so_1_LDADD = -ldl -lm
+tests_libnvidia_ml_so_1_SOURCES = tests/standin/compute.c tests/standin/descriptors.c \
+	tests/standin/execute.c tests/standin/kernels.c tests/standin/memory.c tests/standin/nvml.c \
+	tests/standin/queue.c tests/standin/records.h tests/standin/script.c tests/standin/standin.h \
+	src/model/layer.c src/util/dims.c src/util/error.c src/util/mem.c src/util/random.c src/util/text.c
+
+# The stand-in comes before the real libraries, which must be loaded even so.
+STANDIN_LIBS = src/libcudnn_backend.a $(WORKER_LIBS) tests/libnvidia-ml.so.1 $(CUDA_LIBS) -ldl $(CMOCKA_LIBS)
+STANDIN_LINKING = -Wl,-rpath,$(abs_top_builddir)/tests -Wl,--no-as-needed
+tests_gpu_failures_CFLAGS = $(AM_CFLAGS) $(CUDA_CFLAGS)
+tests_gpu_failures_LDFLAGS = $(STANDIN_LINKING)
+tests_gpu_failures_LDADD = $(STANDIN_LIBS)
+tests_gpu_rules_CFLAGS = $(AM_CFLAGS) $(CUDA_CFLAGS)
+tests_gpu_rules_LDFLAGS = $(STANDIN_LINKING)
+tests_gpu_rules_LDADD = $(STANDIN_LIBS)
+
+convexp_spin_check_SOURCES = tests/gpu/spin_check.c
+convexp_spin_check_CFLAGS = $(AM_CFLAGS) $(CUDA_CFLAGS)
+convexp_spin_check_LDADD = $(CUDNN_BACKEND_LIBS)
+
+.PHONY: check-gpu bundle
+check-gpu: all
+	@PATH="$(abs_builddir):$$PATH" $(srcdir)/tests/gpu/check-gpu $(srcdir)/experiments
+
+if HAVE_CUDNN
+bundle: all
+	@$(srcdir)/tests/gpu/make-bundle convexp-bundle
+else
+bundle:
+	@echo "A bundle is for a GPU, and configure found no CUDA and cuDNN." >&2; exit 1
+endif
+
+clean-local:
+	rm -rf convexp-bundle

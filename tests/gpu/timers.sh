@@ -1,0 +1,75 @@
+#!/usr/bin/env bash
+# Planted effects, and what each timer and control makes of them. A launch takes 5 us, a graph's 3,
+# and waking from a wait 2.
+# shellcheck source=tests/gpu/harness.sh
+. "$SOURCE_DIR/tests/gpu/harness.sh"
+
+once() {
+    small "replicates = 1" "rounds = 1" "warmup = 2" "iterations = 4" "$@"
+}
+
+test_each_timer_sees_its_own_part_of_the_launch() {
+    once "timer = host, event, gated, graph, auto"
+    on_gpu "op=20000"
+    equal "$(microseconds median)" "27 25 20 23 25"
+}
+
+test_more_operations_hide_the_launch_unless_the_host_is_the_slower() {
+    once "timer = event, gated, graph" "ops_per_iter = 10, 1000"
+    on_gpu "op=20000"
+    equal "$(microseconds median)" "20.5 20 20 20 20.3 20"
+    on_gpu "op=2000"
+    equal "$(microseconds median)" "5.2 5 2 2 2.3 2"
+}
+
+test_sync() {
+    once "timer = host, event" "sync = each, end, none" "baseline = sync=each"
+    on_gpu "op=20000"
+    equal "$(microseconds median)" "27 5 5 25 20 20"
+    equal "$(microseconds mean)" "27 21.7 5 25 21.3 21.3"
+    holds '[.comparisons[].verdict] == ["invalid", "invalid", "inconclusive", "invalid"]'
+}
+
+test_a_slow_call_after_a_refresh_is_measured_and_the_controls_remove_it() {
+    once "timer = gated" "refresh = 2" "refresh_mode = allocate, fill, rewrite, decoy, rotate, pause" "allocator = pool, system"
+    on_gpu "op=20000 after_fill=6000"
+    equal "$(jq -r '[.refresh_costs[].seconds.value * 1e6 | round] | join(" ")' out)" "6 6 6 6 6 6 6 6 0 0 0 0"
+}
+
+test_a_cold_l2() {
+    once "timer = event, gated, graph" "flush = none, data, all"
+    on_gpu "op=20000 cold=9000"
+    equal "$(microseconds median)" "25 34 34 20 29 29 23 32 32"
+}
+
+test_the_first_call() {
+    once "statistic = first" "timer = event, gated"
+    on_gpu "op=20000 first=1000000" --set warmup=0,1
+    equal "$(microseconds first)" "1025 unsupported 25 20"
+    holds '.points[2].first_call.value > 1.02e-3'
+}
+
+test_allocating_the_output_is_free_from_the_pool() {
+    once "output = allocate" "timer = event, gated, graph" "ops_per_iter = 2" "[then]" "filters = 4" "kernel = 1"
+    on_gpu "op=20000"
+    equal "$(microseconds median)" "42.5 40 41.5"
+}
+
+test_what_is_asked_for_may_lie_between_the_events() {
+    once "[case system]" "output = allocate" "allocator = system" "[case plans]" "setup = each" "ops_per_iter = 3"
+    on_gpu "busy_intervals=1"
+    holds 'all(.points[]; .status == "ok")'
+}
+
+test_the_gate_cannot_deadlock() {
+    local chain=()
+    once "timer = gated"
+    on_standin 1 "blocking=1" e.exp --no-plots
+    holds '.points[0].reason | test("the gate gave up")'
+    for _ in $(seq 30); do chain+=("[then]" "filters = 4" "kernel = 1"); done
+    once "timer = gated, graph" "${chain[@]}"
+    on_gpu "op=1000"
+    equal "$(microseconds median)" "unsupported 34"
+}
+
+run_tests

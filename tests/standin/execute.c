@@ -1,0 +1,131 @@
+/* The cuDNN handle, and the imitation of a plan's execution. */
+#include "standin/records.h"
+#include "util/mem.h"
+
+enum { LEAST_NS = 2000, MULTIPLY_ADDS_PER_NS = 5000, WORKSPACE_ALIGNMENT = 16 };
+
+struct cudnnContext {
+    cudaStream_t stream;
+};
+
+static cudnnHandle_t the_handle;
+
+void handle_require_live(cudnnHandle_t handle)
+{
+    require(handle && handle == the_handle, RULE_LIVE_HANDLE, "a handle that is not alive");
+}
+
+cudnnStatus_t cudnnCreate(cudnnHandle_t *handle)
+{
+    if (fails(__func__))
+        return CUDNN_STATUS_NOT_INITIALIZED;
+    *handle = the_handle = NEW(struct cudnnContext, 1);
+    count_objects(1);
+    return CUDNN_STATUS_SUCCESS;
+}
+
+cudnnStatus_t cudnnDestroy(cudnnHandle_t handle)
+{
+    handle_require_live(handle);
+    free(handle);
+    the_handle = NULL;
+    count_objects(-1);
+    return CUDNN_STATUS_SUCCESS;
+}
+
+cudnnStatus_t cudnnSetStream(cudnnHandle_t handle, cudaStream_t streamId)
+{
+    handle_require_live(handle);
+    handle->stream = streamId;
+    return fails(__func__) ? CUDNN_STATUS_BAD_PARAM : CUDNN_STATUS_SUCCESS;
+}
+
+static struct array bind_tensor(const struct tensor *tensor, const struct record *pack)
+{
+    struct array array = {.elements = (uint64_t)dims_product(&tensor->shape),
+                          .channels = (uint64_t)tensor->shape.at[1]};
+    struct dims plain = dims_strides(&tensor->shape, false),
+                last = dims_strides(&tensor->shape, true);
+    int bindings = 0;
+
+    array.plane = array.elements / array.channels / (uint64_t)tensor->shape.at[0];
+    array.type = tensor->type == CUDNN_DATA_FLOAT  ? ELEMENT_F32
+                 : tensor->type == CUDNN_DATA_HALF ? ELEMENT_F16
+                                                   : ELEMENT_BF16;
+    array.channels_last = !dims_equal(&tensor->strides, &plain);
+    require(!array.channels_last || dims_equal(&tensor->strides, &last), RULE_BINDINGS,
+            "strides of neither layout");
+    for (int64_t i = 0; i < pack->uid_count; i++) {
+        if (pack->uids[i] == tensor->uid) {
+            array.data = pack->pointers[i];
+            bindings++;
+        }
+    }
+    require(bindings == 1, RULE_BINDINGS, "a tensor is not bound exactly once");
+    memory_require_live(array.data, array_bytes(&array), RULE_BINDINGS,
+                        "a tensor's allocation is dead or too small");
+    require((uintptr_t)array.data % (uintptr_t)tensor->alignment == 0, RULE_ALIGNED_AND_APART,
+            "a misaligned tensor");
+    return array;
+}
+
+static void require_apart(const void *start, size_t bytes, const struct array *array)
+{
+    require(!bytes || !array->elements ||
+                (const char *)start + bytes <= (const char *)array->data ||
+                (const char *)array->data + array_bytes(array) <= (const char *)start,
+            RULE_ALIGNED_AND_APART, "what is written overlaps another buffer");
+}
+
+static struct operation describe(const struct description *description, const struct record *pack)
+{
+    static const enum role written[] = {ROLE_OUTPUT, ROLE_INPUT, ROLE_WEIGHTS},
+                           order[] = {ROLE_INPUT, ROLE_WEIGHTS, ROLE_OUTPUT, ROLE_BIAS};
+    const struct dims *weights = &description->tensors[ROLE_WEIGHTS].shape;
+    struct operation operation = {CONTENT_CONVOLUTION, .layer = description->window,
+                                  .direction = description->direction};
+    int64_t operands = 0;
+
+    operation.layer.input = description->tensors[ROLE_INPUT].shape;
+    operation.layer.filters = weights->at[0];
+    operation.layer.groups = operation.layer.input.at[1] / weights->at[1];
+    operation.layer.kernel =
+        (struct dims){weights->count - 2, {weights->at[2], weights->at[3], weights->at[4]}};
+    for (size_t i = 0; i < COUNT_OF(order); i++)
+        if (description->tensors[order[i]].shape.count)
+            *(order[i] == written[description->direction] ? &operation.to
+                                                          : &operation.from[operands++]) =
+                bind_tensor(&description->tensors[order[i]], pack);
+    require(pack->uid_count == operands + 1, RULE_BINDINGS, "a binding for no tensor of the plan");
+    return operation;
+}
+
+cudnnStatus_t cudnnBackendExecute(cudnnHandle_t handle, cudnnBackendDescriptor_t executionPlan,
+                                  cudnnBackendDescriptor_t variantPack)
+{
+    const struct record *plan = record_of(executionPlan), *pack = record_of(variantPack);
+    struct work work = {plan, (int64_t)script.op, true, true, describe(&plan->description, pack)};
+    const struct operation *operation = &work.operation;
+    size_t workspace_bytes = (size_t)plan->workspace_bytes;
+
+    handle_require_live(handle);
+    if (workspace_bytes)
+        memory_require_live(pack->workspace, workspace_bytes, RULE_WORKSPACE,
+                            "the workspace is dead or too small");
+    require((uintptr_t)pack->workspace % WORKSPACE_ALIGNMENT == 0, RULE_ALIGNED_AND_APART,
+            "a misaligned workspace");
+    require_apart(pack->workspace, workspace_bytes, &operation->to);
+    for (size_t i = 0; i < COUNT_OF(operation->from); i++) {
+        require_apart(operation->to.data, array_bytes(&operation->to), &operation->from[i]);
+        require_apart(pack->workspace, workspace_bytes, &operation->from[i]);
+    }
+    if (fails(__func__))
+        return CUDNN_STATUS_EXECUTION_FAILED;
+    /* Engines with a lower index are faster, which gives a search something to find. */
+    if (!work.duration_ns)
+        work.duration_ns =
+            (int64_t)(LEAST_NS + layer_multiply_adds(&operation->layer) / MULTIPLY_ADDS_PER_NS) *
+            (100 + plan->description.engine) / 100;
+    queue_submit(handle->stream, &work);
+    return CUDNN_STATUS_SUCCESS;
+}
