@@ -26,12 +26,14 @@ src_libworker_a_SOURCES = \
 
 src_libsupervisor_a_SOURCES = \
 	src/stats/describe.c src/stats/describe.h src/stats/interval.c src/stats/interval.h \
-	src/stats/outliers.c src/stats/outliers.h \
+	src/stats/mixture.c src/stats/mixture.h src/stats/outliers.c src/stats/outliers.h \
+	src/stats/period.c src/stats/period.h src/stats/serial.c src/stats/serial.h \
+	src/stats/shape.c src/stats/shape.h \
 	src/spec/assemble.c src/spec/assemble.h src/spec/baseline.c src/spec/baseline.h \
 	src/spec/binding.c src/spec/binding.h src/spec/document.c src/spec/document.h \
 	src/spec/expand.c src/spec/expand.h src/spec/formula.c src/spec/formula.h \
-	src/spec/keys.c src/spec/keys.h src/spec/value.c src/spec/value.h src/spec/variant.c \
-	src/spec/variant.h \
+	src/spec/imported.c src/spec/imported.h src/spec/keys.c src/spec/keys.h src/spec/value.c \
+	src/spec/value.h src/spec/variant.c src/spec/variant.h \
 	src/run/child.c src/run/child.h src/run/crew.c src/run/crew.h src/run/machine.c \
 	src/run/machine.h src/run/replicate.c src/run/replicate.h src/run/roster.c \
 	src/run/roster.h src/run/schedule.c src/run/schedule.h \
@@ -40,11 +42,25 @@ src_libsupervisor_a_SOURCES = \
 	src/plan/search.c src/plan/search.h src/plan/survey.c src/plan/survey.h \
 	src/store/directory.c src/store/directory.h src/store/read.c src/store/store.h \
 	src/store/table.c src/store/table.h src/store/write.c \
+	src/import/builder.c src/import/builder.h src/import/cell.c src/import/cell.h \
+	src/import/google_benchmark.c src/import/hyperfine.c src/import/import.c \
+	src/import/import.h src/import/list.c src/import/nvbench.c src/import/rows.c \
+	src/import/rows.h src/import/table.c \
 	src/analyze/analyze.c src/analyze/analyze.h src/analyze/compare.c src/analyze/compare.h \
 	src/analyze/device.c src/analyze/device.h src/analyze/index.c src/analyze/index.h \
 	src/analyze/refresh.c src/analyze/refresh.h src/analyze/summary.c src/analyze/summary.h \
-	src/study/stopping.c src/study/stopping.h src/study/study.c src/study/study.h \
-	src/study/verify.c \
+	src/analyze/unpaired.c src/analyze/unpaired.h \
+	src/analyze/findings/after_refresh.c src/analyze/findings/cliff.c \
+	src/analyze/findings/drift.c src/analyze/findings/findings.c \
+	src/analyze/findings/findings.h src/analyze/findings/first_call.c \
+	src/analyze/findings/implementation_varies.c src/analyze/findings/modes.c \
+	src/analyze/findings/noisy_machine.c src/analyze/findings/non_additive.c \
+	src/analyze/findings/outliers.c src/analyze/findings/periodic.c \
+	src/analyze/findings/slow_warmup.c src/analyze/findings/step.c \
+	src/analyze/findings/subject.c src/analyze/findings/timer_resolution.c \
+	src/analyze/findings/unsynchronized.c \
+	src/study/keep.c src/study/stopping.c src/study/stopping.h src/study/study.c \
+	src/study/study.h src/study/verify.c \
 	src/report/chart.c src/report/chart.h src/report/csv.c src/report/figures.h \
 	src/report/figures_point.c src/report/figures_run.c src/report/gnuplot.c \
 	src/report/gnuplot.h src/report/grid.c src/report/grid.h src/report/json.c \
@@ -55,9 +71,9 @@ src_libsupervisor_a_SOURCES = \
 bin_PROGRAMS = convexp
 convexp_LDADD = $(SUPERVISOR_LIBS)
 convexp_SOURCES = \
-	src/cli/check.c src/cli/cli.h src/cli/doctor.c src/cli/help.c src/cli/job.c \
-	src/cli/main.c src/cli/options.c src/cli/plot.c src/cli/progress.c src/cli/progress.h \
-	src/cli/report.c src/cli/run.c src/cli/verify.c
+	src/cli/analyze.c src/cli/check.c src/cli/cli.h src/cli/doctor.c src/cli/help.c \
+	src/cli/job.c src/cli/main.c src/cli/options.c src/cli/plot.c src/cli/progress.c \
+	src/cli/progress.h src/cli/report.c src/cli/run.c src/cli/verify.c
 
 if HAVE_ONEDNN
 pkglibexec_PROGRAMS += convexp-worker-onednn

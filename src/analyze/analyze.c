@@ -4,11 +4,32 @@
 
 #include "analyze/compare.h"
 #include "analyze/device.h"
+#include "analyze/findings/findings.h"
 #include "analyze/refresh.h"
 #include "analyze/summary.h"
 #include "util/mem.h"
 #include "util/text.h"
 #include "util/units.h"
+
+static void add_import_warnings(const struct run *run, struct analysis *analysis)
+{
+    size_t summarised = 0, lone = 0;
+
+    names_split(&analysis->warnings, run->history.notes ? run->history.notes : "", '\n');
+    for (size_t i = 0; i < run->point_count; i++) {
+        summarised += point_is_summarised(&run->points[i]);
+        lone += analysis->summaries[i].replicates == 1;
+    }
+    if (summarised)
+        names_add(&analysis->warnings,
+                  text_format("the file holds only summaries for %s: no samples to search for "
+                              "findings, and any interval assumes that they were independent",
+                              units_count((double)summarised, "point")));
+    if (lone)
+        names_add(&analysis->warnings,
+                  "without replicates the intervals cannot see variation between processes, nor "
+                  "drift between points that were timed one after the other");
+}
 
 static void add_warnings(const struct run *run, struct analysis *analysis)
 {
@@ -25,7 +46,9 @@ static void add_warnings(const struct run *run, struct analysis *analysis)
     if (run->method.order == ORDER_SEQUENTIAL)
         names_add(warnings,
                   "order = sequential: drift over time can pose as a difference between points");
-    if (run->history.finished_replicates == 1 && analysis->comparison_count)
+    if (run->history.source)
+        add_import_warnings(run, analysis);
+    else if (run->history.finished_replicates == 1 && analysis->comparison_count)
         names_add(warnings,
                   "one replicate cannot show how processes differ, so it gives no verdict");
     if (lacking && run->history.finished_replicates)
@@ -43,6 +66,7 @@ void analyze_run(const struct run *run, struct analysis *analysis)
         analysis->summaries[i] = summary_of(&index, i);
     compare_pairs(&index, analysis);
     refresh_find_costs(&index, analysis);
+    findings_search(&index, analysis);
     if (run->history.started)
         add_warnings(run, analysis);
     index_free(&index);

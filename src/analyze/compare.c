@@ -2,11 +2,17 @@
 
 #include <math.h>
 
+#include "analyze/unpaired.h"
 #include "stats/describe.h"
+#include "stats/serial.h"
 #include "util/mem.h"
 
 /* A round in which one side was disturbed must not move its replicate's figure. */
 static const double ROUND_TRIM = 0.25;
+static const double SCATTER_QUANTILE = 0.6;
+/* A run that stops once it looks precise is more often one whose spread was small by luck. */
+static const double ALPHA_AFTER_STOPPING = 0.6;
+enum { FEWEST_FOR_SCATTER = 4, FEWEST_PAIRED_ROUNDS = 8 };
 
 /* The baseline's figure in the same round, summed over the parts of a chain; NaN if one is missing.
  */
@@ -24,8 +30,17 @@ static double baseline_figure(const struct index *index, const struct pair *pair
     return sum;
 }
 
+/* How far a replicate's rounds typically lie from their centre; 0 if they are too few to tell. */
+static double scatter_of(double *ratios, size_t count, double centre)
+{
+    for (size_t i = 0; i < count; i++)
+        ratios[i] = fabs(ratios[i] - centre);
+    stats_sort(ratios, count);
+    return count >= FEWEST_FOR_SCATTER ? stats_quantile(ratios, count, SCATTER_QUANTILE) : 0;
+}
+
 static double replicate_log_ratio(const struct index *index, const struct pair *pair,
-                                  struct entries rounds, enum statistic statistic)
+                                  struct entries rounds, enum statistic statistic, double *scatter)
 {
     double *ratios = NEW(double, rounds.count), own_total = 0, baseline_total = 0;
     size_t count = 0;
@@ -44,24 +59,50 @@ static double replicate_log_ratio(const struct index *index, const struct pair *
     double ratio = count && statistic == STATISTIC_MEAN
                        ? log_time(own_total) - log_time(baseline_total)
                        : stats_trimmed_mean(ratios, count, ROUND_TRIM);
+    *scatter = statistic == STATISTIC_MEDIAN ? scatter_of(ratios, count, ratio) : 0;
     free(ratios);
     return ratio;
+}
+
+/* Imported timings of one process can still be paired where they were taken in rounds. */
+static struct location locate_imported(const struct index *index, const struct pair *pair,
+                                       enum statistic statistic)
+{
+    struct entries rounds = index_point(index, (size_t)pair->point);
+    double *ratios = NEW(double, rounds.count);
+    size_t count = 0;
+
+    for (size_t i = 0; i < rounds.count; i++)
+        if (!isnan(ratios[count] =
+                       replicate_log_ratio(index, pair, (struct entries){&rounds.items[i], 1},
+                                           statistic, &(double){0})))
+            count++;
+    struct location paired = stats_locate_series(ratios, count);
+    free(ratios);
+    if (count >= FEWEST_PAIRED_ROUNDS && index->run->history.finished_replicates == 1 &&
+        statistic != STATISTIC_MEAN)
+        return paired;
+    return stats_difference(unpaired_locate(index, (size_t)pair->point, statistic),
+                            unpaired_locate(index, (size_t)pair->baseline, statistic));
 }
 
 struct location compare_locate(const struct index *index, const struct pair *pair,
                                enum statistic statistic)
 {
     struct entries rest = index_point(index, (size_t)pair->point);
-    double *ratios = NEW(double, rest.count);
+    double *ratios = NEW(double, rest.count), *scatters = NEW(double, rest.count);
     size_t count = 0;
 
     while (rest.count)
-        if (!isnan(ratios[count] =
-                       replicate_log_ratio(index, pair, entries_take_replicate(&rest), statistic)))
+        if (!isnan(ratios[count] = replicate_log_ratio(index, pair, entries_take_replicate(&rest),
+                                                       statistic, &scatters[count])))
             count++;
-    struct location location = stats_locate(ratios, count);
+    /* A replicate that met a noisy spell counts for less than one that met a quiet one. */
+    struct location location = stats_locate_weighted(ratios, scatters, count);
     free(ratios);
-    return location;
+    free(scatters);
+    return count < 2 && index->run->history.source ? locate_imported(index, pair, statistic)
+                                                   : location;
 }
 
 /* The threshold is symmetric on a log scale, so swapping the sides only swaps slower and faster. */
@@ -89,15 +130,17 @@ bool compare_is_unsynchronized(const struct point *point, enum statistic statist
 
 /* If the estimate stays where it is, how many replicates narrow the interval enough for a verdict.
  */
-static double replicates_needed(struct location location, double alpha, double threshold)
+static double replicates_needed(struct location location, double have, double alpha,
+                                double threshold)
 {
     double size = fabs(location.centre), margin = log1p(threshold);
-    double wanted = size > margin ? size : margin - size, have = location.freedom + 1;
+    double wanted = size > margin ? size : margin - size;
 
     if (isnan(location.error))
         return NAN;
     double n = have + 1;
-    while (n < 1e6 && stats_half_width((struct location){0, location.error * sqrt(have / n), n - 1},
+    while (n < 1e6 && stats_half_width((struct location){0, location.error * sqrt(have / n),
+                                                         (location.freedom + 1) * n / have - 1},
                                        alpha) > wanted)
         n = ceil(1.2 * n);
     return n;
@@ -124,19 +167,22 @@ void compare_pairs(const struct index *index, struct analysis *analysis)
         family += !isnan(locations[i].centre);
     }
     double alpha = stats_family_alpha(run->method.confidence, family);
+    if (run->history.ending == ENDING_PRECISION)
+        alpha *= ALPHA_AFTER_STOPPING;
     for (size_t i = 0; i < run->pair_count; i++) {
         if (isnan(locations[i].centre))
             continue;
         struct comparison comparison = {.pair = run->pairs[i],
                                         .ratio = estimate_from_log(locations[i], alpha),
-                                        .replicates = (size_t)(locations[i].freedom + 1),
+
                                         .replicates_needed = NAN};
         comparison.verdict = has_unsynchronized_side(run, &run->pairs[i])
                                  ? VERDICT_INVALID
                                  : compare_verdict(comparison.ratio, run->method.threshold);
-        if (comparison.verdict == VERDICT_INCONCLUSIVE)
+        if (comparison.verdict == VERDICT_INCONCLUSIVE && !run->history.source)
             comparison.replicates_needed =
-                replicates_needed(locations[i], alpha, run->method.threshold);
+                replicates_needed(locations[i], (double)run->history.finished_replicates, alpha,
+                                  run->method.threshold);
         APPEND(analysis->comparisons, analysis->comparison_count, comparison);
     }
     free(locations);

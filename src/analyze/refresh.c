@@ -12,7 +12,7 @@
 #include "util/units.h"
 
 /* Where the sweep allows, the reference call is at least this old, in case the cost lingers. */
-enum { SETTLED_PERIOD = 5, MOST_AGES = 9 };
+enum { SETTLED_PERIOD = 5, MOST_AGES = 9, IMPORTED_BATCHES = 20 };
 static const double CONTRAST_TRIM = 0.2;
 
 struct slice {
@@ -116,11 +116,15 @@ static int compare_replicates(const void *left, const void *right)
 }
 
 /* Consumes the contrasts. `*reference` is the typical time of the reference calls. */
-static struct location locate(struct contrasts contrasts, double *reference)
+static struct location locate(const struct run *run, struct contrasts contrasts, double *reference)
 {
     double *values = NEW(double, contrasts.count), *replicates = NEW(double, contrasts.count);
     size_t replicate_count = 0;
 
+    /* An imported series has no replicates, so runs of neighbouring refreshes stand in for them. */
+    for (size_t i = 0;
+         run->history.source && run->history.finished_replicates == 1 && i < contrasts.count; i++)
+        contrasts.items[i].replicate = (int64_t)(i * IMPORTED_BATCHES / contrasts.count);
     if (contrasts.count)
         qsort(contrasts.items, contrasts.count, sizeof *contrasts.items, compare_replicates);
     for (size_t first = 0, end = 0; first < contrasts.count; first = end) {
@@ -178,7 +182,7 @@ static void add_cost(const struct index *index, struct slice slice, double alpha
     struct refresh_cost cost = {.point = slice.points[0]};
     double reference, ignored;
 
-    cost.ratio = estimate_from_log(locate(collect(index, slice, 0), &reference), alpha);
+    cost.ratio = estimate_from_log(locate(run, collect(index, slice, 0), &reference), alpha);
     if (isnan(cost.ratio.value))
         return;
     cost.seconds =
@@ -187,10 +191,12 @@ static void add_cost(const struct index *index, struct slice slice, double alpha
     cost.verdict = compare_is_unsynchronized(&run->points[cost.point], STATISTIC_MEDIAN)
                        ? VERDICT_INVALID
                        : compare_verdict(cost.ratio, run->method.threshold);
+    cost.points = mem_copy(slice.points, slice.count, sizeof *slice.points);
+    cost.point_count = slice.count;
     cost.text = describe(run, &cost);
     for (struct estimate ratio = cost.ratio; !isnan(ratio.value) && cost.ages < MOST_AGES;) {
         APPEND(cost.by_age, cost.ages, ratio);
-        ratio = estimate_from_log(locate(collect(index, slice, cost.ages), &ignored), alpha);
+        ratio = estimate_from_log(locate(run, collect(index, slice, cost.ages), &ignored), alpha);
     }
     APPEND(analysis->refresh_costs, analysis->refresh_cost_count, cost);
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analyze/unpaired.h"
 #include "stats/describe.h"
 #include "stats/outliers.h"
 #include "util/mem.h"
@@ -104,8 +105,7 @@ static void find_outliers(struct summary *summary, const double *sorted, size_t 
     double *logs = mem_copy(sorted, count, sizeof *logs);
     size_t most = (size_t)(MOST_OUTLIERS * (double)count);
 
-    /* Imported numbers need not be times; without a logarithm for all, all stay as they are. */
-    for (size_t i = 0; i < count && sorted[0] >= 0; i++)
+    for (size_t i = 0; i < count; i++)
         logs[i] = log_time(sorted[i]);
     struct tails esd = stats_outliers_esd(logs, count, most, OUTLIER_ALPHA),
                  tukey = stats_outliers_tukey(logs, count);
@@ -118,6 +118,32 @@ static void find_outliers(struct summary *summary, const double *sorted, size_t 
         summary->outliers += summary_is_outlier(summary, sorted[i]);
 }
 
+/* The value stays exact, where a logarithm and back would round it. */
+static void take_unpaired_interval(struct estimate *estimate, struct location location,
+                                   double alpha)
+{
+    double spread = exp(stats_half_width(location, alpha));
+
+    estimate->low = estimate->value / spread;
+    estimate->high = estimate->value * spread;
+}
+
+static struct summary summary_as_given(const struct index *index, size_t point, double alpha)
+{
+    const struct given *given = &index->run->points[point].given;
+    struct summary summary = summary_unknown();
+
+    if (!point_is_summarised(&index->run->points[point]))
+        return summary;
+    summary.samples = (size_t)MAX(given->count, 0);
+    summary.replicates = 1;
+    summary.median.value = given->median;
+    summary.mean.value = given->mean;
+    summary.sd = given->sd;
+    take_unpaired_interval(&summary.mean, unpaired_locate(index, point, STATISTIC_MEAN), alpha);
+    return summary;
+}
+
 struct summary summary_of(const struct index *index, size_t point)
 {
     struct entries entries = index_point(index, point);
@@ -125,11 +151,16 @@ struct summary summary_of(const struct index *index, size_t point)
     double alpha = 1 - index->run->method.confidence;
 
     if (!entries.count)
-        return summary;
+        return summary_as_given(index, point, alpha);
     for (struct entries rest = entries; rest.count; entries_take_replicate(&rest))
         summary.replicates++;
     summary.median = across_replicates(entries, median_figure, alpha);
     summary.mean = across_replicates(entries, mean_figure, alpha);
+    if (summary.replicates == 1 && index->run->history.source) {
+        take_unpaired_interval(&summary.median, unpaired_locate(index, point, STATISTIC_MEDIAN),
+                               alpha);
+        take_unpaired_interval(&summary.mean, unpaired_locate(index, point, STATISTIC_MEAN), alpha);
+    }
     summary.first = across_replicates(entries, first_figure, alpha);
     summary.first_call = across_replicates(entries, first_call_figure, alpha);
     summary.setup = median_over_visits(entries, visit_setup);

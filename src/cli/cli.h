@@ -12,6 +12,7 @@ enum option {
     OPTION_SET,
     OPTION_WORKER,
     OPTION_NO_PLOTS,
+    OPTION_UNIT,
     OPTION_SAVE,
     OPTION_POINT,
     OPTION_JSON,
@@ -58,6 +59,7 @@ int command_check(const struct invocation *invocation, struct error *err);
 int command_verify(const struct invocation *invocation, struct error *err);
 int command_report(const struct invocation *invocation, struct error *err);
 int command_plot(const struct invocation *invocation, struct error *err);
+int command_analyze(const struct invocation *invocation, struct error *err);
 int command_doctor(const struct invocation *invocation, struct error *err);
 
 /* An experiment, and the workers that it may need. */
@@ -72,7 +74,7 @@ struct job {
 int job_prepare(struct job *job, const struct invocation *invocation, struct error *err);
 int job_survey(struct job *job, const struct invocation *invocation, bool keep_absent,
                struct error *err);
-int job_load(struct job *job, const char *directory, struct error *err);
+int job_load(struct job *job, const char *directory, bool with_starts, struct error *err);
 void job_close(struct job *job);
 
 /* Prints the results in the form that the options ask for, or else with `table`. */
@@ -83,6 +85,13 @@ int job_choose_points(const struct job *job, const struct invocation *invocation
 /* The run's own figures, and those of the chosen points. Their files' names go to `drawn`. */
 int job_draw(const struct job *job, const bool *chosen, const char *directory, struct names *drawn,
              struct error *err);
+/* Analyses a stored run, saves the summaries and prints the results. Unless `chosen` is NULL it
+ * also draws, and a figure that cannot be drawn costs only a warning. */
+int job_present(struct job *job, const struct invocation *invocation, const char *directory,
+                const bool *chosen, struct error *err);
+/* Gives `work` a job and a place for its chosen points, and frees both. */
+int job_conduct(int (*work)(struct job *, const struct invocation *, bool **chosen, struct error *),
+                const struct invocation *invocation, struct error *err);
 /* CX_EFAIL, with the first reason, if a point failed or none could run. */
 int job_outcome(const struct job *job, struct error *err);
 

@@ -1,4 +1,5 @@
 /* The steps that several commands share. */
+#include <math.h>
 #include <sched.h>
 #include <string.h>
 
@@ -10,6 +11,7 @@
 #include "store/store.h"
 #include "util/interrupt.h"
 #include "util/mem.h"
+#include "util/path.h"
 #include "util/units.h"
 
 void cli_say(const char *kind, const char *text)
@@ -47,9 +49,9 @@ int job_survey(struct job *job, const struct invocation *invocation, bool keep_a
     return rc;
 }
 
-int job_load(struct job *job, const char *directory, struct error *err)
+int job_load(struct job *job, const char *directory, bool with_starts, struct error *err)
 {
-    TRY(store_load(directory, &job->run, err));
+    TRY(store_load(directory, with_starts, &job->run, err));
     analyze_run(&job->run, &job->analysis);
     return CX_OK;
 }
@@ -107,15 +109,47 @@ int job_draw(const struct job *job, const bool *chosen, const char *directory, s
     if (!figures_of_run(&job->run, &job->analysis, &charts))
         cli_say("warning", "there are too many series to draw them all; the table has every point");
     for (size_t i = 0; i < job->run.point_count; i++) {
-        if (chosen[i] && job->analysis.summaries[i].samples)
+        if (chosen[i] && !isnan(job->analysis.summaries[i].min))
             figures_of_point(&job->run, &job->analysis, i, &charts);
         else if (chosen[i])
             cli_say("warning", text_format("point %zu has no samples to draw", i));
     }
+    figures_of_findings(&job->run, &job->analysis, chosen, &charts);
     int rc = gnuplot_draw(&charts, directory, err);
     for (size_t i = 0; rc == CX_OK && i < charts.count; i++)
         names_add(drawn, text_format("%s.png", charts.items[i].name));
     charts_free(&charts);
+    return rc;
+}
+
+int job_present(struct job *job, const struct invocation *invocation, const char *directory,
+                const bool *chosen, struct error *err)
+{
+    struct names drawn = {0};
+    struct error why;
+
+    analyze_run(&job->run, &job->analysis);
+    int rc = report_save(directory, &job->run, &job->analysis, err);
+    job_print(job, invocation, report_table);
+    cli_say("stored", directory);
+    if (rc == CX_OK && chosen && job_draw(job, chosen, directory, &drawn, &why) != CX_OK)
+        cli_say("warning", text_format("%s; to draw the figures later: convexp plot %s",
+                                       why.message, path_shell_quote(directory)));
+    if (drawn.count)
+        cli_say("drawn", text_join(drawn.items, ", "));
+    names_free(&drawn);
+    return rc;
+}
+
+int job_conduct(int (*work)(struct job *, const struct invocation *, bool **chosen, struct error *),
+                const struct invocation *invocation, struct error *err)
+{
+    struct job job = {0};
+    bool *chosen = NULL;
+    int rc = work(&job, invocation, &chosen, err);
+
+    free(chosen);
+    job_close(&job);
     return rc;
 }
 

@@ -1,22 +1,5 @@
-#include "analyze/analyze.h"
 #include "cli/cli.h"
 #include "cli/progress.h"
-#include "util/mem.h"
-#include "util/path.h"
-
-/* The run is stored by now, so a figure that cannot be drawn costs only a warning. */
-static void draw(const struct job *job, const bool *chosen, const char *directory)
-{
-    struct names drawn = {0};
-    struct error why;
-
-    if (job_draw(job, chosen, directory, &drawn, &why) != CX_OK)
-        cli_say("warning", text_format("%s; to draw the figures later: convexp plot %s",
-                                       why.message, path_shell_quote(directory)));
-    else if (drawn.count)
-        cli_say("drawn", text_join(drawn.items, ", "));
-    names_free(&drawn);
-}
 
 static int run_job(struct job *job, const struct invocation *invocation, bool **chosen,
                    struct error *err)
@@ -39,24 +22,16 @@ static int run_job(struct job *job, const struct invocation *invocation, bool **
     if (!study.stored)
         return rc;
 
-    analyze_run(&job->run, &job->analysis);
-    int saved = report_save(study.directory, &job->run, &job->analysis, rc == CX_OK ? err : &later);
-    job_print(job, invocation, report_table);
-    cli_say("stored", study.directory);
+    /* What was finished is shown even after an interruption, whose message then stands. */
+    bool draws = rc == CX_OK && !cli_option(invocation, OPTION_NO_PLOTS);
+    int shown = job_present(job, invocation, study.directory, draws ? *chosen : NULL,
+                            rc == CX_OK ? err : &later);
     TRY(rc);
-    TRY(saved);
-    if (!cli_option(invocation, OPTION_NO_PLOTS))
-        draw(job, *chosen, study.directory);
+    TRY(shown);
     return job_outcome(job, err);
 }
 
 int command_run(const struct invocation *invocation, struct error *err)
 {
-    struct job job = {0};
-    bool *chosen = NULL;
-    int rc = run_job(&job, invocation, &chosen, err);
-
-    free(chosen);
-    job_close(&job);
-    return rc;
+    return job_conduct(run_job, invocation, err);
 }

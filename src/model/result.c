@@ -5,6 +5,22 @@
 
 const char *const verdict_names[] = {"inconclusive", "same", "slower", "faster", "invalid", NULL};
 
+const char *const finding_names[] = {"first_call",
+                                     "slow_warmup",
+                                     "after_refresh",
+                                     "step",
+                                     "drift",
+                                     "modes",
+                                     "periodic",
+                                     "outliers",
+                                     "cliff",
+                                     "non_additive",
+                                     "implementation_varies",
+                                     "unsynchronized",
+                                     "timer_resolution",
+                                     "noisy_machine",
+                                     NULL};
+
 struct estimate estimate_unknown(void)
 {
     return (struct estimate){NAN, NAN, NAN};
@@ -36,6 +52,11 @@ struct estimate summary_statistic(const struct summary *summary, enum statistic 
                                           : summary->median;
 }
 
+bool summary_is_known(const struct summary *summary)
+{
+    return !isnan(summary->mean.value) || !isnan(summary->median.value);
+}
+
 bool summary_is_outlier(const struct summary *summary, double time)
 {
     return time < summary->usual_low || time > summary->usual_high;
@@ -43,8 +64,13 @@ bool summary_is_outlier(const struct summary *summary, double time)
 
 void analysis_free(struct analysis *analysis)
 {
-    for (size_t i = 0; i < analysis->refresh_cost_count; i++)
+    for (size_t i = 0; i < analysis->refresh_cost_count; i++) {
         free(analysis->refresh_costs[i].by_age);
+        free(analysis->refresh_costs[i].points);
+    }
+    for (size_t i = 0; i < analysis->finding_count; i++)
+        free(analysis->findings[i].points);
+    free(analysis->findings);
     free(analysis->summaries);
     free(analysis->comparisons);
     free(analysis->refresh_costs);

@@ -34,13 +34,14 @@ struct comparison {
     struct pair pair;
     struct estimate ratio;
     enum verdict verdict;
-    size_t replicates;
     double replicates_needed; /* if inconclusive: about how many would decide it */
 };
 
 /* What a refresh costs the next call, over points that differ in `refresh` alone. */
 struct refresh_cost {
     size_t point; /* the first of them */
+    size_t *points;
+    size_t point_count;
     struct estimate ratio;
     struct estimate seconds;
     enum verdict verdict;
@@ -49,18 +50,53 @@ struct refresh_cost {
     size_t ages;
 };
 
+enum finding_kind {
+    FINDING_FIRST_CALL,
+    FINDING_SLOW_WARMUP,
+    FINDING_AFTER_REFRESH,
+    FINDING_STEP,
+    FINDING_DRIFT,
+    FINDING_MODES,
+    FINDING_PERIODIC,
+    FINDING_OUTLIERS,
+    FINDING_CLIFF,
+    FINDING_NON_ADDITIVE,
+    FINDING_IMPLEMENTATION_VARIES,
+    FINDING_UNSYNCHRONIZED,
+    FINDING_TIMER_RESOLUTION,
+    FINDING_NOISY_MACHINE,
+    FINDING_KINDS,
+};
+extern const char *const finding_names[];
+
+struct finding {
+    enum finding_kind kind;
+    size_t *points;
+    size_t point_count;
+    size_t lead;        /* the point where it is strongest, which the next four describe */
+    double effect;      /* a ratio */
+    double at;          /* a sample's index, or a period; NaN for neither */
+    bool across_visits; /* `at` counts all the point's samples in turn, not those of each visit */
+    const char *text;
+    const char *advice;
+    bool minor;
+};
+
 struct analysis {
     struct summary *summaries; /* one for each point */
     struct comparison *comparisons;
     size_t comparison_count;
     struct refresh_cost *refresh_costs;
     size_t refresh_cost_count;
+    struct finding *findings; /* the most important first */
+    size_t finding_count;
     struct names warnings;
 };
 
 struct estimate estimate_unknown(void);
 struct summary summary_unknown(void);
 struct estimate summary_statistic(const struct summary *summary, enum statistic statistic);
+bool summary_is_known(const struct summary *summary);
 bool summary_is_outlier(const struct summary *summary, double time);
 void analysis_free(struct analysis *analysis);
 

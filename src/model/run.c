@@ -1,5 +1,6 @@
 #include "model/run.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "util/mem.h"
@@ -33,6 +34,8 @@ const struct field history_fields[] = {
     FIELD(history, text, TEXT),
     FIELD(history, command, TEXT),
     FIELD(history, started, TEXT),
+    FIELD(history, source, TEXT),
+    FIELD(history, notes, TEXT),
     FIELD(history, first_cpu, INT),
     FIELD(history, elapsed, REAL),
     FIELD(history, finished_replicates, INT),
@@ -43,7 +46,9 @@ const struct field history_fields[] = {
 const struct field point_fields[] = {
     CHOICE(point, status, status_names), FIELD(point, reason, TEXT),
     FIELD(point, asynchronous, BOOL),    FIELD(point, implementation, TEXT),
-    FIELD(point, max_error, REAL),       {0},
+    FIELD(point, max_error, REAL),       FIELD(point, given.count, INT),
+    FIELD(point, given.mean, REAL),      FIELD(point, given.median, REAL),
+    FIELD(point, given.sd, REAL),        {0},
 };
 
 const struct field pair_fields[] = {
@@ -161,6 +166,16 @@ const char *run_slice(const struct run *run, size_t point, int except)
             buffer_printf(&key, "%zu,%zu,%s", i, strlen(value), value);
     }
     return buffer_finish(&key);
+}
+
+struct point point_blank(void)
+{
+    return (struct point){.max_error = NAN, .given = {0, NAN, NAN, NAN}};
+}
+
+bool point_is_summarised(const struct point *point)
+{
+    return point->status == STATUS_OK && (!isnan(point->given.mean) || !isnan(point->given.median));
 }
 
 struct point point_copy(const struct point *point, size_t axis_count)

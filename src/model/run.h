@@ -39,10 +39,18 @@ struct history {
     const char *text;
     const char *command;
     const char *started;
-    int64_t first_cpu; /* pinned threads take cores from this one on */
+    const char *source; /* what another tool's timings came as; NULL for a run of our own */
+    const char *notes;  /* warnings from reading them, one to a line */
+    int64_t first_cpu;  /* pinned threads take cores from this one on */
     double elapsed;
     int64_t finished_replicates; /* visits of later ones are left out of the analysis */
     enum ending ending;
+};
+
+/* All that a file gives of a point whose samples it lacks. An unknown count is 0. */
+struct given {
+    int64_t count;
+    double mean, median, sd;
 };
 
 struct point {
@@ -53,6 +61,7 @@ struct point {
     bool asynchronous;
     const char *implementation;
     double max_error;
+    struct given given;
 };
 
 /* `point` against `baseline`, or against the sum of the `parts` points from `baseline` on. */
@@ -99,12 +108,15 @@ const char *run_label(const struct run *run, size_t point);
 /* The same interned string for points that differ in the axis at `except` alone. */
 const char *run_slice(const struct run *run, size_t point, int except);
 
+/* Pending, with every figure unknown. */
+struct point point_blank(void);
 struct point point_copy(const struct point *point, size_t axis_count);
 void point_free(struct point *point);
 /* Ends a point with the status that goes with the error code. */
 void point_reject(struct point *point, int code, const struct error *why);
 /* Whether it is still to be visited. */
 bool point_is_live(const struct point *point);
+bool point_is_summarised(const struct point *point);
 bool point_has_shape(const struct point *point);
 /* Samples since the last refresh, or since the visit began. */
 size_t point_sample_age(const struct point *point, size_t sample);

@@ -7,7 +7,7 @@
 
 /* Visits are kept short, so that compared ones see the same moment of the machine. A GPU needs
  * longer to reach its clocks. */
-static const double VISIT_S = 2e-3, GPU_VISIT_S = 20e-3, WARMUP_SHARE = 0.25;
+static const double VISIT_S = 3e-3, GPU_VISIT_S = 20e-3, WARMUP_SHARE = 0.2;
 /* What a group's slowest point may spend so that its fastest gets a proper visit. */
 static const double SLOWEST_VISIT_S = 20e-3;
 /* A replicate lasts at least this, where the budget allows, and several times its own start. */
@@ -15,11 +15,10 @@ static const double REPLICATE_S = 0.25, TIMES_THE_START = 3;
 enum {
     FEWEST_ITERATIONS = 5,
     MOST_ITERATIONS = 1000,
-    FEWEST_WARMUPS = 2,
     MOST_WARMUPS = 1000,
     WANTED_ROUNDS = 5,
     MOST_ROUNDS = 200,
-    WANTED_REPLICATES = 12,
+    WANTED_REPLICATES = 11,
 };
 
 struct group {
@@ -71,12 +70,9 @@ static void choose_visit(struct settings *settings, const struct group *group, d
     if (settings->warmup == COUNT_AUTO) {
         double wanted = WARMUP_SHARE * fmin(group->visit_s / group->least_operation,
                                             longest_s / group->most_operation);
-        double fewest =
-            CLAMP(floor(WARMUP_SHARE * allowance / group->most_operation), 1, FEWEST_WARMUPS);
-
         /* An operation of seconds is its own warmup, and another would halve the replicates. */
-        if (group->most_operation > fmax(1, allowance / 2) && !group->needs_warmup)
-            fewest = 0;
+        double fewest = group->most_operation <= fmax(1, allowance / 2) || group->needs_warmup;
+
         settings->warmup = (int64_t)CLAMP(wanted, fewest, MOST_WARMUPS);
     }
 }

@@ -29,6 +29,11 @@ struct series *chart_add_series(struct chart *chart, const char *label, enum sty
     return &chart->series[chart->series_count - 1];
 }
 
+bool series_is_sideways(const struct series *series)
+{
+    return series->style == STYLE_ROW || series->style == STYLE_ROW_CALLOUT;
+}
+
 void series_add(struct series *series, double x, struct estimate y)
 {
     if (isfinite(y.value))
@@ -46,7 +51,7 @@ void chart_extent(const struct chart *chart, bool on_x, double *low, double *hig
     *high = -INFINITY;
     for (size_t i = 0; i < chart->series_count; i++) {
         const struct series *series = &chart->series[i];
-        bool values = on_x == (series->style == STYLE_ROW);
+        bool values = on_x == series_is_sideways(series);
 
         for (size_t j = 0; j < series->count; j++) {
             *low = fmin(*low, values ? series->data[j].y.value : series->data[j].x);

@@ -10,6 +10,8 @@ enum style {
     STYLE_DASHED,   /* a line alone */
     STYLE_WHISKERS, /* markers, with upright intervals */
     STYLE_ROW,      /* markers, with the value and its interval along x, and `x` as the row */
+    STYLE_CALLOUT,  /* a ring, with the label beside it and not in the key */
+    STYLE_ROW_CALLOUT,
     STYLE_DOTS,
     STYLE_MARKERS,
     STYLE_BARS, /* from `low` to `high` along x */
@@ -49,6 +51,7 @@ struct rule {
     double at;
     double shade_factor; /* above 1: shade from at / this to at * this */
     const char *label;
+    bool leftward; /* of the line, for its label */
 };
 
 struct chart {
@@ -72,6 +75,8 @@ struct chart *charts_add(struct charts *charts, const struct run *run, const cha
                          const char *subtitle);
 struct series *chart_add_series(struct chart *chart, const char *label, enum style style,
                                 size_t colour);
+/* Whether its values lie along x. */
+bool series_is_sideways(const struct series *series);
 /* An unknown value is passed over. */
 void series_add(struct series *series, double x, struct estimate y);
 void scale_add_tic(struct scale *scale, double at, const char *label);

@@ -89,6 +89,29 @@ static enum statistic other_statistic(const struct run *run)
     return run->method.statistic == STATISTIC_MEDIAN ? STATISTIC_MEAN : STATISTIC_MEDIAN;
 }
 
+/* Each finding is named beside the point where it is strongest, by its number in the report. */
+static void mark_findings(const struct sheet *sheet, struct chart *chart, const struct item *first,
+                          const struct item *end)
+{
+    for (const struct item *item = first; item < end; item++) {
+        struct buffer label = {0};
+
+        for (size_t i = 0; i < sheet->analysis->finding_count; i++) {
+            if (sheet->analysis->findings[i].lead == item->point) {
+                buffer_separate(&label, ", ");
+                buffer_printf(&label, "%zu. %s", i + 1,
+                              finding_names[sheet->analysis->findings[i].kind]);
+            }
+        }
+        if (label.length)
+            series_add(chart_add_series(chart, buffer_finish(&label),
+                                        chart->rows ? STYLE_ROW_CALLOUT : STYLE_CALLOUT, 0),
+                       chart->rows ? (double)(item - first) - ROW_OFFSET : item->x,
+                       summary_statistic(&sheet->analysis->summaries[item->point],
+                                         sheet->run->method.statistic));
+    }
+}
+
 static void draw_times(const struct sheet *sheet, struct chart *chart, const struct item *first,
                        const struct item *end)
 {
@@ -112,6 +135,7 @@ static void draw_times(const struct sheet *sheet, struct chart *chart, const str
                 summary_statistic(&sheet->analysis->summaries[item->point], statistics[which]));
         }
     }
+    mark_findings(sheet, chart, first, end);
     chart_scale_times(chart, chart->rows > 0, "time per operation");
 }
 
@@ -201,7 +225,7 @@ bool figures_of_run(const struct run *run, const struct analysis *analysis, stru
 
     sweep_find(&sweep, run, analysis);
     for (size_t i = 0; i < run->point_count; i++)
-        if (analysis->summaries[i].samples)
+        if (summary_is_known(&analysis->summaries[i]))
             add_item(&times, i, NULL, "");
     bool whole = paginate(&times, "time",
                           sweep.axis >= 0 && times.lines > 1

@@ -82,9 +82,10 @@ static json_t *point_object(const struct run *run, size_t index, const struct su
     set(object, "max_error", number(point->max_error));
     set(object, "samples", count((double)summary->samples));
     set(object, "replicates", count((double)summary->replicates));
-    set(object, "outliers", count((double)summary->outliers));
-    set(object, "outliers_esd", count((double)summary->outliers_esd));
-    set(object, "outliers_tukey", count((double)summary->outliers_tukey));
+    bool sampled = !isnan(summary->min);
+    set(object, "outliers", count(sampled ? (double)summary->outliers : NAN));
+    set(object, "outliers_esd", count(sampled ? (double)summary->outliers_esd : NAN));
+    set(object, "outliers_tukey", count(sampled ? (double)summary->outliers_tukey : NAN));
     set(object, "median", estimate(summary->median));
     set(object, "mean", estimate(summary->mean));
     set(object, "first", estimate(summary->first));
@@ -131,6 +132,18 @@ static json_t *refresh_object(const struct run *run, const struct refresh_cost *
     return object;
 }
 
+static json_t *finding_object(const struct finding *finding)
+{
+    json_t *points = json_array();
+
+    for (size_t i = 0; i < finding->point_count; i++)
+        json_array_append_new(points, json_integer((json_int_t)finding->points[i]));
+    return json_pack("{s:s, s:o, s:I, s:o, s:o, s:o}", "kind", finding_names[finding->kind],
+                     "points", points, "strongest", (json_int_t)finding->lead, "effect",
+                     number(finding->effect), "at", count(finding->at), "text",
+                     string(finding->text));
+}
+
 static json_t *new_list(json_t *root, const char *name)
 {
     json_t *list = json_array();
@@ -150,7 +163,8 @@ void report_json(FILE *out, const struct run *run, const struct analysis *analys
     set(root, "complete", json_boolean(run->history.ending != ENDING_UNFINISHED));
     set(root, "machine", machine);
     set(root, "started", string(run->history.started));
-    set(root, "elapsed", number(run->history.started ? run->history.elapsed : NAN));
+    set(root, "elapsed",
+        number(run->history.started && !run->history.source ? run->history.elapsed : NAN));
     set(root, "ending", string(ending_names[run->history.ending]));
     set(root, "rounds", chosen_count(run->method.rounds));
     set(root, "threshold", number(run->method.threshold));
@@ -165,7 +179,9 @@ void report_json(FILE *out, const struct run *run, const struct analysis *analys
     list = new_list(root, "refresh_costs");
     for (size_t i = 0; i < analysis->refresh_cost_count; i++)
         json_array_append_new(list, refresh_object(run, &analysis->refresh_costs[i]));
-    new_list(root, "findings");
+    list = new_list(root, "findings");
+    for (size_t i = 0; i < analysis->finding_count; i++)
+        json_array_append_new(list, finding_object(&analysis->findings[i]));
     new_list(root, "explanations");
     list = new_list(root, "warnings");
     for (size_t i = 0; i < analysis->warnings.count; i++)

@@ -48,6 +48,8 @@ const char *phrase_platform(const struct run *run)
 {
     struct names platforms = {0};
 
+    if (run->history.source)
+        return text_format("timings from %s", run->history.source);
     for (size_t i = 0; i < run->point_count; i++) {
         const struct process *process = &run->points[i].settings.process;
         const char *library = facts_get(&run->machine, process->backend);
@@ -164,12 +166,13 @@ const char *phrase_process(const struct run *run)
 
 const char *phrase_method(const struct run *run)
 {
-    static const char *const plain[] = {"replicates", "rounds", "order",   "isolate",
-                                        "statistic",  "seed",   "baseline"};
+    static const char *const plain[] = {"replicates", "rounds",    "order",   "isolate",
+                                        "seed",       "statistic", "baseline"};
     const struct method *method = &run->method;
     struct buffer words = {0};
 
-    for (size_t i = 0; i < COUNT_OF(plain); i++) {
+    /* Of timings that others took, only how they are compared is ours to tell. */
+    for (size_t i = run->history.source ? COUNT_OF(plain) - 2 : 0; i < COUNT_OF(plain); i++) {
         const char *value = field_text(field_find(method_fields, plain[i]), method);
 
         buffer_printf(&words, "%s=%s ", plain[i],
@@ -177,7 +180,7 @@ const char *phrase_method(const struct run *run)
     }
     buffer_printf(&words, "threshold=%.6g%% confidence=%s", 100 * method->threshold,
                   phrase_confidence(run));
-    if (method->replicates == COUNT_AUTO)
+    if (method->replicates == COUNT_AUTO && !run->history.source)
         buffer_printf(&words, " precision=%.6g%% budget=%s", 100 * method->precision,
                       units_compact_time(method->budget));
     return buffer_finish(&words);

@@ -10,7 +10,7 @@
 enum {
     WIDTH = 1000,
     HEIGHT = 600,
-    ROW_HEIGHT = 34,
+    ROW_HEIGHT = 40,
     LONGEST_TITLE = 100,
     LONGEST_LABEL = 60,
     MOST_MARKED = 40
@@ -72,7 +72,7 @@ static void fit(const struct chart *chart, bool on_x, bool logarithmic, double *
     double floor = *low - fabs(*low) * 2 / 3, ceiling = *high + 2 * fabs(*high);
     for (size_t i = 0; i < chart->series_count; i++) {
         const struct series *series = &chart->series[i];
-        bool along_x = series->style == STYLE_ROW || series->style == STYLE_BARS;
+        bool along_x = series_is_sideways(series) || series->style == STYLE_BARS;
 
         for (size_t j = 0; along_x == on_x && series->style != STYLE_DASHED && j < series->count;
              j++) {
@@ -149,9 +149,26 @@ static void put_rules(FILE *out, const struct chart *chart)
                 rule->label ? "front linecolor rgb \"#222222\" dashtype 2"
                             : "back linecolor rgb \"#999999\"");
         if (rule->label)
-            fprintf(out, "set label %s at first %.9g, graph 1 offset 0.5, %g front\n",
-                    script_quote(rule->label), rule->at, -0.7 - (double)(labels++ % 4));
+            fprintf(out, "set label %s at first %.9g, graph 1 offset %g, %g %s front\n",
+                    script_quote(rule->label), rule->at, rule->leftward ? -0.5 : 0.5,
+                    -0.7 - (double)(labels++ % 6), rule->leftward ? "right" : "left");
     }
+}
+
+/* The label runs towards the middle of the figure, where there is room. */
+static void put_callout(FILE *out, const struct chart *chart, const struct series *series,
+                        const char *source)
+{
+    const char *columns = series_is_sideways(series) ? "2:1" : "1:2";
+    double low, high, x = series_is_sideways(series) ? series->data->y.value : series->data->x;
+
+    fit(chart, true, chart->x.log, &low, &high);
+    bool leftward = x > (chart->x.log ? sqrt(low * high) : (low + high) / 2);
+    fprintf(out,
+            "%s with points pointtype 6 pointsize 2.2 linecolor rgb \"black\" notitle, \\\n     ",
+            columns);
+    fprintf(out, "%s using %s:(%s) with labels %s offset %d, 0.7 font \"sans,9\" notitle", source,
+            columns, script_quote(series->label), leftward ? "right" : "left", leftward ? -1 : 1);
 }
 
 static void put_series(FILE *out, const struct chart *chart, const struct series *series,
@@ -182,6 +199,10 @@ static void put_series(FILE *out, const struct chart *chart, const struct series
     case STYLE_ROW:
         fprintf(out, "2:1:3:4 with xerrorbars linewidth 1.5 pointsize 1.2 %s", marker);
         break;
+    case STYLE_CALLOUT:
+    case STYLE_ROW_CALLOUT:
+        put_callout(out, chart, series, source);
+        return;
     case STYLE_DOTS:
         fprintf(out, "1:2 with points pointtype 7 pointsize 0.3");
         break;

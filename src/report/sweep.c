@@ -34,7 +34,7 @@ static struct values values_of(const struct run *run, const struct analysis *ana
         const struct unit *unit;
         double number;
 
-        if (!analysis->summaries[i].samples ||
+        if (!summary_is_known(&analysis->summaries[i]) ||
             lookup_claim(&seen, tic.label ? tic.label : "-", i) != i)
             continue;
         if (tic.label && units_parse(tic.label, &number, &unit)) {

@@ -8,6 +8,8 @@
 #include "util/text.h"
 #include "util/units.h"
 
+enum { FEWEST_FOR_A_VERDICT = 5 };
+
 static void print_line(FILE *out, const char *label, const char *text)
 {
     if (*text)
@@ -124,7 +126,9 @@ static void add_figures(struct grid *grid, const struct run *run, const struct s
     grid_add(grid, ALIGN_LEFT, summary ? phrase_time(summary->median) : "median");
     grid_add(grid, ALIGN_LEFT, summary ? phrase_time(summary->mean) : "mean");
     grid_add(grid, ALIGN_RIGHT,
-             summary ? text_format("%zu/%zu", summary->outliers, summary->samples) : "outliers");
+             !summary              ? "outliers"
+             : isnan(summary->min) ? text_format("-/%zu", summary->samples)
+                                   : text_format("%zu/%zu", summary->outliers, summary->samples));
 }
 
 static void print_times(FILE *out, const struct run *run, const struct analysis *analysis)
@@ -186,11 +190,18 @@ static void print_basis(FILE *out, const struct run *run, const struct analysis 
                                           [ENDING_BUDGET] = ", which is what its budget allowed"};
     struct buffer text = {0};
 
-    buffer_printf(&text, "The run made %s of %s in %s%s. ",
-                  units_count((double)run->history.finished_replicates, "replicate"),
-                  units_count((double)run->method.rounds, "round"),
-                  units_time(run->history.elapsed), endings[run->history.ending]);
-    buffer_printf(&text, "Brackets are %s intervals across replicates", phrase_confidence(run));
+    bool lone = run->history.source && run->history.finished_replicates == 1;
+
+    if (!run->history.source)
+        buffer_printf(&text, "The run made %s of %s in %s%s. ",
+                      units_count((double)run->history.finished_replicates, "replicate"),
+                      units_count((double)run->method.rounds, "round"),
+                      units_time(run->history.elapsed), endings[run->history.ending]);
+    buffer_printf(&text, "Brackets are %s intervals %s", phrase_confidence(run),
+                  !lone ? "across replicates"
+                  : run->visit_count
+                      ? "that allow for autocorrelation but cannot see variation between processes"
+                      : "from summaries only, which cannot see variation between processes");
     if (analysis->comparison_count > 1)
         buffer_printf(&text, ", and those of the %zu ratios hold together",
                       analysis->comparison_count);
@@ -210,15 +221,34 @@ static void print_outlook(FILE *out, const struct run *run, const struct analysi
         count += !isnan(needed);
         fewest = fmin(fewest, needed);
     }
+    double each_s = run->history.elapsed / (double)run->history.finished_replicates;
+    if (!count && analysis->comparison_count && run->history.ending == ENDING_BUDGET &&
+        run->history.finished_replicates == 1)
+        grid_paragraph(out, "",
+                       text_format("The budget held one replicate, which can give no verdict. Even "
+                                   "a large difference needs about %d: set budget = %.0fs.",
+                                   FEWEST_FOR_A_VERDICT,
+                                   ceil((FEWEST_FOR_A_VERDICT + 1) * each_s)));
     if (!count)
         return;
-    double each_s = run->history.elapsed / (double)run->history.finished_replicates;
     grid_paragraph(
         out, "",
         text_format("%s inconclusive. If the estimates hold, %s would take about %s (%s).",
                     count == 1 ? "One comparison is" : text_format("%zu comparisons are", count),
                     count == 1 ? "a verdict" : "the next verdict", units_count(fewest, "replicate"),
                     units_time(fewest * each_s)));
+}
+
+static void print_refresh_cost(FILE *out, const struct refresh_cost *cost)
+{
+    fputc('\n', out);
+    if (cost->ages > 1) {
+        fputs("Time by age, over that of the call before the refresh:", out);
+        for (size_t age = 0; age < cost->ages; age++)
+            fprintf(out, " %.3f", cost->by_age[age].value);
+        fputc('\n', out);
+    }
+    fprintf(out, "%s\n", text_printable(cost->text));
 }
 
 void report_table(FILE *out, const struct run *run, const struct analysis *analysis)
@@ -230,6 +260,13 @@ void report_table(FILE *out, const struct run *run, const struct analysis *analy
     fputc('\n', out);
     print_basis(out, run, analysis);
     print_outlook(out, run, analysis);
+    if (run->visit_count)
+        fputs(analysis->finding_count ? "\nFindings\n" : "\nNo anomaly was found in the samples.\n",
+              out);
+    for (size_t i = 0; i < analysis->finding_count; i++)
+        grid_paragraph(out, text_format("%2zu. ", i + 1),
+                       text_format("[%s] %s", finding_names[analysis->findings[i].kind],
+                                   analysis->findings[i].text));
     for (size_t i = 0; i < analysis->refresh_cost_count; i++)
-        fprintf(out, "%s%s\n", i ? "" : "\n", text_printable(analysis->refresh_costs[i].text));
+        print_refresh_cost(out, &analysis->refresh_costs[i]);
 }

@@ -1,7 +1,5 @@
 #include "spec/expand.h"
 
-#include <math.h>
-
 #include "spec/assemble.h"
 #include "spec/formula.h"
 #include "util/mem.h"
@@ -140,7 +138,7 @@ static void order_axes(struct expansion *expansion)
 static int add_point(struct expansion *expansion, const struct variant *variant, bool gpu)
 {
     struct run *run = expansion->run;
-    struct ranked ranked = {.point = {.max_error = NAN}, .axis_count = run->axes.count};
+    struct ranked ranked = {.point = point_blank(), .axis_count = run->axes.count};
     struct point *point = &ranked.point;
     int rc = assemble_settings(variant, &point->settings, expansion->err);
 

@@ -81,6 +81,15 @@ double stats_sd(const double *values, size_t count)
     return count > 1 ? gsl_stats_sd(values, 1, count) : NAN;
 }
 
+double stats_robust_sd(const double *values, size_t count)
+{
+    double *scratch = NEW(double, count),
+           sd = count ? gsl_stats_mad(values, 1, count, scratch) : NAN;
+
+    free(scratch);
+    return sd;
+}
+
 double stats_lag1_autocorrelation(const double *values, size_t count)
 {
     return count > 1 ? gsl_stats_lag1_autocorrelation(values, 1, count) : NAN;

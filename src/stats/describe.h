@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+#define STATS_MAD_TO_SD 1.4826
+
 void stats_sort(double *values, size_t count);
 /* Interpolates between neighbours. */
 double stats_quantile(const double *sorted, size_t count, double fraction);
@@ -15,6 +17,8 @@ double stats_mean(const double *values, size_t count);
 double stats_trimmed_mean(const double *values, size_t count, double fraction);
 /* Divides by count - 1. */
 double stats_sd(const double *values, size_t count);
+/* From the median absolute deviation; it matches stats_sd on normal values. */
+double stats_robust_sd(const double *values, size_t count);
 double stats_lag1_autocorrelation(const double *values, size_t count);
 
 #endif

@@ -12,6 +12,11 @@ struct location {
 };
 
 struct location stats_locate(const double *values, size_t count);
+/* A mean that trusts each value by its own `scatter`. The error comes from how the values really
+ * disagree, not from those scatters, so it holds even where they mislead. */
+struct location stats_locate_weighted(const double *values, const double *scatters, size_t count);
+/* Of independent estimates, with Welch's degrees of freedom. */
+struct location stats_difference(struct location a, struct location b);
 
 /* The error rate at which each of `tests` must run for all to hold with this confidence (Sidak). */
 double stats_family_alpha(double confidence, size_t tests);

@@ -50,9 +50,9 @@ static bool read_axis(sqlite3_stmt *row, struct run *run)
 
 static bool read_point(sqlite3_stmt *row, struct run *run)
 {
-    APPEND(run->points, run->point_count,
-           (struct point){.axes = NEW(const char *, run->axes.count)});
+    APPEND(run->points, run->point_count, point_blank());
     struct point *point = &run->points[run->point_count - 1];
+    point->axes = NEW(const char *, run->axes.count);
     return sqlite3_column_int64(row, 0) == (int64_t)run->point_count - 1 &&
            run->point_count <= POINTS_MAX && table_read(row, point_fields, point) &&
            table_read(row, process_fields, &point->settings.process) &&
@@ -89,18 +89,26 @@ static bool read_pair(sqlite3_stmt *row, struct run *run)
 
 static bool read_visit(sqlite3_stmt *row, struct run *run)
 {
-    size_t start_count;
-
     APPEND(run->visits, run->visit_count, visit_blank());
     struct visit *visit = &run->visits[run->visit_count - 1];
     visit->times = table_read_doubles(row, 1, &visit->count);
-    visit->starts = table_read_doubles(row, 2, &start_count);
     for (size_t i = 0; visit->times && i < visit->count; i++)
         if (!isfinite(visit->times[i]))
             return false;
     return table_read(row, visit_place_fields, visit) &&
            table_read(row, visit_measured_fields, visit) && is_point(run, visit->point) &&
-           visit->times && visit->count && (!visit->starts || start_count == visit->count);
+           visit->times && visit->count;
+}
+
+static bool read_visit_with_starts(sqlite3_stmt *row, struct run *run)
+{
+    size_t count;
+
+    if (!read_visit(row, run))
+        return false;
+    struct visit *visit = &run->visits[run->visit_count - 1];
+    visit->starts = table_read_doubles(row, 2, &count);
+    return !visit->starts || count == visit->count;
 }
 
 static int damaged(const char *path, const char *why, struct error *err)
@@ -138,15 +146,22 @@ static int read_pragma(sqlite3 *db, const char *name)
     return value;
 }
 
-static int read_run(sqlite3 *db, const char *path, struct run *run, struct error *err)
+static int read_run(sqlite3 *db, const char *path, bool with_starts, struct run *run,
+                    struct error *err)
 {
-    static const struct {
+    const struct {
         const char *table;
         row_reader *read;
     } readers[] = {
-        {"method", read_method}, {"history", read_history}, {"machine", read_fact},
-        {"axes", read_axis},     {"points", read_point},    {"point_axes", read_point_axis},
-        {"layers", read_layer},  {"pairs", read_pair},      {"visits", read_visit},
+        {"method", read_method},
+        {"history", read_history},
+        {"machine", read_fact},
+        {"axes", read_axis},
+        {"points", read_point},
+        {"point_axes", read_point_axis},
+        {"layers", read_layer},
+        {"pairs", read_pair},
+        {"visits", with_starts ? read_visit_with_starts : read_visit},
     };
 
     sqlite3_db_config(db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
@@ -168,7 +183,7 @@ static int read_run(sqlite3 *db, const char *path, struct run *run, struct error
     return run->method.title ? CX_OK : damaged(path, "it ended before it had a plan", err);
 }
 
-int store_load(const char *directory, struct run *run, struct error *err)
+int store_load(const char *directory, bool with_starts, struct run *run, struct error *err)
 {
     const char *path = path_join(directory, STORE_FILE);
     sqlite3 *db = NULL;
@@ -178,7 +193,7 @@ int store_load(const char *directory, struct run *run, struct error *err)
         return error_hinted(err, CX_EINPUT, "name a run's directory, such as results/NAME/latest");
     }
     int status = sqlite3_open_v2(table_file_name(path), &db, SQLITE_OPEN_READONLY, NULL);
-    int rc = status == SQLITE_OK ? read_run(db, path, run, err)
+    int rc = status == SQLITE_OK ? read_run(db, path, with_starts, run, err)
                                  : damaged(path, sqlite3_errstr(status), err);
     sqlite3_close(db);
     return rc;

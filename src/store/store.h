@@ -21,7 +21,8 @@ int store_add_visits(struct store *store, const struct visit *visits, size_t cou
                      struct error *err);
 void store_close(struct store *store);
 
-/* `run` starts zeroed, and the caller frees it whatever this returns. */
-int store_load(const char *directory, struct run *run, struct error *err);
+/* `run` starts zeroed, and the caller frees it whatever this returns. The samples' start times
+ * double the memory needed, and the analysis does without them. */
+int store_load(const char *directory, bool with_starts, struct run *run, struct error *err);
 
 #endif

@@ -106,7 +106,7 @@ static int measure(struct state *state, struct error *err)
     return CX_OK;
 }
 
-static const char *timestamp(void)
+const char *study_timestamp(void)
 {
     time_t now = time(NULL);
     char text[32];
@@ -121,7 +121,7 @@ static int conduct(struct state *state, struct error *err)
     struct run *run = study->run;
     bool under_results = !study->directory;
 
-    run->history.started = timestamp();
+    run->history.started = study_timestamp();
     run->history.first_cpu = study->crew->first_cpu;
     if (under_results)
         TRY(directory_create(path_stem(run->history.path), &study->directory, err));

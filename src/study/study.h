@@ -26,6 +26,11 @@ struct study {
  * was finished. */
 int study_run(struct study *study, struct error *err);
 
+/* Stores a run that is already whole. `*directory` is as in struct study. */
+int study_keep(struct run *run, const char **directory, struct error *err);
+/* Now, in UTC. */
+const char *study_timestamp(void);
+
 /* Runs each live point once against the reference, and marks it. With `save_directory` its tensors
  * are written there. */
 int study_verify(struct run *run, struct crew *crew, const char *save_directory, struct error *err);

@@ -111,12 +111,16 @@ int path_read(const char *path, size_t limit, struct buffer *contents, struct er
     *contents = (struct buffer){0};
     if (!file)
         return error_at(err, CX_EINPUT, where, "cannot open: %s", strerror(errno));
+    /* A file that is too large is refused before any of it is read. */
+    struct stat status;
+    bool too_large = fstat(fileno(file), &status) == 0 && (size_t)status.st_size > limit &&
+                     S_ISREG(status.st_mode);
     do
         buffer_add(contents, chunk, fread(chunk, 1, sizeof chunk, file));
-    while (!feof(file) && !ferror(file) && contents->length <= limit);
+    while (!feof(file) && !ferror(file) && contents->length <= limit && !too_large);
     if (ferror(file))
         rc = error_at(err, CX_EINPUT, where, "cannot read: %s", strerror(errno));
-    else if (contents->length > limit)
+    else if (too_large || contents->length > limit)
         rc = error_at(err, CX_EINPUT, where, "the file is larger than the limit of %s",
                       units_bytes((double)limit));
     fclose(file);

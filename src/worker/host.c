@@ -4,6 +4,7 @@
 #include <malloc.h>
 #include <math.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -25,6 +26,19 @@ void host_steady_allocator(void)
 void host_trim_allocator(void)
 {
     malloc_trim(0);
+}
+
+void host_prefault(void *buffer, size_t bytes)
+{
+#ifdef MADV_POPULATE_WRITE
+    size_t lead = (uintptr_t)buffer % (size_t)sysconf(_SC_PAGESIZE);
+
+    /* An older kernel refuses, and the pages then fault as usual. */
+    if (bytes >= MMAP_THRESHOLD)
+        madvise((char *)buffer - lead, lead + bytes, MADV_POPULATE_WRITE);
+#else
+    (void)buffer, (void)bytes;
+#endif
 }
 
 static double read_number(const char *path, const char *prefix, double otherwise)

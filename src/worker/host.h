@@ -15,6 +15,9 @@ void host_trim_allocator(void);
 double host_free_bytes(void);
 /* Every level of cache that the first of this process's cores can use. */
 size_t host_cache_bytes(void);
+/* Maps a buffer that is about to be written whole, in one call rather than a fault for each page.
+ */
+void host_prefault(void *buffer, size_t bytes);
 /* Writes the lines back and drops them from every cache. */
 int host_evict(const void *buffer, size_t bytes, struct error *err);
 /* Reads one byte of each line. */

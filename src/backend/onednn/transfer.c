@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "backend/onednn/choose.h"
+#include "worker/host.h"
 
 struct transfer {
     const struct format *kept;
@@ -62,6 +63,10 @@ int transfer_fill(const struct program *program, dnnl_stream_t stream, size_t sl
     struct transfer transfer = {0};
     int rc = transfer_open(&transfer, program, slot, buffer, err);
 
+    host_prefault(buffer, problem->slots[slot].bytes);
+    if (transfer.staging)
+        host_prefault(transfer.staging,
+                      problem->slots[slot].elements * dtype_bytes(problem->settings->dtype));
     if (rc == CX_OK)
         fill_host(fill, problem->settings->dtype, transfer.logical, problem->slots[slot].elements);
     if (rc == CX_OK && transfer.staging)

@@ -1,0 +1,60 @@
+/* implementation_varies: the library did not always run the same code. */
+#include <math.h>
+
+#include "analyze/findings/findings.h"
+#include "util/text.h"
+
+static void find_within_point(struct search *search, size_t point)
+{
+    struct entries entries = index_point(search->index, point);
+
+    for (size_t i = 1; i < entries.count; i++) {
+        const struct entry *first = entries.items, *other = &entries.items[i];
+
+        if (first->visit->implementation == other->visit->implementation ||
+            !first->visit->implementation || !other->visit->implementation)
+            continue;
+        search_add(
+            search,
+            (struct sighting){
+                FINDING_IMPLEMENTATION_VARIES, point,
+                fmax(first->median, other->median) / fmin(first->median, other->median), NAN,
+                .what = text_format(
+                    "the library chose %s in some visits and %s in others, which was %s",
+                    first->visit->implementation, other->visit->implementation,
+                    search_phrase(other->median / first->median)),
+                .advice = "Name one with the algorithm key, or use algorithm = remembered."});
+        return;
+    }
+}
+
+/* No news where the experiment itself varies the algorithm or the library. */
+static void find_across_comparison(struct search *search, const struct comparison *comparison)
+{
+    const struct point *own = &search->run->points[comparison->pair.point],
+                       *other = &search->run->points[comparison->pair.baseline];
+
+    if (comparison->pair.parts ||
+        (comparison->verdict != VERDICT_SLOWER && comparison->verdict != VERDICT_FASTER) ||
+        own->implementation == other->implementation || !own->implementation ||
+        !other->implementation || own->settings.algorithm != other->settings.algorithm ||
+        own->settings.layer_count != other->settings.layer_count ||
+        own->settings.process.backend != other->settings.process.backend)
+        return;
+    search_add(search,
+               (struct sighting){
+                   FINDING_IMPLEMENTATION_VARIES, (size_t)comparison->pair.point,
+                   comparison->ratio.value, NAN,
+                   .what = text_format("it is %s, and runs %s where its baseline runs %s",
+                                       search_phrase(comparison->ratio.value), own->implementation,
+                                       other->implementation),
+                   .advice = "algorithm = each shows what every implementation makes of both."});
+}
+
+void find_implementation_varies(struct search *search)
+{
+    for (size_t i = 0; i < search->run->point_count; i++)
+        find_within_point(search, i);
+    for (size_t i = 0; i < search->analysis->comparison_count; i++)
+        find_across_comparison(search, &search->analysis->comparisons[i]);
+}

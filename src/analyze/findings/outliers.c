@@ -1,0 +1,53 @@
+/* outliers: lone slow samples that nothing else explains. */
+#include <math.h>
+
+#include "analyze/findings/findings.h"
+#include "stats/describe.h"
+#include "util/mem.h"
+#include "util/text.h"
+#include "util/units.h"
+
+static const double LEAST_RATIO = 1.25, LEAST_SIGMAS = 6;
+
+void find_outliers(struct search *search, struct subject *subject)
+{
+    const struct summary *summary = subject->summary;
+    size_t each = MIN(subject->length, 1000), count = 0, position = 0, worst_at = 0;
+    double *first_visit = NEW(double, each), worst = 0, excess_s = 0;
+
+    for (size_t i = 0; i < each; i++)
+        first_visit[i] = subject_residual(subject, 0, i * subject->length / each);
+    double centre = stats_median(first_visit, each),
+           limit = fmax(log(LEAST_RATIO), LEAST_SIGMAS * stats_robust_sd(first_visit, each));
+    free(first_visit);
+
+    for (size_t v = 0; v < subject->entries.count && !subject->spread_explained; v++) {
+        const struct visit *visit = subject->entries.items[v].visit;
+
+        for (size_t i = 0; i < visit->count; i++, position++) {
+            if (visit->times[i] <= summary->usual_high || (i == 0 && subject->first_explained))
+                continue;
+            double above = subject_residual(subject, v, i) - centre;
+            if (above <= limit)
+                continue;
+            count++;
+            excess_s -= visit->times[i] * expm1(-above);
+            worst_at = above > worst ? position : worst_at;
+            worst = fmax(worst, above);
+        }
+    }
+    if (!count)
+        return;
+    double share = excess_s / ((double)summary->samples * summary->mean.value);
+    search_add(search,
+               (struct sighting){
+                   FINDING_OUTLIERS, subject->id, exp(worst), (double)worst_at,
+                   .minor = share < search->run->method.threshold, .across_visits = true,
+                   .what = text_format("%zu of %s %s far slower than the rest, and make%s up %s of "
+                                       "the mean; the worst, sample %zu, is %s",
+                                       count, units_count((double)summary->samples, "sample"),
+                                       count == 1 ? "is" : "are", count == 1 ? "s" : "",
+                                       units_percent(share), worst_at, search_phrase(exp(worst))),
+                   .advice = "The median passes over them. If they matter to you, compare means, "
+                             "and look for interrupts and page faults."});
+}

@@ -1,0 +1,33 @@
+/* periodic: the time repeats every so many samples. */
+#include <math.h>
+
+#include "analyze/findings/findings.h"
+#include "stats/period.h"
+#include "util/text.h"
+
+void find_periodic(struct search *search, struct subject *subject)
+{
+    struct period period =
+        stats_find_period(subject->profile, subject->length, search_alpha(search));
+    double refresh = (double)subject->point->settings.refresh, length = round(period.length);
+
+    /* Whatever keeps time with the refreshes is their doing. */
+    if (length == 0 || period.size < search->least_size ||
+        (refresh > 1 && (fmod(length, refresh) == 0 ||
+                         fabs(remainder(refresh, period.length)) < 0.1 * period.length)))
+        return;
+    subject->spread_explained = true;
+    search_add(search,
+               (struct sighting){
+                   FINDING_PERIODIC, subject->id, exp(period.size), length,
+                   .what = period.wave
+                               ? text_format("the time rises and falls every %.0f samples, its "
+                                             "crests %s than its troughs",
+                                             length,
+                                             text_format("%.1f%% slower", 100 * expm1(period.size)))
+                               : text_format("one sample in every %.0f, from sample %zu on, is %s",
+                                             length, period.phase, search_phrase(exp(period.size))),
+                   .advice = "Change the time per call: if the period in samples stays, the loop "
+                             "causes it (a collection, a log, a "
+                             "full buffer); if the period in seconds stays, a timer does."});
+}

@@ -1,0 +1,66 @@
+/* timer_resolution: the timer's steps, or its own cost, are not small beside an interval. */
+#include <math.h>
+
+#include "analyze/findings/findings.h"
+#include "stats/describe.h"
+#include "util/mem.h"
+#include "util/text.h"
+#include "util/units.h"
+
+enum { MOST_SAMPLES = 2000, FEWEST_SAMPLES = 20 };
+static const double COARSE_SHARE = 0.01, SHORTEST_HOST_INTERVAL_S = 1e-6, GRID_SLACK = 0.05,
+                    FEW_DISTINCT = 0.25;
+
+/* The step of which every value is a whole number; 0 if the values show none. */
+static double find_tick(double *values, size_t count)
+{
+    double tick = INFINITY;
+    size_t distinct = 1;
+
+    stats_sort(values, count);
+    for (size_t i = 1; i < count; i++) {
+        if (values[i] - values[i - 1] > 1e-5 * values[i]) {
+            tick = fmin(tick, values[i] - values[i - 1]);
+            distinct++;
+        }
+    }
+    if (count < FEWEST_SAMPLES || distinct < 2 || (double)distinct > FEW_DISTINCT * (double)count)
+        return 0;
+    for (size_t i = 0; i < count * 9 / 10; i++)
+        if (fabs(remainder(values[i], tick)) > GRID_SLACK * tick)
+            return 0;
+    return tick;
+}
+
+void find_timer_resolution(struct search *search, struct subject *subject)
+{
+    const struct settings *settings = &subject->point->settings;
+    double operations = (double)MAX(settings->ops_per_iter, 1),
+           interval = subject->summary->median.value * operations;
+    double *values = NEW(double, MOST_SAMPLES);
+    size_t count = 0;
+
+    for (size_t v = 0; v < subject->entries.count; v++)
+        for (size_t i = 0; i < subject->entries.items[v].visit->count && count < MOST_SAMPLES; i++)
+            values[count++] = subject->entries.items[v].visit->times[i] * operations;
+    double tick = find_tick(values, count);
+    free(values);
+
+    bool coarse = tick > 0 && tick >= COARSE_SHARE * interval;
+    if (!coarse && !(settings->timer == TIMER_HOST && interval < SHORTEST_HOST_INTERVAL_S &&
+                     !subject->point->asynchronous))
+        return;
+    subject->spread_explained = subject->levels_explained = coarse;
+    search_add(
+        search,
+        (struct sighting){
+            FINDING_TIMER_RESOLUTION, subject->id, coarse ? 1 + tick / fmax(interval, tick) : NAN,
+            NAN,
+            .what = coarse
+                        ? text_format("the timer moves in steps of %s, and an interval is only %s",
+                                      units_time(tick), units_time(interval))
+                        : text_format("an interval of %s is little more than reading the clock",
+                                      units_time(interval)),
+            .advice = "Time more operations at once (ops_per_iter), and until then trust the mean "
+                      "over the median."});
+}

@@ -1,0 +1,149 @@
+#include "import/builder.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "util/mem.h"
+
+int builder_refuse(struct builder *builder, const char *what)
+{
+    return error_at(builder->err, CX_EINPUT, (struct where){.file = builder->path}, "%s", what);
+}
+
+void builder_note(struct builder *builder, const char *note)
+{
+    /* Asked for every row, so the repeat must be cheap to turn away. */
+    if (note == builder->last_note ||
+        (builder->notes.length && strstr(builder->notes.data, text_printable(note))))
+        return;
+    builder->last_note = note;
+    buffer_separate(&builder->notes, "\n");
+    buffer_printf(&builder->notes, "%s", text_printable(note));
+}
+
+double builder_unit(struct builder *builder, const struct unit *named)
+{
+    if (named && builder->unit && named != builder->unit)
+        builder_note(builder,
+                     text_format("the file gives its times in %s, so --unit %s is not used",
+                                 named->name, builder->unit->name));
+    if (!named && !builder->unit)
+        builder_note(
+            builder,
+            "the file names no unit, so its times are taken as seconds; --unit sets another");
+    return named ? named->size : builder->unit ? builder->unit->size : 1;
+}
+
+int builder_point(struct builder *builder, const char *const *values, struct where where,
+                  size_t *point)
+{
+    struct run *run = builder->run;
+    struct buffer key = {0};
+
+    for (size_t i = 0; i < run->axes.count; i++) {
+        if (values[i]) {
+            buffer_add(&key, run->axes.items[i], strlen(run->axes.items[i]));
+            buffer_add(&key, "\x1f", 1);
+            buffer_add(&key, values[i], strlen(values[i]));
+            buffer_add(&key, "\x1e", 1);
+        }
+    }
+    *point = lookup_claim(&builder->points, buffer_finish(&key), run->point_count);
+    if (*point < run->point_count)
+        return CX_OK;
+    if (run->point_count == POINTS_MAX) {
+        error_describe(builder->err, where, "the file has more than the limit of 100,000 points");
+        return error_hinted(
+            builder->err, CX_EINPUT,
+            "every column but time, replicate, round and iteration is an axis; remove any other");
+    }
+    struct point added = point_blank();
+    added.status = STATUS_OK;
+    added.axes = mem_copy(values, run->axes.count, sizeof *values);
+    APPEND(run->points, run->point_count, added);
+    return CX_OK;
+}
+
+int builder_named_point(struct builder *builder, const struct facts *axes, size_t *point)
+{
+    struct run *run = builder->run;
+    const char *values[IMPORT_COLUMNS_MAX] = {0};
+
+    for (size_t i = 0; i < axes->count; i++) {
+        size_t before = run->axes.count, axis = names_include(&run->axes, axes->items[i].name);
+
+        if (axis == IMPORT_COLUMNS_MAX)
+            return builder_refuse(
+                builder,
+                text_format("the file has more than the limit of %d axes", IMPORT_COLUMNS_MAX));
+        for (size_t j = 0; axis == before && j < run->point_count; j++) {
+            run->points[j].axes = mem_resize(run->points[j].axes, axis + 1, sizeof(char *));
+            run->points[j].axes[axis] = NULL;
+        }
+        values[axis] = axes->items[i].value;
+    }
+    return builder_point(builder, values, (struct where){.file = builder->path}, point);
+}
+
+static int compare_ranks(const void *left, const void *right, void *ranks)
+{
+    size_t a = ((const size_t *)ranks)[*(const size_t *)left],
+           b = ((const size_t *)ranks)[*(const size_t *)right];
+
+    return (a > b) - (a < b);
+}
+
+void builder_renumber(struct builder *builder, const size_t *ranks)
+{
+    struct run *run = builder->run;
+    struct point *old = mem_copy(run->points, run->point_count, sizeof *old);
+    size_t *order = NEW(size_t, run->point_count), *places = NEW(size_t, run->point_count);
+
+    for (size_t i = 0; i < run->point_count; i++)
+        order[i] = i;
+    qsort_r(order, run->point_count, sizeof *order, compare_ranks, (void *)ranks);
+    for (size_t i = 0; i < run->point_count; i++) {
+        run->points[i] = old[order[i]];
+        places[order[i]] = i;
+    }
+    for (size_t i = 0; i < run->visit_count; i++)
+        run->visits[i].point = (int64_t)places[run->visits[i].point];
+    free(old);
+    free(order);
+    free(places);
+}
+
+size_t builder_visit(struct builder *builder, size_t point, int64_t replicate, int64_t round)
+{
+    struct visit visit = visit_blank();
+
+    visit.point = (int64_t)point;
+    visit.replicate = replicate;
+    visit.round = round;
+    APPEND(builder->run->visits, builder->run->visit_count, visit);
+    return builder->run->visit_count - 1;
+}
+
+int builder_sample(struct builder *builder, size_t index, double seconds, struct where where)
+{
+    struct visit *visit = &builder->run->visits[index];
+
+    if (!(seconds >= 0) || isinf(seconds))
+        return error_at(builder->err, CX_EINPUT, where,
+                        "a time must be a number, and not a negative one");
+    if (++builder->samples > SAMPLES_MAX)
+        return error_at(builder->err, CX_EINPUT, where,
+                        "the file has more than the limit of 100 million samples");
+    APPEND(visit->times, visit->count, seconds);
+    return CX_OK;
+}
+
+double member_number(const json_t *object, const char *name)
+{
+    const json_t *value = json_object_get(object, name);
+    double number;
+
+    if (json_is_string(value))
+        return text_equal(units_scan_number(json_string_value(value), &number), "") ? number : NAN;
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}

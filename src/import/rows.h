@@ -1,0 +1,28 @@
+/* Splits delimited text into rows of cells, by the quoting rules of RFC 4180. */
+#ifndef CX_IMPORT_ROWS_H
+#define CX_IMPORT_ROWS_H
+
+#include "import/import.h"
+#include "util/text.h"
+
+/* Trimmed and without its quotes; a doubled quote inside is still doubled. */
+struct cell {
+    const char *start;
+    size_t length;
+    struct where where;
+};
+
+struct rows {
+    const char *at;
+    struct where where;
+    char delimiter;
+    struct cell cells[IMPORT_COLUMNS_MAX];
+    size_t count; /* without empty cells at the row's end, so 0 for an empty row */
+};
+
+/* Reads one row; `at` must not be at the end. */
+int rows_next(struct rows *rows, struct error *err);
+/* Interned; "" for a cell beyond the row's end. */
+const char *rows_text(const struct rows *rows, size_t column);
+
+#endif

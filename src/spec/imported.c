@@ -1,0 +1,66 @@
+#include "spec/imported.h"
+
+#include "spec/assemble.h"
+#include "spec/baseline.h"
+#include "util/path.h"
+
+static const char *const settable[] = {"title",      "baseline", "statistic", "threshold",
+                                       "confidence", "refresh",  NULL};
+
+static int check_overrides(const struct section *overrides, const struct run *run,
+                           struct error *err)
+{
+    for (const struct binding *binding = overrides->bindings;
+         binding < overrides->bindings + overrides->count; binding++) {
+        if (text_find(settable, binding->key->name) < 0) {
+            error_describe(err, binding->where, "%s cannot change timings that are already taken",
+                           binding->key->name);
+            return error_hinted(err, CX_EINPUT, "analyze takes: %s", text_join(settable, ", "));
+        }
+        if (binding->key->group != GROUP_RUN &&
+            (binding->is_axis || binding->values->kind == VALUE_FORMULA ||
+             run_axis(run, "refresh") >= 0))
+            return error_at(
+                err, CX_EINPUT, binding->where,
+                "refresh takes one number here, and only for a file without that column");
+    }
+    return CX_OK;
+}
+
+static int apply(const struct document *document, struct run *run, struct error *err)
+{
+    const struct binding *baseline = section_find(&document->overrides, key_find("baseline"), 0);
+    const struct binding *refresh = section_find(&document->overrides, key_find("refresh"), 0);
+    struct variant variant;
+    bool means_only = false;
+    const char *note;
+
+    TRY(check_overrides(&document->overrides, run, err));
+    variant_open(&variant, document, &document->top, NULL);
+    assemble_method(&variant, &run->method);
+    variant_close(&variant);
+    for (size_t i = 0; i < run->point_count; i++) {
+        means_only |= point_is_summarised(&run->points[i]);
+        if (refresh)
+            field_assign(field_find(settings_fields, "refresh"), &run->points[i].settings,
+                         refresh->values->text);
+    }
+    run->method.title = run->method.title ? run->method.title : path_stem(run->history.path);
+    if (run->method.statistic == STATISTIC_AUTO)
+        run->method.statistic =
+            means_only || run_axis(run, "refresh") >= 0 ? STATISTIC_MEAN : STATISTIC_MEDIAN;
+    return baseline_apply(run, baseline ? baseline->where : document->top.where, NULL, &note, err);
+}
+
+int imported_apply_settings(struct run *run, const struct names *overrides, struct error *err)
+{
+    struct document document = {0};
+    int rc = document_parse(&document, run->history.path, "", NULL, err);
+
+    for (size_t i = 0; rc == CX_OK && i < overrides->count; i++)
+        rc = document_override(&document, overrides->items[i], NULL, err);
+    if (rc == CX_OK)
+        rc = apply(&document, run, err);
+    document_free(&document);
+    return rc;
+}

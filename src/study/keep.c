@@ -1,0 +1,23 @@
+#include "store/directory.h"
+#include "store/store.h"
+#include "study/study.h"
+#include "util/path.h"
+
+int study_keep(struct run *run, const char **directory, struct error *err)
+{
+    bool under_results = !*directory;
+    struct store *store = NULL;
+
+    run->history.started = study_timestamp();
+    if (under_results)
+        TRY(directory_create(path_stem(run->history.path), directory, err));
+    int rc = store_create(&store, *directory, err);
+    if (rc == CX_OK)
+        rc = store_add_visits(store, run->visits, run->visit_count, err);
+    if (rc == CX_OK)
+        rc = store_write_plan(store, run, err);
+    store_close(store);
+    if (rc == CX_OK && under_results)
+        directory_mark_latest(*directory);
+    return rc;
+}
