@@ -35,6 +35,10 @@ AS_IF([test -n "$cx_missing"], [AC_MSG_ERROR([these are missing:$cx_missing
 ./bootstrap build installs them on Debian and Ubuntu.])])
 
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [cx_cmocka=yes], [cx_cmocka=no])
+# Only `make bench` uses these, so a missing C++ compiler is no error.
+AC_PROG_CXX
+PKG_CHECK_MODULES([BENCHMARK], [benchmark], [cx_benchmark=yes], [cx_benchmark=no])
+AM_CONDITIONAL([HAVE_GOOGLE_BENCHMARK], [test "$cx_benchmark" = yes])
 AC_CHECK_PROG([cx_jq], [jq], [yes], [no])
 AC_CHECK_PROG([cx_gnuplot], [gnuplot], [yes], [no: runs are stored but not drawn (package gnuplot-nox)])
 AS_IF([test "$cx_cmocka$cx_jq" = yesyes], [cx_tests=yes],

@@ -5,9 +5,11 @@ SH_LOG_DRIVER = $(LOG_DRIVER)
 AM_TESTS_ENVIRONMENT = export SOURCE_DIR='$(abs_top_srcdir)' BUILD_DIR='$(abs_top_builddir)' \
 	CMOCKA_MESSAGE_OUTPUT=TAP;
 
-CLI_TESTS = tests/cli/errors.sh tests/cli/language.sh tests/cli/loop.sh tests/cli/onednn.sh \
+CLI_TESTS = tests/cli/analyze.sh tests/cli/findings.sh \
+	tests/cli/errors.sh tests/cli/language.sh tests/cli/loop.sh tests/cli/onednn.sh \
 	tests/cli/outputs.sh tests/cli/structure.sh tests/cli/study.sh
-UNIT_TESTS = tests/unit/data tests/unit/elements tests/unit/keys tests/unit/onnx tests/unit/stats
+UNIT_TESTS = tests/unit/calibration tests/unit/counts tests/unit/findings \
+	tests/unit/data tests/unit/elements tests/unit/keys tests/unit/onnx tests/unit/stats
 
 TESTS = $(UNIT_TESTS) $(CLI_TESTS)
 check_PROGRAMS = $(UNIT_TESTS) tests/scripted_worker
@@ -18,6 +20,10 @@ tests_scripted_worker_LDADD = $(WORKER_LIBS)
 
 # The default, for the unit tests.
 LDADD = $(SUPERVISOR_LIBS) $(CMOCKA_LIBS)
+SIMULATOR = tests/support/simulate.c tests/support/simulate.h
+tests_unit_calibration_SOURCES = tests/unit/calibration.c $(SIMULATOR)
+tests_unit_counts_SOURCES = tests/unit/counts.c $(SIMULATOR)
+tests_unit_findings_SOURCES = tests/unit/findings.c $(SIMULATOR)
 tests_unit_data_LDADD = $(WORKER_LIBS) $(CMOCKA_LIBS)
 tests_unit_elements_LDADD = $(WORKER_LIBS) $(CMOCKA_LIBS)
 tests_unit_onnx_LDADD = $(WORKER_LIBS) $(CMOCKA_LIBS)

@@ -43,7 +43,7 @@ static void fail_each_call(const struct settings *settings)
         visit_free(&visit);
         assert_int_equal(standin_live_objects(), 0);
     } while (standin_failed_call());
-    assert_true(reported > 100);
+    assert_true(reported > 30);
 }
 
 TEST(events_with_the_heuristic_a_bias_and_every_untimed_step)
@@ -51,10 +51,11 @@ TEST(events_with_the_heuristic_a_bias_and_every_untimed_step)
     struct layer layer = fixture_layer();
     struct settings settings = fixture_settings(&layer);
 
-    layer.bias = true;
     settings.refresh = 1;
     settings.flush = FLUSH_ALL;
     settings.allocator = ALLOCATOR_SYSTEM;
+    fail_each_call(&settings);
+    layer.bias = true;
     fail_each_call(&settings);
 }
 

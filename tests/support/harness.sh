@@ -107,3 +107,16 @@ run_tests() {
     echo "1..$number"
     rm -rf "$work"
 }
+
+# analyze FILE [OPTION...] leaves the JSON in `out`.
+analyze() {
+    rm -rf run
+    exits 0 convexp analyze "$@" -o run --json --no-plots
+}
+
+# series COUNT EXPRESSION prints an awk expression of i, times 2% of seeded noise.
+series() {
+    awk -v seed="${SEED:-1}" "BEGIN { for (i = 0; i < $1; i++) {
+        for (noise = k = 0; k < 12; k++) noise += (seed = seed * 16807 % 2147483647) / 2147483647 - 0.5
+        printf \"%.7g\\n\", ($2) * (1 + 0.02 * noise) } }"
+}

@@ -18,8 +18,8 @@ enum { LAUNCH_NS = 10, CACHE_BYTES = 4096 };
 
 static struct {
     double op, noise, asynchronous, no_quick;
-    double first, after_fill, after_flush; /* added to such an operation */
-    double wrong, crash, hang, refuse;     /* done for a layer with this many filters */
+    double first, after_fill, after_flush;   /* added to such an operation */
+    double wrong, crash, hang, refuse, slow; /* done for a layer with this many filters */
     FILE *log;
 } script = {.op = 1000};
 
@@ -89,7 +89,10 @@ static int scripted_plan(struct backend *backend, struct problem *problem, struc
     const struct layer *layer = problem->settings->layers;
 
     backend->problem = problem;
-    backend->algorithm = problem->implementation = layer->algorithm ? layer->algorithm : "plain";
+    backend->algorithm = problem->implementation = layer->algorithm ? layer->algorithm
+                                                   : (double)layer->filters == script.slow
+                                                       ? "glacial"
+                                                       : "plain";
     note(text_format("plan:%d:%s", (int)layer->filters, backend->algorithm), PLAN_NS);
     if ((double)layer->filters == script.crash) {
         fputs("the library's last words\n", stderr);
@@ -240,6 +243,7 @@ static bool read_argument(const char *argument)
         {"hang=", &script.hang},
         {"refuse=", &script.refuse},
         {"no_quick=", &script.no_quick},
+        {"slow=", &script.slow},
     };
 
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {

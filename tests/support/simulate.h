@@ -1,0 +1,34 @@
+/* Seeded, made-up runs, for testing the analysis where the truth is known. */
+#ifndef CX_TESTS_SIMULATE_H
+#define CX_TESTS_SIMULATE_H
+
+#include <gsl/gsl_rng.h>
+
+#include "model/result.h"
+
+/* The noise on a log scale. Whatever is 0 is absent. */
+struct noise {
+    double sd;          /* of a sample */
+    double persistence; /* AR(1) between samples */
+    double skew;        /* 0.5 is a log-normal with a skewness of about 1.75 */
+    double spikes;      /* the share of samples with a heavy-tailed delay */
+    double visit_sd, process_sd;
+    double slow_share; /* of the time, in moods that last some visits, at 1.5 times the time */
+    double drift;      /* over the whole run */
+};
+
+struct design {
+    size_t points, replicates, rounds, samples;
+    struct noise noise;
+    enum statistic statistic;
+    double ratio;          /* every other point's true time over the first's; 0 means 1 */
+    double one_sided_skew; /* a log-normal offset for each process, on the other points alone */
+    int64_t refresh;
+    bool imported;
+};
+
+gsl_rng *simulate_generator(unsigned long seed);
+/* Points are compared with the first, whose time is about 1 ms. The caller frees the run. */
+struct run simulate_run(const struct design *design, gsl_rng *rng);
+
+#endif
