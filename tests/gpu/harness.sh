@@ -4,6 +4,8 @@
 . "$SOURCE_DIR/tests/support/harness.sh"
 
 STANDIN_LIBRARY=$BUILD_DIR/tests/libnvidia-ml.so.1
+# Under AddressSanitizer, whose runtime would otherwise insist on being loaded first.
+export ASAN_OPTIONS=verify_asan_link_order=0
 
 needs_cudnn() {
     [ -x "$BUILD_DIR/convexp-worker-cudnn" ] || skip "built without cuDNN"
