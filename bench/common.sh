@@ -29,8 +29,8 @@ layer() {
     printf '%s\n' "backend = onednn" "input = 1x$1x$2x$3" "filters = $1" "kernel = 3" "padding = 1" "layout = nhwc" "${@:4}" >e.exp
 }
 
-# measure OPTION... runs e.exp and prints the JSON.
+# Runs e.exp and prints the JSON.
 measure() {
     rm -rf run
-    convexp e.exp -o run --json --no-plots "$@" 2>messages || { cat messages >&2 && return 1; }
+    convexp e.exp -o run --json --no-plots 2>messages || { cat messages >&2 && return 1; }
 }

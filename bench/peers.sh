@@ -26,6 +26,7 @@ u_test() {
         | "\(($b | median) / ($a | median)) \(if $z < 1.96 then 0 elif $excess > 0 then 1 else -1 end)"'
 }
 
+# shellcheck disable=SC2016 # $name is jq's
 gbench() {
     google_benchmark --benchmark_format=json "$@" 2>/dev/null |
         u_test '[("first", "second") as $name | [.benchmarks[] | select(.run_type == "iteration" and (.name | startswith($name))).real_time]]'

@@ -3,7 +3,8 @@ TEST_EXTENSIONS = .sh
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 SH_LOG_DRIVER = $(LOG_DRIVER)
 AM_TESTS_ENVIRONMENT = export SOURCE_DIR='$(abs_top_srcdir)' BUILD_DIR='$(abs_top_builddir)' \
-	CMOCKA_MESSAGE_OUTPUT=TAP;
+	CMOCKA_MESSAGE_OUTPUT=TAP \
+	LSAN_OPTIONS='suppressions=$(abs_top_srcdir)/tests/support/leaks.supp:print_suppressions=0';
 
 CLI_TESTS = tests/cli/analyze.sh tests/cli/findings.sh \
 	tests/cli/errors.sh tests/cli/language.sh tests/cli/loop.sh tests/cli/onednn.sh \
@@ -13,7 +14,7 @@ UNIT_TESTS = tests/unit/calibration tests/unit/counts tests/unit/findings \
 
 TESTS = $(UNIT_TESTS) $(CLI_TESTS)
 check_PROGRAMS = $(UNIT_TESTS) tests/scripted_worker
-EXTRA_DIST += $(CLI_TESTS) tests/support/harness.sh tests/support/unit.h
+EXTRA_DIST += $(CLI_TESTS) tests/support/harness.sh tests/support/leaks.supp tests/support/unit.h
 
 tests_scripted_worker_SOURCES = tests/support/scripted_worker.c
 tests_scripted_worker_LDADD = $(WORKER_LIBS)

@@ -28,7 +28,8 @@ int builder_named_point(struct builder *builder, const struct facts *axes, size_
 void builder_renumber(struct builder *builder, const size_t *ranks);
 /* Returns the new visit's position. */
 size_t builder_visit(struct builder *builder, size_t point, int64_t replicate, int64_t round);
-int builder_sample(struct builder *builder, size_t visit, double seconds, struct where where);
+/* Adds to the visit at `index`. */
+int builder_sample(struct builder *builder, size_t index, double seconds, struct where where);
 /* Something that the reader of the results must know. It is stored with the run. */
 void builder_note(struct builder *builder, const char *note);
 /* Bad input that is not tied to a line. */

@@ -43,9 +43,11 @@ static int read_row(struct builder *builder, const json_t *row, struct lookup *v
     const struct unit *unit = units_find(time_units, unit_name ? unit_name : "ns");
     size_t index;
 
-    if (!name || !unit)
-        return builder_refuse(
-            builder, "a row of Google Benchmark's lacks its name, or has an unknown time_unit");
+    if (!name)
+        return builder_refuse(builder, "one of the benchmarks has no name");
+    if (!unit)
+        return builder_refuse(builder,
+                              text_format("%s has the unknown time_unit '%s'", name, unit_name));
     if (text_equal(aggregate, "BigO") || text_equal(aggregate, "RMS"))
         return CX_OK;
     TRY(builder_named_point(builder, &(struct facts){&(struct fact){"benchmark", name}, 1},

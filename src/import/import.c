@@ -4,6 +4,8 @@
 #include "util/decode.h"
 #include "util/mem.h"
 
+enum { LAST_LINE_BEFORE_JSON = 20 };
+
 /* Google Benchmark writes NaN and Infinity, which JSON lacks. An empty list is as short as the
  * shortest of them, so lines and columns stay as they were, and it is no number either. */
 static void blank_non_numbers(char *text)
@@ -59,10 +61,18 @@ static int read_json(struct builder *builder, struct buffer *text)
 
 static int read_any(struct builder *builder, struct buffer *text)
 {
+    const char *at = text->data;
     bool is_table;
 
     if (text->data[strspn(text->data, " \t\n")] == '{')
         return read_json(builder, text);
+    for (int line = 1; *at && line <= LAST_LINE_BEFORE_JSON; line++) {
+        if (*at == '{')
+            return error_at(builder->err, CX_EINPUT, ((struct where){builder->path, line, 1}),
+                            "JSON starts here, after other text; remove everything around it");
+        at += strcspn(at, "\n");
+        at += *at == '\n';
+    }
     builder->run->history.source = "a CSV file";
     TRY(read_table(builder, text->data, &is_table));
     if (is_table)

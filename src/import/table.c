@@ -277,6 +277,24 @@ static bool is_not_data(const struct table *table)
             cell_names_time(rows_text(rows, table->time), &suffix));
 }
 
+/* A spreadsheet's last row may sum up the others. It cannot be told from a real point for certain.
+ */
+static void note_summing_row(struct builder *builder)
+{
+    static const char *const words[] = {"total", "sum", "mean", "average", "median", NULL};
+    const struct run *run = builder->run;
+
+    for (size_t i = 0; run->point_count && i < run->axes.count; i++) {
+        const char *value = run->points[run->point_count - 1].axes[i];
+
+        if (value && text_find(words, text_lower(value)) >= 0 &&
+            run->visits[run->visit_count - 1].count == 1)
+            builder_note(builder, text_format("the row '%s' is read as a point of its own; remove "
+                                              "it if it sums up the others",
+                                              value));
+    }
+}
+
 int read_table(struct builder *builder, const char *text, bool *found)
 {
     struct table table = {
@@ -295,6 +313,8 @@ int read_table(struct builder *builder, const char *text, bool *found)
             put_in_order(&builder->run->visits[i], &table.numberings[i]);
         free(table.numberings[i].items);
     }
+    if (rc == CX_OK)
+        note_summing_row(builder);
     if (rc == CX_OK && table.point_numbers)
         builder_renumber(builder, table.point_numbers);
     free(table.point_numbers);

@@ -140,7 +140,8 @@ const char *run_describe(const struct run *run, size_t point, int except)
         if ((int)i == except || !value)
             continue;
         buffer_separate(&text, ", ");
-        if (text_equal(axis, "case"))
+        if (text_equal(axis, "case") || text_equal(axis, "benchmark") ||
+            text_equal(axis, "command"))
             buffer_printf(&text, "%s", value);
         else
             buffer_printf(&text, "%s=%s", axis, value);

@@ -100,7 +100,8 @@ bool run_counts_visit(const struct run *run, const struct visit *visit);
 /* For each point, the lowest point that comparisons connect it with. The caller frees. */
 size_t *run_groups(const struct run *run);
 
-/* "refresh=5, flush=all", leaving out the axis at `except` (-1 for none). A case goes by its name.
+/* "refresh=5, flush=all", leaving out the axis at `except` (-1 for none). A case, a benchmark or a
+ * command goes by its name alone.
  */
 const char *run_describe(const struct run *run, size_t point, int except);
 /* Like run_describe, but never empty. */

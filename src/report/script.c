@@ -38,14 +38,23 @@ const char *script_quote(const char *text)
     return buffer_finish(&quoted);
 }
 
-static const char *shortened(const char *text, size_t width)
+static const char *skip_characters(const char *text, size_t count)
 {
-    size_t length = 0;
+    for (; *text && count; count--)
+        text += text_sequence_length(text);
+    return text;
+}
 
+/* The middle goes, since labels tend to differ at their ends. */
+static const char *shortened(const char *text, size_t most)
+{
     text = text_printable(text);
-    for (; text[length] && width; width--)
-        length += text_sequence_length(text + length);
-    return text[length] ? text_format("%s...", text_slice(text, length)) : text;
+    size_t width = text_width(text, strlen(text));
+    if (width <= most)
+        return text;
+    return text_format("%s...%s",
+                       text_slice(text, (size_t)(skip_characters(text, most / 2) - text)),
+                       skip_characters(text, width - most / 2 + 3));
 }
 
 /* A tic's label is also a format. */

@@ -56,6 +56,12 @@ test_a_list_as_scripts_print_it() {
     holds '.points[0].median.value == 2.25'
 }
 
+test_a_row_of_totals_is_pointed_out() {
+    printf 'case,time\na,1\na,2\nTotal,3\n' >t.csv
+    analyze t.csv
+    has err "the row 'Total'"
+}
+
 test_units() {
     printf '2\n4\n' >t
     analyze t
@@ -83,6 +89,7 @@ test_a_bad_cell_is_named_by_line_and_column() {
     bad :2:1 "the replicate is missing" 'replicate,time\n,2\n'
     bad :2:1 "column named time" 'size,latency\n1,2.5\n2,3.5\n'
     bad :1:14 "cut short" '{"results": [{'
+    bad :2:1 "remove everything around it" 'Results:\n{"results": []}\n'
     bad "" "not that of hyperfine" '{"a": 1}'
     bad "" "holds no timings" 'a,time\n'
     bad "" "holds no timings" ''

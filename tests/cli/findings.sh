@@ -37,6 +37,12 @@ test_a_first_call_and_outliers_are_told_apart() {
     finding outliers '.at == 77 and (.text | test("2 of 500"))'
 }
 
+test_several_causes_in_one_series_are_each_named() {
+    series 1000 "i == 333 ? 2 : (1 + 0.3 * exp(-i / 20)) * (i < 600 ? 1 : 1.1)" >t
+    analyze t
+    equal "$(kinds)" "slow_warmup step outliers"
+}
+
 test_a_list_can_be_told_its_refresh_period() {
     series 600 "i % 20 == 0 ? 1.5 : i % 20 == 1 ? 1.2 : 1" >t
     analyze t

@@ -9,7 +9,7 @@ verify() {
 }
 
 all_correct() {
-    verify "$@"
+    verify
     holds 'all(.points[]; .status == "ok" and .max_error < 1e-4)'
 }
 

@@ -5,7 +5,7 @@
 
 sweep() {
     small "title = A sweep" "refresh = 1, 2, 5, 50" "flush = none, data" "baseline = flush=none" \
-        "replicates = 3" "rounds = 1" "iterations = 60" "$@"
+        "replicates = 3" "rounds = 1" "iterations = 60"
 }
 
 is_png() {

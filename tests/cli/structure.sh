@@ -16,11 +16,11 @@ test_dependencies_run_one_way() {
     cd "$SOURCE_DIR/src"
     for folder in */; do
         folder=${folder%/}
-        for used in $(grep -rhoE '^#include ("[a-z]+|<(gsl|(jansson|sqlite3|hwloc|dnnl|cudnn|cuda_runtime_api)\.h))' "$folder" |
-            cut -c11- | sort -u); do
+        while read -r used; do
             [[ " $folder util ${may_use[$folder]} " == *" $used "* || ($used == model && $folder != util) ]] ||
                 fail "$folder includes $used"
-        done
+        done < <(grep -rhoE '^#include ("[a-z]+|<(gsl|(jansson|sqlite3|hwloc|dnnl|cudnn|cuda_runtime_api)\.h))' "$folder" |
+            cut -c11- | sort -u)
     done
 }
 
@@ -41,12 +41,16 @@ test_the_manuals_cover_every_command_option_and_key() {
     local word
     convexp --help >usage
     sed 's/\\-/-/g' "$SOURCE_DIR/man/convexp.1" >commands
-    for word in $(sed -n '/^Commands/,/^An exp/s/^  \([-a-z]\+\).*/\1/p' usage); do
+    sed -n '/^Commands/,/^An exp/s/^  \([-a-z]\+\).*/\1/p' usage >words
+    [ "$(wc -l <words)" -gt 10 ]
+    while read -r word; do
         has commands "$word"
-    done
-    for word in $(sed -n '/^The layer keys/,$s/^  \([a-z0-9_]\+\) .*/\1/p' usage); do
+    done <words
+    sed -n '/^The layer keys/,$s/^  \([a-z0-9_]\+\) .*/\1/p' usage >words
+    [ "$(wc -l <words)" -gt 10 ]
+    while read -r word; do
         has "$BUILD_DIR/man/convexp.exp.5" ".B $word"
-    done
+    done <words
 }
 
 run_tests

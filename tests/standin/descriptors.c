@@ -131,7 +131,7 @@ static void note_value(struct record *record, cudnnBackendAttributeName_t name, 
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         if (places[i].name == name && places[i].dims)
             *places[i].dims = dims_from(count, values);
-        else if (places[i].name == name)
+        else if (places[i].name == name && places[i].values)
             memcpy(places[i].values, values, (size_t)count * places[i].size);
     }
     if (name == CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS)

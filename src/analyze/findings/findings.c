@@ -9,7 +9,7 @@
 #include "util/units.h"
 
 static const double LEAST_EFFECT = 0.02, ALPHA = 0.005, SEARCHING_Z = 3.9;
-enum { SHORTEST_PROFILE = 20, OPENING = 1000, MOST_SHAPES = 2 };
+enum { SHORTEST_PROFILE = 20, OPENING = 1000, MOST_POINTS_LISTED = 6 };
 
 double search_alpha(const struct search *search)
 {
@@ -34,8 +34,13 @@ static double strength(const struct finding *finding)
     return isnan(finding->effect) ? 0 : fabs(log(finding->effect));
 }
 
-/* Repeats of a kind become one finding, told by its strongest case. Different sets of points have
- * their own refresh cost, and each cliff its own place, but one line has to do for those too. */
+/* A first call among the samples, and one that the warmup took, are different news. */
+static bool is_repeat(const struct finding *a, const struct finding *b)
+{
+    return a->kind == b->kind && (a->kind != FINDING_FIRST_CALL || a->minor == b->minor);
+}
+
+/* Repeats of a kind become one finding, told by its strongest case. */
 void search_add(struct search *search, struct sighting sighting)
 {
     struct analysis *analysis = search->analysis;
@@ -50,13 +55,12 @@ void search_add(struct search *search, struct sighting sighting)
                            .advice = sighting.advice};
 
     size_t at = 0;
-    while (at < analysis->finding_count &&
-           (finding[at].kind != seen.kind || finding[at].minor != seen.minor))
+    while (at < analysis->finding_count && !is_repeat(&finding[at], &seen))
         at++;
     if (at == analysis->finding_count)
         APPEND(analysis->findings, analysis->finding_count, seen);
     finding = &analysis->findings[at];
-    if (strength(&seen) > strength(finding)) {
+    if (seen.minor != finding->minor ? finding->minor : strength(&seen) > strength(finding)) {
         seen.points = finding->points;
         seen.point_count = finding->point_count;
         *finding = seen;
@@ -69,25 +73,31 @@ static bool matters(const struct search *search, struct shape shape)
     return shape.kind != SHAPE_FLAT && fabs(shape.size) >= search->least_size;
 }
 
+/* Returns whether there was one. Within the opening alone, only a warmup counts. */
+static bool find_shape_in_visits(struct search *search, struct subject *subject, size_t length)
+{
+    struct shape shape = stats_fit_shape(subject->profile, length, search_z(search));
+    bool warmup = shape_is_warmup(shape, length);
+
+    if (!matters(search, shape) || (length < subject->length && !warmup) ||
+        !subject_confirms(search, subject, shape))
+        return false;
+    if (warmup)
+        find_slow_warmup(search, subject, shape);
+    else
+        (shape.kind == SHAPE_STEP ? find_step : find_drift)(search, subject, shape, false);
+    subject_take_out(subject, shape);
+    return true;
+}
+
 static void find_shapes_in_visits(struct search *search, struct subject *subject)
 {
     /* A short warmup would vanish in a long visit's blocks, so its opening is looked at alone. */
-    for (int turn = subject->length > 2 * OPENING ? 0 : 1; turn <= MOST_SHAPES; turn++) {
-        size_t length = turn ? subject->length : OPENING;
-        struct shape shape = stats_fit_shape(subject->profile, length, search_z(search));
-
-        if (!matters(search, shape) || (!turn && !shape_is_warmup(shape, length)) ||
-            !subject_confirms(search, subject, shape)) {
-            if (turn)
-                return;
-            continue;
-        }
-        if (shape_is_warmup(shape, length))
-            find_slow_warmup(search, subject, shape);
-        else
-            (shape.kind == SHAPE_STEP ? find_step : find_drift)(search, subject, shape, false);
-        subject_take_out(subject, shape);
-    }
+    if (subject->length > 2 * (size_t)OPENING)
+        find_shape_in_visits(search, subject, OPENING);
+    while (subject->shape_count < MOST_SHAPES &&
+           find_shape_in_visits(search, subject, subject->length))
+        continue;
 }
 
 static void find_shape_across_visits(struct search *search, struct subject *subject)
@@ -156,6 +166,29 @@ static int compare_points(const void *left, const void *right)
            (*(const size_t *)left < *(const size_t *)right);
 }
 
+static const char *describe_place(const struct run *run, const struct finding *finding)
+{
+    const char *label = run_label(run, finding->lead);
+    struct buffer where = {0};
+
+    if (finding->kind == FINDING_AFTER_REFRESH || run->point_count == 1)
+        return "";
+    if (finding->point_count == 1)
+        return text_format("At %s: ", label);
+    if (finding->point_count == run->point_count)
+        buffer_printf(&where, "every point");
+    else if (finding->point_count > MOST_POINTS_LISTED)
+        buffer_printf(&where, "%zu points", finding->point_count);
+    else
+        for (size_t i = 0; i < finding->point_count; i++)
+            buffer_printf(&where, "%s%zu",
+                          i == 0                          ? "points "
+                          : i + 1 == finding->point_count ? " and "
+                                                          : ", ",
+                          finding->points[i]);
+    return text_format("At %s, most of all at %s: ", buffer_finish(&where), label);
+}
+
 static void finish(const struct run *run, struct finding *finding)
 {
     size_t kept = 0;
@@ -166,14 +199,7 @@ static void finish(const struct run *run, struct finding *finding)
             finding->points[kept++] = finding->points[i];
     finding->point_count = kept;
 
-    const char *place = "", *label = run_label(run, finding->lead);
-    if (finding->kind != FINDING_AFTER_REFRESH && run->point_count > 1)
-        place = kept == 1
-                    ? text_format("At %s: ", label)
-                    : text_format("At %s, most of all at %s: ",
-                                  kept == run->point_count ? "every point"
-                                                           : units_count((double)kept, "point"),
-                                  label);
+    const char *place = describe_place(run, finding);
     finding->text = text_format("%s%c%s. %s", place,
                                 *place ? *finding->text : toupper((unsigned char)*finding->text),
                                 finding->text + 1, finding->advice);

@@ -16,6 +16,8 @@ struct search {
     double least_size; /* a log ratio; a smaller effect is not worth a line */
 };
 
+enum { MOST_SHAPES = 3 };
+
 /* One point's samples, as log times. The kinds look at it in turn, and each takes out what it has
  * explained, so that one cause is not reported again under another name. */
 struct subject {
@@ -26,14 +28,15 @@ struct subject {
 
     double *profile; /* by position in the visit: the median over visits, each less its own level */
     size_t length;
-    struct shape shape; /* what has been taken out of the profile */
-    double *levels;     /* each visit's median */
+    struct shape shapes[MOST_SHAPES]; /* what has been taken out of the profile */
+    size_t shape_count;
+    double *levels; /* each visit's median */
     bool levels_explained, spread_explained, first_explained;
 };
 
 void subject_open(struct subject *subject, const struct search *search, size_t point);
 void subject_close(struct subject *subject);
-/* A sample's log time, less its visit's level and the shape. */
+/* A sample's log time, less its visit's level and the shapes. */
 double subject_residual(const struct subject *subject, size_t visit, size_t sample);
 /* Whether the replicates agree that the shape is there. With fewer than three there is none to ask.
  */

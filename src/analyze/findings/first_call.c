@@ -65,13 +65,15 @@ static void find_slow_first_sample(struct search *search, struct subject *subjec
         return;
     }
     subject->first_explained = true;
+    double ratio = subject->summary->median.value > 0
+                       ? subject->summary->first.value / subject->summary->median.value
+                       : exp(excess);
     search_add(
         search,
         (struct sighting){
-            FINDING_FIRST_CALL, subject->id, exp(excess), 0,
-            .what = text_format("the first sample is %s as the rest (%s against %s)",
-                                text_format("%s times as slow", units_figure(exp(excess), 2)),
-                                units_time(subject->summary->first.value),
+            FINDING_FIRST_CALL, subject->id, ratio, 0,
+            .what = text_format("the first sample is %s times as slow as the rest (%s against %s)",
+                                units_figure(ratio, 2), units_time(subject->summary->first.value),
                                 units_time(subject->summary->median.value)),
             .advice = "It pays for loading code and touching memory, so whichever variant runs "
                       "first looks slowest. Warm up, or time it apart."});

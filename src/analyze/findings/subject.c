@@ -20,9 +20,12 @@ static size_t settled_sample(const struct subject *subject, const struct visit *
 double subject_residual(const struct subject *subject, size_t visit, size_t sample)
 {
     const struct visit *own = subject->entries.items[visit].visit;
+    double residual =
+        log_time(own->times[settled_sample(subject, own, sample)]) - subject->levels[visit];
 
-    return log_time(own->times[settled_sample(subject, own, sample)]) - subject->levels[visit] -
-           stats_shape_at(subject->shape, (double)sample);
+    for (size_t i = 0; i < subject->shape_count; i++)
+        residual -= stats_shape_at(subject->shapes[i], (double)sample);
+    return residual;
 }
 
 void subject_open(struct subject *subject, const struct search *search, size_t point)
@@ -62,8 +65,11 @@ static double contrast(const struct subject *subject, size_t visit, struct shape
     for (size_t i = 0; i < subject->length; i++) {
         bool late = stats_shape_at(shape, (double)i) / shape.size > 0.5;
 
+        /* Measured from the profile's own value, so that only spikes are clipped. */
+        double deviation = subject_residual(subject, visit, i) - subject->profile[i];
+
         sums[late] +=
-            CLAMP(subject_residual(subject, visit, i), -3 * fabs(shape.size), 3 * fabs(shape.size));
+            subject->profile[i] + CLAMP(deviation, -3 * fabs(shape.size), 3 * fabs(shape.size));
         counts[late]++;
     }
     return sums[1] / counts[1] - sums[0] / counts[0];
@@ -93,7 +99,5 @@ void subject_take_out(struct subject *subject, struct shape shape)
 {
     for (size_t i = 0; i < subject->length; i++)
         subject->profile[i] -= stats_shape_at(shape, (double)i);
-    /* Residuals allow for one shape. With two, their spread says nothing more. */
-    subject->spread_explained |= subject->shape.kind != SHAPE_FLAT;
-    subject->shape = shape;
+    subject->shapes[subject->shape_count++] = shape;
 }

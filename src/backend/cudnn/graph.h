@@ -17,8 +17,8 @@ static inline int64_t graph_uid(enum role role)
 /* cuDNN has no favourite layout, so `any` is the one that its tensor cores read directly. */
 bool graph_channels_last(const struct settings *settings);
 
-/* With `fused`, the graph adds the bias too. */
+/* For the layer at `index`. With `fused`, the graph adds the bias too. */
 int graph_build(struct descriptors *owner, cudnnHandle_t handle, const struct settings *settings,
-                size_t layer, bool fused, descriptor *graph, struct error *err);
+                size_t index, bool fused, descriptor *graph, struct error *err);
 
 #endif
