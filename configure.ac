@@ -45,6 +45,10 @@ AS_IF([test "$cx_cmocka$cx_jq" = yesyes], [cx_tests=yes],
       [cx_tests="no: they need cmocka and jq (packages libcmocka-dev and jq)"])
 AM_CONDITIONAL([HAVE_TEST_TOOLS], [test "$cx_tests" = yes])
 
+AC_ARG_ENABLE([simulations], [AS_HELP_STRING([--disable-simulations],
+  [leave the simulated error rates, the slowest tests, out of make check])])
+AM_CONDITIONAL([SIMULATIONS], [test "$enable_simulations" != no])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 

@@ -65,7 +65,8 @@ report() {
     read -r alarms found error wall longest < <(summarise convexp)
     echo "  false alarms within sampling error of 5%: $(judge "$alarms <= 5 + 196 * sqrt(0.05 * 0.95 / $trials)")"
     echo "  finds at least 95%: $(judge "$found >= 95")"
-    echo "  error at most half the best peer's: $(judge "$error <= $best / 2") ($(calculate %.2f "$error / $best") of it)"
+    [ "${#tools[@]}" = 1 ] ||
+        echo "  error at most half the best peer's: $(judge "$error <= $best / 2") ($(calculate %.2f "$error / $best") of it)"
     echo "  wall time within 20% of 1 s: $(judge "$wall >= 0.8 && $longest <= 1.2") (the longest was $(calculate %.2f "$longest") s)"
 }
 

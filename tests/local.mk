@@ -9,8 +9,11 @@ AM_TESTS_ENVIRONMENT = export SOURCE_DIR='$(abs_top_srcdir)' BUILD_DIR='$(abs_to
 CLI_TESTS = tests/cli/analyze.sh tests/cli/findings.sh \
 	tests/cli/errors.sh tests/cli/language.sh tests/cli/loop.sh tests/cli/onednn.sh \
 	tests/cli/outputs.sh tests/cli/structure.sh tests/cli/study.sh
-UNIT_TESTS = tests/unit/calibration tests/unit/counts tests/unit/findings \
+UNIT_TESTS = tests/unit/counts \
 	tests/unit/data tests/unit/elements tests/unit/keys tests/unit/onnx tests/unit/stats
+if SIMULATIONS
+UNIT_TESTS += tests/unit/calibration tests/unit/findings
+endif
 
 TESTS = $(UNIT_TESTS) $(CLI_TESTS)
 check_PROGRAMS = $(UNIT_TESTS) tests/scripted_worker

@@ -8,6 +8,8 @@
 
 enum { PILOT_SAMPLES = 4, PILOT_REFRESH = 2 };
 static const double BUDGET_SHARE = 0.05, LEAST_TIME_LIMIT_S = 0.05;
+/* A first call of this length may be all loading, so it is never taken at its word. */
+static const double LONGEST_LOADING_S = 0.25;
 
 /* Counts and waits scale in known ways, so points that differ only in them share one pilot. */
 static struct settings pilot_settings(const struct settings *settings)
@@ -63,7 +65,7 @@ static int pilot_point(struct crew *crew, const struct settings *pilot, double a
 
     TRY(measure(crew, pilot, time_limit, cost, &first, err));
     second = first;
-    if (first < allowance || cost->per_visit > first / 2)
+    if (first < fmax(allowance, LONGEST_LOADING_S) || cost->per_visit > first / 2)
         TRY(measure(crew, pilot, time_limit, cost, &second, err));
     cost->start = crew->last_start_s + fmax(first - second, 0);
     return CX_OK;

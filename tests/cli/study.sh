@@ -116,6 +116,14 @@ test_auto_replicates_stop_five_after_the_precision_is_met() {
     holds '.ending == "budget" and .points[0].replicates == 1'
 }
 
+test_a_slow_first_call_does_not_mislead_the_pilot() {
+    small "replicates = 1" "rounds = 1"
+    measure ""
+    usual=$(jq '.points[0].iterations' out)
+    measure first=100000000
+    holds ".points[0].iterations == $usual and $usual > 100"
+}
+
 test_each_makes_an_axis_of_the_algorithms() {
     small "algorithm = each" "layout = nchw, nhwc"
     exits 0 scripted "" check e.exp --json

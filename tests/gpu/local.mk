@@ -11,7 +11,8 @@ noinst_PROGRAMS += convexp-spin-check
 endif
 
 # A shared library, built as a program so that the project needs no libtool. It goes by NVML's name.
-tests_libnvidia_ml_so_1_CFLAGS = $(AM_CFLAGS) $(CUDA_CFLAGS) -fPIC
+# Its copy of the one global that it shares with the worker is renamed, or ASan would object.
+tests_libnvidia_ml_so_1_CFLAGS = $(AM_CFLAGS) $(CUDA_CFLAGS) -fPIC -Dlayer_fields=standin_layer_fields
 tests_libnvidia_ml_so_1_LDFLAGS = -shared -Wl,-soname,libnvidia-ml.so.1 -Wl,-Bsymbolic-functions
 tests_libnvidia_ml_so_1_LDADD = -ldl -lm
 tests_libnvidia_ml_so_1_SOURCES = tests/standin/compute.c tests/standin/descriptors.c \
