@@ -11,7 +11,7 @@ pkglibexec_PROGRAMS =
 noinst_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE bootstrap docs analysis plots/redraw man/convexp.exp.5.in
+EXTRA_DIST = LICENSE README.md bootstrap docs analysis plots man/convexp.exp.5.in
 
 include src/local.mk
 include src/backend/cudnn/local.mk

@@ -1,23 +1,24 @@
 # Every test reports in TAP, so the totals count single tests rather than files.
 TEST_EXTENSIONS = .sh
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+LOG_COMPILER = $(top_srcdir)/tests/support/run-unit
 SH_LOG_DRIVER = $(LOG_DRIVER)
 AM_TESTS_ENVIRONMENT = export SOURCE_DIR='$(abs_top_srcdir)' BUILD_DIR='$(abs_top_builddir)' \
-	CMOCKA_MESSAGE_OUTPUT=TAP \
 	LSAN_OPTIONS='suppressions=$(abs_top_srcdir)/tests/support/leaks.supp:print_suppressions=0';
 
-CLI_TESTS = tests/cli/analyze.sh tests/cli/findings.sh \
-	tests/cli/errors.sh tests/cli/language.sh tests/cli/loop.sh tests/cli/onednn.sh \
-	tests/cli/outputs.sh tests/cli/structure.sh tests/cli/study.sh
-UNIT_TESTS = tests/unit/counts \
-	tests/unit/data tests/unit/elements tests/unit/keys tests/unit/onnx tests/unit/stats
+CLI_TESTS = tests/cli/analyze.sh tests/cli/errors.sh tests/cli/findings.sh tests/cli/language.sh \
+	tests/cli/loop.sh tests/cli/onednn.sh tests/cli/outputs.sh tests/cli/structure.sh \
+	tests/cli/study.sh
+UNIT_TESTS = tests/unit/counts tests/unit/data tests/unit/elements tests/unit/keys \
+	tests/unit/onnx tests/unit/stats
 if SIMULATIONS
 UNIT_TESTS += tests/unit/calibration tests/unit/findings
 endif
 
 TESTS = $(UNIT_TESTS) $(CLI_TESTS)
 check_PROGRAMS = $(UNIT_TESTS) tests/scripted_worker
-EXTRA_DIST += $(CLI_TESTS) tests/support/harness.sh tests/support/leaks.supp tests/support/unit.h
+EXTRA_DIST += $(CLI_TESTS) tests/support/harness.sh tests/support/leaks.supp \
+	tests/support/run-unit tests/support/unit.h
 
 tests_scripted_worker_SOURCES = tests/support/scripted_worker.c
 tests_scripted_worker_LDADD = $(WORKER_LIBS)

@@ -120,6 +120,9 @@ test_sensors_are_stored_and_trouble_is_a_warning() {
     exits 0 convexp report run
     has err "throttled (power cap, software thermal) in 4 of 4 visits"
     has err "another process was on the GPU in 4 of 4"
+    # Once a replicate's second worker has started, it is the other process.
+    on_gpu "processes=2" --set device=gpu --set pin=yes,no
+    has err "another process was on the GPU in 2 of 4"
     on_gpu "no_nvml=1"
     holds '.points[0] | .status == "ok" and .clock_mhz == null'
 }

@@ -35,8 +35,10 @@ void find_slow_warmup(struct search *search, struct subject *subject, struct sha
             FINDING_SLOW_WARMUP, subject->id, exp(size), end,
             .what = text_format("the first samples are %s, and the time settles by sample %.0f",
                                 search_phrase(exp(size)), end),
-            .advice = text_format("Warm up for at least %.0f more calls.",
-                                  end * (double)MAX(subject->point->settings.ops_per_iter, 1))});
+            .advice =
+                text_format("Warm up for at least %s.",
+                            units_count(end * (double)MAX(subject->point->settings.ops_per_iter, 1),
+                                        "more call"))});
     /* A first sample that lies on this curve is part of it. */
     subject->first_explained =
         subject->profile[0] - stats_median(subject->profile, subject->length) < 2 * size + 0.2;
