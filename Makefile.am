@@ -11,7 +11,7 @@ pkglibexec_PROGRAMS =
 noinst_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md bootstrap docs analysis plots man/convexp.exp.5.in
+EXTRA_DIST = LICENSE README.md bootstrap docs analysis plots/redraw man/convexp.exp.5.in
 
 include src/local.mk
 include src/backend/cudnn/local.mk
@@ -32,6 +32,8 @@ experimentsdir = $(pkgdatadir)/experiments
 dist_experiments_DATA = experiments/refresh_rate.exp experiments/warmup.exp \
 	experiments/ops_per_iter.exp experiments/flush.exp
 EXPERIMENTS = $(dist_experiments_DATA:experiments/%.exp=%)
+# File by file: the directory shares its name with the target below, which `make dist` would run.
+EXTRA_DIST += $(EXPERIMENTS:%=plots/%/time.png)
 
 .PHONY: plots experiments
 
