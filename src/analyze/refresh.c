@@ -155,7 +155,7 @@ static const char *describe(const struct run *run, const struct refresh_cost *co
         [VERDICT_FASTER] = "a real gain",
         [VERDICT_INVALID] = "but the timer did not wait for the device",
     };
-    const char *setting = run_describe(run, cost->point, run_axis(run, "refresh"));
+    const char *setting = run_describe(run, cost->points[0], run_axis(run, "refresh"));
     const struct estimate *ratio = &cost->ratio, *seconds = &cost->seconds;
     struct buffer text = {0};
 
@@ -179,7 +179,7 @@ static void add_cost(const struct index *index, struct slice slice, double alpha
                      struct analysis *analysis)
 {
     const struct run *run = index->run;
-    struct refresh_cost cost = {.point = slice.points[0]};
+    struct refresh_cost cost = {0};
     double reference, ignored;
 
     cost.ratio = estimate_from_log(locate(run, collect(index, slice, 0), &reference), alpha);
@@ -188,7 +188,7 @@ static void add_cost(const struct index *index, struct slice slice, double alpha
     cost.seconds =
         (struct estimate){reference * (cost.ratio.value - 1), reference * (cost.ratio.low - 1),
                           reference * (cost.ratio.high - 1)};
-    cost.verdict = compare_is_unsynchronized(&run->points[cost.point], STATISTIC_MEDIAN)
+    cost.verdict = compare_is_unsynchronized(&run->points[slice.points[0]], STATISTIC_MEDIAN)
                        ? VERDICT_INVALID
                        : compare_verdict(cost.ratio, run->method.threshold);
     cost.points = mem_copy(slice.points, slice.count, sizeof *slice.points);

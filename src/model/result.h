@@ -39,7 +39,6 @@ struct comparison {
 
 /* What a refresh costs the next call, over points that differ in `refresh` alone. */
 struct refresh_cost {
-    size_t point; /* the first of them */
     size_t *points;
     size_t point_count;
     struct estimate ratio;

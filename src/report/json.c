@@ -123,7 +123,7 @@ static json_t *refresh_object(const struct run *run, const struct refresh_cost *
 
     for (size_t i = 0; i < cost->ages; i++)
         json_array_append_new(by_age, estimate(cost->by_age[i]));
-    set(object, "axes", axes(run, cost->point, run_axis(run, "refresh")));
+    set(object, "axes", axes(run, cost->points[0], run_axis(run, "refresh")));
     set(object, "ratio", estimate(cost->ratio));
     set(object, "seconds", estimate(cost->seconds));
     set(object, "verdict", string(verdict_names[cost->verdict]));

@@ -39,11 +39,6 @@ const char *phrase_ratio(struct estimate ratio)
     return with_interval(ratio, 1, ratio.value < 0.1 ? 5 : decimals_for(ratio.value), "");
 }
 
-const char *phrase_baseline(const struct run *run, const struct pair *pair)
-{
-    return pair->parts ? "the sum of its layers" : run_label(run, (size_t)pair->baseline);
-}
-
 const char *phrase_platform(const struct run *run)
 {
     struct names platforms = {0};

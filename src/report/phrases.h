@@ -8,8 +8,6 @@
 const char *phrase_time(struct estimate time);
 /* "1.040 [1.031, 1.049]" */
 const char *phrase_ratio(struct estimate ratio);
-/* What a comparison's point is set against. */
-const char *phrase_baseline(const struct run *run, const struct pair *pair);
 /* The libraries and devices that ran. */
 const char *phrase_platform(const struct run *run);
 /* "ratio of medians" */

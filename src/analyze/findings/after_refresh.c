@@ -22,7 +22,7 @@ void find_after_refresh(struct search *search)
 
     for (size_t i = 0; i < search->analysis->refresh_cost_count; i++) {
         const struct refresh_cost *cost = &search->analysis->refresh_costs[i];
-        const char *setting = run_describe(run, cost->point, axis);
+        const char *setting = run_describe(run, cost->points[0], axis);
         size_t lasting = 1;
 
         if ((cost->verdict != VERDICT_SLOWER && cost->verdict != VERDICT_FASTER) ||
