@@ -15,7 +15,9 @@ EXTRA_DIST = LICENSE README.md bootstrap docs analysis plots/redraw man/convexp.
 
 include src/local.mk
 include src/backend/cudnn/local.mk
+include src/backend/torch/local.mk
 include tests/local.mk
+include tests/conformance/local.mk
 include tests/gpu/local.mk
 include bench/local.mk
 

@@ -57,6 +57,7 @@ convexp $PACKAGE_VERSION
   Back ends
     onednn   $cx_onednn
     cudnn    $cx_cudnn
+    torch    yes, wherever python3 or CONVEXP_PYTHON has PyTorch
   Plots      $cx_gnuplot
   Tests      $cx_tests
 "])

@@ -11,18 +11,19 @@ src_libcommon_a_SOURCES = \
 	src/util/names.c src/util/names.h src/util/npy.c src/util/npy.h src/util/path.c \
 	src/util/path.h src/util/random.c src/util/random.h src/util/text.c src/util/text.h \
 	src/util/units.c src/util/units.h \
-	src/model/field.c src/model/field.h src/model/layer.c src/model/layer.h \
-	src/model/result.c src/model/result.h src/model/run.c src/model/run.h \
-	src/model/settings.c src/model/settings.h src/model/visit.c src/model/visit.h \
+	src/model/field.c src/model/field.h src/model/layer.c src/model/layer.h src/model/result.c \
+	src/model/result.h src/model/run.c src/model/run.h src/model/settings.c \
+	src/model/settings.h src/model/visit.c src/model/visit.h \
 	src/wire/channel.c src/wire/channel.h src/wire/message.c src/wire/message.h \
 	src/wire/record.c src/wire/record.h
 
 src_libworker_a_SOURCES = \
-	src/worker/backend.h src/worker/fill.c src/worker/fill.h src/worker/generate.h \
-	src/worker/host.c src/worker/host.h src/worker/loop.c src/worker/loop.h \
-	src/worker/pool.c src/worker/pool.h src/worker/problem.c src/worker/problem.h \
-	src/worker/reference.c src/worker/reference.h src/worker/serve.c src/worker/tensors.c \
-	src/worker/tensors.h src/worker/verify.c src/worker/verify.h
+	src/worker/backend.h src/worker/contents.c src/worker/contents.h src/worker/fill.c \
+	src/worker/fill.h src/worker/generate.h src/worker/host.c src/worker/host.h \
+	src/worker/loop.c src/worker/loop.h src/worker/nvml.c src/worker/nvml.h src/worker/pool.c \
+	src/worker/pool.h src/worker/problem.c src/worker/problem.h src/worker/reference.c \
+	src/worker/reference.h src/worker/serve.c src/worker/tensors.c src/worker/tensors.h \
+	src/worker/verify.c src/worker/verify.h
 
 src_libsupervisor_a_SOURCES = \
 	src/stats/describe.c src/stats/describe.h src/stats/interval.c src/stats/interval.h \

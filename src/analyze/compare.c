@@ -6,6 +6,7 @@
 #include "stats/describe.h"
 #include "stats/serial.h"
 #include "util/mem.h"
+#include "util/text.h"
 
 /* A round in which one side was disturbed must not move its replicate's figure. */
 static const double ROUND_TRIM = 0.25;
@@ -156,6 +157,20 @@ static bool has_unsynchronized_side(const struct run *run, const struct pair *pa
     return found;
 }
 
+static const char *unequal_outputs(const struct run *run, const struct pair *pair)
+{
+    const struct settings *own = &run->points[pair->point].settings,
+                          *other = &run->points[pair->baseline].settings;
+    bool allocates = own->output == OUTPUT_ALLOCATE;
+
+    if (own->output == other->output || text_equal(own->process.backend, other->process.backend))
+        return NULL;
+    return text_format("%s allocates its output in every call, and %s here does not; output = "
+                       "allocate makes them alike",
+                       (allocates ? own : other)->process.backend,
+                       (allocates ? other : own)->process.backend);
+}
+
 void compare_pairs(const struct index *index, struct analysis *analysis)
 {
     const struct run *run = index->run;
@@ -174,7 +189,7 @@ void compare_pairs(const struct index *index, struct analysis *analysis)
             continue;
         struct comparison comparison = {.pair = run->pairs[i],
                                         .ratio = estimate_from_log(locations[i], alpha),
-
+                                        .note = unequal_outputs(run, &run->pairs[i]),
                                         .replicates_needed = NAN};
         comparison.verdict = has_unsynchronized_side(run, &run->pairs[i])
                                  ? VERDICT_INVALID

@@ -44,9 +44,18 @@ static double visit_first_call(const struct visit *visit)
     return visit->fresh ? visit->setup + visit->first_execution : NAN;
 }
 
-static double visit_setup(const struct visit *visit)
+/* Of each replicate's first visit: later ones find the plan, or the compiled code, in a cache. */
+static double first_setup(struct entries rest)
 {
-    return visit->setup;
+    double *setups = NEW(double, rest.count);
+    size_t count = 0;
+
+    while (rest.count)
+        if (!isnan(setups[count] = entries_take_replicate(&rest).items[0].visit->setup))
+            count++;
+    double median = stats_median(setups, count);
+    free(setups);
+    return median;
 }
 
 static double visit_clock(const struct visit *visit)
@@ -163,7 +172,7 @@ struct summary summary_of(const struct index *index, size_t point)
     }
     summary.first = across_replicates(entries, first_figure, alpha);
     summary.first_call = across_replicates(entries, first_call_figure, alpha);
-    summary.setup = median_over_visits(entries, visit_setup);
+    summary.setup = first_setup(entries);
     summary.clock_mhz = median_over_visits(entries, visit_clock);
     summary.temperature_c = median_over_visits(entries, visit_temperature);
     summary.power_w = median_over_visits(entries, visit_power);

@@ -38,6 +38,8 @@ void bar_draw(void *context, const struct progress *progress)
     }
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
     fprintf(stderr, "\r%.*s\033[K", size.ws_col ? size.ws_col - 1 : (int)sizeof line, line);
+    /* Back to the line's start, so that a note replaces the bar instead of following it. */
+    fputc('\r', stderr);
     clock_sleep_ns(SETTLE_NS);
     bar->drawn_ns = clock_now_ns();
 }

@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "cli/cli.h"
 #include "cli/progress.h"
 
@@ -15,7 +17,11 @@ static int run_job(struct job *job, const struct invocation *invocation, bool **
     };
     struct error later;
 
-    TRY(job_survey(job, invocation, false, err));
+    if (study.show)
+        bar_draw(&bar, &(struct progress){"starting the workers", NAN, NAN});
+    int surveyed = job_survey(job, invocation, false, err);
+    bar_clear(&bar);
+    TRY(surveyed);
     TRY(job_choose_points(job, invocation, chosen, err));
     int rc = study_run(&study, err);
     bar_clear(&bar);

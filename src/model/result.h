@@ -34,6 +34,7 @@ struct comparison {
     struct pair pair;
     struct estimate ratio;
     enum verdict verdict;
+    const char *note;         /* a difference between the sides that no axis shows; may be NULL */
     double replicates_needed; /* if inconclusive: about how many would decide it */
 };
 

@@ -25,6 +25,7 @@ struct method {
     int64_t rounds;
     double precision;
     double budget;
+    bool budget_is_set; /* by the user, so that it is never extended; not stored */
     double timeout;
     enum order order;
     enum isolate isolate;
@@ -58,6 +59,7 @@ struct point {
     struct settings settings;
     enum status status;
     const char *reason;
+    bool output_is_set; /* by the user, so that no back end may change it; not stored */
     bool asynchronous;
     const char *implementation;
     double max_error;

@@ -6,7 +6,8 @@
 const struct field worker_info_fields[] = {
     FIELD(worker_info, version, TEXT),      FIELD(worker_info, device, TEXT),
     FIELD(worker_info, device_name, TEXT),  FIELD(worker_info, threads, INT),
-    FIELD(worker_info, asynchronous, BOOL), {0},
+    FIELD(worker_info, asynchronous, BOOL), FIELD(worker_info, allocates_output, BOOL),
+    FIELD(worker_info, separates, TEXT),    {0},
 };
 
 const struct field visit_request_fields[] = {

@@ -10,7 +10,9 @@ struct worker_info {
     const char *device; /* cpu or gpu:N */
     const char *device_name;
     int64_t threads;
-    bool asynchronous; /* work may still be running when a call returns */
+    bool asynchronous;     /* work may still be running when a call returns */
+    bool allocates_output; /* in every call, so it has no output = reuse */
+    const char *separates; /* keys, between spaces, whose values must not share a process */
     struct facts facts;
     struct facts supports;
 };

@@ -4,6 +4,7 @@
 
 #include "util/lookup.h"
 #include "util/mem.h"
+#include "util/text.h"
 
 /* Visits are kept short, so that compared ones see the same moment of the machine. A GPU needs
  * longer to reach its clocks. */
@@ -92,18 +93,36 @@ static void add_up(const struct run *run, const struct cost *costs, double *star
 
     *start_s = *round_s = 0;
     for (size_t i = 0; i < run->point_count; i++) {
-        const struct settings *settings = &run->points[i].settings;
+        const struct cost *cost = &costs[i];
 
         if (!point_is_live(&run->points[i]))
             continue;
-        *round_s += visit_cost(settings, &costs[i]);
-        if (run->method.isolate == ISOLATE_YES)
-            *round_s += costs[i].start;
-        else if (lookup_claim(&started, fields_identity(process_fields, &settings->process), i) ==
-                 i)
-            *start_s += costs[i].start;
+        *round_s += visit_cost(&run->points[i].settings, cost);
+        if (run->method.isolate == ISOLATE_YES) {
+            *round_s += cost->start + cost->loading;
+            continue;
+        }
+        *start_s += cost->shares_loading ? 0 : cost->loading;
+        *start_s +=
+            lookup_claim(&started, text_format("%zu", cost->worker), i) == i ? cost->start : 0;
     }
     lookup_free(&started);
+}
+
+/* What no choice of counts can shorten. */
+static double unavoidable_starting(const struct run *run, const struct cost *costs)
+{
+    double start_s, round_s;
+
+    add_up(run, costs, &start_s, &round_s);
+    for (size_t i = 0; i < run->point_count && run->method.isolate == ISOLATE_YES; i++)
+        start_s += point_is_live(&run->points[i]) ? costs[i].start + costs[i].loading : 0;
+    return start_s;
+}
+
+bool counts_starting_dominates(const struct run *run, const struct cost *costs)
+{
+    return unavoidable_starting(run, costs) > run->method.budget / WANTED_REPLICATES / 2;
 }
 
 double counts_choose(struct run *run, const struct cost *costs)

@@ -63,11 +63,14 @@ static int pilot_point(struct crew *crew, const struct settings *pilot, double a
 {
     double time_limit = fmax(allowance / 2, LEAST_TIME_LIMIT_S), first, second;
 
+    TRY(crew_ready(crew, pilot, err));
     TRY(measure(crew, pilot, time_limit, cost, &first, err));
     second = first;
     if (first < fmax(allowance, LONGEST_LOADING_S) || cost->per_visit > first / 2)
         TRY(measure(crew, pilot, time_limit, cost, &second, err));
-    cost->start = crew->last_start_s + fmax(first - second, 0);
+    cost->worker = crew->running;
+    cost->start = crew_start_time(crew);
+    cost->loading = fmax(first - second, 0);
     return CX_OK;
 }
 
@@ -86,6 +89,7 @@ int pilot_run(struct run *run, struct crew *crew, struct cost *costs, struct err
         size_t twin = lookup_claim(&piloted, settings_identity(&pilot), i);
         if (twin != i) {
             costs[i] = costs[twin];
+            costs[i].shares_loading = true;
             point->status = run->points[twin].status;
             point->reason = run->points[twin].reason;
             continue;

@@ -11,7 +11,10 @@ struct cost {
     double per_sample; /* flushing, waiting and reading timers */
     double refresh;
     double per_visit; /* plan, buffers, data and messages */
-    double start;     /* a new worker, up to its first result */
+    double start;     /* a new worker */
+    double loading; /* what its first visit to the point takes beyond a later one: compiling, say */
+    size_t worker;  /* the same for points that share one */
+    bool shares_loading; /* with an earlier point */
 };
 
 /* Fills one cost for each live point, and rejects those that cannot run. Only an interruption is

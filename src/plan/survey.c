@@ -47,6 +47,8 @@ int survey_probe(struct crew *crew, const char *backend, const struct worker_inf
     struct visit visit;
 
     crew->timeout_s = PROBE_TIMEOUT_S;
+    TRY(crew_greet(crew, &settings.process, info, err));
+    settings.output = (*info)->allocates_output ? OUTPUT_ALLOCATE : OUTPUT_REUSE;
     TRY(crew_visit(crew, &settings, &(struct visit_request){.verify = true}, &visit, err));
     visit_free(&visit);
     return crew_greet(crew, &settings.process, info, err);
@@ -116,6 +118,8 @@ static int introduce(struct survey *survey, struct run *run, struct point *point
     record_worker(&run->machine, process, info);
     process->device = info->device;
     point->asynchronous = info->asynchronous;
+    if (info->allocates_output && !point->output_is_set)
+        settings->output = OUTPUT_ALLOCATE;
     settings_resolve(settings, process_on_gpu(process));
     return settings_check_support(settings, &info->supports, err);
 }

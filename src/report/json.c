@@ -64,6 +64,8 @@ static void add_plan(json_t *object, const struct point *point)
     set(object, "backend", string(settings->process.backend));
     set(object, "device", string(settings->process.device));
     set(object, "implementation", string(point->implementation));
+    set(object, "output",
+        string(shaped ? field_text(field_find(settings_fields, "output"), settings) : NULL));
     set(object, "output_shape", sizes);
     set(object, "flops", count(shaped ? settings_flops(settings) : NAN));
     set(object, "warmup",
@@ -113,6 +115,7 @@ static json_t *comparison_object(const struct run *run, const struct comparison 
     set(object, "statistic", string(statistic_names[run->method.statistic]));
     set(object, "ratio", estimate(comparison->ratio));
     set(object, "verdict", string(verdict_names[comparison->verdict]));
+    set(object, "note", string(comparison->note));
     set(object, "replicates_needed", count(comparison->replicates_needed));
     return object;
 }

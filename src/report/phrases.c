@@ -85,7 +85,8 @@ static const char *as_written(const struct field *field, const void *record,
     if ((text_starts_with(name, "refresh_") && !settings->refresh) ||
         text_equal(name, "warmup_time") || (text_equal(name, "idle_mode") && settings->idle == 0) ||
         ((text_equal(name, "mode") || text_equal(name, "grad")) &&
-         !text_equal(settings->process.backend, "torch")))
+         !text_equal(settings->process.backend, "torch") && !settings->grad &&
+         settings->mode == MODE_EAGER))
         return NULL;
     if (text_equal(name, "padding_end"))
         return dims_equal(&((const struct layer *)record)->padding,

@@ -137,6 +137,7 @@ static void print_times(FILE *out, const struct run *run, const struct analysis 
     bool compared = analysis->comparison_count > 0,
          named = !common_implementation(run) && run_axis(run, "algorithm") < 0;
     bool *is_baseline = NEW(bool, run->point_count);
+    struct names notes = {0};
     struct grid grid = {0};
 
     for (size_t i = 0; i < analysis->comparison_count; i++)
@@ -171,12 +172,20 @@ static void print_times(FILE *out, const struct run *run, const struct analysis 
                      own              ? phrase_ratio(comparison->ratio)
                      : is_baseline[i] ? "baseline"
                                       : "");
-            grid_add(&grid, ALIGN_LEFT, own ? verdict_names[comparison->verdict] : "");
+            grid_add(&grid, ALIGN_LEFT,
+                     own ? text_format("%s%s", verdict_names[comparison->verdict],
+                                       comparison->note ? " *" : "")
+                         : "");
+            if (own && comparison->note)
+                names_include(&notes, comparison->note);
             grid_add(&grid, ALIGN_LEFT, named && first ? run->points[i].implementation : "");
             next += own;
         }
     }
     grid_print(&grid, out);
+    for (size_t i = 0; i < notes.count; i++)
+        grid_paragraph(out, "* ", text_format("%s.", notes.items[i]));
+    names_free(&notes);
     free(order);
     free(is_baseline);
 }

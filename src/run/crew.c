@@ -13,8 +13,10 @@ static const double LEAST_START_TIMEOUT_S = 60;
 struct member {
     const char *identity;
     const char *resolved_identity; /* with the device that it chose in place of `auto` */
+    const char *lane; /* its values of the keys that it keeps apart; NULL before its first visit */
     struct child child;
     struct worker_info info;
+    double start_s;
     bool visited;
     int refusal;
     const char *reason;
@@ -48,18 +50,41 @@ static int start_member(struct crew *crew, struct member *member, struct process
     process.device = member->info.device;
     member->resolved_identity = fields_identity(process_fields, &process);
     member->visited = false;
-    crew->last_start_s = clock_seconds_since(start_ns);
+    member->start_s = clock_seconds_since(start_ns);
     return CX_OK;
 }
 
-static int switch_to(struct crew *crew, const struct process *process, struct member **out,
-                     struct error *err)
+static const char *lane_of(const struct worker_info *info, const struct settings *settings)
+{
+    struct names keys = {0};
+    struct buffer lane = {0};
+
+    names_split(&keys, info->separates ? info->separates : "", ' ');
+    for (size_t i = 0; i < keys.count; i++) {
+        const struct field *field = field_find(settings_fields, keys.items[i]);
+        const char *value = field ? field_text(field, settings) : NULL;
+
+        buffer_printf(&lane, "%s;", value ? value : "");
+    }
+    names_free(&keys);
+    return buffer_finish(&lane);
+}
+
+static bool serves(const struct member *member, const char *identity,
+                   const struct settings *visited)
+{
+    return (member->identity == identity || member->resolved_identity == identity) &&
+           (!visited || !member->lane || member->lane == lane_of(&member->info, visited));
+}
+
+/* `visited` is NULL for a request that any of the process's lanes can answer. */
+static int switch_to(struct crew *crew, const struct process *process,
+                     const struct settings *visited, struct member **out, struct error *err)
 {
     const char *identity = fields_identity(process_fields, process);
     size_t index = 0;
 
-    while (index < crew->count && crew->members[index].identity != identity &&
-           crew->members[index].resolved_identity != identity)
+    while (index < crew->count && !serves(&crew->members[index], identity, visited))
         index++;
     if (index != crew->running && crew->running < crew->count)
         child_suspend(&crew->members[crew->running].child);
@@ -84,7 +109,7 @@ int crew_greet(struct crew *crew, const struct process *process, const struct wo
 {
     struct member *member;
 
-    TRY(switch_to(crew, process, &member, err));
+    TRY(switch_to(crew, process, NULL, &member, err));
     *info = &member->info;
     return CX_OK;
 }
@@ -95,7 +120,7 @@ int crew_algorithms(struct crew *crew, const struct settings *settings, struct n
     struct member *member;
     json_t *reply = NULL;
 
-    TRY(switch_to(crew, &settings->process, &member, err));
+    TRY(switch_to(crew, &settings->process, NULL, &member, err));
     int rc = ask(member, message_algorithms(settings), crew->timeout_s, &reply, err);
     if (rc == CX_OK)
         reply_read_algorithms(reply, algorithms);
@@ -113,7 +138,8 @@ int crew_visit(struct crew *crew, const struct settings *settings,
     json_t *reply = NULL;
 
     *visit = visit_blank();
-    TRY(switch_to(crew, &settings->process, &member, err));
+    TRY(switch_to(crew, &settings->process, settings, &member, err));
+    member->lane = lane_of(&member->info, settings);
     visit->fresh = !member->visited;
     member->visited = true;
     int rc = ask(member, message_visit(settings, request), crew->timeout_s, &reply, err);
@@ -135,6 +161,18 @@ int crew_visit(struct crew *crew, const struct settings *settings,
     if (rc == CX_EFAIL)
         child_end(&member->child);
     return rc;
+}
+
+int crew_ready(struct crew *crew, const struct settings *settings, struct error *err)
+{
+    struct member *member;
+
+    return switch_to(crew, &settings->process, settings, &member, err);
+}
+
+double crew_start_time(const struct crew *crew)
+{
+    return crew->members[crew->running].start_s;
 }
 
 void crew_dismiss(struct crew *crew)

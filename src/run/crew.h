@@ -14,8 +14,7 @@ struct crew {
 
     struct member *members;
     size_t count;
-    size_t running;
-    double last_start_s; /* what starting the latest worker took */
+    size_t running; /* the one that was asked last */
 };
 
 /* `*info` is valid until the next call. A refusal is remembered until the crew is dismissed. */
@@ -23,6 +22,10 @@ int crew_greet(struct crew *crew, const struct process *process, const struct wo
                struct error *err);
 int crew_algorithms(struct crew *crew, const struct settings *settings, struct names *algorithms,
                     struct error *err);
+/* Starts the worker that a visit with these settings needs, unless it is there. */
+int crew_ready(struct crew *crew, const struct settings *settings, struct error *err);
+/* How long the worker that was asked last took to start, in seconds. */
+double crew_start_time(const struct crew *crew);
 /* Fills in what was measured, and `fresh`. The caller frees the visit after a success. */
 int crew_visit(struct crew *crew, const struct settings *settings,
                const struct visit_request *request, struct visit *visit, struct error *err);

@@ -24,9 +24,8 @@ static int visit_point(const struct replicate *replicate, size_t index, int64_t 
         .seed = schedule_data_seed(&run->method, replicate->number, round),
         .verify = point->status == STATUS_PENDING,
     };
-    const struct worker_info *info;
     struct visit visit;
-    int rc = crew_greet(replicate->crew, &point->settings.process, &info, err);
+    int rc = crew_ready(replicate->crew, &point->settings, err);
     double began = clock_seconds_since(replicate->origin_ns);
 
     if (rc == CX_OK)

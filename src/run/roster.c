@@ -38,8 +38,7 @@ int roster_find(const struct roster *roster, const char *backend, struct launch 
         if (path_exists(launch->argv[0]))
             return CX_OK;
     }
-    return error_set(err, text_equal(backend, "torch") ? CX_EUNSUPPORTED : CX_EFAIL,
-                     "this build of convexp has no %s worker", backend);
+    return error_set(err, CX_EFAIL, "this build of convexp has no %s worker", backend);
 }
 
 void roster_free(struct roster *roster)

@@ -142,6 +142,7 @@ static int add_point(struct expansion *expansion, const struct variant *variant,
     struct point *point = &ranked.point;
     int rc = assemble_settings(variant, &point->settings, expansion->err);
 
+    point->output_is_set = variant_dial(variant, key_find("output"), 0)->binding;
     point->axes = NEW(const char *, run->axes.count);
     ranked.positions = NEW(size_t, run->axes.count + 1);
     ranked.positions[run->axes.count] = gpu;

@@ -53,7 +53,7 @@ const struct key keys[] = {
     {"backend", GROUP_LIBRARY, KEY_BACKEND, "auto", WORDS("auto", "cudnn", "onednn", "torch"),
      .example = "onednn",
      .summary = "the library that is timed",
-     .manual = "auto is cudnn if a GPU answers, else onednn."},
+     .manual = "auto is cudnn if a GPU answers, else onednn. What differs under torch is listed below."},
     {"device", GROUP_LIBRARY, KEY_DEVICE, "auto", WORDS("auto", "cpu", "gpu"), .example = "gpu:1",
      .summary = "where it runs",
      .manual = "auto leaves the choice to the back end. gpu is gpu:0."},
@@ -173,7 +173,8 @@ const struct key keys[] = {
      .manual = "The width is checked from the fifth replicate on, and five more are run once it is met."},
     {"budget", GROUP_RUN, KEY_DURATION, "60s", NULL, 1e-3, 1e8, .example = "5min",
      .summary = "replicates = auto: stop before this much wall time has passed",
-     .manual = "At least one replicate always runs."},
+     .manual = "At least one replicate always runs. Where starting the workers takes most of the time, as "
+               "under mode = compile, a budget that was not set gives way to six replicates."},
     {"timeout", GROUP_RUN, KEY_DURATION, "10min", NULL, 1e-3, 1e8, .example = "30s",
      .summary = "give up on a point whose visit takes longer"},
     {"order", GROUP_RUN, KEY_CHOICE, "shuffled", .example = "sequential",

@@ -23,7 +23,7 @@ enum ending stopping_decide(struct stopping *stopping, const struct run *run, do
         return ENDING_UNFINISHED;
     if (done == stopping->last_replicate)
         return ENDING_PRECISION;
-    if (spent_s + replicate_s > method->budget)
+    if (spent_s + replicate_s > method->budget && done >= stopping->fewest)
         return ENDING_BUDGET;
     if (!stopping->last_replicate && done >= FIRST_CHECK && done >= stopping->next_check) {
         stopping->next_check = done + 1 + done / CHECK_SPACING;

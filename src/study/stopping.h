@@ -6,6 +6,7 @@
 
 /* {0} to begin with. */
 struct stopping {
+    int64_t fewest; /* replicates that are made even beyond the budget */
     int64_t next_check;
     int64_t last_replicate; /* known once the precision has been met */
 };

@@ -13,14 +13,16 @@
 #include "util/mem.h"
 #include "util/path.h"
 
+/* A budget that the user left alone gives way to these, where workers are slow to start. */
+enum { REPLICATES_FOR_A_VERDICT = 6 };
+
 struct state {
     struct study *study;
     struct store *store;
     struct stopping stopping;
     double search_s;    /* outside the budget */
     double replicate_s; /* the pilot's guess, then the mean so far */
-    double visits_per_replicate;
-    size_t visits_done; /* in the current replicate */
+    int64_t replicate_began_ns;
 };
 
 static void show(const struct state *state, struct progress progress)
@@ -37,14 +39,16 @@ static double spent(const struct state *state)
 static void show_measuring(const struct state *state)
 {
     const struct run *run = state->study->run;
-    double part = fmin((double)state->visits_done / state->visits_per_replicate, 1);
+    /* By the clock, not by visits: much of a replicate may be its workers' start. */
+    double part = fmin(clock_seconds_since(state->replicate_began_ns) / state->replicate_s, 1);
     double done = (double)run->history.finished_replicates + part, so_far = spent(state);
     double planned = (double)(run->method.replicates == COUNT_AUTO ? state->stopping.last_replicate
                                                                    : run->method.replicates);
     double left_s = planned > 0 ? (planned - done) * state->replicate_s : INFINITY;
 
     if (run->method.replicates == COUNT_AUTO)
-        left_s = fmax(fmin(left_s, run->method.budget - so_far), (1 - part) * state->replicate_s);
+        left_s = fmax(fmin(left_s, run->method.budget - so_far),
+                      fmax(1 - part, (double)state->stopping.fewest - done) * state->replicate_s);
     show(state,
          (struct progress){text_format("replicate %d", (int)run->history.finished_replicates + 1),
                            so_far / (so_far + left_s), left_s});
@@ -59,7 +63,6 @@ static int observe(void *context, size_t point, bool changed, const struct visit
         TRY(store_write_point(state->store, state->study->run, point, err));
     if (visit)
         TRY(store_add_visits(state->store, visit, 1, err));
-    state->visits_done++;
     show_measuring(state);
     return CX_OK;
 }
@@ -80,9 +83,9 @@ static int freeze_plan(struct state *state, struct error *err)
     crew_dismiss(crew);
     if (rc == CX_OK)
         state->replicate_s = counts_choose(run, costs);
+    if (rc == CX_OK && !run->method.budget_is_set && counts_starting_dominates(run, costs))
+        state->stopping.fewest = REPLICATES_FOR_A_VERDICT;
     free(costs);
-    state->visits_per_replicate =
-        (double)run->method.rounds * (double)run_count_status(run, STATUS_PENDING);
     return rc == CX_OK ? store_write_plan(state->store, run, err) : rc;
 }
 
@@ -93,7 +96,8 @@ static int measure(struct state *state, struct error *err)
     int64_t start_ns = clock_now_ns();
 
     while (history->ending == ENDING_UNFINISHED) {
-        state->visits_done = 0;
+        state->replicate_began_ns = clock_now_ns();
+        show_measuring(state);
         TRY(replicate_run(study->run, study->crew, history->finished_replicates, study->origin_ns,
                           observe, state, err));
         history->finished_replicates++;

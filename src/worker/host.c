@@ -23,6 +23,17 @@ void host_steady_allocator(void)
     mallopt(M_MMAP_THRESHOLD, MMAP_THRESHOLD);
 }
 
+void host_settle_allocator(size_t largest_bytes, bool recycle)
+{
+    /* Importing a framework frees blocks of about the floor; the others are glibc's own limits. */
+    enum { FLOOR = 1 << 20, CEILING = 32 << 20, ROUNDING = 8 << 10, MOST_MAPPINGS = 65536 };
+    int threshold = (int)CLAMP(largest_bytes + ROUNDING, FLOOR, CEILING);
+
+    mallopt(M_MMAP_THRESHOLD, threshold);
+    mallopt(M_MMAP_MAX, recycle ? 0 : MOST_MAPPINGS);
+    mallopt(M_TRIM_THRESHOLD, recycle ? -1 : 2 * threshold);
+}
+
 void host_trim_allocator(void)
 {
     malloc_trim(0);

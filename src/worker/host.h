@@ -9,6 +9,9 @@
 
 /* Fixes the allocator's thresholds, which glibc otherwise moves after a large block is freed. */
 void host_steady_allocator(void);
+/* For a library that allocates inside each call. The thresholds go where glibc would settle if
+ * blocks of `largest_bytes` were all that it had seen; with `recycle` nothing is given back. */
+void host_settle_allocator(size_t largest_bytes, bool recycle);
 /* Returns free heap pages to the system, so that the next visit faults as this one did. */
 void host_trim_allocator(void);
 

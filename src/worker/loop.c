@@ -4,6 +4,7 @@
 
 #include "util/clock.h"
 #include "util/mem.h"
+#include "worker/tensors.h"
 #include "worker/verify.h"
 
 /* A launch queue that fills behind a closed gate blocks the host, which alone can open it, and one
@@ -221,16 +222,15 @@ static int measure(struct loop *loop, const struct visit_request *request, struc
 
     if (!request->verify)
         return CX_OK;
-    return verify_results(&loop->tensors, request->save_prefix, &visit->max_error, err);
+    return verify_results(&loop->tensors.contents, tensors_read, &loop->tensors,
+                          request->save_prefix, &visit->max_error, err);
 }
 
 static int check_protocol(const struct loop *loop, struct error *err)
 {
     const struct settings *s = loop->settings;
 
-    if (s->iterations < 1 || s->iterations > ITERATIONS_MAX || s->ops_per_iter < 1 ||
-        s->warmup < 0 || s->refresh < 0)
-        return error_set(err, CX_EUNSUPPORTED, "a count in the request is out of range");
+    TRY(problem_check_counts(s, err));
     if (s->timer != TIMER_HOST && !loop->ops->timer)
         return error_set(err, CX_EUNSUPPORTED, "this back end has only the host timer");
     return CX_OK;

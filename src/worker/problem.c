@@ -1,12 +1,29 @@
 #include "worker/problem.h"
 
 #include "util/text.h"
+#include "util/units.h"
 
 static const enum use uses[][ROLE_COUNT] = {
     [DIRECTION_FORWARD] = {USE_OPERAND, USE_OPERAND, USE_OPERAND, USE_RESULT},
     [DIRECTION_BACKWARD_DATA] = {USE_RESULT, USE_OPERAND, USE_NONE, USE_OPERAND},
     [DIRECTION_BACKWARD_WEIGHTS] = {USE_OPERAND, USE_RESULT, USE_RESULT, USE_OPERAND},
 };
+
+int problem_check_counts(const struct settings *s, struct error *err)
+{
+    if (s->iterations < 1 || s->iterations > ITERATIONS_MAX || s->ops_per_iter < 1 ||
+        s->warmup < 0 || s->refresh < 0)
+        return error_set(err, CX_EUNSUPPORTED, "a count in the request is out of range");
+    return CX_OK;
+}
+
+int problem_check_memory(double bytes, double free_bytes, struct error *err)
+{
+    if (bytes > free_bytes)
+        return error_set(err, CX_EUNSUPPORTED, "it needs %s of memory, and %s is free",
+                         units_bytes(bytes), units_bytes(free_bytes));
+    return CX_OK;
+}
 
 void problem_init(struct problem *problem, const struct settings *settings)
 {

@@ -41,6 +41,10 @@ static inline size_t problem_workspace(const struct problem *problem)
     return problem->slot_count - 1;
 }
 
+/* CX_EUNSUPPORTED, with the reason, for what a worker must not attempt. */
+int problem_check_counts(const struct settings *settings, struct error *err);
+int problem_check_memory(double bytes, double free_bytes, struct error *err);
+
 /* The settings must pass settings_check, and their tensors must fit in a size_t. */
 void problem_init(struct problem *problem, const struct settings *settings);
 /* Whether `reorder` keeps the slot in plain nchw: weights, or the data at either end of the chain.

@@ -2,9 +2,6 @@
 
 #include "util/clock.h"
 #include "util/mem.h"
-#include "util/npy.h"
-#include "util/random.h"
-#include "util/units.h"
 
 enum { RING_ALIGNMENT = 256, PAUSE_TRIALS = 3, ALWAYS_FITS = 8 << 20 };
 
@@ -17,75 +14,19 @@ static bool is_refreshed(const struct problem *problem, size_t index)
            problem->settings->refresh_target != spared;
 }
 
-/* `data` fills the input or, in backward_data, the output's gradient. A file cannot fit a second
- * tensor, so a bias or a gradient beside one is generated. */
-static struct fill describe_fill(const struct tensors *tensors, size_t index, uint64_t generation)
-{
-    const struct settings *settings = tensors->problem->settings;
-    const struct slot *slot = &tensors->problem->slots[index];
-    const struct dims weights = layer_weights(&settings->layers[slot->layer]);
-    enum source source = source_named(slot->parameter ? settings->weights : settings->data);
-    struct fill fill = {.recipe = {.pattern = PATTERN_NORMAL, .scale = 1}};
-
-    fill.recipe.seed = random_derive(random_derive(tensors->seed, generation), index);
-    if (source == SOURCE_FILE && slot->parameter && slot->shape.count > 1)
-        fill.values = tensors->weights_file;
-    else if (source == SOURCE_FILE && slot->parameter)
-        source = SOURCE_XAVIER;
-    else if (source == SOURCE_FILE &&
-             (index == 0 || settings->direction == DIRECTION_BACKWARD_DATA))
-        fill.values = tensors->data_file;
-
-    if (source == SOURCE_XAVIER) {
-        double taps = dims_product(&settings->layers[slot->layer].kernel);
-        fill.recipe.scale = (float)sqrt(2 / (taps * (double)(weights.at[0] + weights.at[1])));
-    } else if (source == SOURCE_ZEROS || source == SOURCE_ONES) {
-        fill.recipe.pattern = PATTERN_CONSTANT;
-        fill.recipe.scale = source == SOURCE_ONES ? 1 : 0;
-    } else if (source == SOURCE_UNIFORM) {
-        fill.recipe.pattern = PATTERN_UNIFORM;
-    } else if (source == SOURCE_SUBNORMAL) {
-        fill.recipe.pattern = PATTERN_TINY;
-        fill.recipe.tiny_f16 = settings->dtype == DTYPE_F16;
-    } else if (source == SOURCE_IMAGENET) {
-        fill.recipe.pattern = PATTERN_IMAGENET;
-        fill.recipe.channels = (uint32_t)slot->shape.at[slot->shape.count > 1];
-        fill.recipe.channel_elements = 1;
-        for (int i = 2; i < slot->shape.count; i++)
-            fill.recipe.channel_elements *= (uint64_t)slot->shape.at[i];
-    }
-    return fill;
-}
-
 static int fill_slot(struct tensors *tensors, size_t index, void *buffer, uint64_t generation,
                      struct error *err)
 {
-    struct fill fill = describe_fill(tensors, index, generation);
+    struct fill fill = contents_fill(&tensors->contents, index, generation);
 
     return tensors->ops->fill(tensors->backend, index, buffer, &fill, err);
-}
-
-static int load_file(const char *source, const struct slot *slot, float **values, struct error *err)
-{
-    struct dims shape;
-
-    if (source_named(source) != SOURCE_FILE)
-        return CX_OK;
-    TRY(npy_read(source, &shape, values, err));
-    if (!dims_equal(&shape, &slot->shape))
-        return error_set(err, CX_EUNSUPPORTED, "%s is %s, but the layer needs %s", source,
-                         dims_text(&shape), dims_text(&slot->shape));
-    return CX_OK;
 }
 
 int tensors_check_memory(const struct tensors *tensors, double bytes, struct error *err)
 {
     double available = bytes <= ALWAYS_FITS ? bytes : tensors->ops->free_bytes(tensors->backend);
 
-    if (bytes > available)
-        return error_set(err, CX_EUNSUPPORTED, "it needs %s of memory, and %s is free",
-                         units_bytes(bytes), units_bytes(available));
-    return CX_OK;
+    return problem_check_memory(bytes, available, err);
 }
 
 /* The ring holds twice the cache, or one set for each refresh of the visit if that is less. */
@@ -214,16 +155,13 @@ int tensors_open(struct tensors *tensors, uint64_t seed, struct error *err)
 {
     const struct problem *problem = tensors->problem;
     const struct settings *settings = problem->settings;
-    enum role data_role = settings->direction == DIRECTION_BACKWARD_DATA ? ROLE_OUTPUT : ROLE_INPUT;
 
-    tensors->seed = seed;
     tensors->pool.ops = tensors->ops;
     tensors->pool.backend = tensors->backend;
     tensors->pool.recycle = settings->allocator == ALLOCATOR_POOL;
     size_ring(tensors);
     TRY(tensors_check_memory(tensors, peak_bytes(tensors), err));
-    TRY(load_file(settings->data, &problem->slots[data_role], &tensors->data_file, err));
-    TRY(load_file(settings->weights, &problem->slots[ROLE_WEIGHTS], &tensors->weights_file, err));
+    TRY(contents_open(&tensors->contents, problem, seed, err));
     TRY(prepare_refresh(tensors, err));
     for (size_t i = 0; i < problem->slot_count; i++) {
         if (tensors->live[i])
@@ -247,8 +185,7 @@ void tensors_close(struct tensors *tensors)
     release_all(tensors, tensors->live);
     release_all(tensors, tensors->decoys);
     pool_empty(&tensors->pool);
-    free(tensors->data_file);
-    free(tensors->weights_file);
+    contents_close(&tensors->contents);
 }
 
 int tensors_refresh(struct tensors *tensors, struct error *err)
@@ -289,15 +226,9 @@ int tensors_renew_results(struct tensors *tensors, struct error *err)
     return tensors->ops->bind(tensors->backend, tensors->live, err);
 }
 
-int tensors_read(struct tensors *tensors, size_t slot, float **values, struct error *err)
+int tensors_read(void *context, size_t slot, float *values, struct error *err)
 {
-    size_t elements = tensors->problem->slots[slot].elements;
+    struct tensors *tensors = context;
 
-    *values = NULL;
-    if (!elements)
-        return CX_OK;
-    *values = malloc(elements * sizeof **values);
-    if (!*values)
-        return error_set(err, CX_EUNSUPPORTED, "the host has no room to check the output");
-    return tensors->ops->read(tensors->backend, slot, tensors->live[slot], *values, err);
+    return tensors->ops->read(tensors->backend, slot, tensors->live[slot], values, err);
 }

@@ -2,6 +2,7 @@
 #ifndef CX_WORKER_TENSORS_H
 #define CX_WORKER_TENSORS_H
 
+#include "worker/contents.h"
 #include "worker/pool.h"
 
 struct tensors {
@@ -11,10 +12,8 @@ struct tensors {
     struct pool pool;
     void *live[SLOTS_MAX];
 
-    uint64_t seed;
+    struct contents contents;
     uint64_t refreshes;
-    float *data_file;
-    float *weights_file;
 
     void *decoys[SLOTS_MAX];
     int64_t pause_ns;
@@ -30,8 +29,8 @@ void tensors_close(struct tensors *tensors);
 int tensors_refresh(struct tensors *tensors, struct error *err);
 /* Frees the results' buffers and takes new ones, as a framework does for each call. */
 int tensors_renew_results(struct tensors *tensors, struct error *err);
-/* A slot's values in logical order. The caller frees them, also after a failure. */
-int tensors_read(struct tensors *tensors, size_t slot, float **values, struct error *err);
+/* A verify_reader, with the tensors as its context. */
+int tensors_read(void *context, size_t slot, float *values, struct error *err);
 
 /* CX_EUNSUPPORTED if `bytes` are more than the device has free. */
 int tensors_check_memory(const struct tensors *tensors, double bytes, struct error *err);

@@ -35,16 +35,16 @@ static double underflow_allowance(const struct settings *settings, const struct 
     return 0x1p-149 * (1 + sum->terms);
 }
 
-static int check_result(const struct tensors *tensors, const struct reference *reference,
+static int check_result(const struct contents *contents, const struct reference *reference,
                         size_t layer, enum role role, double *max_error, struct error *err)
 {
-    const struct settings *settings = tensors->problem->settings;
-    size_t elements = tensors->problem->slots[problem_slot(layer, role)].elements;
+    const struct settings *settings = contents->problem->settings;
+    size_t elements = contents->problem->slots[problem_slot(layer, role)].elements;
     double affordable = WORK_LIMIT * (double)elements / layer_multiply_adds(reference->layer);
     size_t positions = MIN((size_t)CLAMP(affordable, FEWEST_POSITIONS, MOST_POSITIONS), elements);
     double largest = 0, scale = 0, worst_error = 0, worst_excess = -INFINITY, worst_expected = 0;
     size_t worst = 0;
-    uint64_t state = tensors->seed;
+    uint64_t state = contents->seed;
 
     for (size_t i = 0; i < positions; i++) {
         /* The first and last elements are corners, where padding goes wrong. */
@@ -83,17 +83,29 @@ static const char *saved_name(const struct settings *settings, size_t layer, enu
     return plain ? role_names[role] : text_format("%zu.%s", layer + 1, role_names[role]);
 }
 
-static int verify_layer(struct tensors *tensors, size_t layer, const char *save_prefix,
-                        double *max_error, struct error *err)
+static int read_slot(const struct problem *problem, verify_reader *read, void *context, size_t slot,
+                     float **values, struct error *err)
 {
-    const struct settings *settings = tensors->problem->settings;
-    const struct slot *slots = &tensors->problem->slots[problem_slot(layer, ROLE_INPUT)];
+    if (!problem->slots[slot].elements)
+        return CX_OK;
+    *values = malloc(problem->slots[slot].elements * sizeof **values);
+    if (!*values)
+        return error_set(err, CX_EUNSUPPORTED, "the host has no room to check the output");
+    return read(context, slot, *values, err);
+}
+
+static int verify_layer(const struct contents *contents, verify_reader *read, void *context,
+                        size_t layer, const char *save_prefix, double *max_error, struct error *err)
+{
+    const struct settings *settings = contents->problem->settings;
+    const struct slot *slots = &contents->problem->slots[problem_slot(layer, ROLE_INPUT)];
     struct reference reference = {.layer = &settings->layers[layer]};
     float *values[ROLE_COUNT] = {0};
     int rc = CX_OK;
 
     for (enum role role = 0; rc == CX_OK && role < ROLE_COUNT; role++) {
-        rc = tensors_read(tensors, problem_slot(layer, role), &values[role], err);
+        rc = read_slot(contents->problem, read, context, problem_slot(layer, role), &values[role],
+                       err);
         reference.tensors[role] = values[role];
         if (rc == CX_OK && save_prefix && values[role] && (role != ROLE_INPUT || layer == 0))
             rc = npy_write(text_format("%s%s.npy", save_prefix, saved_name(settings, layer, role)),
@@ -102,17 +114,17 @@ static int verify_layer(struct tensors *tensors, size_t layer, const char *save_
     for (enum role role = layer ? ROLE_WEIGHTS : ROLE_INPUT; rc == CX_OK && role < ROLE_COUNT;
          role++)
         if (slots[role].use == USE_RESULT && values[role])
-            rc = check_result(tensors, &reference, layer, role, max_error, err);
+            rc = check_result(contents, &reference, layer, role, max_error, err);
     for (enum role role = 0; role < ROLE_COUNT; role++)
         free(values[role]);
     return rc;
 }
 
-int verify_results(struct tensors *tensors, const char *save_prefix, double *max_error,
-                   struct error *err)
+int verify_results(const struct contents *contents, verify_reader *read, void *context,
+                   const char *save_prefix, double *max_error, struct error *err)
 {
     *max_error = 0;
-    for (size_t layer = 0; layer < tensors->problem->settings->layer_count; layer++)
-        TRY(verify_layer(tensors, layer, save_prefix, max_error, err));
+    for (size_t layer = 0; layer < contents->problem->settings->layer_count; layer++)
+        TRY(verify_layer(contents, read, context, layer, save_prefix, max_error, err));
     return CX_OK;
 }

@@ -2,9 +2,9 @@
 #ifndef CX_CUDNN_BACKEND_H
 #define CX_CUDNN_BACKEND_H
 
-#include "backend/cudnn/nvml.h"
 #include "backend/cudnn/program.h"
 #include "worker/backend.h"
+#include "worker/nvml.h"
 
 struct backend {
     struct device device;

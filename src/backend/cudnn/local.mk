@@ -16,7 +16,6 @@ src_libcudnn_backend_a_SOURCES = \
 	src/backend/cudnn/device.c src/backend/cudnn/device.h src/backend/cudnn/elements.h \
 	src/backend/cudnn/engine.c src/backend/cudnn/engine.h \
 	src/backend/cudnn/graph.c src/backend/cudnn/graph.h \
-	src/backend/cudnn/nvml.c src/backend/cudnn/nvml.h \
 	src/backend/cudnn/program.c src/backend/cudnn/program.h \
 	src/backend/cudnn/status.c src/backend/cudnn/status.h \
 	src/backend/cudnn/timers.c src/backend/cudnn/timers.h

@@ -1,6 +1,6 @@
 /* A GPU's clocks, temperature, power and throttling, read through NVML where the driver has it. */
-#ifndef CX_CUDNN_NVML_H
-#define CX_CUDNN_NVML_H
+#ifndef CX_WORKER_NVML_H
+#define CX_WORKER_NVML_H
 
 #include "model/visit.h"
 

@@ -1,6 +1,6 @@
 /* The library is loaded at run time and every function is optional, since drivers differ in both.
  */
-#include "backend/cudnn/nvml.h"
+#include "worker/nvml.h"
 
 #include <dlfcn.h>
 #include <math.h>

@@ -1,0 +1,30 @@
+/* What the PyTorch worker borrows from the C ones, through ctypes: checking a request, the data,
+ * the reference, and the host's caches and cores. So both kinds of worker mean the same by them.
+ * Nothing here runs inside a timed interval. An error's text is in bridge_reason. */
+#ifndef CX_BACKEND_TORCH_BRIDGE_H
+#define CX_BACKEND_TORCH_BRIDGE_H
+
+#include "worker/generate.h"
+
+const char *bridge_reason(void);
+
+/* These two take a request's line. A visit or a list of algorithms is refused if its tensors need
+ * more than `free_bytes`. */
+int bridge_hello(const char *line);
+int bridge_begin(const char *line, int on_gpu, double free_bytes);
+void bridge_end(void);
+int bridge_check_memory(double bytes, double free_bytes);
+
+/* Writes a slot's elements in logical order and in the visit's type. */
+void bridge_fill(size_t slot, uint64_t generation, void *to);
+/* False where the values come from a file. */
+int bridge_recipe(size_t slot, uint64_t generation, struct recipe *recipe);
+/* `values` has float32 in logical order for each slot that is in use. */
+int bridge_verify(const float *const *values, double *max_error);
+int bridge_evict(const void *buffer, size_t bytes);
+
+void bridge_watch_gpu(const char *pci_bus_id);
+/* A JSON object of the visit's figures that the GPU's sensors give. */
+const char *bridge_observe(void);
+
+#endif

@@ -1,0 +1,103 @@
+"""The C functions of bridge.h and worker/host.h."""
+
+from __future__ import annotations
+
+import ctypes
+import json
+import os
+from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_int64, c_size_t, c_uint64, c_void_p
+from typing import Any
+
+CX_OK, CX_EUNSUPPORTED = 0, 3
+
+
+class Unsupported(Exception):
+    """A setting that cannot be carried out."""
+
+
+class Failed(Exception):
+    """Something went wrong, and the point has no trustworthy time."""
+
+
+class Recipe(ctypes.Structure):
+    """struct recipe, of worker/generate.h."""
+
+    CONSTANT, NORMAL, UNIFORM, IMAGENET, TINY = range(5)
+    _fields_ = (
+        ("seed", c_uint64),
+        ("channel_elements", c_uint64),
+        ("channels", ctypes.c_uint32),
+        ("pattern", ctypes.c_uint32),
+        ("scale", ctypes.c_float),
+        ("tiny_f16", ctypes.c_uint32),
+    )
+
+
+# The result's type, then the arguments'.
+SIGNATURES: dict[str, tuple[Any, ...]] = {
+    "bridge_reason": (c_char_p,),
+    "bridge_hello": (c_int, c_char_p),
+    "bridge_begin": (c_int, c_char_p, c_int, c_double),
+    "bridge_end": (None,),
+    "bridge_check_memory": (c_int, c_double, c_double),
+    "bridge_fill": (None, c_size_t, c_uint64, c_void_p),
+    "bridge_recipe": (c_int, c_size_t, c_uint64, POINTER(Recipe)),
+    "bridge_verify": (c_int, POINTER(c_void_p), POINTER(c_double)),
+    "bridge_evict": (c_int, c_void_p, c_size_t),
+    "bridge_watch_gpu": (None, c_char_p),
+    "bridge_observe": (c_char_p,),
+    "host_settle_allocator": (None, c_size_t, c_bool),
+    "host_trim_allocator": (None,),
+    "host_free_bytes": (c_double,),
+    "host_cache_bytes": (c_size_t,),
+    "host_core_count": (c_int,),
+    "host_choose_cpus": (None, c_int64, POINTER(c_int), c_int),
+}
+
+
+class Bridge:
+    def __init__(self, path: str) -> None:
+        self.c = ctypes.CDLL(os.path.abspath(path))
+        for name, (result, *arguments) in SIGNATURES.items():
+            function = getattr(self.c, name)
+            function.restype, function.argtypes = result, arguments
+
+    def check(self, code: int) -> None:
+        if code != CX_OK:
+            reason = self.c.bridge_reason().decode(errors="replace")
+            raise (Unsupported if code == CX_EUNSUPPORTED else Failed)(reason)
+
+    def hello(self, line: bytes) -> None:
+        self.check(self.c.bridge_hello(line))
+
+    def begin(self, line: bytes, on_gpu: bool, free_bytes: float) -> None:
+        self.check(self.c.bridge_begin(line, on_gpu, free_bytes))
+
+    def check_memory(self, needed: float, free_bytes: float) -> None:
+        self.check(self.c.bridge_check_memory(needed, free_bytes))
+
+    def fill(self, slot: int, generation: int, address: int) -> None:
+        self.c.bridge_fill(slot, generation, address)
+
+    def recipe(self, slot: int, generation: int) -> Recipe | None:
+        recipe = Recipe()
+        return recipe if self.c.bridge_recipe(slot, generation, recipe) else None
+
+    def verify(self, addresses: dict[int, int]) -> float:
+        slots = (c_void_p * (max(addresses) + 1))()
+        for slot, address in addresses.items():
+            slots[slot] = address
+        max_error = c_double()
+        self.check(self.c.bridge_verify(slots, max_error))
+        return max_error.value
+
+    def evict(self, address: int, size: int) -> None:
+        self.check(self.c.bridge_evict(address, size))
+
+    def observe(self) -> dict[str, Any]:
+        return dict(json.loads(self.c.bridge_observe() or b"{}"))
+
+    def choose_cpus(self, first_cpu: int, count: int) -> list[int]:
+        cpus = (c_int * count)()
+        self.c.host_choose_cpus(first_cpu, cpus, count)
+        return list(cpus)

@@ -1,0 +1,72 @@
+"""mode = compile. It compiles before the visit's buffers exist, and can never fall back to eager."""
+
+from __future__ import annotations
+
+import importlib
+import types
+from collections.abc import Callable
+from typing import Any
+
+import implementation
+import torch
+from bridge import Unsupported
+from request import Problem
+
+# By a part of their names, the operators in which compiled code may end up.
+OPERATORS = {
+    "mkldnn": "oneDNN",
+    "cudnn": "cuDNN",
+    "depthwise": "depthwise",
+    "nnpack": "NNPACK",
+    "slow_conv": "native",
+    "aten::mm": "matrix product",
+    "aten::addmm": "matrix product",
+}
+
+
+def unshared(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Dynamo limits the compilations of one code object, so each problem gets its own."""
+
+    def entry(*operands: torch.Tensor) -> Any:
+        return function(*operands)
+
+    name = f"problem_{id(function)}"
+    return types.FunctionType(
+        entry.__code__.replace(co_name=name), globals(), name, closure=entry.__closure__
+    )
+
+
+def path_taken(problem: Problem, call: Callable[[], Any], place: Any) -> str:
+    with torch.autograd.profiler.profile() as profile:
+        call()
+    names = [event.name for event in profile.function_events]
+    paths = dict.fromkeys(
+        path for name in names for part, path in OPERATORS.items() if part in name
+    )
+    if paths:
+        return ", then ".join(paths)
+    # The backward operator does not announce the path that it takes.
+    hidden = "aten::convolution_backward" in names
+    return implementation.selected(problem, 0, place) if hidden else "generated code"
+
+
+def compile_operation(
+    problem: Problem, function: Callable[..., Any], place: Any
+) -> tuple[Callable[..., Any], str]:
+    """Returns the compiled function and its implementation's name."""
+    dynamo = importlib.import_module("torch._dynamo")
+    dynamo.config.suppress_errors = False
+    dynamo.config.error_on_recompile = True
+    statistics = dynamo.utils.counters["stats"]
+    graphs = statistics["unique_graphs"]
+    operands = [problem.operand(slot, place) for slot in problem.operands()]
+    for tensor in operands:
+        tensor.detach().zero_()
+    try:
+        compiled = torch.compile(unshared(function), fullgraph=True, dynamic=False)
+        compiled(*operands)
+    except (RuntimeError, OSError) as error:
+        raise Unsupported(f"torch.compile failed: {' '.join(str(error).split())[:300]}") from error
+    if statistics["unique_graphs"] == graphs:
+        raise Unsupported("torch.compile compiled nothing; the environment may have turned it off")
+    return compiled, "compiled " + path_taken(problem, lambda: compiled(*operands), place)

@@ -1,0 +1,126 @@
+"""The steps that differ between the CPU and a GPU."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import torch
+from bridge import Bridge, Recipe, Unsupported
+
+IMAGENET_MEANS, IMAGENET_DEVIATIONS = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+
+
+class Cpu:
+    name = "cpu"
+    model: str | None = None
+    asynchronous = False
+    timers = "host profiler"
+    allocators = "system pool"
+    # Compiled code is to meet a process that nothing has warmed, as eager code does.
+    separates = "mode"
+
+    def __init__(self, bridge: Bridge) -> None:
+        self.bridge = bridge
+        self.place = torch.device("cpu")
+        self.sweep: torch.Tensor | None = None
+
+    def free_bytes(self) -> float:
+        return float(self.bridge.c.host_free_bytes())
+
+    def cache_bytes(self) -> int:
+        return int(self.bridge.c.host_cache_bytes())
+
+    def reset_allocator(self, largest_bytes: int, recycle: bool) -> None:
+        self.bridge.c.host_settle_allocator(largest_bytes, recycle)
+        self.bridge.c.host_trim_allocator()
+
+    def fill(self, tensor: torch.Tensor, slot: int, generation: int) -> None:
+        direct = tensor.is_contiguous() and not self.asynchronous
+        plain = tensor if direct else torch.empty(tensor.shape, dtype=tensor.dtype)
+        self.bridge.fill(slot, generation, plain.data_ptr())
+        if not direct:
+            tensor.detach().copy_(plain)
+
+    def flush(self, kind: str, tensors: list[torch.Tensor]) -> None:
+        for tensor in tensors:
+            self.bridge.evict(tensor.data_ptr(), tensor.numel() * tensor.element_size())
+        if kind == "all":
+            if self.sweep is None:
+                self.sweep = torch.ones(2 * self.cache_bytes() // 4, dtype=torch.float32)
+            self.sweep.sum()
+
+    def drain(self) -> None:
+        """The CPU has finished when a call returns."""
+
+    def observe(self) -> dict[str, Any]:
+        return {}
+
+
+class Gpu(Cpu):
+    asynchronous = True
+    timers = "host event graph profiler"
+    allocators = "pool"
+    # PyTorch keeps the first cuDNN plan of a layer whatever cudnn.benchmark says later, and the
+    # profiler leaves every later launch slower.
+    separates = "mode algorithm timer"
+
+    def __init__(self, bridge: Bridge, index: int) -> None:
+        super().__init__(bridge)
+        if index >= torch.cuda.device_count():
+            raise Unsupported(f"PyTorch {torch.__version__} finds no gpu:{index} here")
+        torch.cuda.set_device(index)
+        self.name, self.place = f"gpu:{index}", torch.device("cuda", index)
+        self.properties = torch.cuda.get_device_properties(index)
+        self.model = self.properties.name
+        self.generator = torch.Generator(self.place)
+        if hasattr(self.properties, "pci_bus_id"):
+            address = "{0.pci_domain_id:04x}:{0.pci_bus_id:02x}:{0.pci_device_id:02x}.0"
+            bridge.c.bridge_watch_gpu(address.format(self.properties).encode())
+
+    def free_bytes(self) -> float:
+        cached = torch.cuda.memory_reserved() - torch.cuda.memory_allocated()
+        return float(torch.cuda.mem_get_info()[0] + cached)
+
+    def cache_bytes(self) -> int:
+        return int(getattr(self.properties, "L2_cache_size", 128 << 20))
+
+    def reset_allocator(self, largest_bytes: int, recycle: bool) -> None:
+        torch.cuda.empty_cache()
+
+    def fill(self, tensor: torch.Tensor, slot: int, generation: int) -> None:
+        """On the device, as a script would: a copy from the host would leave it idle for long."""
+        recipe, target = self.bridge.recipe(slot, generation), tensor.detach()
+        if recipe is None or recipe.pattern == Recipe.TINY:
+            super().fill(tensor, slot, generation)
+            return
+        self.generator.manual_seed(recipe.seed)
+        if recipe.pattern == Recipe.CONSTANT:
+            target.fill_(recipe.scale)
+        elif recipe.pattern == Recipe.UNIFORM:
+            target.uniform_(generator=self.generator)
+        else:
+            target.normal_(0, recipe.scale, generator=self.generator)
+        if recipe.pattern == Recipe.IMAGENET:
+            for colour, (mean, deviation) in enumerate(zip(IMAGENET_MEANS, IMAGENET_DEVIATIONS)):
+                channels = target[:, colour::3] if target.dim() > 1 else target[colour::3]
+                channels.mul_(deviation).add_(mean)
+
+    def flush(self, kind: str, tensors: list[torch.Tensor]) -> None:
+        if self.sweep is None:
+            self.sweep = torch.empty(2 * self.cache_bytes(), dtype=torch.uint8, device=self.place)
+        self.sweep.zero_()
+
+    def drain(self) -> None:
+        torch.cuda.current_stream().synchronize()
+
+    def observe(self) -> dict[str, Any]:
+        return self.bridge.observe()
+
+
+def open_device(bridge: Bridge, process: dict[str, Any]) -> Cpu:
+    name: str = process["device"]
+    if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
+        return Cpu(bridge)
+    if process["ftz"]:
+        raise Unsupported("ftz is a setting of the CPU")
+    return Gpu(bridge, int(name.partition(":")[2] or 0))

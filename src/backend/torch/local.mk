@@ -1,0 +1,29 @@
+TORCH_MODULES = src/backend/torch/bridge.py src/backend/torch/compiled.py \
+	src/backend/torch/devices.py src/backend/torch/implementation.py src/backend/torch/loop.py \
+	src/backend/torch/operands.py src/backend/torch/operation.py src/backend/torch/request.py \
+	src/backend/torch/serve.py src/backend/torch/session.py src/backend/torch/startup.py \
+	src/backend/torch/timers.py
+
+# Plain files, so that building and installing need no Python.
+torchworkerdir = $(pkglibexecdir)/torch-worker
+dist_torchworker_DATA = $(TORCH_MODULES)
+pkglibexec_SCRIPTS = convexp-worker-torch
+EXTRA_DIST += src/backend/torch/launcher
+CLEANFILES += convexp-worker-torch torch-worker
+
+# The link gives a build tree the layout of an installation.
+convexp-worker-torch: src/backend/torch/launcher
+	$(AM_V_GEN)rm -f $@ torch-worker && ln -s $(abs_srcdir)/src/backend/torch torch-worker && \
+	cp $(srcdir)/src/backend/torch/launcher $@
+
+uninstall-hook:
+	rm -rf "$(DESTDIR)$(torchworkerdir)/__pycache__"
+
+# A shared library, built as a program so that the project needs no libtool.
+pkglibexec_PROGRAMS += convexp-bridge.so
+convexp_bridge_so_CFLAGS = $(AM_CFLAGS) -fPIC
+convexp_bridge_so_LDFLAGS = -shared -Wl,-Bsymbolic -Wl,--no-undefined
+convexp_bridge_so_LDADD = $(JANSSON_LIBS) $(HWLOC_LIBS) -ldl -lm
+convexp_bridge_so_SOURCES = src/backend/torch/bridge.c src/backend/torch/bridge.h \
+	src/worker/contents.c src/worker/fill.c src/worker/host.c src/worker/nvml.c \
+	src/worker/problem.c src/worker/reference.c src/worker/verify.c $(src_libcommon_a_SOURCES)

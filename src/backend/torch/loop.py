@@ -1,0 +1,129 @@
+"""One visit. It mirrors worker/loop.c, and convexp-method(7) shows the order of its steps."""
+
+from __future__ import annotations
+
+import functools
+import resource
+import time
+from array import array
+from collections.abc import Callable
+from typing import Any
+
+import operands
+import operation
+import torch
+from devices import Cpu
+from request import Problem
+from timers import TIMERS
+
+
+class Loop:
+    def __init__(
+        self,
+        device: Cpu,
+        problem: Problem,
+        settings: dict[str, Any],
+        function: Callable[..., Any],
+        began_ns: int,
+    ) -> None:
+        self.device, self.problem, self.settings = device, problem, settings
+        self.function, self.began_ns = function, began_ns
+        self.starts_ns = array("q", [0]) * settings["iterations"]
+        self.timer = TIMERS[settings["timer"]](device, settings)
+        self.operands = operands.Operands(device, problem, settings)
+        self.call = functools.partial(function, *self.operands.in_order())
+
+    def warm_up(self) -> float | None:
+        """Returns how long the first operation took, if there was one."""
+        count, least_ns = self.settings["warmup"], self.settings["warmup_time"] * 1e9
+        done, first = 0, None
+        self.device.drain()
+        start = time.perf_counter_ns()
+        while done < count or (least_ns and time.perf_counter_ns() - start < least_ns):
+            self.timer.result = None
+            self.timer.result = self.call()
+            if done == 0 or least_ns:
+                self.device.drain()
+            if done == 0:
+                first = (time.perf_counter_ns() - start) / 1e9
+            done += 1
+        self.device.drain()
+        return first
+
+    def flush(self) -> None:
+        result = self.timer.result
+        results = result if isinstance(result, (tuple, list)) else [result]
+        self.device.flush(
+            self.settings["flush"],
+            self.operands.in_order() + [tensor for tensor in results if tensor is not None],
+        )
+
+    def prepare(self, sample: int) -> None:
+        """Untimed, before each sample."""
+        settings, moved = self.settings, sample == 0
+        if settings["refresh"] and sample % settings["refresh"] == 0:
+            self.operands.refresh()
+            self.call = functools.partial(self.function, *self.operands.in_order())
+            moved |= settings["refresh_mode"] in ("allocate", "rotate")
+        if moved:
+            self.timer.bind(self.call)
+        if settings["flush"] != "none":
+            self.flush()
+        if settings["idle"] and settings["idle_mode"] == "sleep":
+            time.sleep(settings["idle"])
+        elif settings["idle"]:
+            operands.spin(round(settings["idle"] * 1e9))
+        if settings["sync"] == "each":
+            self.device.drain()
+
+    def take_samples(self, time_limit: float) -> int:
+        count: int = self.settings["iterations"]
+        sync = self.settings["sync"] if self.device.asynchronous else "none"
+        deadline = time.perf_counter_ns() + time_limit * 1e9
+        for sample in range(count):
+            self.prepare(sample)
+            wait = sync == "each" or (sync == "end" and sample + 1 == count)
+            self.starts_ns[sample] = time.perf_counter_ns() - self.began_ns
+            self.timer.sample(sample, self.call, wait)
+            if time_limit > 0 and time.perf_counter_ns() >= deadline:
+                return sample + 1
+        return count
+
+    def measure(self, time_limit: float) -> dict[str, Any]:
+        first = self.warm_up()
+        self.timer.open()
+        try:
+            before = resource.getrusage(resource.RUSAGE_SELF)
+            count = self.take_samples(time_limit)
+            after = resource.getrusage(resource.RUSAGE_SELF)
+        finally:
+            self.timer.close()
+        self.device.drain()
+        sensors = self.device.observe()
+        intervals_ns = self.timer.read(count)
+        if first is None and self.settings["ops_per_iter"] == 1:
+            first = intervals_ns[0] / 1e9
+        return {
+            **sensors,
+            "intervals_ns": intervals_ns,
+            "starts_ns": list(self.starts_ns[:count]),
+            "first_execution": first,
+            "page_faults": after.ru_minflt - before.ru_minflt + after.ru_majflt - before.ru_majflt,
+            "context_switches": after.ru_nivcsw - before.ru_nivcsw,
+            "wall": (time.perf_counter_ns() - self.began_ns) / 1e9,
+        }
+
+    def verify(self) -> float:
+        tensors = operation.every_slot(self.problem, self.operands.in_order(), self.timer.result)
+        plain = {
+            index: tensor.detach().to("cpu", torch.float32).contiguous()
+            for index, tensor in tensors.items()
+        }
+        for slot in self.problem.results():
+            if tuple(plain[slot.index].shape) != slot.shape:
+                raise ValueError(
+                    f"a result has the shape {plain[slot.index].shape}, not {slot.shape}"
+                )
+        return self.device.bridge.verify(
+            {index: tensor.data_ptr() for index, tensor in plain.items()}
+        )

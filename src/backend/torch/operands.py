@@ -1,0 +1,98 @@
+"""A visit's operands, and every way of refreshing them. It mirrors worker/tensors.c."""
+
+from __future__ import annotations
+
+import time
+from typing import Any
+
+import torch
+from devices import Cpu
+from request import Problem, Slot
+
+PAUSE_TRIALS = 3
+SPARE_SETS = {"allocate": 1, "decoy": 2, "pause": 2}
+
+
+def spin(duration_ns: int) -> None:
+    end = time.perf_counter_ns() + duration_ns
+    while time.perf_counter_ns() < end:
+        pass
+
+
+class Operands:
+    def __init__(self, device: Cpu, problem: Problem, settings: dict[str, Any]) -> None:
+        self.device, self.problem = device, problem
+        self.slots = problem.operands()
+        self.mode: str = settings["refresh_mode"] if settings["refresh"] else "never"
+        self.refreshed = [
+            slot
+            for slot in self.slots
+            if settings["refresh"]
+            and settings["refresh_target"] != ("input" if slot.parameter else "weights")
+        ]
+        self.refreshes = self.pause_ns = 0
+        self.ring: list[dict[int, torch.Tensor]] = []
+        self.decoys: dict[int, torch.Tensor] = {}
+        self.prepare_refresh(self.count_ring(settings))
+        self.live = dict(self.ring[0]) if self.ring else {}
+        self.live.update(self.make([slot for slot in self.slots if slot.index not in self.live], 0))
+        if self.ring:
+            # Filling the ring left part of it in the cache.
+            device.flush("all", self.in_order())
+
+    def in_order(self) -> list[torch.Tensor]:
+        return [self.live[slot.index] for slot in self.slots]
+
+    def count_ring(self, settings: dict[str, Any]) -> int:
+        """The ring holds twice the cache, or one set for each refresh of the visit if that is less."""
+        if self.mode != "rotate" or not self.refreshed:
+            return 0
+        refreshes: int = (settings["iterations"] - 1) // settings["refresh"] + 1
+        set_bytes = sum(slot.size for slot in self.refreshed)
+        return min(refreshes + 1, 2 * self.device.cache_bytes() // set_bytes + 2)
+
+    def prepare_refresh(self, ring_sets: int) -> None:
+        spare_sets = ring_sets - 1 if ring_sets else SPARE_SETS.get(self.mode, 0)
+        if spare_sets:
+            needed = sum(
+                slot.size
+                for slot in self.slots + self.problem.results() + spare_sets * self.refreshed
+            )
+            self.device.bridge.check_memory(needed, self.device.free_bytes())
+        self.ring = [self.make(self.refreshed, number) for number in reversed(range(ring_sets))][
+            ::-1
+        ]
+        if self.mode in ("decoy", "pause"):
+            self.decoys = self.make(self.refreshed, 0)
+        if self.mode == "pause":
+            self.pause_ns = min(self.time_replacing(trial) for trial in range(PAUSE_TRIALS))
+            self.decoys = {}
+
+    def time_replacing(self, generation: int) -> int:
+        self.device.drain()
+        start = time.perf_counter_ns()
+        self.decoys = self.make(self.refreshed, generation)
+        self.device.drain()
+        return time.perf_counter_ns() - start
+
+    def make(self, slots: list[Slot], generation: int) -> dict[int, torch.Tensor]:
+        tensors = {slot.index: self.problem.operand(slot, self.device.place) for slot in slots}
+        for index, tensor in tensors.items():
+            self.device.fill(tensor, index, generation)
+        return tensors
+
+    def refresh(self) -> None:
+        """New tensors are made while the old are still held, so their addresses differ."""
+        self.refreshes += 1
+        if self.mode == "allocate":
+            self.live.update(self.make(self.refreshed, self.refreshes))
+        elif self.mode == "rotate" and self.ring:
+            self.live.update(self.ring[self.refreshes % len(self.ring)])
+        elif self.mode == "decoy":
+            self.decoys = self.make(self.refreshed, self.refreshes)
+        elif self.mode == "pause":
+            spin(self.pause_ns)
+        else:
+            generation = self.refreshes if self.mode == "fill" else 0
+            for slot in self.refreshed:
+                self.device.fill(self.live[slot.index], slot.index, generation)

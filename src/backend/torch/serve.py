@@ -1,0 +1,101 @@
+"""The PyTorch worker's side of the protocol. Usage: serve.py BRIDGE-LIBRARY"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from typing import TYPE_CHECKING, Any
+
+import startup
+from bridge import Bridge, Failed, Unsupported
+
+if TYPE_CHECKING:
+    from session import Session
+
+PROTOCOL = 1
+CHANNEL_FD = 3
+# PyTorch reports most refusals as a plain RuntimeError.
+REFUSALS = (
+    "not implemented for",
+    "not supported",
+    "unsupported",
+    "out of memory",
+    "can't allocate memory",
+    "unable to find an engine",
+)
+
+
+class Server:
+    def __init__(self, bridge: Bridge) -> None:
+        self.bridge = bridge
+        self.greeted = False
+        self.session: Session | None = None
+
+    def answer(self, line: bytes) -> dict[str, Any]:
+        message = json.loads(line)
+        name = message.get("request")
+        if name == "hello":
+            return self.greet(line, message)
+        if name not in ("visit", "algorithms"):
+            raise Unsupported(f"unknown request '{name or ''}'")
+        if not self.session:
+            raise Failed("the first request must be a successful hello")
+        return self.session.answer(line, message)
+
+    def greet(self, line: bytes, message: dict[str, Any]) -> dict[str, Any]:
+        if self.greeted:
+            raise Failed("a worker is greeted once")
+        self.bridge.hello(line)
+        self.greeted = True
+        process = message["process"]
+        threads, cpus = startup.load_torch(self.bridge, process, message.get("first_cpu", 0))
+        # Only now may PyTorch be imported: its libraries read their settings as they load.
+        from session import Session
+
+        self.session = Session(self.bridge, process, threads)
+        # Last, so that a GPU driver's own threads are not confined to the launching core.
+        if cpus:
+            os.sched_setaffinity(0, cpus[:1])
+        return self.session.describe()
+
+
+def reply_to(server: Server, line: bytes) -> dict[str, Any]:
+    try:
+        return {"status": "ok", **server.answer(line)}
+    except Unsupported as refusal:
+        return {"status": "unsupported", "reason": str(refusal)}
+    except Failed as failure:
+        return {"status": "failed", "reason": str(failure)}
+    except Exception as error:  # noqa: BLE001 - whatever PyTorch raises costs only this point
+        text = " ".join(str(error).split())[:500]
+        refused = isinstance(error, (NotImplementedError, MemoryError)) or any(
+            words in text.lower() for words in REFUSALS
+        )
+        return {
+            "status": "unsupported" if refused else "failed",
+            "reason": f"PyTorch raised {type(error).__name__}: {text}",
+        }
+
+
+def main() -> int:
+    try:
+        os.set_inheritable(CHANNEL_FD, False)
+    except OSError:
+        print(
+            "This is a worker: convexp starts it, and talks to it on descriptor 3.", file=sys.stderr
+        )
+        return 2
+    server = Server(Bridge(sys.argv[1]))
+    with open(CHANNEL_FD, "rb", closefd=False) as requests, open(CHANNEL_FD, "wb") as replies:
+        for line in requests:
+            reply = {"protocol": PROTOCOL, **reply_to(server, line)}
+            sys.stdout.flush()
+            replies.write(json.dumps(reply, separators=(",", ":")).encode() + b"\n")
+            replies.flush()
+    return 0
+
+
+if __name__ == "__main__":
+    # Unloading PyTorch takes a good part of a second, in every replicate.
+    os._exit(main())

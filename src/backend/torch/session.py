@@ -1,0 +1,150 @@
+"""A greeted worker: what it offers, and the plan of each visit."""
+
+from __future__ import annotations
+
+import gc
+import platform
+import re
+import time
+from collections.abc import Callable
+from typing import Any
+
+import compiled
+import devices
+import implementation
+import operation
+import torch
+from bridge import Bridge, Unsupported
+from loop import Loop
+from request import Problem
+
+DEFAULT_WORKSPACE_LIMIT = 1 << 30
+
+
+def set_switches(problem: Problem) -> None:
+    """Every one, for every visit: PyTorch's own defaults differ from convexp's."""
+    algorithm, backends = problem.layers[0].algorithm, torch.backends
+    backends.cudnn.enabled = backends.mkldnn.enabled = algorithm != "native"
+    backends.cudnn.benchmark = algorithm == "benchmark"
+    backends.cudnn.allow_tf32 = backends.cuda.matmul.allow_tf32 = problem.tf32
+    backends.cudnn.deterministic = problem.deterministic
+    if hasattr(backends.mkldnn, "deterministic"):
+        backends.mkldnn.deterministic = problem.deterministic
+
+
+class Session:
+    def __init__(self, bridge: Bridge, process: dict[str, Any], threads: int) -> None:
+        self.bridge, self.threads, self.backend = bridge, threads, process["backend"]
+        self.device = devices.open_device(bridge, process)
+        self.compiled: dict[Problem, tuple[Callable[..., Any], str]] = {}
+        self.names: dict[Problem, str] = {}
+        self.supports = {
+            "layout": "nchw nhwc",
+            "mode": "eager compile" if hasattr(torch, "compile") else "eager",
+            "allocator": self.device.allocators,
+            "timer": self.device.timers,
+            "output": "allocate",
+            "setup": "once",
+        }
+        # From here on it runs only between visits, and passes over what the import made.
+        gc.disable()
+        gc.freeze()
+
+    def describe(self) -> dict[str, Any]:
+        facts = {"python": platform.python_version()}
+        for name, pattern in (
+            ("onednn", r"(?:MKL-DNN|oneDNN) v([\d.]+)"),
+            ("cudnn", r"CuDNN ([\d.]+)"),
+        ):
+            found = re.search(pattern, torch.__config__.show())
+            if found:
+                facts[name] = found[1]
+        return {
+            "version": f"PyTorch {torch.__version__}",
+            "device": self.device.name,
+            "device_name": self.device.model,
+            "threads": self.threads,
+            "asynchronous": self.device.asynchronous,
+            "allocates_output": True,
+            "separates": self.device.separates,
+            "facts": facts,
+            "supports": self.supports,
+        }
+
+    def answer(self, line: bytes, message: dict[str, Any]) -> dict[str, Any]:
+        try:
+            self.bridge.begin(line, self.device.asynchronous, self.device.free_bytes())
+            if message["request"] == "algorithms":
+                return {"algorithms": self.algorithms(message["settings"]["algorithm"])}
+            return self.visit(message)
+        finally:
+            self.bridge.c.bridge_end()
+            gc.collect()
+
+    def algorithms(self, policy: str | None) -> list[str]:
+        if policy == "remembered":
+            raise Unsupported(
+                "PyTorch cannot keep a search's winner beyond its process; use algorithm = search"
+            )
+        if policy == "search":
+            return ["benchmark"]
+        return (
+            ["default", "benchmark", "native"]
+            if self.device.asynchronous
+            else ["default", "native"]
+        )
+
+    def resolve(self, settings: dict[str, Any], problem: Problem) -> None:
+        on_gpu = self.device.asynchronous
+        if settings["timer"] == "auto":
+            settings["timer"] = "event" if on_gpu else "host"
+        if settings["allocator"] == "auto":
+            settings["allocator"] = "pool" if on_gpu else "system"
+        for key, offered in self.supports.items():
+            if settings[key] not in offered.split():
+                raise Unsupported(
+                    f"{self.backend} has no {key} = {settings[key]} (it offers: {offered})"
+                )
+        algorithms = {layer.algorithm or "default" for layer in problem.layers}
+        if len(algorithms) > 1 or not algorithms <= {"default", "benchmark", "native"}:
+            offered = ", ".join(self.algorithms(None))
+            raise Unsupported(
+                f"{self.backend} has no algorithm = {max(algorithms)} (it offers: {offered})"
+            )
+        if settings["workspace_limit"] != DEFAULT_WORKSPACE_LIMIT:
+            raise Unsupported(
+                "PyTorch sizes its workspace itself, so workspace_limit cannot be set"
+            )
+        if problem.layout == "nhwc" and len(problem.layers[0].kernel) == 1:
+            raise Unsupported("PyTorch has no channels_last form of a 1D input")
+
+    def plan(self, problem: Problem, mode: str) -> tuple[Callable[..., Any], str | None]:
+        place = self.device.place
+        if mode == "eager":
+            return operation.build(problem, place), None
+        if problem not in self.compiled:
+            self.compiled[problem] = compiled.compile_operation(
+                problem, operation.build(problem, place), place
+            )
+            gc.collect()
+            gc.freeze()
+        return self.compiled[problem]
+
+    def visit(self, message: dict[str, Any]) -> dict[str, Any]:
+        settings, problem = message["settings"], Problem.of(message)
+        self.resolve(settings, problem)
+        set_switches(problem)
+        began_ns = time.perf_counter_ns()
+        function, name = self.plan(problem, settings["mode"])
+        setup = (time.perf_counter_ns() - began_ns) / 1e9
+
+        largest = max(slot.size for slot in problem.operands() + problem.results())
+        self.device.reset_allocator(largest, settings["allocator"] == "pool")
+        loop = Loop(self.device, problem, settings, function, began_ns)
+        reply = loop.measure(message["visit"]["time_limit"] or 0)
+        if message["visit"]["verify"]:
+            reply["max_error"] = loop.verify()
+        del loop
+        if name is None and problem not in self.names:
+            self.names[problem] = implementation.eager(problem, self.device.place)
+        return {**reply, "setup": setup, "implementation": name or self.names[problem]}
