@@ -8,7 +8,7 @@ AM_TESTS_ENVIRONMENT = export SOURCE_DIR='$(abs_top_srcdir)' BUILD_DIR='$(abs_to
 
 CLI_TESTS = tests/cli/analyze.sh tests/cli/errors.sh tests/cli/findings.sh tests/cli/language.sh \
 	tests/cli/loop.sh tests/cli/onednn.sh tests/cli/outputs.sh tests/cli/structure.sh \
-	tests/cli/study.sh
+	tests/cli/study.sh tests/cli/torch.sh
 UNIT_TESTS = tests/unit/counts tests/unit/data tests/unit/elements tests/unit/keys \
 	tests/unit/onnx tests/unit/stats
 if SIMULATIONS

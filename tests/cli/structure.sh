@@ -6,7 +6,7 @@
 # Besides util, model and its own headers.
 declare -A may_use=(
     [util]="" [model]="" [stats]="gsl" [spec]="" [wire]="jansson.h" [worker]="wire hwloc.h"
-    [backend]="worker dnnl.h cudnn.h cuda_runtime_api.h" [run]="wire" [plan]="spec run" [store]="sqlite3.h"
+    [backend]="worker wire dnnl.h cudnn.h cuda_runtime_api.h" [run]="wire" [plan]="spec run" [store]="sqlite3.h"
     [import]="jansson.h" [analyze]="stats" [study]="plan run store analyze" [report]="jansson.h"
     [cli]="stats spec wire run plan store import analyze study report jansson.h"
 )
@@ -30,7 +30,7 @@ test_only_the_supervisor_links_gsl_and_it_links_no_back_end() {
     readelf -d "$BUILD_DIR/convexp" >needed
     has needed libgsl
     ! grep -E 'libdnnl|libcud|libgomp' needed || fail "the supervisor links a back end"
-    for worker in "$BUILD_DIR"/convexp-worker-* "$BUILD_DIR/tests/scripted_worker"; do
+    for worker in "$BUILD_DIR"/convexp-{worker-onednn,worker-cudnn,bridge.so} "$BUILD_DIR/tests/scripted_worker"; do
         [ -x "$worker" ] || continue
         readelf -d "$worker" >needed
         lacks needed libgsl

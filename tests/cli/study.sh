@@ -200,4 +200,12 @@ test_an_interruption_prints_what_is_known() {
     has err "incomplete"
 }
 
+test_a_worker_can_keep_values_of_a_key_in_separate_processes() {
+    small "flush = none, data" "layout = nchw, nhwc" "replicates = 1" "rounds = 3"
+    measure "log=log separates=1"
+    # Two for the pilot and two for the replicate, of which only the flushing ones ever flush.
+    equal "$(grep -c '^open' log)" 4
+    equal "$(sqlite3 run/run.db "SELECT flush FROM visits, points ON point = points.id WHERE fresh = 'yes' ORDER BY 1" | xargs)" "data none"
+}
+
 run_tests

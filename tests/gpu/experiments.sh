@@ -36,14 +36,14 @@ test_a_moved_bundle_runs_check_gpu_on_its_own_libraries() {
     has loaded "calling init: $PWD/the bundle/lib/libgsl"
 
     # The stand-in's clock must not reach the supervisor, so only these two programs get it.
-    for program in "the bundle"/bin/convexp-*; do
+    for program in "the bundle"/bin/convexp-{worker-cudnn,spin-check}; do
         mv "$program" "$program.real"
         # shellcheck disable=SC2016
         printf '#!/bin/sh\nLD_PRELOAD=%q exec "$0.real"\n' "$STANDIN_LIBRARY" >"$program"
         chmod +x "$program"
     done
     CONVEXP_PYTHON=absent exits 0 "the bundle/check-gpu" --set input=1x3x8x8 --set replicates=2 --set rounds=1
-    has out "7 passed, 0 failed, 1 skipped"
+    has out "7 passed, 0 failed, 4 skipped"
     lacks out MISSED
     tar -xzf gpu-check-*.tar.gz
     exits 0 convexp plot gpu-check/refresh_rate

@@ -2,7 +2,7 @@ GPU_CLI_TESTS = tests/gpu/experiments.sh tests/gpu/timers.sh tests/gpu/worker.sh
 TESTS += $(GPU_CLI_TESTS)
 EXTRA_DIST += $(GPU_CLI_TESTS) tests/gpu/harness.sh tests/gpu/fixture.h tests/gpu/check-gpu \
 	tests/gpu/make-bundle tests/gpu/bundle-launcher tests/gpu/profiler_time.py \
-	tests/gpu/identical.exp tests/gpu/outputs.exp tests/gpu/profiled.exp
+	tests/gpu/framework.exp tests/gpu/identical.exp tests/gpu/outputs.exp tests/gpu/profiled.exp
 
 if HAVE_CUDNN
 TESTS += tests/gpu/failures tests/gpu/rules

@@ -20,6 +20,23 @@ needs_onednn() {
     [ -x "$BUILD_DIR/convexp-worker-onednn" ] || skip "built without oneDNN"
 }
 
+# Points CONVEXP_PYTHON at a Python that has PyTorch, unless it is set.
+find_torch() {
+    local python
+    for python in "$SOURCE_DIR/.torch/bin/python" python3 /usr/bin/python3 absent; do
+        [ -n "${CONVEXP_PYTHON:-}" ] || ! has_torch "$python" || export CONVEXP_PYTHON=$python
+    done
+    export CONVEXP_PYTHON=${CONVEXP_PYTHON:-absent} PYTHONDONTWRITEBYTECODE=1
+}
+
+has_torch() {
+    "$1" -c 'import importlib.util, sys; sys.exit(not importlib.util.find_spec("torch"))' 2>/dev/null
+}
+
+needs_torch() {
+    has_torch "$CONVEXP_PYTHON" || skip "no Python here has PyTorch"
+}
+
 needs_program() {
     command -v "$1" >/dev/null || skip "$1 is not installed"
 }

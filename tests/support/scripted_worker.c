@@ -17,7 +17,7 @@ enum { ALLOCATE_NS = 100000, FILL_NS = 1000000, FLUSH_NS = 10000000, PLAN_NS = 1
 enum { LAUNCH_NS = 10, CACHE_BYTES = 4096 };
 
 static struct {
-    double op, noise, asynchronous, no_quick;
+    double op, noise, asynchronous, no_quick, separates;
     double first, after_fill, after_flush;   /* added to such an operation */
     double wrong, crash, hang, refuse, slow; /* done for a layer with this many filters */
     FILE *log;
@@ -63,7 +63,8 @@ static int scripted_open(struct backend **out, const struct process *process, in
     *out = NEW(struct backend, 1);
     (*out)->penalty_ns = script.first;
     *info = (struct worker_info){"scripted 1", "cpu", .threads = process->threads,
-                                 .asynchronous = script.asynchronous > 0};
+                                 .asynchronous = script.asynchronous > 0,
+                                 .separates = script.separates > 0 ? "flush" : NULL};
     facts_set(&info->supports, "timer", "host");
     note("open", 0);
     return CX_OK;
@@ -244,6 +245,7 @@ static bool read_argument(const char *argument)
         {"refuse=", &script.refuse},
         {"no_quick=", &script.no_quick},
         {"slow=", &script.slow},
+        {"separates=", &script.separates},
     };
 
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {

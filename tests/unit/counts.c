@@ -2,6 +2,7 @@
 #include "support/unit.h"
 
 #include "plan/counts.h"
+#include "study/stopping.h"
 #include "support/simulate.h"
 
 /* Two compared points, the second `ratio` times as slow. Returns how many replicates fit the
@@ -64,10 +65,54 @@ TEST(compared_points_get_the_same_counts_and_the_fast_one_a_proper_visit)
     run_free(&run);
 }
 
+/* Two points in workers of their own, which take this long to start and to compile. */
+static bool starting_dominates(double operation_s, double start_s, double loading_s,
+                               double *replicate_s)
+{
+    struct cost costs[] = {{operation_s, .start = start_s},
+                           {operation_s, .start = start_s, .loading = loading_s, .worker = 1}};
+    struct run run;
+
+    choose(&run, operation_s, 1, 60);
+    run.method.rounds = COUNT_AUTO;
+    *replicate_s = counts_choose(&run, costs);
+    bool dominates = counts_starting_dominates(&run, costs);
+    run_free(&run);
+    return dominates;
+}
+
+TEST(slow_starts_are_planned_for)
+{
+    double replicate_s;
+
+    assert_false(starting_dominates(1e-3, 1, 0, &replicate_s));
+    assert_within(60 / replicate_s, 10, 12);
+    assert_true(starting_dominates(1e-3, 2, 8, &replicate_s));
+    assert_within(replicate_s, 12, 14);
+    assert_false(starting_dominates(20, 0.01, 0, &replicate_s));
+}
+
+TEST(the_budget_gives_way_to_the_fewest_replicates_only)
+{
+    struct stopping stopping = {.fewest = 3};
+    struct run run;
+
+    choose(&run, 1e-3, 1, 60);
+    run.points[0].status = STATUS_OK;
+    run.history.finished_replicates = 2;
+    assert_int_equal(stopping_decide(&stopping, &run, 70, 30), ENDING_UNFINISHED);
+    assert_int_equal(stopping_decide(&(struct stopping){0}, &run, 70, 30), ENDING_BUDGET);
+    run.history.finished_replicates = 3;
+    assert_int_equal(stopping_decide(&stopping, &run, 100, 30), ENDING_BUDGET);
+    run_free(&run);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_default_budget_holds_enough_replicates_at_every_size),
+        cmocka_unit_test(slow_starts_are_planned_for),
+        cmocka_unit_test(the_budget_gives_way_to_the_fewest_replicates_only),
         cmocka_unit_test(a_budget_of_a_second_is_cut_into_many_replicates),
         cmocka_unit_test(compared_points_get_the_same_counts_and_the_fast_one_a_proper_visit),
     };

@@ -1,0 +1,159 @@
+#!/usr/bin/env bash
+# What is particular to the PyTorch worker. tests/conformance has what all workers share.
+# shellcheck source=tests/support/harness.sh
+. "$SOURCE_DIR/tests/support/harness.sh"
+find_torch
+
+verify() {
+    needs_torch
+    exits 0 convexp verify e.exp --json --set backend=torch --set device=cpu "$@"
+}
+
+needs_compile() {
+    needs_torch
+    needs_program g++
+    "$CONVEXP_PYTHON" -c 'import torch; torch.compile' 2>/dev/null || skip "this PyTorch has no torch.compile"
+}
+
+# with_startup CODE makes every Python run the code first.
+with_startup() {
+    mkdir -p startup && printf '%s\n' "$@" >startup/sitecustomize.py
+    export PYTHONPATH=$PWD/startup
+}
+
+test_without_python_or_pytorch_its_points_are_unsupported_with_the_cure() {
+    needs_onednn
+    small "backend = torch, onednn" "replicates = 1" "rounds = 1"
+    CONVEXP_PYTHON=absent exits 0 convexp e.exp --json --no-plots
+    holds '[.points[].status] == ["unsupported", "ok"] and (.points[0].reason | test("pip install torch"))'
+    needs_program python3
+    with_startup 'import sys; sys.modules["torch"] = None'
+    CONVEXP_PYTHON='' exits 0 convexp e.exp --json --no-plots
+    holds '.points[0] | .status == "unsupported" and (.reason | test("python3 -m pip install torch"))'
+}
+
+test_python3_comes_from_the_path_and_the_working_directory_is_not_imported() {
+    needs_torch
+    mkdir "my env"
+    # shellcheck disable=SC2016
+    printf '#!/bin/sh\ntouch used; exec %q "$@"\n' "$(command -v "$CONVEXP_PYTHON")" >"my env/python3"
+    chmod +x "my env/python3"
+    echo 'raise SystemExit(9)' >torch.py
+    small "backend = torch"
+    CONVEXP_PYTHON='' PATH="$PWD/my env:$PATH" exits 0 convexp verify e.exp
+    [ -f used ]
+}
+
+test_the_allocated_output_is_recorded_and_said_beside_the_comparison() {
+    needs_torch
+    needs_onednn
+    small "backend = onednn, torch" "device = cpu" "replicates = 2" "rounds = 1"
+    exits 0 convexp e.exp -o run --no-plots
+    has out "* torch allocates its output in every call, and onednn here does not"
+    exits 0 convexp report run --json
+    holds '[.points[].output] == ["reuse", "allocate"] and (.comparisons[0].note | test("allocates"))'
+    holds '.machine.torch | test("^PyTorch [12]")'
+    exits 0 convexp e.exp --json --no-plots --set output=allocate --set replicates=1
+    holds '.comparisons[0] | .note == null'
+}
+
+test_a_key_that_it_cannot_carry_out_is_unsupported() {
+    small "[case plain]" "[case reuse]" "output = reuse" "[case any]" "layout = any" "[case setup]" "setup = each" \
+        "[case isa]" "isa = avx2" "[case event]" "timer = event" "[case limit]" "workspace_limit = 1MiB" \
+        "[case remembered]" "algorithm = remembered" "[case 1D]" "input = 1x2x9" "layout = nhwc"
+    verify
+    holds '.points[0].status == "ok" and all(.points[1:][]; .status == "unsupported" and (.reason | length) > 20)'
+    small "dtype = f32, f16, bf16" "grad = no, yes" "allocator = system, pool" "direction = forward, backward_data, backward_weights"
+    verify
+    holds 'all(.points[]; .status == "ok" or (.status == "unsupported" and .axes.dtype != "f32"))'
+}
+
+# oneDNN's own log is the witness, of the path and of the count.
+test_the_implementation_is_the_path_really_taken() {
+    local direction
+    for direction in forward backward_data backward_weights; do
+        small "input = 2x16x40x40" "direction = $direction" "algorithm = search"
+        ONEDNN_VERBOSE=1 verify
+        holds '.points[0].implementation == "oneDNN"'
+        equal "$(grep -c "exec,cpu,convolution,.*$direction" err)" 1
+    done
+    small "[case small]" "[case native]" "input = 2x16x40x40" "algorithm = native" \
+        "[case grouped]" "algorithm = native" "groups = 2" "[case even]" "kernel = 1x2" "padding = same"
+    ONEDNN_VERBOSE=1 verify
+    holds '[.points[].implementation] ==
+        ["native:Slow2d", "native:Slow2d", "native:Slow2d (a call for each group)", "pad + native:Slow2d"]'
+    lacks err "exec,cpu,convolution"
+}
+
+test_switches_threads_and_layout_are_set_not_inherited() {
+    needs_torch
+    with_startup 'import sys' 'def spy(frame, event, function):' \
+        '    if event == "c_call" and function.__name__ == "conv2d":' \
+        '        torch, x = sys.modules["torch"], frame.f_locals["x"]; cudnn = torch.backends.cudnn' \
+        '        print("seen", torch.get_num_threads(), cudnn.allow_tf32, cudnn.deterministic, cudnn.benchmark, cudnn.enabled,' \
+        '              x.is_contiguous(), frame.f_locals["weights"].requires_grad)' 'sys.setprofile(spy)'
+    small "[case all]" "tf32 = yes" "deterministic = yes" "algorithm = search" "layout = nhwc" "grad = yes" "[case none]" \
+        "[case native]" "algorithm = native" "threads = 3"
+    OMP_NUM_THREADS=2 MKL_NUM_THREADS=2 verify
+    equal "$(grep ^seen err)" "seen 1 True True True True False True
+seen 1 False False False True True False
+seen 3 False False False False True False"
+}
+
+test_ftz_reaches_every_thread() {
+    small "input = 8x2x6x6" "weights = subnormal" "data = ones" "threads = 2" "ftz = no, yes"
+    verify --save tensors
+    equal "$(tail -c +129 tensors/1-output.npy | tr -d '\0\200' | wc -c)" 0
+    [ "$(tail -c +129 tensors/0-output.npy | tr -d '\0\200' | wc -c)" -gt 500 ]
+}
+
+test_each_thread_is_pinned_to_a_core_of_its_own() {
+    needs_torch
+    [ "$(lscpu -p=core | grep -v '^#' | sort -u | wc -l)" -gt 1 ] && [ "$(nproc)" = "$(nproc --all)" ] || skip "one core"
+    with_startup 'import os' 'leave = os._exit' 'def report(status):' \
+        '    masks = {tuple(os.sched_getaffinity(int(task))) for task in os.listdir("/proc/self/task")}' \
+        '    print("pinned", sum(len(mask) == 1 for mask in masks), flush=True); leave(status)' 'os._exit = report'
+    small "threads = 1, 2" "pin = yes, no"
+    verify
+    equal "$(grep ^pinned err | cut -d' ' -f2 | xargs)" "1 0 2 0"
+}
+
+test_a_wrong_result_fails_the_point() {
+    needs_torch
+    with_startup 'import torch' 'real = torch.nn.functional.conv2d' 'torch.nn.functional.conv2d = lambda *a: real(*a) * 1.01'
+    small "backend = torch"
+    exits 1 convexp verify e.exp
+    has out "wrong result"
+}
+
+test_the_profiler_times_each_sample() {
+    needs_torch
+    small "backend = torch" "device = cpu" "timer = host, profiler" "iterations = 4" "ops_per_iter = 2" "refresh = 2" \
+        "replicates = 2" "rounds = 1"
+    exits 0 convexp e.exp --json --no-plots
+    holds 'all(.points[]; .status == "ok" and .samples == 8 and .min > 0) and (.comparisons | length) == 1'
+}
+
+# Dynamo gives up on a function after 8 compilations; here it would after 1.
+test_compilation_is_setup_and_never_gives_way_to_eager() {
+    needs_compile
+    with_startup 'import sys, time, torch._dynamo, torch._inductor.compile_fx as inductor' \
+        'torch._dynamo.config.cache_size_limit = torch._dynamo.config.accumulated_cache_size_limit = 1' \
+        'real, clock, skipped = inductor.compile_fx, time.perf_counter_ns, []' \
+        'time.perf_counter_ns = lambda: clock() + sum(skipped)' \
+        'inductor.compile_fx = lambda *a, **k: (skipped.append(10**13), print("compiling"), real(*a, **k))[2]'
+    small "backend = torch" "device = cpu" "mode = compile" "refresh = 2" "iterations = 4" "warmup = 0" "isolate = no" \
+        "replicates = 1" "rounds = 2" "[case one]" "[case two]" "filters = 8" "[case gradient]" "direction = backward_data"
+    exits 0 convexp e.exp --json --no-plots
+    # On that clock a compilation takes 10,000 s.
+    holds 'all(.points[]; .status == "ok" and .max_error < 1e-4 and .setup > 1e4 and .max < 1e3 and
+        (.implementation | startswith("compiled ")))'
+}
+
+test_compile_that_is_turned_off_or_absent_is_unsupported() {
+    small "mode = eager, compile"
+    TORCHDYNAMO_DISABLE=1 verify
+    holds '[.points[].status] == ["ok", "unsupported"]'
+}
+
+run_tests

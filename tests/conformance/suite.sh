@@ -1,0 +1,163 @@
+# What every worker must do. The file that sources this sets WORKER and SPIED (commands: the worker,
+# and the same under its spy), DEVICE (cpu or gpu), and the function needs_worker.
+# shellcheck shell=bash
+
+hello() {
+    jq -nc "{request: \"hello\", protocol: 1, first_cpu: 0, process: {backend: \"w\", device: \"$DEVICE\",
+        threads: 1, pin: false, isa: \"native\", ftz: false}} | ${1:-.}"
+}
+
+# visit [SETTINGS [FILTER]] prints a request: a plain one, with the members of a jq object replaced.
+visit() {
+    jq -nc '{request: "visit", visit: {seed: 7, time_limit: 0, verify: true, save_prefix: null},
+        layers: [{input: [1, 2, 6, 6], filters: 4, groups: 1, kernel: [3, 3], stride: [1, 1], dilation: [1, 1],
+            padding: [0, 0], padding_end: [0, 0], bias: false, algorithm: null}],
+        settings: {direction: "forward", dtype: "f32", layout: "nchw", reorder: "no", algorithm: "heuristic",
+            tf32: false, deterministic: false, workspace_limit: 1073741824, mode: "eager", grad: false,
+            data: "normal", weights: "xavier", refresh: 0, refresh_target: "both", refresh_mode: "allocate",
+            allocator: "auto", warmup: 1, warmup_time: 0, iterations: 3, ops_per_iter: 1, flush: "none",
+            sync: "each", timer: "host", idle: 0, idle_mode: "sleep", output: "allocate", setup: "once"}}'" |
+        .settings += {${1:-}} | ${2:-.}"
+}
+
+# converse COMMAND sends the requests on standard input, and leaves the list of replies in `out`.
+converse() {
+    needs_worker
+    "$BUILD_DIR/tests/converse" "$1" >replies 2>err || fail "$(cat err)"
+    jq -s . replies >out
+}
+
+# spied SETTINGS... makes one visit for each under the spy.
+spied() {
+    local settings
+    converse "$SPIED" < <(hello && for settings; do visit "$settings"; done)
+    holds 'all(.status == "ok")'
+}
+
+# The steps taken. Only a GPU has anything to wait for, and a wait after a wait adds nothing.
+steps() {
+    awk -v device="$DEVICE" '$0 != "drain" || (device == "gpu" && last != "drain") { print } { last = $0 }' events | xargs
+}
+
+# expect_steps STEP...
+expect_steps() {
+    local taken
+    taken=$(steps)
+    printf '%s\n' "$@" >events
+    equal "$taken" "$(steps)"
+}
+
+test_hello_comes_first_and_once() {
+    converse "$WORKER" < <(visit && hello && hello && echo '{"request": "dance"}' && visit)
+    holds 'map(.status) == ["failed", "ok", "failed", "unsupported", "ok"] and all(.protocol == 1)'
+    holds ".[1] | (.version | length) > 3 and (.device | startswith(\"$DEVICE\")) and .threads == 1 and
+        .asynchronous == (\"$DEVICE\" == \"gpu\") and (.supports.timer | test(\"host\"))"
+}
+
+test_another_protocol_version_is_refused_by_name() {
+    converse "$WORKER" < <(hello '.protocol = 2')
+    holds '.[0] | .status == "failed" and (.reason | test("version 2"))'
+}
+
+test_what_it_does_not_know_is_unsupported_and_it_carries_on() {
+    converse "$WORKER" < <(
+        hello
+        visit 'colour: "red"'
+        visit 'flush: "twice"'
+        visit 'iterations: 0'
+        visit 'data: "absent.npy"' '.layers[0].groups = 3'
+        visit '' 'del(.settings.sync)'
+        visit '' '.layers[0].shuffle = true'
+        visit '' '.layers[0].algorithm = "nonesuch"'
+        visit '' '.layers[0].input = [65536, 2, 65536, 65536]'
+        visit
+    )
+    holds '(.[1:-1] | length == 8 and all(.status == "unsupported" and (.reason | length) > 9)) and .[-1].status == "ok"'
+    holds '(.[1].reason | test("colour")) and (.[-2].reason | test("memory"))'
+}
+
+test_each_algorithm_on_offer_runs() {
+    local name
+    converse "$WORKER" < <(hello && visit '' '.request = "algorithms" | del(.visit)')
+    jq -r '.[1].algorithms[]' out >names
+    converse "$WORKER" < <(hello && while read -r name; do visit '' ".layers[0].algorithm = \"$name\""; done <names)
+    holds 'length > 2 and all(.[1:][]; .status == "ok" and .max_error < 1e-3 and (.implementation | length) > 0)'
+}
+
+test_a_reply_has_every_figure() {
+    converse "$WORKER" < <(hello && visit 'iterations: 5' && visit 'iterations: 10000' '.visit.time_limit = 1e-9')
+    holds '.[1] | (.intervals_ns | length == 5 and all(. > 0)) and (.starts_ns | length == 5 and . == unique) and
+        .setup >= 0 and .first_execution > 0 and .wall > 0 and .page_faults >= 0 and .context_switches >= 0'
+    holds '.[2] | (.intervals_ns | length) == 1 and (.starts_ns | length) == 1'
+}
+
+test_refresh_flush_idle_and_sync_come_in_order_and_untimed() {
+    spied 'warmup: 0, iterations: 1, refresh: 1, flush: "all", idle: 0.005' \
+        'warmup: 1, iterations: 1, flush: "data", idle: 7e-6, idle_mode: "spin"'
+    holds 'all(.[1:][]; .intervals_ns == [4000] and (.first_execution | near(4e-6)))'
+    expect_steps fill-input fill-weights drain fill-input fill-weights flush-all sleep drain enqueue drain \
+        fill-input fill-weights drain enqueue drain flush-data spin drain enqueue drain
+}
+
+test_the_host_waits_as_sync_says() {
+    spied 'warmup: 0, iterations: 2, sync: "each"' 'warmup: 0, iterations: 2, sync: "end"'
+    expect_steps fill-input fill-weights drain enqueue drain enqueue drain fill-input fill-weights drain enqueue enqueue drain
+}
+
+test_counts_are_exact() {
+    spied 'warmup: 7, iterations: 5, ops_per_iter: 3'
+    equal "$(grep -cx enqueue events)" 22
+    holds '.[1].intervals_ns == [12000, 12000, 12000, 12000, 12000]'
+    spied 'warmup: 0, warmup_time: 41e-6, iterations: 1'
+    equal "$(grep -cx enqueue events)" 12
+}
+
+test_refreshes_come_before_samples_0_n_2n() {
+    local mode visits=()
+    for mode in allocate fill rewrite decoy pause rotate; do
+        visits+=("iterations: 7, refresh: 3, refresh_mode: \"$mode\"")
+    done
+    spied "${visits[@]}" 'iterations: 7, refresh: 3, refresh_target: "input"'
+    holds 'def gaps: .starts_ns as $s | [range(1; 7) | $s[.] - $s[. - 1] - 4000];
+        all(.[1:][]; .intervals_ns | unique == [4000]) and all(.[1:6][]; gaps == [0, 0, 2e6, 0, 0, 2e6]) and
+        (.[6] | gaps | unique) == [0] and (.[7] | gaps) == [0, 0, 1e6, 0, 0, 1e6]'
+}
+
+test_each_refresh_mode_leaves_the_data_that_it_should() {
+    local mode
+    converse "$WORKER" < <(
+        hello
+        visit '' '.visit.save_prefix = "never-"'
+        for mode in allocate fill rewrite rotate decoy pause; do
+            visit "iterations: 3, refresh: 2, refresh_mode: \"$mode\"" ".visit.save_prefix = \"$mode-\""
+        done
+    )
+    holds 'all(.[1:][]; .status == "ok" and .max_error < 1e-4)'
+    equal "$(for mode in never allocate fill rewrite rotate decoy pause; do cat "$mode-input.npy" "$mode-weights.npy" | cksum; done |
+        awk '!($1 in seen) { seen[$1] = n++ } { printf "%d", seen[$1] }')" 0110100
+}
+
+test_outputs_match_the_reference() {
+    needs_worker
+    small "input = 2x4x9, 2x4x9x8, 2x4x7x6x5" "filters = 8" "direction = forward, backward_data, backward_weights" \
+        "[case kinds]" "groups = 1, 4" "bias = no, yes" "layout = nchw, nhwc" "padding = 1" \
+        "[case windows]" "kernel = 2, 3" "padding = same" "stride = 1, 2" "dilation = 1, 2" \
+        "[case conversions]" "input = 2x4x9x8" "layout = nhwc" "reorder = data, weights, all" "bias = yes" \
+        "[case values]" "direction = forward" "input = 2x4x9x8" "data = uniform, zeros, ones, imagenet, subnormal" \
+        "[case chain]" "direction = forward" "bias = yes" "[then]" "filters = 3" "kernel = 2" "padding = same"
+    exits 0 convexp verify e.exp --json --set backend=w --set "device=$DEVICE" --worker "w=$WORKER"
+    # PyTorch has no channels_last in 1D.
+    equal "$(jq -c '.points[] | select((.status == "ok" and .max_error < 1e-3) or
+        (.status == "unsupported" and .axes.input == "2x4x9" and .axes.layout == "nhwc") | not) | [.axes, .reason, .max_error]' out)" ""
+}
+
+test_the_data_is_the_same_as_every_other_workers() {
+    local file
+    [ "${OWN_GENERATOR:-}" != yes ] || skip "PyTorch's own generator fills a GPU"
+    requests() { hello "$1" && visit 'layout: "nhwc", data: "imagenet", refresh: 2' ".layers[0].bias = true | .visit.save_prefix = \"$2-\""; }
+    converse "$WORKER" < <(requests . own)
+    converse "exec '$BUILD_DIR/tests/scripted_worker'" < <(requests '.process.device = "cpu"' other)
+    for file in input weights bias; do
+        cmp "own-$file.npy" "other-$file.npy"
+    done
+}
