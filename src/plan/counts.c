@@ -149,7 +149,7 @@ double counts_choose(struct run *run, const struct cost *costs)
         double wanted_s =
             fmax(fmax(REPLICATE_S, TIMES_THE_START * start_s), start_s + WANTED_ROUNDS * round_s);
         /* Where starting alone overruns the allowance, a little measuring costs no replicate. */
-        double measuring_s = fmax(fmin(wanted_s, affordable_s) - start_s, start_s / 10);
+        double measuring_s = fmax(fmin(wanted_s, affordable_s) - start_s, start_s / 4);
 
         method->rounds =
             round_s > 0 ? (int64_t)CLAMP(round(measuring_s / round_s), 1, MOST_ROUNDS) : 1;

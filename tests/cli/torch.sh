@@ -87,11 +87,9 @@ test_the_implementation_is_the_path_really_taken() {
 
 test_switches_threads_and_layout_are_set_not_inherited() {
     needs_torch
-    with_startup 'import sys' 'def spy(frame, event, function):' \
-        '    if event == "c_call" and function.__name__ == "conv2d":' \
-        '        torch, x = sys.modules["torch"], frame.f_locals["x"]; cudnn = torch.backends.cudnn' \
-        '        print("seen", torch.get_num_threads(), cudnn.allow_tf32, cudnn.deterministic, cudnn.benchmark, cudnn.enabled,' \
-        '              x.is_contiguous(), frame.f_locals["weights"].requires_grad)' 'sys.setprofile(spy)'
+    with_startup 'import torch' 'real, cudnn = torch.nn.functional.conv2d, torch.backends.cudnn' 'def spy(x, weights, *rest):' \
+        '    print("seen", torch.get_num_threads(), cudnn.allow_tf32, cudnn.deterministic, cudnn.benchmark, cudnn.enabled,' \
+        '          x.is_contiguous(), weights.requires_grad)' '    return real(x, weights, *rest)' 'torch.nn.functional.conv2d = spy'
     small "[case all]" "tf32 = yes" "deterministic = yes" "algorithm = search" "layout = nhwc" "grad = yes" "[case none]" \
         "[case native]" "algorithm = native" "threads = 3"
     OMP_NUM_THREADS=2 MKL_NUM_THREADS=2 verify

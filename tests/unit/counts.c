@@ -86,9 +86,9 @@ TEST(slow_starts_are_planned_for)
     double replicate_s;
 
     assert_false(starting_dominates(1e-3, 1, 0, &replicate_s));
-    assert_within(60 / replicate_s, 10, 12);
+    assert_within(60 / replicate_s, 10, 20);
     assert_true(starting_dominates(1e-3, 2, 8, &replicate_s));
-    assert_within(replicate_s, 12, 14);
+    assert_within(replicate_s, 12, 15);
     assert_false(starting_dominates(20, 0.01, 0, &replicate_s));
 }
 

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import functools
 import resource
 import time
 from array import array
-from collections.abc import Callable
 from typing import Any
 
 import operands
@@ -23,15 +21,15 @@ class Loop:
         device: Cpu,
         problem: Problem,
         settings: dict[str, Any],
-        function: Callable[..., Any],
+        bind: operation.Binder,
         began_ns: int,
     ) -> None:
         self.device, self.problem, self.settings = device, problem, settings
-        self.function, self.began_ns = function, began_ns
+        self.bind, self.began_ns = bind, began_ns
         self.starts_ns = array("q", [0]) * settings["iterations"]
         self.timer = TIMERS[settings["timer"]](device, settings)
         self.operands = operands.Operands(device, problem, settings)
-        self.call = functools.partial(function, *self.operands.in_order())
+        self.call = bind(*self.operands.in_order())
 
     def warm_up(self) -> float | None:
         """Returns how long the first operation took, if there was one."""
@@ -63,7 +61,7 @@ class Loop:
         settings, moved = self.settings, sample == 0
         if settings["refresh"] and sample % settings["refresh"] == 0:
             self.operands.refresh()
-            self.call = functools.partial(self.function, *self.operands.in_order())
+            self.call = self.bind(*self.operands.in_order())
             moved |= settings["refresh_mode"] in ("allocate", "rotate")
         if moved:
             self.timer.bind(self.call)

@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import Any, Callable  # noqa: UP035 - the alias below needs it on Python 3.8
 
 import torch
 from request import DTYPES, WEIGHTS, Layer, Problem
 from torch.nn import functional
 
 
+# Takes the operands, and gives the call without arguments.
+Binder = Callable[..., Callable[[], Any]]
+
+
+def options(layer: Layer) -> tuple[Any, ...]:
+    """As people write them, with one number where one will do: a tuple takes longer to read."""
+    sizes = (layer.stride, layer.even_padding, layer.dilation)
+    return (*(size[0] if len(set(size)) == 1 else size for size in sizes), layer.groups)
+
+
 def forward_layer(layer: Layer) -> Callable[..., Any]:
     convolve = getattr(functional, f"conv{len(layer.kernel)}d")
-    stride, padding, dilation, groups = (
-        layer.stride,
-        layer.even_padding,
-        layer.dilation,
-        layer.groups,
-    )
+    stride, padding, dilation, groups = options(layer)
     extra = layer.extra_padding
 
     def plain(x: torch.Tensor, weights: torch.Tensor, bias: torch.Tensor | None = None) -> Any:
@@ -101,6 +106,19 @@ def with_conversions(problem: Problem, inner: Callable[..., Any]) -> Callable[..
 def build(problem: Problem, place: Any) -> Callable[..., Any]:
     inner = forward(problem) if problem.direction == "forward" else backward(problem, place)
     return with_conversions(problem, inner)
+
+
+def binder(function: Callable[..., Any]) -> Binder:
+    return lambda *operands: partial(function, *operands)
+
+
+def eager_binder(problem: Problem, place: Any) -> Binder:
+    """A lone convolution is called with no Python frame of ours around it."""
+    layer, converts = problem.layers[0], problem.converts(True) or problem.converts(False)
+    if len(problem.layers) > 1 or problem.direction != "forward" or layer.extra_padding or converts:
+        return binder(build(problem, place))
+    convolve, rest = getattr(functional, f"conv{len(layer.kernel)}d"), options(layer)
+    return lambda x, weights, bias=None: partial(convolve, x, weights, bias, *rest)
 
 
 def every_slot(

@@ -118,29 +118,30 @@ class Session:
         if problem.layout == "nhwc" and len(problem.layers[0].kernel) == 1:
             raise Unsupported("PyTorch has no channels_last form of a 1D input")
 
-    def plan(self, problem: Problem, mode: str) -> tuple[Callable[..., Any], str | None]:
+    def plan(self, problem: Problem, mode: str) -> tuple[operation.Binder, str | None]:
         place = self.device.place
         if mode == "eager":
-            return operation.build(problem, place), None
+            return operation.eager_binder(problem, place), None
         if problem not in self.compiled:
             self.compiled[problem] = compiled.compile_operation(
                 problem, operation.build(problem, place), place
             )
             gc.collect()
             gc.freeze()
-        return self.compiled[problem]
+        function, name = self.compiled[problem]
+        return operation.binder(function), name
 
     def visit(self, message: dict[str, Any]) -> dict[str, Any]:
         settings, problem = message["settings"], Problem.of(message)
         self.resolve(settings, problem)
         set_switches(problem)
         began_ns = time.perf_counter_ns()
-        function, name = self.plan(problem, settings["mode"])
+        bind, name = self.plan(problem, settings["mode"])
         setup = (time.perf_counter_ns() - began_ns) / 1e9
 
         largest = max(slot.size for slot in problem.operands() + problem.results())
         self.device.reset_allocator(largest, settings["allocator"] == "pool")
-        loop = Loop(self.device, problem, settings, function, began_ns)
+        loop = Loop(self.device, problem, settings, bind, began_ns)
         reply = loop.measure(message["visit"]["time_limit"] or 0)
         if message["visit"]["verify"]:
             reply["max_error"] = loop.verify()
