@@ -11,9 +11,11 @@ src_libcommon_a_SOURCES = \
 	src/util/names.c src/util/names.h src/util/npy.c src/util/npy.h src/util/path.c \
 	src/util/path.h src/util/random.c src/util/random.h src/util/text.c src/util/text.h \
 	src/util/units.c src/util/units.h \
-	src/model/field.c src/model/field.h src/model/layer.c src/model/layer.h src/model/result.c \
-	src/model/result.h src/model/run.c src/model/run.h src/model/settings.c \
-	src/model/settings.h src/model/visit.c src/model/visit.h \
+	src/model/estimate.c src/model/estimate.h src/model/evidence.h src/model/field.c \
+	src/model/field.h src/model/inquiry.c src/model/inquiry.h src/model/layer.c \
+	src/model/layer.h src/model/result.c src/model/result.h src/model/run.c src/model/run.h \
+	src/model/settings.c src/model/settings.h src/model/visit.c src/model/visit.h \
+	src/model/written.c src/model/written.h \
 	src/wire/channel.c src/wire/channel.h src/wire/message.c src/wire/message.h \
 	src/wire/record.c src/wire/record.h
 
@@ -48,7 +50,8 @@ src_libsupervisor_a_SOURCES = \
 	src/import/import.h src/import/list.c src/import/nvbench.c src/import/rows.c \
 	src/import/rows.h src/import/table.c \
 	src/analyze/analyze.c src/analyze/analyze.h src/analyze/compare.c src/analyze/compare.h \
-	src/analyze/device.c src/analyze/device.h src/analyze/index.c src/analyze/index.h \
+	src/analyze/contrast.c src/analyze/contrast.h src/analyze/device.c src/analyze/device.h \
+	src/analyze/evidence.c src/analyze/evidence.h src/analyze/index.c src/analyze/index.h \
 	src/analyze/refresh.c src/analyze/refresh.h src/analyze/summary.c src/analyze/summary.h \
 	src/analyze/unpaired.c src/analyze/unpaired.h \
 	src/analyze/findings/after_refresh.c src/analyze/findings/cliff.c \
@@ -61,8 +64,14 @@ src_libsupervisor_a_SOURCES = \
 	src/analyze/findings/subject.c src/analyze/findings/timer_resolution.c \
 	src/analyze/findings/unsynchronized.c \
 	src/study/keep.c src/study/stopping.c src/study/stopping.h src/study/study.c \
-	src/study/study.h src/study/verify.c \
-	src/report/chart.c src/report/chart.h src/report/csv.c src/report/figures.h \
+	src/study/study.h src/study/trial.c src/study/trial.h src/study/verify.c \
+	src/explain/attempt.c src/explain/attempt.h src/explain/causes.c src/explain/causes.h \
+	src/explain/conclude.c src/explain/conclude.h src/explain/controls.c src/explain/design.c \
+	src/explain/design.h src/explain/examine.c src/explain/examine.h src/explain/explain.c \
+	src/explain/explain.h src/explain/observations.c src/explain/subject.c \
+	src/explain/subject.h src/explain/suspicions.c \
+	src/report/answers.c src/report/answers.h src/report/chart.c src/report/chart.h \
+	src/report/csv.c src/report/figures.h src/report/figures_controls.c \
 	src/report/figures_point.c src/report/figures_run.c src/report/gnuplot.c \
 	src/report/gnuplot.h src/report/grid.c src/report/grid.h src/report/json.c \
 	src/report/phrases.c src/report/phrases.h src/report/report.c src/report/report.h \
@@ -72,9 +81,9 @@ src_libsupervisor_a_SOURCES = \
 bin_PROGRAMS = convexp
 convexp_LDADD = $(SUPERVISOR_LIBS)
 convexp_SOURCES = \
-	src/cli/analyze.c src/cli/check.c src/cli/cli.h src/cli/doctor.c src/cli/help.c \
-	src/cli/job.c src/cli/main.c src/cli/options.c src/cli/plot.c src/cli/progress.c \
-	src/cli/progress.h src/cli/report.c src/cli/run.c src/cli/verify.c
+	src/cli/analyze.c src/cli/check.c src/cli/cli.h src/cli/doctor.c src/cli/explain.c \
+	src/cli/help.c src/cli/job.c src/cli/main.c src/cli/options.c src/cli/plot.c \
+	src/cli/progress.c src/cli/progress.h src/cli/report.c src/cli/run.c src/cli/verify.c
 
 if HAVE_ONEDNN
 pkglibexec_PROGRAMS += convexp-worker-onednn

@@ -6,7 +6,7 @@ SH_LOG_DRIVER = $(LOG_DRIVER)
 AM_TESTS_ENVIRONMENT = export SOURCE_DIR='$(abs_top_srcdir)' BUILD_DIR='$(abs_top_builddir)' \
 	LSAN_OPTIONS='suppressions=$(abs_top_srcdir)/tests/support/leaks.supp:print_suppressions=0';
 
-CLI_TESTS = tests/cli/analyze.sh tests/cli/errors.sh tests/cli/findings.sh tests/cli/language.sh \
+CLI_TESTS = tests/cli/analyze.sh tests/cli/errors.sh tests/cli/explain.sh tests/cli/findings.sh tests/cli/language.sh \
 	tests/cli/loop.sh tests/cli/onednn.sh tests/cli/outputs.sh tests/cli/structure.sh \
 	tests/cli/study.sh tests/cli/torch.sh
 UNIT_TESTS = tests/unit/counts tests/unit/data tests/unit/elements tests/unit/keys \
@@ -20,7 +20,8 @@ check_PROGRAMS = $(UNIT_TESTS) tests/scripted_worker
 EXTRA_DIST += $(CLI_TESTS) tests/support/harness.sh tests/support/leaks.supp \
 	tests/support/run-unit tests/support/unit.h
 
-tests_scripted_worker_SOURCES = tests/support/scripted_worker.c
+tests_scripted_worker_SOURCES = tests/support/scripted_worker.c tests/support/script.c \
+	tests/support/script.h
 tests_scripted_worker_LDADD = $(WORKER_LIBS)
 
 # The default, for the unit tests.

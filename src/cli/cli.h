@@ -2,6 +2,7 @@
 #ifndef CX_CLI_CLI_H
 #define CX_CLI_CLI_H
 
+#include "cli/progress.h"
 #include "model/result.h"
 #include "report/report.h"
 #include "run/crew.h"
@@ -55,6 +56,7 @@ void cli_free(struct invocation *invocation);
 void cli_print_help(FILE *out);
 
 int command_run(const struct invocation *invocation, struct error *err);
+int command_explain(const struct invocation *invocation, struct error *err);
 int command_check(const struct invocation *invocation, struct error *err);
 int command_verify(const struct invocation *invocation, struct error *err);
 int command_report(const struct invocation *invocation, struct error *err);
@@ -68,6 +70,7 @@ struct job {
     struct crew crew;
     struct run run;
     struct analysis analysis;
+    struct bar bar;
 };
 
 /* Each takes a zeroed job, which the caller closes whatever it returns. */
@@ -76,6 +79,13 @@ int job_survey(struct job *job, const struct invocation *invocation, bool keep_a
                struct error *err);
 int job_load(struct job *job, const char *directory, bool with_starts, struct error *err);
 void job_close(struct job *job);
+
+/* The steps of a command that measures. `rc` is how the measuring ended. */
+struct study job_study(struct job *job, const struct invocation *invocation);
+int job_begin(struct job *job, const struct invocation *invocation, bool **chosen,
+              struct error *err);
+int job_finish(struct job *job, const struct invocation *invocation, const struct study *study,
+               const bool *chosen, int rc, struct error *err);
 
 /* Prints the results in the form that the options ask for, or else with `table`. */
 void job_print(const struct job *job, const struct invocation *invocation, report_writer *table);

@@ -43,8 +43,8 @@ static void print_keys(FILE *out)
 void cli_print_help(FILE *out)
 {
     fputs("Usage: convexp [COMMAND] FILE-OR-DIR [OPTION...]\n"
-          "Times convolutions, and says whether a difference is real and how large it "
-          "is.\n\nCommands:\n",
+          "Times convolutions, and says whether a difference is real, how large it is and what "
+          "causes it.\n\nCommands:\n",
           out);
     for (const struct command *command = commands; command->name; command++)
         fprintf(out, "  %-23s%s\n",

@@ -114,6 +114,7 @@ int job_draw(const struct job *job, const bool *chosen, const char *directory, s
         else if (chosen[i])
             cli_say("warning", text_format("point %zu has no samples to draw", i));
     }
+    figures_of_controls(&job->run, &charts);
     figures_of_findings(&job->run, &job->analysis, chosen, &charts);
     int rc = gnuplot_draw(&charts, directory, err);
     for (size_t i = 0; rc == CX_OK && i < charts.count; i++)
@@ -128,7 +129,8 @@ int job_present(struct job *job, const struct invocation *invocation, const char
     struct names drawn = {0};
     struct error why;
 
-    analyze_run(&job->run, &job->analysis);
+    if (!job->analysis.summaries)
+        analyze_run(&job->run, &job->analysis);
     int rc = report_save(directory, &job->run, &job->analysis, err);
     job_print(job, invocation, report_table);
     cli_say("stored", directory);

@@ -8,6 +8,8 @@
 #define TAKES(option) (1U << OPTION_##option)
 #define EXPERIMENT_OPTIONS (TAKES(SET) | TAKES(WORKER) | TAKES(JSON))
 
+#define RUN_OPTIONS (EXPERIMENT_OPTIONS | TAKES(OUTPUT) | TAKES(NO_PLOTS) | TAKES(POINT))
+
 const struct option_row option_rows[OPTION_COUNT] = {
     [OPTION_OUTPUT] = {"-o", "DIR",
                        "write here, not to results/NAME/TIMESTAMP or the run's directory"},
@@ -25,8 +27,10 @@ const struct option_row option_rows[OPTION_COUNT] = {
 };
 
 const struct command commands[] = {
-    {"run", "FILE.exp", EXPERIMENT_OPTIONS | TAKES(OUTPUT) | TAKES(NO_PLOTS) | TAKES(POINT),
-     command_run, "measure, analyse and draw; the word run may be left out"},
+    {"run", "FILE.exp", RUN_OPTIONS, command_run,
+     "measure, analyse and draw; the word run may be left out"},
+    {"explain", "FILE.exp|DIR", RUN_OPTIONS, command_explain,
+     "find the cause of each difference by control experiments"},
     {"check", "FILE.exp", EXPERIMENT_OPTIONS, command_check,
      "list the points, and measure nothing"},
     {"verify", "FILE.exp", EXPERIMENT_OPTIONS | TAKES(SAVE), command_verify,

@@ -21,11 +21,6 @@ const char *const finding_names[] = {"first_call",
                                      "noisy_machine",
                                      NULL};
 
-struct estimate estimate_unknown(void)
-{
-    return (struct estimate){NAN, NAN, NAN};
-}
-
 struct summary summary_unknown(void)
 {
     struct estimate unknown = estimate_unknown();

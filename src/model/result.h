@@ -4,10 +4,6 @@
 
 #include "model/run.h"
 
-struct estimate {
-    double value, low, high;
-};
-
 struct summary {
     size_t samples;
     size_t replicates;
@@ -73,7 +69,8 @@ struct finding {
     enum finding_kind kind;
     size_t *points;
     size_t point_count;
-    size_t lead;        /* the point where it is strongest, which the next four describe */
+    size_t lead;        /* the point where it is strongest, which the next five describe */
+    size_t neighbour;   /* of a cliff: the point before it */
     double effect;      /* a ratio */
     double at;          /* a sample's index, or a period; NaN for neither */
     bool across_visits; /* `at` counts all the point's samples in turn, not those of each visit */
@@ -93,7 +90,6 @@ struct analysis {
     struct names warnings;
 };
 
-struct estimate estimate_unknown(void);
 struct summary summary_unknown(void);
 struct estimate summary_statistic(const struct summary *summary, enum statistic statistic);
 bool summary_is_known(const struct summary *summary);

@@ -40,6 +40,8 @@ const struct field history_fields[] = {
     FIELD(history, elapsed, REAL),
     FIELD(history, finished_replicates, INT),
     CHOICE(history, ending, ending_names),
+    FIELD(history, budget_is_set, BOOL),
+    FIELD(history, explained, BOOL),
     {0},
 };
 
@@ -67,6 +69,7 @@ void run_free(struct run *run)
     free(run->points);
     free(run->pairs);
     free(run->visits);
+    inquiry_free(&run->inquiry);
     names_free(&run->axes);
     facts_free(&run->machine);
     *run = (struct run){0};

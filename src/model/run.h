@@ -2,6 +2,7 @@
 #ifndef CX_MODEL_RUN_H
 #define CX_MODEL_RUN_H
 
+#include "model/inquiry.h"
 #include "model/visit.h"
 
 enum { POINTS_MAX = 100000, SAMPLES_MAX = 100000000, NO_POINT = -1 };
@@ -25,7 +26,6 @@ struct method {
     int64_t rounds;
     double precision;
     double budget;
-    bool budget_is_set; /* by the user, so that it is never extended; not stored */
     double timeout;
     enum order order;
     enum isolate isolate;
@@ -46,6 +46,8 @@ struct history {
     double elapsed;
     int64_t finished_replicates; /* visits of later ones are left out of the analysis */
     enum ending ending;
+    bool budget_is_set; /* by the user, so that it is never extended */
+    bool explained;
 };
 
 /* All that a file gives of a point whose samples it lacks. An unknown count is 0. */
@@ -84,6 +86,7 @@ struct run {
     size_t pair_count;
     struct visit *visits; /* in the order made */
     size_t visit_count;
+    struct inquiry inquiry;
 };
 
 extern const struct field method_fields[];

@@ -11,11 +11,9 @@ const struct field worker_info_fields[] = {
 };
 
 const struct field visit_request_fields[] = {
-    FIELD(visit_request, seed, INT),
-    FIELD(visit_request, time_limit, REAL),
-    FIELD(visit_request, verify, BOOL),
-    FIELD(visit_request, save_prefix, TEXT),
-    {0},
+    FIELD(visit_request, seed, INT),         FIELD(visit_request, time_limit, REAL),
+    FIELD(visit_request, verify, BOOL),      FIELD(visit_request, evidence, BOOL),
+    FIELD(visit_request, save_prefix, TEXT), {0},
 };
 
 const struct field visit_place_fields[] = {
@@ -30,7 +28,10 @@ const struct field visit_measured_fields[] = {
     FIELD(visit, context_switches, REAL), FIELD(visit, clock_mhz, REAL),
     FIELD(visit, memory_clock_mhz, REAL), FIELD(visit, temperature_c, REAL),
     FIELD(visit, power_w, REAL),          FIELD(visit, other_processes, REAL),
-    FIELD(visit, throttle, TEXT),         {0},
+    FIELD(visit, throttle, TEXT),         FIELD(visit, busy_cores, REAL),
+    FIELD(visit, subnormal_input, REAL),  FIELD(visit, subnormal_weights, REAL),
+    FIELD(visit, subnormal_output, REAL), FIELD(visit, planning, REAL),
+    FIELD(visit, converting, REAL),       {0},
 };
 
 struct visit visit_blank(void)

@@ -21,6 +21,7 @@ struct visit_request {
     int64_t seed;
     double time_limit;       /* if positive, stop sampling after this long: pilots and searches */
     bool verify;             /* check the output after the samples */
+    bool evidence;           /* after that, time plan creation and conversions by themselves */
     const char *save_prefix; /* also write the tensors to PREFIXinput.npy and so on */
 };
 
@@ -40,6 +41,13 @@ struct visit {
     /* Over the sampling loop, untimed steps included. */
     double page_faults;
     double context_switches;
+    double busy_cores; /* processor time over wall time */
+
+    /* From the check: the share of each tensor's values that are subnormal, at most in any layer.
+     */
+    double subnormal_input, subnormal_weights, subnormal_output;
+    /* Asked for as evidence, where an operation includes them. */
+    double planning, converting;
 
     /* The device's state after the last sample. */
     double clock_mhz;

@@ -13,7 +13,7 @@ static const double LOADING_ALLOWANCE_S = 0.1;
 static const double FINAL_VISIT_S = 0.01, CONTENDER_RATIO = 2, HOPELESS_RATIO = 20,
                     LEAST_TIMEOUT_S = 5;
 
-struct outcome {
+struct result {
     int code;
     const char *text; /* the winner, or why there is none */
 };
@@ -90,11 +90,11 @@ static int race(struct crew *crew, struct settings *problem, const struct names 
     return isinf(best) || rc == CX_EINTERRUPTED ? rc : CX_OK;
 }
 
-static struct outcome search_problem(struct crew *crew, struct settings *problem)
+static struct result search_problem(struct crew *crew, struct settings *problem)
 {
     struct names names = {0};
     struct error why;
-    struct outcome outcome = {crew_algorithms(crew, problem, &names, &why), NULL};
+    struct result outcome = {crew_algorithms(crew, problem, &names, &why), NULL};
 
     if (outcome.code == CX_OK && names.count == 1)
         outcome.text = names.items[0];
@@ -116,7 +116,7 @@ static bool still_runs(struct crew *crew, struct settings *problem, const char *
 }
 
 /* A stale or damaged entry means a new search, never a failure. */
-static struct outcome recall_or_search(struct crew *crew, struct settings *problem, const char *cpu)
+static struct result recall_or_search(struct crew *crew, struct settings *problem, const char *cpu)
 {
     const struct worker_info *info;
     struct error why;
@@ -125,9 +125,9 @@ static struct outcome recall_or_search(struct crew *crew, struct settings *probl
         return search_problem(crew, problem);
     const char *key = remember_key(problem, info, cpu), *name = remember_recall(key);
     if (name && still_runs(crew, problem, name))
-        return (struct outcome){CX_OK, name};
+        return (struct result){CX_OK, name};
     problem->layers[0].algorithm = NULL;
-    struct outcome outcome = search_problem(crew, problem);
+    struct result outcome = search_problem(crew, problem);
     if (outcome.code == CX_OK)
         remember_store(key, outcome.text);
     return outcome;
@@ -136,7 +136,7 @@ static struct outcome recall_or_search(struct crew *crew, struct settings *probl
 int search_algorithms(struct run *run, struct crew *crew, struct error *err)
 {
     struct lookup known = {0};
-    struct outcome *outcomes = NULL;
+    struct result *outcomes = NULL;
     size_t count = 0;
     int rc = CX_OK;
 
@@ -153,7 +153,7 @@ int search_algorithms(struct run *run, struct crew *crew, struct error *err)
             size_t index = lookup_claim(&known, settings_identity(&problem), count);
 
             if (index >= count) {
-                struct outcome outcome =
+                struct result outcome =
                     remembered ? recall_or_search(crew, &problem, facts_get(&run->machine, "cpu"))
                                : search_problem(crew, &problem);
                 index = count;

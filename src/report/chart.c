@@ -8,7 +8,7 @@
 #include "util/units.h"
 
 /* Over a wider range than this, a linear scale flattens the small values. */
-static const double LOG_FROM = 8;
+static const double LOG_FROM = 8, RATIO_LOG_FROM = 4;
 
 struct chart *charts_add(struct charts *charts, const struct run *run, const char *name,
                          const char *subtitle)
@@ -84,6 +84,17 @@ void chart_scale_times(struct chart *chart, bool on_x, const char *label)
                 (struct estimate){y->value / unit->size, y->low / unit->size, y->high / unit->size};
         }
     }
+}
+
+void chart_scale_ratios(struct chart *chart, bool on_x, const char *label, double threshold)
+{
+    struct scale *scale = on_x ? &chart->x : &chart->y;
+    double low, high;
+
+    chart_extent(chart, on_x, &low, &high);
+    scale->log = fmax(high, 1) > RATIO_LOG_FROM * fmin(low, 1);
+    scale->label = text_format("%s%s", label, scale->log ? " (log scale)" : "");
+    APPEND(chart->rules, chart->rule_count, (struct rule){on_x, 1, 1 + threshold, NULL});
 }
 
 void charts_free(struct charts *charts)

@@ -85,6 +85,8 @@ void scale_add_tic(struct scale *scale, double at, const char *label);
 void chart_extent(const struct chart *chart, bool on_x, double *low, double *high);
 /* Converts the values from seconds to a fitting unit, and names it in their scale's label. */
 void chart_scale_times(struct chart *chart, bool on_x, const char *label);
+/* For values that are ratios: draws the line at 1, with the threshold around it. */
+void chart_scale_ratios(struct chart *chart, bool on_x, const char *label, double threshold);
 const char *chart_time_label(const char *label, const struct unit *unit, bool log);
 void charts_free(struct charts *charts);
 

@@ -17,4 +17,7 @@ void figures_of_point(const struct run *run, const struct analysis *analysis, si
 void figures_of_findings(const struct run *run, const struct analysis *analysis, const bool *drawn,
                          struct charts *charts);
 
+/* `controls`: for each question of an explained run, the ratio under each control. */
+void figures_of_controls(const struct run *run, struct charts *charts);
+
 #endif

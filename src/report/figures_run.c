@@ -11,7 +11,7 @@
 #include "util/text.h"
 
 enum { MOST_ROWS = 30, MOST_PAGES = 12 };
-static const double ROW_OFFSET = 0.14, RATIO_LOG_FROM = 4;
+static const double ROW_OFFSET = 0.14;
 
 /* Something to draw for a point: its times, or one of its ratios. */
 struct item {
@@ -139,17 +139,6 @@ static void draw_times(const struct sheet *sheet, struct chart *chart, const str
     chart_scale_times(chart, chart->rows > 0, "time per operation");
 }
 
-static void finish_ratio_scale(struct chart *chart, bool on_x, const char *label, double threshold)
-{
-    struct scale *scale = on_x ? &chart->x : &chart->y;
-    double low, high;
-
-    chart_extent(chart, on_x, &low, &high);
-    scale->log = fmax(high, 1) > RATIO_LOG_FROM * fmin(low, 1);
-    scale->label = text_format("%s%s", label, scale->log ? " (log scale)" : "");
-    APPEND(chart->rules, chart->rule_count, (struct rule){on_x, 1, 1 + threshold, NULL});
-}
-
 static void draw_ratios(const struct sheet *sheet, struct chart *chart, const struct item *first,
                         const struct item *end)
 {
@@ -170,7 +159,7 @@ static void draw_ratios(const struct sheet *sheet, struct chart *chart, const st
         series_add(&chart->series[by_line ? chart->series_count - 1 : item->comparison->verdict],
                    chart->rows ? (double)(item - first) : item->x, item->comparison->ratio);
     }
-    finish_ratio_scale(chart, chart->rows > 0, phrase_ratio_name(sheet->run),
+    chart_scale_ratios(chart, chart->rows > 0, phrase_ratio_name(sheet->run),
                        sheet->run->method.threshold);
 }
 
@@ -209,7 +198,7 @@ static void add_ages(const struct run *run, const struct analysis *analysis, str
     }
     if (chart) {
         chart->x.label = "samples since the refresh (0 is the next call)";
-        finish_ratio_scale(chart, false, "time / time of the call before the refresh",
+        chart_scale_ratios(chart, false, "time / time of the call before the refresh",
                            run->method.threshold);
     }
 }
@@ -244,7 +233,9 @@ bool figures_of_run(const struct run *run, const struct analysis *analysis, stru
     whole &= paginate(
         &ratios, "ratio",
         text_format("Against %s, with %s intervals that hold together. Grey: within the threshold",
-                    text_equal(baseline, "parts") ? "the sum of the layers" : baseline,
+                    text_equal(baseline, "parts")   ? "the sum of the layers"
+                    : text_equal(baseline, "pairs") ? "the case before"
+                                                    : baseline,
                     phrase_confidence(run)),
         draw_ratios);
     add_ages(run, analysis, charts);

@@ -1,7 +1,9 @@
 /* The JSON that convexp(1) documents. Scripts depend on every name here. */
 #include <jansson.h>
 #include <math.h>
+#include <stdlib.h>
 
+#include "report/answers.h"
 #include "report/report.h"
 #include "util/text.h"
 
@@ -155,6 +157,61 @@ static json_t *new_list(json_t *root, const char *name)
     return list;
 }
 
+static json_t *point_or_null(int64_t point)
+{
+    return point == NO_POINT ? json_null() : json_integer(point);
+}
+
+static json_t *explanation_object(const struct answer *answer,
+                                  const struct explanation *explanation)
+{
+    const struct question *question = answer->question;
+    json_t *object = json_object();
+    struct names lines = {0};
+
+    names_add(&lines, question->headline);
+    answer_lines(answer, explanation, &lines);
+    set(object, "point", json_integer(question->point));
+    set(object, "baseline", point_or_null(question->baseline));
+    set(object, "finding", string(question->finding));
+    set(object, "cause", string(cause_names[explanation->cause]));
+    set(object, "share", number(explanation->share));
+    set(object, "vanished", json_boolean(question->vanished));
+    set(object, "text", string(text_join(lines.items, " ")));
+    names_free(&lines);
+    json_t *controls = new_list(object, "controls");
+    for (size_t i = 0; i < answer->control_count; i++) {
+        const struct control *control = &answer->controls[i];
+
+        json_array_append_new(
+            controls,
+            json_pack("{s:o, s:s, s:o, s:o, s:o, s:s, s:o}", "set", string(control->set), "tests",
+                      cause_names[control->cause], "ratio", estimate(control->ratio),
+                      "uncontrolled", estimate(control->uncontrolled), "share",
+                      number(control->share), "outcome", outcome_names[control->outcome], "run",
+                      string(control->directory)));
+    }
+    return object;
+}
+
+static void add_answers(json_t *root, const struct run *run, const struct analysis *analysis)
+{
+    json_t *list = new_list(root, "explanations");
+    struct absence *absences;
+    size_t absent = absences_find(run, analysis, &absences);
+
+    for (struct answer answer = {0}; answer_next(&run->inquiry, &answer);)
+        for (size_t i = 0; i < answer.explanation_count; i++)
+            json_array_append_new(list, explanation_object(&answer, &answer.explanations[i]));
+    list = new_list(root, "absences");
+    for (size_t i = 0; i < absent; i++)
+        json_array_append_new(
+            list, json_pack("{s:I, s:o, s:o, s:o}", "point", (json_int_t)absences[i].point,
+                            "baseline", point_or_null(absences[i].baseline), "hidden",
+                            number(absences[i].hidden), "text", string(absences[i].text)));
+    free(absences);
+}
+
 void report_json(FILE *out, const struct run *run, const struct analysis *analysis)
 {
     json_t *root = json_object(), *machine = json_object(), *list;
@@ -185,7 +242,7 @@ void report_json(FILE *out, const struct run *run, const struct analysis *analys
     list = new_list(root, "findings");
     for (size_t i = 0; i < analysis->finding_count; i++)
         json_array_append_new(list, finding_object(&analysis->findings[i]));
-    new_list(root, "explanations");
+    add_answers(root, run, analysis);
     list = new_list(root, "warnings");
     for (size_t i = 0; i < analysis->warnings.count; i++)
         json_array_append_new(list, string(analysis->warnings.items[i]));

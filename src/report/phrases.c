@@ -2,42 +2,12 @@
 
 #include <math.h>
 
+#include "model/written.h"
 #include "util/mem.h"
 #include "util/text.h"
 #include "util/units.h"
 
 enum { MOST_VALUES_LISTED = 4 };
-
-static const char *with_interval(struct estimate estimate, double scale, int decimals,
-                                 const char *unit)
-{
-    const char *value = text_format("%.*f%s", decimals, estimate.value / scale, unit);
-
-    if (isnan(estimate.low))
-        return isnan(estimate.value) ? "-" : value;
-    if (estimate.high > 1e4 * estimate.value)
-        return text_format("%s [unbounded]", value);
-    return text_format("%s [%.*f, %.*f]", value, decimals, estimate.low / scale, decimals,
-                       estimate.high / scale);
-}
-
-static int decimals_for(double value)
-{
-    return fabs(value) >= 1000 ? 0 : fabs(value) >= 100 ? 1 : fabs(value) >= 10 ? 2 : 3;
-}
-
-const char *phrase_time(struct estimate time)
-{
-    const struct unit *unit = units_for_time(time.value);
-
-    return with_interval(time, unit->size, decimals_for(time.value / unit->size),
-                         text_format(" %s", unit->name));
-}
-
-const char *phrase_ratio(struct estimate ratio)
-{
-    return with_interval(ratio, 1, ratio.value < 0.1 ? 5 : decimals_for(ratio.value), "");
-}
 
 const char *phrase_platform(const struct run *run)
 {
@@ -76,34 +46,6 @@ const char *phrase_confidence(const struct run *run)
     return text_format("%.6g%%", 100 * run->method.confidence);
 }
 
-/* A field's value as an experiment file would write it; NULL where it has no bearing. */
-static const char *as_written(const struct field *field, const void *record,
-                              const struct settings *settings)
-{
-    const char *name = field->name, *text = field_text(field, record);
-
-    if ((text_starts_with(name, "refresh_") && !settings->refresh) ||
-        text_equal(name, "warmup_time") || (text_equal(name, "idle_mode") && settings->idle == 0) ||
-        ((text_equal(name, "mode") || text_equal(name, "grad")) &&
-         !text_equal(settings->process.backend, "torch") && !settings->grad &&
-         settings->mode == MODE_EAGER))
-        return NULL;
-    if (text_equal(name, "padding_end"))
-        return dims_equal(&((const struct layer *)record)->padding,
-                          &FIELD_AT(const struct dims, field, record))
-                   ? NULL
-                   : text;
-    if (text_equal(name, "warmup") && settings->warmup_time > 0)
-        return units_compact_time(settings->warmup_time);
-    if (text_equal(name, "idle"))
-        return units_compact_time(settings->idle);
-    if (text_equal(name, "workspace_limit"))
-        return units_compact_bytes((double)settings->workspace_limit);
-    if (text_equal(text, "0") && (text_equal(name, "refresh") || text_equal(name, "threads")))
-        return text_equal(name, "refresh") ? "never" : "all";
-    return text_equal(text, "-1") ? "auto" : text;
-}
-
 enum part { OF_SETTINGS = -2, OF_PROCESS = -1 /* or a layer's number */ };
 
 static void add_key(struct buffer *words, const struct run *run, const struct field *field,
@@ -120,7 +62,7 @@ static void add_key(struct buffer *words, const struct run *run, const struct fi
         const void *record = part == OF_SETTINGS  ? (const void *)settings
                              : part == OF_PROCESS ? (const void *)&settings->process
                                                   : (const void *)&settings->layers[part];
-        const char *value = as_written(field, record, settings);
+        const char *value = written_field(field, record, settings);
         last = value ? value : last;
         if (value && values.count <= MOST_VALUES_LISTED)
             names_include(&values, value);

@@ -4,10 +4,6 @@
 
 #include "model/result.h"
 
-/* "12.3 us [12.1, 12.6]" */
-const char *phrase_time(struct estimate time);
-/* "1.040 [1.031, 1.049]" */
-const char *phrase_ratio(struct estimate ratio);
 /* The libraries and devices that ran. */
 const char *phrase_platform(const struct run *run);
 /* "ratio of medians" */

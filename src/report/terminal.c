@@ -1,6 +1,7 @@
 /* The table that a run prints. */
 #include <math.h>
 
+#include "report/answers.h"
 #include "report/grid.h"
 #include "report/phrases.h"
 #include "report/report.h"
@@ -8,7 +9,7 @@
 #include "util/text.h"
 #include "util/units.h"
 
-enum { FEWEST_FOR_A_VERDICT = 5 };
+enum { FEWEST_FOR_A_VERDICT = 5, MOST_ABSENCES = 6 };
 
 static void print_line(FILE *out, const char *label, const char *text)
 {
@@ -122,9 +123,9 @@ void report_points(FILE *out, const struct run *run, const struct analysis *anal
 static void add_figures(struct grid *grid, const struct run *run, const struct summary *summary)
 {
     if (run->method.statistic == STATISTIC_FIRST)
-        grid_add(grid, ALIGN_LEFT, summary ? phrase_time(summary->first) : "first sample");
-    grid_add(grid, ALIGN_LEFT, summary ? phrase_time(summary->median) : "median");
-    grid_add(grid, ALIGN_LEFT, summary ? phrase_time(summary->mean) : "mean");
+        grid_add(grid, ALIGN_LEFT, summary ? estimate_as_time(summary->first) : "first sample");
+    grid_add(grid, ALIGN_LEFT, summary ? estimate_as_time(summary->median) : "median");
+    grid_add(grid, ALIGN_LEFT, summary ? estimate_as_time(summary->mean) : "mean");
     grid_add(grid, ALIGN_RIGHT,
              !summary              ? "outliers"
              : isnan(summary->min) ? text_format("-/%zu", summary->samples)
@@ -169,7 +170,7 @@ static void print_times(FILE *out, const struct run *run, const struct analysis 
                      : comparison->pair.parts ? "sum"
                                               : text_format("%d", (int)comparison->pair.baseline));
             grid_add(&grid, ALIGN_LEFT,
-                     own              ? phrase_ratio(comparison->ratio)
+                     own              ? estimate_as_ratio(comparison->ratio)
                      : is_baseline[i] ? "baseline"
                                       : "");
             grid_add(&grid, ALIGN_LEFT,
@@ -260,6 +261,31 @@ static void print_refresh_cost(FILE *out, const struct refresh_cost *cost)
     fprintf(out, "%s\n", text_printable(cost->text));
 }
 
+static void print_answers(FILE *out, const struct run *run, const struct analysis *analysis)
+{
+    struct absence *absences;
+    size_t absent = absences_find(run, analysis, &absences), number = 0;
+
+    fputs("\nExplanations\n", out);
+    for (struct answer answer = {0}; answer_next(&run->inquiry, &answer);) {
+        struct names lines = {0};
+
+        grid_paragraph(out, text_format("%2zu. ", ++number), answer.question->headline);
+        answer_lines(&answer, NULL, &lines);
+        for (size_t i = 0; i < lines.count; i++)
+            grid_paragraph(out, "      ", lines.items[i]);
+        names_free(&lines);
+    }
+    for (size_t i = 0; i < MIN(absent, MOST_ABSENCES); i++)
+        grid_paragraph(out, "  - ", absences[i].text);
+    if (absent > MOST_ABSENCES)
+        fprintf(out, "  - Nor does one in %zu more comparisons; the table has their intervals.\n",
+                absent - MOST_ABSENCES);
+    if (!number && !absent)
+        fputs("The run has no comparison and no finding that a control can test.\n", out);
+    free(absences);
+}
+
 void report_table(FILE *out, const struct run *run, const struct analysis *analysis)
 {
     print_heading(out, run);
@@ -278,4 +304,6 @@ void report_table(FILE *out, const struct run *run, const struct analysis *analy
                                    analysis->findings[i].text));
     for (size_t i = 0; i < analysis->refresh_cost_count; i++)
         print_refresh_cost(out, &analysis->refresh_costs[i]);
+    if (run->history.explained)
+        print_answers(out, run, analysis);
 }

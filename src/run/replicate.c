@@ -23,6 +23,7 @@ static int visit_point(const struct replicate *replicate, size_t index, int64_t 
     struct visit_request request = {
         .seed = schedule_data_seed(&run->method, replicate->number, round),
         .verify = point->status == STATUS_PENDING,
+        .evidence = point->status == STATUS_PENDING,
     };
     struct visit visit;
     int rc = crew_ready(replicate->crew, &point->settings, err);

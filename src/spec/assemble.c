@@ -312,5 +312,4 @@ void assemble_method(const struct variant *variant, struct method *method)
 
         field_assign(field, method, value ? value->text : NULL);
     }
-    method->budget_is_set = variant_dial(variant, key_find("budget"), 0)->binding;
 }

@@ -17,6 +17,7 @@ struct choice {
     struct reference *references;
     size_t count;
     bool parts;
+    bool pairs;
 };
 
 static const struct key *key_of_axis(const char *axis)
@@ -86,9 +87,13 @@ static int add_item(const struct run *run, const struct piece *item, const char 
         choice->parts = true;
         return CX_OK;
     }
+    if (text_equal(text_lower(text), "pairs")) {
+        choice->pairs = true;
+        return CX_OK;
+    }
     if (!equals && run_axis(run, "case") < 0) {
         error_describe(err, item->where, "baseline cannot be '%.80s'", text);
-        return error_hinted(err, CX_EINPUT, "write AXIS=VALUE, parts or none");
+        return error_hinted(err, CX_EINPUT, "write AXIS=VALUE, pairs, parts or none");
     }
     const char *value = equals ? value_unquote(text_trimmed(equals + 1, strlen(equals + 1))) : text;
     int rc = find_reference(run, axis, value, item->where, &reference, err);
@@ -222,6 +227,30 @@ static void add_pairs(struct run *run, struct reference reference)
     free(matched);
 }
 
+/* The second case against the first, the fourth against the third, and so on. */
+static int add_case_pairs(struct run *run, struct where where, struct error *err)
+{
+    int axis = run_axis(run, "case");
+    struct lookup cases = {0}, firsts = {0};
+
+    for (size_t i = 0; axis >= 0 && i < run->point_count; i++) {
+        size_t number = lookup_claim(&cases, run->points[i].axes[axis], cases.count), baseline;
+        const char *key = text_format("%zu %s", number / 2, run_slice(run, i, axis));
+
+        if (number % 2 == 0)
+            lookup_claim(&firsts, key, i);
+        else if (lookup_find(&firsts, key, &baseline))
+            APPEND(run->pairs, run->pair_count, (struct pair){(int64_t)i, (int64_t)baseline, 0});
+    }
+    size_t count = cases.count;
+    lookup_free(&cases);
+    lookup_free(&firsts);
+    if (count && count % 2 == 0)
+        return CX_OK;
+    return error_at(err, CX_EINPUT, where,
+                    "baseline = pairs needs an even number of cases, and there are %zu", count);
+}
+
 static int choose(const struct run *run, struct where where, const char *const *overridden,
                   struct choice *choice, const char **note, struct error *err)
 {
@@ -236,7 +265,7 @@ static int choose(const struct run *run, struct where where, const char *const *
         if (*items[i].text)
             rc = add_item(run, &items[i], overridden, choice, note, err);
     free(items);
-    if (!choice->count && !choice->parts)
+    if (!choice->count && !choice->parts && !choice->pairs)
         choose_default(run, choice);
     return rc;
 }
@@ -254,6 +283,11 @@ int baseline_apply(struct run *run, struct where where, const char *const *overr
     if (rc == CX_OK && choice.parts) {
         rc = add_parts(run, where, err);
         buffer_printf(&used, "parts");
+    }
+    if (rc == CX_OK && choice.pairs) {
+        rc = add_case_pairs(run, where, err);
+        buffer_separate(&used, ", ");
+        buffer_printf(&used, "pairs");
     }
     for (size_t i = 0; rc == CX_OK && i < choice.count; i++) {
         add_pairs(run, choice.references[i]);

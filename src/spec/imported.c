@@ -64,3 +64,30 @@ int imported_apply_settings(struct run *run, const struct names *overrides, stru
     document_free(&document);
     return rc;
 }
+
+int stored_apply_settings(struct method *method, bool *budget_is_set, const struct names *overrides,
+                          struct error *err)
+{
+    static const char *const lengths[] = {"budget",  "replicates", "rounds",
+                                          "timeout", "seed",       NULL};
+    struct document document = {0};
+    int rc = document_parse(&document, "--set", "", NULL, err);
+
+    for (size_t i = 0; rc == CX_OK && i < overrides->count; i++)
+        rc = document_override(&document, overrides->items[i], NULL, err);
+    for (size_t i = 0; rc == CX_OK && i < document.overrides.count; i++) {
+        const struct binding *binding = &document.overrides.bindings[i];
+
+        if (text_find(lengths, binding->key->name) < 0) {
+            error_describe(err, binding->where, "%s cannot change a stored run",
+                           binding->key->name);
+            rc = error_hinted(err, CX_EINPUT, "its controls take: %s", text_join(lengths, ", "));
+        } else {
+            field_assign(field_find(method_fields, binding->key->name), method,
+                         binding->values->text);
+            *budget_is_set |= text_equal(binding->key->name, "budget");
+        }
+    }
+    document_free(&document);
+    return rc;
+}

@@ -196,9 +196,10 @@ const struct key keys[] = {
     {"title", GROUP_RUN, KEY_TEXT, .example = "Latency against data refresh rate",
      .summary = "heads the table and the plots; by default the file's name"},
     {"baseline", GROUP_RUN, KEY_TEXT, .example = "refresh=200",
-     .summary = "what is compared with what: AXIS=VALUE, parts or none",
+     .summary = "what is compared with what: AXIS=VALUE, pairs, parts or none",
      .manual = "AXIS=VALUE compares each point with the one that differs from it in that axis alone; "
-               "several may be listed. parts also runs each layer of a chain alone, on the axis part, "
+               "several may be listed. pairs takes the cases two by two, and compares the second with the "
+               "first. parts also runs each layer of a chain alone, on the axis part, "
                "and compares the chain with their sum. The default is the first case; else the first "
                "value of the first axis that is no layer key; else of the first axis."},
     {"seed", GROUP_RUN, KEY_COUNT, "1", NULL, 0, 0x1p53, .example = "42",

@@ -1,5 +1,6 @@
 #include "store/directory.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -7,6 +8,7 @@
 #include <unistd.h>
 
 #include "store/store.h"
+#include "util/mem.h"
 #include "util/path.h"
 
 int directory_create(const char *name, const char **directory, struct error *err)
@@ -25,6 +27,24 @@ int directory_create(const char *name, const char **directory, struct error *err
             return error_set(err, CX_EFAIL, "cannot create the directory %s: %s", *directory,
                              strerror(errno));
     }
+}
+
+int directory_create_numbered(const char *run, const char *folder, const char *name,
+                              const char **relative, struct error *err)
+{
+    long last = 0;
+
+    TRY(path_make_directories(path_join(run, folder), err));
+    DIR *listing = opendir(path_join(run, folder));
+    for (const struct dirent *entry; listing && (entry = readdir(listing));)
+        last = MAX(last, CLAMP(strtol(entry->d_name, NULL, 10), 0, INT32_MAX));
+    if (listing)
+        closedir(listing);
+    *relative = text_format("%s/%ld-%s", folder, last + 1, name);
+    if (mkdir(path_join(run, *relative), 0777) != 0)
+        return error_set(err, CX_EFAIL, "cannot create the directory %s: %s",
+                         path_join(run, *relative), strerror(errno));
+    return CX_OK;
 }
 
 void directory_mark_latest(const char *directory)

@@ -6,6 +6,9 @@
 
 /* Creates a directory that no other run has, even one started in the same second. */
 int directory_create(const char *name, const char **directory, struct error *err);
+/* Creates RUN/FOLDER/N-NAME, numbered after all that are there. `*relative` starts at FOLDER. */
+int directory_create_numbered(const char *run, const char *folder, const char *name,
+                              const char **relative, struct error *err);
 /* Does nothing where the file system has no links. */
 void directory_mark_latest(const char *directory);
 /* The run that a user means by its directory, its run.db, or the folder that holds `latest`. */

@@ -111,6 +111,42 @@ static bool read_visit_with_starts(sqlite3_stmt *row, struct run *run)
     return !visit->starts || count == visit->count;
 }
 
+static bool read_question(sqlite3_stmt *row, struct run *run)
+{
+    struct question question = {0};
+    bool valid = table_read(row, question_fields, &question) && is_point(run, question.point) &&
+                 question.headline &&
+                 (question.baseline == NO_POINT || is_point(run, question.baseline));
+
+    APPEND(run->inquiry.questions, run->inquiry.question_count, question);
+    return valid;
+}
+
+static bool is_question(const struct run *run, int64_t index)
+{
+    return index >= 0 && (size_t)index < run->inquiry.question_count;
+}
+
+static bool read_explanation(sqlite3_stmt *row, struct run *run)
+{
+    struct explanation explanation = {0};
+    bool valid = table_read(row, explanation_fields, &explanation) &&
+                 is_question(run, explanation.question) && explanation.text;
+
+    APPEND(run->inquiry.explanations, run->inquiry.explanation_count, explanation);
+    return valid;
+}
+
+static bool read_control(sqlite3_stmt *row, struct run *run)
+{
+    struct control control = {0};
+    bool valid = table_read(row, control_fields, &control) && is_question(run, control.question) &&
+                 control.set;
+
+    APPEND(run->inquiry.controls, run->inquiry.control_count, control);
+    return valid;
+}
+
 static int damaged(const char *path, const char *why, struct error *err)
 {
     return error_at(err, CX_EINPUT, (struct where){.file = path}, "this is not a readable run: %s",
@@ -164,9 +200,7 @@ static int read_run(sqlite3 *db, const char *path, bool with_starts, struct run 
         {"visits", with_starts ? read_visit_with_starts : read_visit},
     };
 
-    sqlite3_db_config(db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
-    sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
-    sqlite3_busy_timeout(db, 5000);
+    table_distrust(db);
     /* One snapshot, even of a run that is still being written. */
     sqlite3_exec(db, "BEGIN", NULL, NULL, NULL);
     if (read_pragma(db, "application_id") != STORE_APPLICATION_ID)
@@ -180,6 +214,11 @@ static int read_run(sqlite3 *db, const char *path, bool with_starts, struct run 
     }
     for (size_t i = 0; i < COUNT_OF(readers); i++)
         TRY(read_table(db, path, readers[i].table, readers[i].read, run, err));
+    if (run->history.explained) {
+        TRY(read_table(db, path, "questions", read_question, run, err));
+        TRY(read_table(db, path, "explanations", read_explanation, run, err));
+        TRY(read_table(db, path, "controls", read_control, run, err));
+    }
     return run->method.title ? CX_OK : damaged(path, "it ended before it had a plan", err);
 }
 

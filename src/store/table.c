@@ -13,25 +13,30 @@ const char *table_file_name(const char *path)
     return *path == '/' ? path : text_format("./%s", path);
 }
 
-const char *table_columns(const struct field *fields)
+void table_distrust(sqlite3 *db)
 {
-    struct buffer text = {0};
-
-    for (; fields->name; fields++)
-        buffer_printf(&text, ", \"%s\" %s", fields->name,
-                      fields->type == FIELD_INT    ? "INTEGER"
-                      : fields->type == FIELD_REAL ? "REAL"
-                                                   : "TEXT");
-    return buffer_finish(&text);
+    sqlite3_db_config(db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+    sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+    sqlite3_busy_timeout(db, 5000);
 }
 
-const char *table_placeholders(const struct field *fields)
+const char *table_column(const struct field *field)
 {
-    struct buffer text = {0};
+    return text_format("[%s] %s", field->name,
+                       field->type == FIELD_INT    ? "INTEGER"
+                       : field->type == FIELD_REAL ? "REAL"
+                                                   : "TEXT");
+}
 
-    for (; fields->name; fields++)
-        buffer_printf(&text, ", ?");
-    return buffer_finish(&text);
+bool table_has_column(sqlite3 *db, const char *table, const char *column)
+{
+    sqlite3_stmt *statement = NULL;
+    int status = sqlite3_prepare_v2(db, text_format("SELECT [%s] FROM %s", column, table), -1,
+                                    &statement, NULL);
+
+    sqlite3_finalize(statement);
+    return status == SQLITE_OK;
 }
 
 int table_bind(sqlite3_stmt *statement, int first, const struct field *fields, const void *record)
@@ -53,7 +58,7 @@ bool table_read(sqlite3_stmt *statement, const struct field *fields, void *recor
         const struct field *field = field_find(fields, sqlite3_column_name(statement, column));
         bool absent = sqlite3_column_type(statement, column) == SQLITE_NULL;
 
-        if (!field)
+        if (!field || (absent && (field->type == FIELD_BOOL || field->type == FIELD_CHOICE)))
             continue;
         if (field->type == FIELD_INT)
             FIELD_AT(int64_t, field, record) = sqlite3_column_int64(statement, column);

@@ -10,10 +10,12 @@
 /* The path in a form that SQLite cannot take for a URI. */
 const char *table_file_name(const char *path);
 
-/* ", name TYPE" for each field, to follow a table's own columns. */
-const char *table_columns(const struct field *fields);
-/* ", ?" for each field. */
-const char *table_placeholders(const struct field *fields);
+/* Turns off the views and triggers that a stranger's file may hold. */
+void table_distrust(sqlite3 *db);
+
+/* "[name] TYPE" */
+const char *table_column(const struct field *field);
+bool table_has_column(sqlite3 *db, const char *table, const char *column);
 /* Binds the fields from parameter `first` on, and returns the next parameter's number. */
 int table_bind(sqlite3_stmt *statement, int first, const struct field *fields, const void *record);
 /* False if a column holds what its field cannot. */

@@ -1,6 +1,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "store/store.h"
@@ -18,6 +19,9 @@ enum table {
     LAYERS,
     PAIRS,
     VISITS,
+    QUESTIONS,
+    EXPLANATIONS,
+    CONTROLS,
     TABLE_COUNT
 };
 enum { MOST_RECORDS = 3 };
@@ -40,11 +44,15 @@ static const struct {
     [VISITS] = {"visits",
                 "id INTEGER PRIMARY KEY, times BLOB, starts BLOB",
                 {visit_place_fields, visit_measured_fields}},
+    [QUESTIONS] = {"questions", "id INTEGER PRIMARY KEY", {question_fields}},
+    [EXPLANATIONS] = {"explanations", "id INTEGER PRIMARY KEY", {explanation_fields}},
+    [CONTROLS] = {"controls", "id INTEGER PRIMARY KEY", {control_fields}},
 };
 
 struct store {
     sqlite3 *db;
     const char *path;
+    int lock;
     sqlite3_stmt *inserts[TABLE_COUNT];
     int status; /* the first failure of the current transaction; later steps do nothing */
 };
@@ -89,31 +97,82 @@ static void insert(struct store *store, enum table table, int64_t id,
 
 #define RECORDS(...) ((const void *const[MOST_RECORDS]){__VA_ARGS__})
 
-static void create_table(struct store *store, enum table table)
+/* Also brings an older file's table up to date. */
+static void prepare_table(struct store *store, enum table table)
 {
+    const char *name = tables[table].name;
     struct buffer columns = {0}, values = {0};
+    struct names own = {0};
 
-    buffer_printf(&columns, "CREATE TABLE %s (%s", tables[table].name, tables[table].own_columns);
-    buffer_printf(&values, "INSERT OR REPLACE INTO %s VALUES (?", tables[table].name);
-    for (const char *at = tables[table].own_columns; *at; at++)
-        if (*at == ',')
-            buffer_printf(&values, ", ?");
-    for (size_t i = 0; i < MOST_RECORDS && tables[table].records[i]; i++) {
-        buffer_printf(&columns, "%s", table_columns(tables[table].records[i]));
-        buffer_printf(&values, "%s", table_placeholders(tables[table].records[i]));
+    bool existed = table_has_column(store->db, name, "rowid");
+    struct buffer declared = {0};
+    names_split(&own, tables[table].own_columns, ',');
+    for (size_t i = 0; i < own.count; i++) {
+        buffer_printf(&columns, "%s%.*s", i ? ", " : "", (int)strcspn(own.items[i], " "),
+                      own.items[i]);
+        buffer_printf(&values, i ? ", ?" : "?");
     }
-    execute(store, text_format("%s)", buffer_finish(&columns)));
-    const char *sql = text_format("%s)", buffer_finish(&values));
+    names_free(&own);
+    for (size_t i = 0; i < MOST_RECORDS && tables[table].records[i]; i++) {
+        for (const struct field *field = tables[table].records[i]; field->name; field++) {
+            buffer_printf(&declared, ", %s", table_column(field));
+            if (existed && !table_has_column(store->db, name, field->name))
+                execute(store,
+                        text_format("ALTER TABLE %s ADD COLUMN %s", name, table_column(field)));
+            buffer_printf(&columns, ", [%s]", field->name);
+            buffer_printf(&values, ", ?");
+        }
+    }
+    execute(store, text_format("CREATE TABLE IF NOT EXISTS %s (%s%s)", name,
+                               tables[table].own_columns, buffer_finish(&declared)));
+    const char *sql = text_format("INSERT OR REPLACE INTO %s (%s) VALUES (%s)", name,
+                                  buffer_finish(&columns), buffer_finish(&values));
     if (store->status == SQLITE_OK)
         store->status = sqlite3_prepare_v2(store->db, sql, -1, &store->inserts[table], NULL);
 }
 
-int store_create(struct store **out, const char *directory, struct error *err)
+/* Held until the store is closed or this process ends. Where there are no locks it is done without.
+ */
+static int lock_directory(struct store *store, const char *directory, struct error *err)
 {
-    struct store *store = *out = NEW(struct store, 1);
+    store->lock = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (store->lock >= 0 && flock(store->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        error_describe(err, (struct where){0}, "another convexp is writing to %s", directory);
+        return error_hinted(err, CX_EINPUT, "wait for it, or give -o another directory");
+    }
+    return CX_OK;
+}
+
+static int begin_writing(struct store *store, struct error *err)
+{
+    store->status =
+        sqlite3_open_v2(table_file_name(store->path), &store->db, SQLITE_OPEN_READWRITE, NULL);
+    table_distrust(store->db);
+    /* A log makes a commit cheap, and it survives the death of this process. Syncing is left to
+     * store_close, so that no visit has a disk's work beside it. */
+    execute(store, "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; BEGIN");
+    execute(store, text_format("PRAGMA application_id = %d; PRAGMA user_version = %d",
+                               STORE_APPLICATION_ID, STORE_FORMAT));
+    for (enum table table = 0; table < TABLE_COUNT; table++)
+        prepare_table(store, table);
+    return commit(store, err);
+}
+
+static struct store *store_in(const char *directory)
+{
+    struct store *store = NEW(struct store, 1);
 
     store->path = path_join(directory, STORE_FILE);
+    store->lock = -1;
+    return store;
+}
+
+int store_create(struct store **out, const char *directory, struct error *err)
+{
+    struct store *store = *out = store_in(directory);
+
     TRY(path_make_directories(directory, err));
+    TRY(lock_directory(store, directory, err));
     int claim = open(store->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (claim < 0 && errno == EEXIST) {
         error_describe(err, (struct where){0},
@@ -123,17 +182,15 @@ int store_create(struct store **out, const char *directory, struct error *err)
     if (claim < 0)
         return error_set(err, CX_EFAIL, "cannot write %s: %s", store->path, strerror(errno));
     close(claim);
+    return begin_writing(store, err);
+}
 
-    store->status =
-        sqlite3_open_v2(table_file_name(store->path), &store->db, SQLITE_OPEN_READWRITE, NULL);
-    /* A log makes a commit cheap, and it survives the death of this process. Syncing is left to
-     * store_close, so that no visit has a disk's work beside it. */
-    execute(store, "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; BEGIN");
-    execute(store, text_format("PRAGMA application_id = %d; PRAGMA user_version = %d",
-                               STORE_APPLICATION_ID, STORE_FORMAT));
-    for (enum table table = 0; table < TABLE_COUNT; table++)
-        create_table(store, table);
-    return commit(store, err);
+int store_reopen(struct store **out, const char *directory, struct error *err)
+{
+    struct store *store = *out = store_in(directory);
+
+    TRY(lock_directory(store, directory, err));
+    return begin_writing(store, err);
 }
 
 static void bind_text(struct store *store, enum table table, int parameter, const char *text)
@@ -192,6 +249,22 @@ int store_write_point(struct store *store, const struct run *run, size_t point, 
     return commit(store, err);
 }
 
+int store_write_inquiry(struct store *store, const struct run *run, struct error *err)
+{
+    const struct inquiry *inquiry = &run->inquiry;
+
+    execute(store, "BEGIN; DELETE FROM questions; DELETE FROM explanations; DELETE FROM controls");
+    insert(store, METHOD, 0, RECORDS(&run->method));
+    insert(store, HISTORY, 0, RECORDS(&run->history));
+    for (size_t i = 0; i < inquiry->question_count; i++)
+        insert(store, QUESTIONS, (int64_t)i, RECORDS(&inquiry->questions[i]));
+    for (size_t i = 0; i < inquiry->explanation_count; i++)
+        insert(store, EXPLANATIONS, (int64_t)i, RECORDS(&inquiry->explanations[i]));
+    for (size_t i = 0; i < inquiry->control_count; i++)
+        insert(store, CONTROLS, (int64_t)i, RECORDS(&inquiry->controls[i]));
+    return commit(store, err);
+}
+
 int store_add_visits(struct store *store, const struct visit *visits, size_t count,
                      struct error *err)
 {
@@ -215,5 +288,7 @@ void store_close(struct store *store)
         sqlite3_exec(store->db, "PRAGMA synchronous = NORMAL; PRAGMA journal_mode = DELETE", NULL,
                      NULL, NULL);
     sqlite3_close(store->db);
+    if (store->lock >= 0)
+        close(store->lock);
     free(store);
 }

@@ -8,7 +8,7 @@ int study_keep(struct run *run, const char **directory, struct error *err)
     bool under_results = !*directory;
     struct store *store = NULL;
 
-    run->history.started = study_timestamp();
+    run->history.started = run->history.started ? run->history.started : study_timestamp();
     if (under_results)
         TRY(directory_create(path_stem(run->history.path), directory, err));
     int rc = store_create(&store, *directory, err);

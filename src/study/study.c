@@ -27,6 +27,8 @@ struct state {
 
 static void show(const struct state *state, struct progress progress)
 {
+    progress.stage =
+        text_format("%s%s", state->study->label ? state->study->label : "", progress.stage);
     if (state->study->show)
         state->study->show(state->study->context, &progress);
 }
@@ -83,7 +85,7 @@ static int freeze_plan(struct state *state, struct error *err)
     crew_dismiss(crew);
     if (rc == CX_OK)
         state->replicate_s = counts_choose(run, costs);
-    if (rc == CX_OK && !run->method.budget_is_set && counts_starting_dominates(run, costs))
+    if (rc == CX_OK && !run->history.budget_is_set && counts_starting_dominates(run, costs))
         state->stopping.fewest = REPLICATES_FOR_A_VERDICT;
     free(costs);
     return rc == CX_OK ? store_write_plan(state->store, run, err) : rc;

@@ -19,7 +19,8 @@ struct study {
     /* Called only while nothing is being timed. May be NULL. */
     void (*show)(void *context, const struct progress *);
     void *context;
-    bool stored; /* set once the directory holds this run */
+    const char *label; /* goes in front of each stage; may be NULL */
+    bool stored;       /* set once the directory holds this run */
 };
 
 /* A point's failure is in its status, not in the result. After an interruption the run holds what

@@ -62,6 +62,7 @@ struct backend_ops {
     /* Optional. */
     const struct device_timer_ops *timer;
     void (*observe)(struct backend *, struct visit *); /* clocks, temperature, throttling */
+    int (*convert)(struct backend *, struct error *);  /* only the conversions of one operation */
 };
 
 /* A worker's whole main function: answers requests until the supervisor hangs up. */

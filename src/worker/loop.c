@@ -10,6 +10,7 @@
 /* A launch queue that fills behind a closed gate blocks the host, which alone can open it, and one
  * plan may launch several kernels. So only a few wait at a time. */
 enum { GATED_BATCH_LAUNCHES = 8, MOST_GATED_LAUNCHES = 30 };
+enum { EVIDENCE_TRIALS = 3 };
 
 struct loop {
     const struct backend_ops *ops;
@@ -187,6 +188,25 @@ static double *touched_array(int64_t count)
     return array;
 }
 
+static int time_step(struct loop *loop, int (*step)(struct backend *, struct error *),
+                     double *shortest, struct error *err)
+{
+    for (int trial = 0; trial < EVIDENCE_TRIALS; trial++) {
+        int64_t start_ns = clock_now_ns();
+
+        TRY(step(loop->backend, err));
+        TRY(loop->ops->drain(loop->backend, err));
+        *shortest = fmin(*shortest, clock_seconds_since(start_ns));
+    }
+    return CX_OK;
+}
+
+static double processor_seconds(const struct rusage *usage)
+{
+    return (double)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) +
+           (double)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) / 1e6;
+}
+
 static int measure(struct loop *loop, const struct visit_request *request, struct error *err)
 {
     const struct settings *settings = loop->settings;
@@ -209,9 +229,12 @@ static int measure(struct loop *loop, const struct visit_request *request, struc
 
     if (request->time_limit > 0)
         loop->deadline_ns = clock_now_ns() + llround(request->time_limit * 1e9);
+    int64_t sampling_ns = clock_now_ns();
     getrusage(RUSAGE_SELF, &before);
     TRY(take_samples(loop, err));
     getrusage(RUSAGE_SELF, &after);
+    visit->busy_cores =
+        (processor_seconds(&after) - processor_seconds(&before)) / clock_seconds_since(sampling_ns);
     visit->page_faults =
         (double)(after.ru_minflt - before.ru_minflt + after.ru_majflt - before.ru_majflt);
     visit->context_switches = (double)(after.ru_nivcsw - before.ru_nivcsw);
@@ -220,10 +243,14 @@ static int measure(struct loop *loop, const struct visit_request *request, struc
         loop->ops->observe(loop->backend, visit);
     visit->wall = clock_seconds_since(loop->began_ns);
 
-    if (!request->verify)
-        return CX_OK;
-    return verify_results(&loop->tensors.contents, tensors_read, &loop->tensors,
-                          request->save_prefix, &visit->max_error, err);
+    if (request->verify)
+        TRY(verify_results(&loop->tensors.contents, tensors_read, &loop->tensors,
+                           request->save_prefix, visit, err));
+    if (request->evidence && settings->setup == SETUP_EACH)
+        TRY(time_step(loop, loop->ops->replan, &visit->planning, err));
+    if (request->evidence && settings->reorder != REORDER_NO && loop->ops->convert)
+        TRY(time_step(loop, loop->ops->convert, &visit->converting, err));
+    return CX_OK;
 }
 
 static int check_protocol(const struct loop *loop, struct error *err)

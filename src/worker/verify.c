@@ -94,8 +94,22 @@ static int read_slot(const struct problem *problem, verify_reader *read, void *c
     return read(context, slot, *values, err);
 }
 
+static void count_subnormals(const float *values, size_t count, enum role role, struct visit *visit)
+{
+    double *share = role == ROLE_INPUT     ? &visit->subnormal_input
+                    : role == ROLE_WEIGHTS ? &visit->subnormal_weights
+                                           : &visit->subnormal_output;
+    size_t found = 0;
+
+    /* By their bits, since under ftz they would compare equal to zero. */
+    for (size_t i = 0; i < count; i++)
+        found += (float_bits(values[i]) & 0x7fffffffU) - 1 < 0x7fffffU;
+    *share = fmax(*share, (double)found / (double)count);
+}
+
 static int verify_layer(const struct contents *contents, verify_reader *read, void *context,
-                        size_t layer, const char *save_prefix, double *max_error, struct error *err)
+                        size_t layer, const char *save_prefix, struct visit *visit,
+                        struct error *err)
 {
     const struct settings *settings = contents->problem->settings;
     const struct slot *slots = &contents->problem->slots[problem_slot(layer, ROLE_INPUT)];
@@ -107,6 +121,8 @@ static int verify_layer(const struct contents *contents, verify_reader *read, vo
         rc = read_slot(contents->problem, read, context, problem_slot(layer, role), &values[role],
                        err);
         reference.tensors[role] = values[role];
+        if (rc == CX_OK && values[role] && role != ROLE_BIAS)
+            count_subnormals(values[role], slots[role].elements, role, visit);
         if (rc == CX_OK && save_prefix && values[role] && (role != ROLE_INPUT || layer == 0))
             rc = npy_write(text_format("%s%s.npy", save_prefix, saved_name(settings, layer, role)),
                            &slots[role].shape, values[role], err);
@@ -114,17 +130,17 @@ static int verify_layer(const struct contents *contents, verify_reader *read, vo
     for (enum role role = layer ? ROLE_WEIGHTS : ROLE_INPUT; rc == CX_OK && role < ROLE_COUNT;
          role++)
         if (slots[role].use == USE_RESULT && values[role])
-            rc = check_result(contents, &reference, layer, role, max_error, err);
+            rc = check_result(contents, &reference, layer, role, &visit->max_error, err);
     for (enum role role = 0; role < ROLE_COUNT; role++)
         free(values[role]);
     return rc;
 }
 
 int verify_results(const struct contents *contents, verify_reader *read, void *context,
-                   const char *save_prefix, double *max_error, struct error *err)
+                   const char *save_prefix, struct visit *visit, struct error *err)
 {
-    *max_error = 0;
+    visit->max_error = 0;
     for (size_t layer = 0; layer < contents->problem->settings->layer_count; layer++)
-        TRY(verify_layer(contents, read, context, layer, save_prefix, max_error, err));
+        TRY(verify_layer(contents, read, context, layer, save_prefix, visit, err));
     return CX_OK;
 }

@@ -2,15 +2,17 @@
 #ifndef CX_WORKER_VERIFY_H
 #define CX_WORKER_VERIFY_H
 
+#include "model/visit.h"
 #include "worker/contents.h"
 
 /* Gives a slot's values in logical order. */
 typedef int verify_reader(void *context, size_t slot, float *values, struct error *err);
 
 /* Each layer is checked against its own input, so errors do not build up along a chain.
- * `max_error` is relative to the largest reference value. A wrong result is CX_EFAIL.
- * With a `save_prefix`, the tensors are also written as .npy files. */
+ * It sets the visit's `max_error`, relative to the largest reference value, and its shares of
+ * subnormal numbers. A wrong result is CX_EFAIL. With a `save_prefix`, the tensors are also written
+ * as .npy files. */
 int verify_results(const struct contents *contents, verify_reader *read, void *context,
-                   const char *save_prefix, double *max_error, struct error *err);
+                   const char *save_prefix, struct visit *visit, struct error *err);
 
 #endif

@@ -179,4 +179,13 @@ test_the_shipped_experiments_expand_for_both_devices() {
     holds '.points[0] | .output_shape == [32, 16, 224, 224] and .warmup == 1000 and .iterations == 200'
 }
 
+test_cases_compared_in_pairs() {
+    small "baseline = pairs" "flush = none, data" "[case a]" "[case b]" "[case c]" "[case d]"
+    measure "" --set replicates=1 --set rounds=1
+    holds '[.comparisons[] | [.point, .baseline]] == [[2, 0], [3, 1], [6, 4], [7, 5]]'
+    small "baseline = pairs" "[case a]"
+    exits 2 convexp check e.exp
+    has err "an even number of cases"
+}
+
 run_tests

@@ -9,7 +9,7 @@ hello() {
 
 # visit [SETTINGS [FILTER]] prints a request: a plain one, with the members of a jq object replaced.
 visit() {
-    jq -nc '{request: "visit", visit: {seed: 7, time_limit: 0, verify: true, save_prefix: null},
+    jq -nc '{request: "visit", visit: {seed: 7, time_limit: 0, verify: true, evidence: false, save_prefix: null},
         layers: [{input: [1, 2, 6, 6], filters: 4, groups: 1, kernel: [3, 3], stride: [1, 1], dilation: [1, 1],
             padding: [0, 0], padding_end: [0, 0], bias: false, algorithm: null}],
         settings: {direction: "forward", dtype: "f32", layout: "nchw", reorder: "no", algorithm: "heuristic",
@@ -89,6 +89,12 @@ test_a_reply_has_every_figure() {
     holds '.[1] | (.intervals_ns | length == 5 and all(. > 0)) and (.starts_ns | length == 5 and . == unique) and
         .setup >= 0 and .first_execution > 0 and .wall > 0 and .page_faults >= 0 and .context_switches >= 0'
     holds '.[2] | (.intervals_ns | length) == 1 and (.starts_ns | length) == 1'
+}
+
+test_it_gives_evidence() {
+    converse "$WORKER" < <(hello && visit 'weights: "subnormal", layout: "nhwc", reorder: "all"' '.visit.evidence = true' && visit)
+    holds '.[1] | .subnormal_weights == 1 and .subnormal_input == 0 and .converting >= 0 and .planning == null and .busy_cores >= 0'
+    holds '.[2] | .subnormal_weights == 0 and .subnormal_output == 0 and .converting == null'
 }
 
 test_refresh_flush_idle_and_sync_come_in_order_and_untimed() {

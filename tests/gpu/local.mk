@@ -1,4 +1,4 @@
-GPU_CLI_TESTS = tests/gpu/experiments.sh tests/gpu/timers.sh tests/gpu/worker.sh
+GPU_CLI_TESTS = tests/gpu/experiments.sh tests/gpu/explain.sh tests/gpu/timers.sh tests/gpu/worker.sh
 TESTS += $(GPU_CLI_TESTS)
 EXTRA_DIST += $(GPU_CLI_TESTS) tests/gpu/harness.sh tests/gpu/fixture.h tests/gpu/check-gpu \
 	tests/gpu/make-bundle tests/gpu/bundle-launcher tests/gpu/profiler_time.py \

@@ -1,10 +1,11 @@
 /* A back end whose every step takes a scripted time on a virtual clock, and is written to a log.
  * Its results are real: it computes them with the reference when they are read.
  *
- * Arguments are NAME=VALUE; see `script`. An operation takes `op` nanoseconds for each filter. */
+ * Arguments are NAME=VALUE; see script.h. An operation takes `op` nanoseconds for each filter. */
 #include <signal.h>
 #include <unistd.h>
 
+#include "support/script.h"
 #include "util/clock.h"
 #include "util/mem.h"
 #include "util/random.h"
@@ -16,23 +17,20 @@
 enum { ALLOCATE_NS = 100000, FILL_NS = 1000000, FLUSH_NS = 10000000, PLAN_NS = 100000000 };
 enum { LAUNCH_NS = 10, CACHE_BYTES = 4096 };
 
-static struct {
-    double op, noise, asynchronous, no_quick, separates;
-    double first, after_fill, after_flush;   /* added to such an operation */
-    double wrong, crash, hang, refuse, slow; /* done for a layer with this many filters */
-    FILE *log;
-} script = {.op = 1000};
-
 struct backend {
     struct problem *problem;
     void *buffers[SLOTS_MAX];
     int64_t busy_until_ns;
     double penalty_ns;
+    int64_t last_operation_ns;
+    size_t operations, faults; /* in this visit */
+    bool allocated;
     uint64_t noise_state;
     const char *algorithm;
 };
 
 static int64_t now_ns = 1;
+static bool slept;
 
 static void note(const char *event, int64_t duration_ns)
 {
@@ -48,6 +46,7 @@ int64_t clock_now_ns(void)
 
 void clock_sleep_ns(int64_t duration_ns)
 {
+    slept = true;
     note(text_format("sleep:%lld", (long long)duration_ns), duration_ns);
 }
 
@@ -62,9 +61,10 @@ static int scripted_open(struct backend **out, const struct process *process, in
     (void)first_cpu, (void)err;
     *out = NEW(struct backend, 1);
     (*out)->penalty_ns = script.first;
-    *info = (struct worker_info){"scripted 1", "cpu", .threads = process->threads,
-                                 .asynchronous = script.asynchronous > 0,
-                                 .separates = script.separates > 0 ? "flush" : NULL};
+    *info =
+        (struct worker_info){script.torch > 0 ? "PyTorch scripted" : "scripted 1", "cpu",
+                             .threads = process->threads, .asynchronous = script.asynchronous > 0,
+                             .separates = script.separates > 0 ? "flush" : NULL};
     facts_set(&info->supports, "timer", "host");
     note("open", 0);
     return CX_OK;
@@ -90,10 +90,12 @@ static int scripted_plan(struct backend *backend, struct problem *problem, struc
     const struct layer *layer = problem->settings->layers;
 
     backend->problem = problem;
-    backend->algorithm = problem->implementation = layer->algorithm ? layer->algorithm
-                                                   : (double)layer->filters == script.slow
-                                                       ? "glacial"
-                                                       : "plain";
+    backend->algorithm = problem->implementation =
+        layer->algorithm                                              ? layer->algorithm
+        : (double)layer->filters == script.slow                       ? "glacial"
+        : script.picky > 0 && problem->settings->layout == LAYOUT_ANY ? "quick"
+                                                                      : "plain";
+    backend->operations = backend->faults = 0;
     note(text_format("plan:%d:%s", (int)layer->filters, backend->algorithm), PLAN_NS);
     if ((double)layer->filters == script.crash) {
         fputs("the library's last words\n", stderr);
@@ -135,7 +137,8 @@ static size_t scripted_cache_bytes(struct backend *backend)
 static int scripted_allocate(struct backend *backend, size_t bytes, void **buffer,
                              struct error *err)
 {
-    (void)backend, (void)err;
+    (void)err;
+    backend->allocated = true;
     *buffer = NEW(char, bytes);
     note("allocate", ALLOCATE_NS);
     return CX_OK;
@@ -156,7 +159,8 @@ static int scripted_fill(struct backend *backend, size_t slot, void *buffer,
     (void)err;
     fill_host(fill, DTYPE_F32, buffer, problem->slots[slot].elements);
     backend->penalty_ns = fmax(backend->penalty_ns, script.after_fill);
-    backend->noise_state = fill->recipe.seed + 1000 * (uint64_t)problem->settings->layers->filters +
+    backend->noise_state = fill->recipe.seed + (script.restless > 0 ? (uint64_t)now_ns : 0) +
+                           1000 * (uint64_t)problem->settings->layers->filters +
                            (uint64_t)problem->settings->flush +
                            7 * (uint64_t)problem->settings->refresh;
     note(problem->slots[slot].parameter ? "fill-weights" : "fill-input", FILL_NS);
@@ -195,8 +199,30 @@ static int scripted_flush(struct backend *backend, enum flush flush, struct erro
 {
     (void)err;
     backend->penalty_ns = fmax(backend->penalty_ns, script.after_flush);
+    backend->last_operation_ns += flush == FLUSH_DATA ? FLUSH_NS : 0; /* it counts as no pause */
     note(flush == FLUSH_ALL ? "flush-all" : "flush-data", FLUSH_NS);
     return CX_OK;
+}
+
+static double clock_share(const struct settings *settings)
+{
+    return text_equal(settings->data, "zeros") ? 1 : 1 - script.hot;
+}
+
+static double planted_costs(struct backend *backend, const struct settings *settings)
+{
+    bool faults = backend->allocated && backend->operations++;
+    double cost_ns =
+        script.overhead + script.after_sleep * slept + script.after_allocate * faults +
+        script.after_pause * (now_ns - backend->last_operation_ns >= FILL_NS) +
+        script.subnormal * (text_equal(settings->weights, "subnormal") && !settings->process.ftz) +
+        script.convert * (settings->reorder != REORDER_NO) +
+        script.mystery * settings->deterministic + script.grad * settings->grad +
+        script.nhwc * (settings->layout == LAYOUT_NHWC);
+
+    backend->faults += faults && script.after_allocate > 0;
+    slept = backend->allocated = false;
+    return cost_ns;
 }
 
 static int scripted_enqueue(struct backend *backend, struct error *err)
@@ -211,13 +237,35 @@ static int scripted_enqueue(struct backend *backend, struct error *err)
     duration_ns *= text_equal(backend->algorithm, "quick")     ? 0.5
                    : text_equal(backend->algorithm, "glacial") ? 1e5
                                                                : 1;
-    duration_ns = duration_ns * (1 + script.noise * (2 * uniform - 1)) + backend->penalty_ns;
+    duration_ns /=
+        clock_share(settings) * (script.scaling > 0 ? (double)settings->process.threads : 1);
+    duration_ns = duration_ns * (1 + script.noise * (2 * uniform - 1)) + backend->penalty_ns +
+                  planted_costs(backend, settings);
     backend->penalty_ns = 0;
     backend->busy_until_ns = MAX(backend->busy_until_ns, now_ns) + llround(duration_ns);
     if (script.log)
         fprintf(script.log, "# input %.6f\n", *(const float *)backend->buffers[ROLE_INPUT]);
     note("enqueue", script.asynchronous > 0 ? LAUNCH_NS : llround(duration_ns));
+    backend->last_operation_ns = now_ns;
     return CX_OK;
+}
+
+static int scripted_convert(struct backend *backend, struct error *err)
+{
+    (void)backend, (void)err;
+    note("convert", llround(script.convert));
+    return CX_OK;
+}
+
+/* In place of the real process's counters, which know nothing of the script. */
+static void scripted_observe(struct backend *backend, struct visit *visit)
+{
+    const struct settings *settings = backend->problem->settings;
+
+    visit->page_faults = 1000 * (double)backend->faults;
+    visit->context_switches = 0;
+    visit->busy_cores = script.scaling > 0 ? (double)settings->process.threads : 1;
+    visit->clock_mhz = script.hot > 0 ? 2000 * clock_share(settings) : NAN;
 }
 
 static int scripted_drain(struct backend *backend, struct error *err)
@@ -227,48 +275,31 @@ static int scripted_drain(struct backend *backend, struct error *err)
     return CX_OK;
 }
 
-static bool read_argument(const char *argument)
-{
-    const struct {
-        const char *prefix;
-        double *value;
-    } numbers[] = {
-        {"op=", &script.op},
-        {"noise=", &script.noise},
-        {"asynchronous=", &script.asynchronous},
-        {"first=", &script.first},
-        {"after_fill=", &script.after_fill},
-        {"after_flush=", &script.after_flush},
-        {"wrong=", &script.wrong},
-        {"crash=", &script.crash},
-        {"hang=", &script.hang},
-        {"refuse=", &script.refuse},
-        {"no_quick=", &script.no_quick},
-        {"slow=", &script.slow},
-        {"separates=", &script.separates},
-    };
-
-    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
-        if (text_starts_with(argument, numbers[i].prefix)) {
-            *numbers[i].value = strtod(argument + strlen(numbers[i].prefix), NULL);
-            return true;
-        }
-    }
-    script.log = text_starts_with(argument, "log=") ? fopen(argument + strlen("log="), "a") : NULL;
-    return script.log && setvbuf(script.log, NULL, _IOLBF, 0) == 0;
-}
-
 int main(int argc, char **argv)
 {
     static const struct backend_ops ops = {
-        scripted_open,     scripted_close,   scripted_algorithms, scripted_plan,
-        scripted_replan,   scripted_unplan,  scripted_free_bytes, scripted_cache_bytes,
-        scripted_allocate, scripted_release, scripted_fill,       scripted_read,
-        scripted_bind,     scripted_flush,   scripted_enqueue,    scripted_drain,
+        scripted_open,
+        scripted_close,
+        scripted_algorithms,
+        scripted_plan,
+        scripted_replan,
+        scripted_unplan,
+        scripted_free_bytes,
+        scripted_cache_bytes,
+        scripted_allocate,
+        scripted_release,
+        scripted_fill,
+        scripted_read,
+        scripted_bind,
+        scripted_flush,
+        scripted_enqueue,
+        scripted_drain,
+        .observe = scripted_observe,
+        .convert = scripted_convert,
     };
 
     for (int i = 1; i < argc; i++)
-        if (!read_argument(argv[i]))
+        if (!script_read(argv[i]))
             return fprintf(stderr, "bad argument %s\n", argv[i]) > 0;
     return worker_serve(&ops);
 }

@@ -83,7 +83,7 @@ static void examine_gap(struct search *search, int axis, const struct rung *befo
     search_add(
         search,
         (struct sighting){
-            FINDING_CLIFF, after->point, ratio.value / work, NAN,
+            FINDING_CLIFF, after->point, ratio.value / work, NAN, .neighbour = before->point,
             .what = text_format(
                 "there is a cliff: after %s=%s the time is %s times as much, for %s times the %s",
                 run->axes.items[axis], run->points[before->point].axes[axis],

@@ -47,6 +47,7 @@ void search_add(struct search *search, struct sighting sighting)
     struct finding *finding = analysis->findings;
     struct finding seen = {.kind = sighting.kind,
                            .lead = sighting.point,
+                           .neighbour = sighting.neighbour,
                            .effect = sighting.effect,
                            .at = sighting.at,
                            .minor = sighting.minor,

@@ -56,6 +56,7 @@ struct sighting {
     double at;  /* NaN for none */
     bool minor; /* worth knowing, but it has not touched the figures */
     bool across_visits;
+    size_t neighbour;
     const char *what, *advice;
 };
 

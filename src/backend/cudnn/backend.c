@@ -176,6 +176,11 @@ static int cudnn_enqueue(struct backend *backend, struct error *err)
     return program_run(&backend->program, err);
 }
 
+static int cudnn_convert(struct backend *backend, struct error *err)
+{
+    return program_convert(&backend->program, err);
+}
+
 static int cudnn_drain(struct backend *backend, struct error *err)
 {
     TRY(device_drain(&backend->device, err));
@@ -207,4 +212,5 @@ const struct backend_ops cudnn_ops = {
     .drain = cudnn_drain,
     .timer = &timers_ops,
     .observe = cudnn_observe,
+    .convert = cudnn_convert,
 };

@@ -154,13 +154,32 @@ static int launch(const struct program *program, enum kernel kernel, struct arra
     return device_launch(program->device, kernel, (struct kernel_arguments){to, from}, err);
 }
 
-static int run_stage(const struct program *program, size_t layer, struct error *err)
+/* The operands on their way in, or the `results` on their way out. */
+static int convert(const struct program *program, size_t layer, bool results, struct error *err)
 {
     const struct stage *stage = &program->stages[layer];
 
     for (enum role role = 0; role < ROLE_COUNT; role++)
-        if (is_converted(stage, role) && !is_written(program, layer, role))
-            TRY(launch(program, KERNEL_CONVERT, stage->used[role], stage->kept[role], err));
+        if (is_converted(stage, role) && is_written(program, layer, role) == results)
+            TRY(launch(program, KERNEL_CONVERT, (results ? stage->kept : stage->used)[role],
+                       (results ? stage->used : stage->kept)[role], err));
+    return CX_OK;
+}
+
+int program_convert(const struct program *program, struct error *err)
+{
+    for (size_t layer = 0; layer < program->problem->settings->layer_count; layer++) {
+        TRY(convert(program, layer, false, err));
+        TRY(convert(program, layer, true, err));
+    }
+    return CX_OK;
+}
+
+static int run_stage(const struct program *program, size_t layer, struct error *err)
+{
+    const struct stage *stage = &program->stages[layer];
+
+    TRY(convert(program, layer, false, err));
     if (CUDNN(cudnnBackendExecute, program->device->handle, stage->choice.plan, stage->pack) !=
         CX_OK)
         return CX_EFAIL;
@@ -170,10 +189,7 @@ static int run_stage(const struct program *program, size_t layer, struct error *
     else if (has_bias_kernel(program, layer))
         TRY(launch(program, KERNEL_ADD_BIAS, stage->used[ROLE_OUTPUT], stage->used[ROLE_BIAS],
                    err));
-    for (enum role role = 0; role < ROLE_COUNT; role++)
-        if (is_converted(stage, role) && is_written(program, layer, role))
-            TRY(launch(program, KERNEL_CONVERT, stage->kept[role], stage->used[role], err));
-    return CX_OK;
+    return convert(program, layer, true, err);
 }
 
 int program_run(const struct program *program, struct error *err)

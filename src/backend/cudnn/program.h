@@ -34,6 +34,8 @@ int program_replan(struct program *program, struct error *err);
 void program_drop_retired(struct program *program);
 int program_bind(struct program *program, void *const *buffers, struct error *err);
 int program_run(const struct program *program, struct error *err);
+/* Its conversions alone. */
+int program_convert(const struct program *program, struct error *err);
 void program_free(struct program *program);
 
 /* How a slot's tensor lies in `buffer`. */

@@ -144,6 +144,11 @@ static int onednn_enqueue(struct backend *backend, struct error *err)
     return program_run(&backend->program, backend->stream, err);
 }
 
+static int onednn_convert(struct backend *backend, struct error *err)
+{
+    return program_convert(&backend->program, backend->stream, err);
+}
+
 static int onednn_drain(struct backend *backend, struct error *err)
 {
     return onednn_check(dnnl_stream_wait(backend->stream), "wait for its stream", err);
@@ -168,6 +173,7 @@ int main(void)
         .flush = onednn_flush,
         .enqueue = onednn_enqueue,
         .drain = onednn_drain,
+        .convert = onednn_convert,
     };
 
     return worker_serve(&ops);

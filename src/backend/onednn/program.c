@@ -193,6 +193,17 @@ int program_run(const struct program *program, dnnl_stream_t stream, struct erro
     return CX_OK;
 }
 
+int program_convert(const struct program *program, dnnl_stream_t stream, struct error *err)
+{
+    for (const struct step *step = program->steps; step < program->steps + program->step_count;
+         step++)
+        if (!step->convolution)
+            DNNL_TRY(dnnl_primitive_execute(step->primitive, stream, step->argument_count,
+                                            step->arguments),
+                     "convert");
+    return CX_OK;
+}
+
 void program_free(struct program *program)
 {
     for (size_t i = 0; i < program->step_count; i++)

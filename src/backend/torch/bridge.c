@@ -15,6 +15,7 @@ static struct {
     struct visit_request request;
     struct problem problem;
     struct contents contents;
+    struct visit visit;
     struct nvml nvml;
 } state;
 
@@ -54,6 +55,7 @@ int bridge_begin(const char *line, int on_gpu, double free_bytes)
 {
     json_t *request = json_loads(line, 0, NULL);
 
+    state.visit = visit_blank();
     state.settings = (struct settings){.process = state.process};
     state.settings.process.device = on_gpu ? "gpu" : "cpu";
     int rc = begin(request, free_bytes);
@@ -91,10 +93,10 @@ static int copy_slot(void *context, size_t slot, float *values, struct error *er
     return CX_OK;
 }
 
-int bridge_verify(const float *const *values, double *max_error)
+int bridge_verify(const float *const *values)
 {
     return verify_results(&state.contents, copy_slot, (void *)values, state.request.save_prefix,
-                          max_error, &state.err);
+                          &state.visit, &state.err);
 }
 
 int bridge_evict(const void *buffer, size_t bytes)
@@ -107,13 +109,15 @@ void bridge_watch_gpu(const char *pci_bus_id)
     nvml_open(&state.nvml, pci_bus_id);
 }
 
-const char *bridge_observe(void)
+void bridge_observe(void)
 {
-    static char text[1024];
-    struct visit visit = visit_blank();
+    nvml_read(&state.nvml, &state.visit);
+}
 
-    nvml_read(&state.nvml, &visit);
-    json_t *figures = record_add(json_object(), visit_measured_fields, &visit);
+const char *bridge_figures(void)
+{
+    static char text[2048];
+    json_t *figures = record_add(json_object(), visit_measured_fields, &state.visit);
     size_t length = json_dumpb(figures, text, sizeof text - 1, JSON_COMPACT);
     json_decref(figures);
     text[length < sizeof text ? length : 0] = '\0';

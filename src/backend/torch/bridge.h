@@ -20,11 +20,12 @@ void bridge_fill(size_t slot, uint64_t generation, void *to);
 /* False where the values come from a file. */
 int bridge_recipe(size_t slot, uint64_t generation, struct recipe *recipe);
 /* `values` has float32 in logical order for each slot that is in use. */
-int bridge_verify(const float *const *values, double *max_error);
+int bridge_verify(const float *const *values);
 int bridge_evict(const void *buffer, size_t bytes);
 
 void bridge_watch_gpu(const char *pci_bus_id);
-/* A JSON object of the visit's figures that the GPU's sensors give. */
-const char *bridge_observe(void);
+void bridge_observe(void);
+/* A JSON object of the visit's figures, with those that the check and the GPU's sensors gave. */
+const char *bridge_figures(void);
 
 #endif

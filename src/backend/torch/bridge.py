@@ -42,10 +42,11 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "bridge_check_memory": (c_int, c_double, c_double),
     "bridge_fill": (None, c_size_t, c_uint64, c_void_p),
     "bridge_recipe": (c_int, c_size_t, c_uint64, POINTER(Recipe)),
-    "bridge_verify": (c_int, POINTER(c_void_p), POINTER(c_double)),
+    "bridge_verify": (c_int, POINTER(c_void_p)),
     "bridge_evict": (c_int, c_void_p, c_size_t),
     "bridge_watch_gpu": (None, c_char_p),
-    "bridge_observe": (c_char_p,),
+    "bridge_observe": (None,),
+    "bridge_figures": (c_char_p,),
     "host_settle_allocator": (None, c_size_t, c_bool),
     "host_trim_allocator": (None,),
     "host_free_bytes": (c_double,),
@@ -83,19 +84,17 @@ class Bridge:
         recipe = Recipe()
         return recipe if self.c.bridge_recipe(slot, generation, recipe) else None
 
-    def verify(self, addresses: dict[int, int]) -> float:
+    def verify(self, addresses: dict[int, int]) -> None:
         slots = (c_void_p * (max(addresses) + 1))()
         for slot, address in addresses.items():
             slots[slot] = address
-        max_error = c_double()
-        self.check(self.c.bridge_verify(slots, max_error))
-        return max_error.value
+        self.check(self.c.bridge_verify(slots))
 
     def evict(self, address: int, size: int) -> None:
         self.check(self.c.bridge_evict(address, size))
 
-    def observe(self) -> dict[str, Any]:
-        return dict(json.loads(self.c.bridge_observe() or b"{}"))
+    def figures(self) -> dict[str, Any]:
+        return dict(json.loads(self.c.bridge_figures() or b"{}"))
 
     def choose_cpus(self, first_cpu: int, count: int) -> list[int]:
         cpus = (c_int * count)()

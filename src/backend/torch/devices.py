@@ -52,9 +52,6 @@ class Cpu:
     def drain(self) -> None:
         """The CPU has finished when a call returns."""
 
-    def observe(self) -> dict[str, Any]:
-        return {}
-
 
 class Gpu(Cpu):
     asynchronous = True
@@ -112,9 +109,6 @@ class Gpu(Cpu):
 
     def drain(self) -> None:
         torch.cuda.current_stream().synchronize()
-
-    def observe(self) -> dict[str, Any]:
-        return self.bridge.observe()
 
 
 def open_device(bridge: Bridge, process: dict[str, Any]) -> Cpu:

@@ -14,6 +14,8 @@ from devices import Cpu
 from request import Problem
 from timers import TIMERS
 
+EVIDENCE_TRIALS = 3
+
 
 class Loop:
     def __init__(
@@ -91,27 +93,29 @@ class Loop:
         first = self.warm_up()
         self.timer.open()
         try:
+            sampling_ns = time.perf_counter_ns()
             before = resource.getrusage(resource.RUSAGE_SELF)
             count = self.take_samples(time_limit)
             after = resource.getrusage(resource.RUSAGE_SELF)
+            sampling_ns = time.perf_counter_ns() - sampling_ns
         finally:
             self.timer.close()
         self.device.drain()
-        sensors = self.device.observe()
+        self.device.bridge.c.bridge_observe()
         intervals_ns = self.timer.read(count)
         if first is None and self.settings["ops_per_iter"] == 1:
             first = intervals_ns[0] / 1e9
         return {
-            **sensors,
             "intervals_ns": intervals_ns,
             "starts_ns": list(self.starts_ns[:count]),
             "first_execution": first,
             "page_faults": after.ru_minflt - before.ru_minflt + after.ru_majflt - before.ru_majflt,
             "context_switches": after.ru_nivcsw - before.ru_nivcsw,
+            "busy_cores": (sum(after[:2]) - sum(before[:2])) * 1e9 / max(sampling_ns, 1),
             "wall": (time.perf_counter_ns() - self.began_ns) / 1e9,
         }
 
-    def verify(self) -> float:
+    def verify(self) -> None:
         tensors = operation.every_slot(self.problem, self.operands.in_order(), self.timer.result)
         plain = {
             index: tensor.detach().to("cpu", torch.float32).contiguous()
@@ -122,6 +126,33 @@ class Loop:
                 raise ValueError(
                     f"a result has the shape {plain[slot.index].shape}, not {slot.shape}"
                 )
-        return self.device.bridge.verify(
-            {index: tensor.data_ptr() for index, tensor in plain.items()}
+        self.device.bridge.verify({index: tensor.data_ptr() for index, tensor in plain.items()})
+
+    def time_conversions(self) -> float:
+        """The shortest of a few trials. A tensor of the result's shape stands in for it."""
+        problem, result = (
+            self.problem,
+            self.problem.results()[0 if self.problem.direction != "forward" else -1],
         )
+        pairs = zip(problem.operands(), self.operands.in_order())
+        inward = [
+            tensor
+            for slot, tensor in pairs
+            if len(slot.shape) > 1 and problem.converts(slot.parameter)
+        ]
+        outward = (
+            problem.empty(result, self.device.place)
+            .zero_()
+            .contiguous(memory_format=problem.memory_format)
+        )
+        times = []
+        for _ in range(EVIDENCE_TRIALS):
+            self.device.drain()
+            start = time.perf_counter_ns()
+            for tensor in inward:
+                tensor.contiguous(memory_format=problem.memory_format)
+            if problem.converts(result.parameter):
+                outward.contiguous()
+            self.device.drain()
+            times.append(time.perf_counter_ns() - start)
+        return min(times) / 1e9

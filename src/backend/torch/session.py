@@ -144,8 +144,15 @@ class Session:
         loop = Loop(self.device, problem, settings, bind, began_ns)
         reply = loop.measure(message["visit"]["time_limit"] or 0)
         if message["visit"]["verify"]:
-            reply["max_error"] = loop.verify()
+            loop.verify()
+        if message["visit"]["evidence"] and problem.reorder != "no":
+            reply["converting"] = loop.time_conversions()
         del loop
         if name is None and problem not in self.names:
             self.names[problem] = implementation.eager(problem, self.device.place)
-        return {**reply, "setup": setup, "implementation": name or self.names[problem]}
+        return {
+            **self.bridge.figures(),
+            **reply,
+            "setup": setup,
+            "implementation": name or self.names[problem],
+        }

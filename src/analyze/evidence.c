@@ -1,0 +1,166 @@
+#include "analyze/evidence.h"
+
+#include <math.h>
+
+#include "analyze/index.h"
+#include "stats/describe.h"
+#include "util/lookup.h"
+#include "util/mem.h"
+#include "util/text.h"
+
+enum { GAPS_FROM_A_VISIT = 64, FEWEST_FOR_SPREAD = 6 };
+
+struct values {
+    double *items;
+    size_t count;
+};
+
+static void add(struct values *values, double value)
+{
+    if (!isnan(value))
+        APPEND(values->items, values->count, value);
+}
+
+/* Leaves the values empty. */
+static double take_median(struct values *values)
+{
+    double median = stats_median(values->items, values->count);
+
+    free(values->items);
+    *values = (struct values){0};
+    return median;
+}
+
+static double typical(struct entries entries, size_t offset)
+{
+    struct values values = {0};
+
+    for (size_t i = 0; i < entries.count; i++)
+        add(&values, *(const double *)((const char *)entries.items[i].visit + offset));
+    return take_median(&values);
+}
+
+#define TYPICAL(member) typical(entries, offsetof(struct visit, member))
+
+static double gap_before(const struct visit *visit, size_t sample, const struct settings *settings)
+{
+    if (!visit->starts || sample >= visit->count)
+        return NAN;
+    return fmax(visit->starts[sample] - visit->starts[sample - 1] -
+                    visit->times[sample - 1] * (double)settings->ops_per_iter,
+                0);
+}
+
+static void find_times(struct entries entries, const struct run *run,
+                       const struct settings *settings, struct evidence *evidence)
+{
+    struct values times = {0}, gaps = {0}, refresh_gaps = {0}, overheads = {0};
+
+    for (const struct entry *entry = entries.items; entry < entries.items + entries.count;
+         entry++) {
+        const struct visit *visit = entry->visit;
+
+        add(&times, entry_statistic(entry, run->method.statistic));
+        for (size_t sample = 1; sample <= GAPS_FROM_A_VISIT; sample++)
+            add(&gaps, gap_before(visit, sample, settings));
+        if (settings->refresh > 0)
+            add(&refresh_gaps, gap_before(visit, (size_t)settings->refresh, settings));
+        if (visit->starts)
+            add(&overheads,
+                fmax(visit->starts[0] - visit->setup - (double)settings->warmup * entry->median -
+                         settings->warmup_time,
+                     0));
+    }
+    evidence->time = take_median(&times);
+    evidence->gap = fmax(take_median(&gaps), settings->idle);
+    evidence->refresh_gap = take_median(&refresh_gaps);
+    evidence->per_visit = fmax(take_median(&overheads), 0);
+}
+
+static int compare_medians(const void *left, const void *right)
+{
+    const struct entry *a = left, *b = right;
+
+    return (a->median > b->median) - (a->median < b->median);
+}
+
+static void find_spreads(struct entries entries, struct evidence *evidence)
+{
+    size_t third = entries.count / 3;
+
+    evidence->time_spread = evidence->clock_spread = NAN;
+    if (entries.count < FEWEST_FOR_SPREAD)
+        return;
+    struct entry *sorted = mem_copy(entries.items, entries.count, sizeof *sorted);
+    qsort(sorted, entries.count, sizeof *sorted, compare_medians);
+    struct entries fast = {sorted, third}, slow = {sorted + entries.count - third, third};
+    evidence->time_spread = slow.items[third / 2].median / fast.items[third / 2].median;
+    evidence->clock_spread = typical(slow, offsetof(struct visit, clock_mhz)) /
+                             typical(fast, offsetof(struct visit, clock_mhz));
+    free(sorted);
+}
+
+static struct evidence evidence_of(const struct index *index, size_t point)
+{
+    const struct settings *settings = &index->run->points[point].settings;
+    struct entries entries = index_point(index, point);
+    double samples = (double)settings->iterations;
+    struct evidence evidence = {
+        .page_faults = TYPICAL(page_faults) / samples / (double)settings->ops_per_iter,
+        .context_switches = TYPICAL(context_switches) / samples,
+        .busy_cores = TYPICAL(busy_cores),
+        .subnormal_input = TYPICAL(subnormal_input),
+        .subnormal_weights = TYPICAL(subnormal_weights),
+        .subnormal_output = TYPICAL(subnormal_output),
+        .planning = TYPICAL(planning),
+        .converting = TYPICAL(converting),
+        .clock_mhz = TYPICAL(clock_mhz),
+    };
+
+    find_times(entries, index->run, settings, &evidence);
+    find_spreads(entries, &evidence);
+    return evidence;
+}
+
+static const char *kind_of_worker(const struct run *run, size_t point)
+{
+    const struct settings *settings = &run->points[point].settings;
+
+    return text_format("%s %d", settings->process.backend, settings->mode);
+}
+
+/* A new worker's first visit is preceded by its start, and includes its loading and compiling. */
+static void find_start_costs(const struct run *run, struct evidence *evidence)
+{
+    struct values *costs = NEW(struct values, run->point_count);
+    struct lookup kinds = {0};
+
+    for (size_t i = 1; i < run->visit_count; i++) {
+        const struct visit *visit = &run->visits[i], *before = visit - 1;
+
+        if (visit->fresh)
+            add(&costs[lookup_claim(&kinds, kind_of_worker(run, (size_t)visit->point),
+                                    (size_t)visit->point)],
+                fmax(visit->began - before->began - before->wall, 0) + fmax(visit->setup, 0));
+    }
+    for (size_t i = 0; i < run->point_count; i++)
+        evidence[i].per_process = fmax(take_median(&costs[i]), 0);
+    for (size_t i = 0; i < run->point_count; i++)
+        evidence[i].per_process =
+            evidence[lookup_claim(&kinds, kind_of_worker(run, i), i)].per_process;
+    lookup_free(&kinds);
+    free(costs);
+}
+
+struct evidence *evidence_gather(const struct run *run)
+{
+    struct evidence *evidence = NEW(struct evidence, run->point_count);
+    struct index index;
+
+    index_build(&index, run);
+    for (size_t i = 0; i < run->point_count; i++)
+        evidence[i] = evidence_of(&index, i);
+    index_free(&index);
+    find_start_costs(run, evidence);
+    return evidence;
+}

@@ -1,0 +1,71 @@
+#include "explain/explain.h"
+
+#include "analyze/analyze.h"
+#include "cli/cli.h"
+#include "spec/imported.h"
+#include "store/directory.h"
+#include "util/path.h"
+
+static int measure_first(struct job *job, struct study *study, struct method *method,
+                         struct error *err)
+{
+    double budget = job->run.method.budget;
+
+    job->run.method.budget *= EXPLAIN_FIRST_SHARE;
+    int rc = study_run(study, err);
+    job->run.method.budget = budget;
+    *method = job->run.method;
+    if (rc == CX_OK)
+        analyze_run(&job->run, &job->analysis);
+    return rc;
+}
+
+/* With -o the run is copied, so that one in a read-only place can be explained too. */
+static int take_stored(struct job *job, const struct invocation *invocation, struct study *study,
+                       struct method *method, struct error *err)
+{
+    const char *source = directory_of_run(invocation->operand);
+
+    TRY(job_prepare(job, invocation, err));
+    TRY(job_load(job, source, true, err));
+    if (job->run.history.source) {
+        error_describe(err, (struct where){0},
+                       "%s holds another tool's timings, which cannot be measured again", source);
+        return error_hinted(err, CX_EINPUT,
+                            "describe the layer in an experiment file, and explain that");
+    }
+    *method = job->run.method;
+    TRY(stored_apply_settings(method, &job->run.history.budget_is_set,
+                              &invocation->options[OPTION_SET], err));
+    if (study->directory)
+        TRY(study_keep(&job->run, &study->directory, err));
+    else
+        study->directory = source;
+    study->stored = true;
+    return CX_OK;
+}
+
+static int explain_job(struct job *job, const struct invocation *invocation, bool **chosen,
+                       struct error *err)
+{
+    struct study study = job_study(job, invocation);
+    struct method method;
+    int rc = CX_OK;
+
+    if (path_is_directory(invocation->operand) ||
+        directory_of_run(invocation->operand) != invocation->operand) {
+        TRY(take_stored(job, invocation, &study, &method, err));
+        TRY(job_choose_points(job, invocation, chosen, err));
+    } else {
+        TRY(job_begin(job, invocation, chosen, err));
+        rc = measure_first(job, &study, &method, err);
+    }
+    if (rc == CX_OK)
+        rc = explain_run(&study, &job->analysis, method, err);
+    return job_finish(job, invocation, &study, *chosen, rc, err);
+}
+
+int command_explain(const struct invocation *invocation, struct error *err)
+{
+    return job_conduct(explain_job, invocation, err);
+}

@@ -1,0 +1,17 @@
+/* Names the cause of each difference in a finished run, by control experiments. */
+#ifndef CX_EXPLAIN_EXPLAIN_H
+#define CX_EXPLAIN_EXPLAIN_H
+
+#include "model/result.h"
+#include "study/study.h"
+
+/* The part of the budget that the experiment itself may take, before its controls. */
+#define EXPLAIN_FIRST_SHARE 0.35
+
+/* Replaces the inquiry of the study's run, in memory and in its directory. `method` says how the
+ * controls are measured, and its budget counts from the study's origin. After an interruption the
+ * inquiry holds the questions that were finished. */
+int explain_run(struct study *study, const struct analysis *analysis, struct method method,
+                struct error *err);
+
+#endif

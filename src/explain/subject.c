@@ -1,0 +1,270 @@
+#include "explain/subject.h"
+
+#include <math.h>
+
+#include "study/trial.h"
+#include "util/mem.h"
+#include "util/text.h"
+#include "util/units.h"
+
+/* A spread is asked about only where the clock varies by this much too. */
+static const double LEAST_CLOCK_SPREAD = 0.02;
+
+struct finder {
+    const struct run *run;
+    const struct analysis *analysis;
+    const struct evidence *evidence;
+    struct subject *subjects;
+    size_t count;
+};
+
+const struct side *subject_slow(const struct subject *subject)
+{
+    return subject->question.ratio.value > 1 ? &subject->own : &subject->other;
+}
+
+const struct side *subject_fast(const struct subject *subject)
+{
+    return subject->question.ratio.value > 1 ? &subject->other : &subject->own;
+}
+
+double subject_size(const struct subject *subject)
+{
+    return fabs(log(subject->question.ratio.value));
+}
+
+const char *subject_phrase(struct estimate ratio)
+{
+    bool slower = ratio.value > 1, times = ratio.value >= 2 || ratio.value <= 0.5;
+    double figures[] = {ratio.value, slower ? ratio.low : ratio.high,
+                        slower ? ratio.high : ratio.low};
+    const char *texts[COUNT_OF(figures)], *word = slower ? "slower" : "faster";
+
+    for (size_t i = 0; i < COUNT_OF(figures); i++)
+        texts[i] = times ? units_figure(slower ? figures[i] : 1 / figures[i], 3)
+                         : units_percent(slower ? figures[i] - 1 : 1 - figures[i]);
+    return text_format("%s%s %s%s", texts[0], times ? "x" : "", word,
+                       isnan(ratio.low) ? "" : text_format(" [%s, %s]", texts[1], texts[2]));
+}
+
+static struct side side_of(const struct finder *finder, size_t index)
+{
+    const struct point *point = &finder->run->points[index];
+    const char *library = facts_get(&finder->run->machine, point->settings.process.backend);
+    struct side side = {
+        run_label(finder->run, index), &point->settings,
+        finder->evidence[index],       point->implementation ? point->implementation : "unknown",
+        library ? library : "",        .gpu = point->asynchronous};
+
+    side.torch = text_starts_with(side.library, "PyTorch");
+    if (finder->run->method.statistic == STATISTIC_FIRST)
+        side.evidence.page_faults *= (double)point->settings.iterations;
+    return side;
+}
+
+static struct subject *add(struct finder *finder, enum contrast_kind kind, size_t point,
+                           size_t other, struct estimate ratio, const struct finding *finding)
+{
+    struct subject subject = {kind,
+                              .question = {(int64_t)point, finding ? NO_POINT : (int64_t)other,
+                                           finding ? finding_names[finding->kind] : NULL, ratio},
+                              side_of(finder, point),
+                              side_of(finder, other),
+                              finder->run->method.statistic,
+                              finder->run->method.isolate == ISOLATE_YES};
+
+    subject.difference = subject.own.evidence.time * fabs(1 - 1 / ratio.value);
+    APPEND(finder->subjects, finder->count, subject);
+    return &finder->subjects[finder->count - 1];
+}
+
+static void set_headline(struct subject *subject, const char *setting, const char *own,
+                         const char *other)
+{
+    subject->own.label = own;
+    subject->other.label = other;
+    subject->question.headline =
+        text_format("%s%s is %s than %s.", *setting ? text_format("At %s, ", setting) : "", own,
+                    subject_phrase(subject->question.ratio), other);
+}
+
+static bool is_difference(enum verdict verdict)
+{
+    return verdict == VERDICT_SLOWER || verdict == VERDICT_FASTER;
+}
+
+static void add_chain(struct finder *finder, const struct comparison *comparison)
+{
+    const struct pair *pair = &comparison->pair;
+    struct subject *subject = add(finder, CONTRAST_PARTS, (size_t)pair->point, (size_t)pair->point,
+                                  comparison->ratio, &(struct finding){FINDING_NON_ADDITIVE});
+    struct side *sum = &subject->other;
+
+    sum->evidence.time = sum->evidence.page_faults = 0;
+    for (int64_t part = 0; part < pair->parts; part++) {
+        struct side layer = side_of(finder, (size_t)(pair->baseline + part));
+
+        sum->evidence.time += layer.evidence.time;
+        sum->evidence.page_faults += layer.evidence.page_faults;
+        sum->implementation =
+            part ? text_format("%s, then %s", sum->implementation, layer.implementation)
+                 : layer.implementation;
+    }
+    set_headline(subject,
+                 run_describe(finder->run, (size_t)pair->point, run_axis(finder->run, "part")),
+                 "the chain", "its layers alone");
+}
+
+/* The point with the longest period has the most settled calls to compare with. */
+static void add_refresh(struct finder *finder, const struct refresh_cost *cost,
+                        const struct finding *finding)
+{
+    const struct run *run = finder->run;
+    size_t point = cost->points[0];
+    double gap = NAN;
+
+    for (size_t i = 0; i < cost->point_count; i++) {
+        if (run->points[cost->points[i]].settings.refresh > run->points[point].settings.refresh)
+            point = cost->points[i];
+        gap = fmin(gap, finder->evidence[cost->points[i]].refresh_gap);
+    }
+    struct subject *subject = add(finder, CONTRAST_REFRESH, point, point, cost->ratio, finding);
+    subject->own.evidence.gap = subject->own.evidence.refresh_gap = fmax(gap, 0);
+    if (run->points[point].settings.refresh == 1)
+        subject->other.evidence.gap = 0;
+    subject->difference = fabs(cost->seconds.value);
+    subject->statistic = STATISTIC_MEDIAN;
+    subject->isolated = false;
+    set_headline(subject, run_describe(run, point, run_axis(run, "refresh")),
+                 "the call after a refresh", "the one before");
+}
+
+static void add_first_call(struct finder *finder, const struct finding *finding)
+{
+    const struct summary *summary = &finder->analysis->summaries[finding->lead];
+    struct subject *subject = add(finder, CONTRAST_FIRST, finding->lead, finding->lead,
+                                  (struct estimate){finding->effect, NAN, NAN}, finding);
+
+    subject->own.evidence.page_faults =
+        finder->evidence[finding->lead].page_faults * (double)subject->own.settings->iterations;
+    subject->other.evidence.page_faults = 0;
+    subject->own.evidence.time = subject->other.evidence.time = summary->median.value;
+    subject->difference = fabs(summary->first.value - summary->median.value);
+    subject->statistic = STATISTIC_MEDIAN;
+    set_headline(subject, run_describe(finder->run, finding->lead, -1), "the first call",
+                 "the later ones");
+}
+
+static void add_spread(struct finder *finder, const struct finding *finding)
+{
+    const struct evidence *evidence = &finder->evidence[finding->lead];
+
+    for (size_t i = 0; i < finder->count; i++)
+        if (finder->subjects[i].spread)
+            return;
+    if (!(1 - evidence->clock_spread >= LEAST_CLOCK_SPREAD))
+        return;
+    struct subject *subject = add(finder, CONTRAST_POINTS, finding->lead, finding->lead,
+                                  (struct estimate){evidence->time_spread, NAN, NAN}, finding);
+    subject->spread = true;
+    subject->own.evidence.clock_mhz = evidence->clock_mhz * sqrt(evidence->clock_spread);
+    subject->other.evidence.clock_mhz = evidence->clock_mhz / sqrt(evidence->clock_spread);
+    set_headline(subject, run_describe(finder->run, finding->lead, -1),
+                 "the slowest third of the visits", "the fastest third");
+}
+
+static void add_finding(struct finder *finder, const struct finding *finding)
+{
+    const struct analysis *analysis = finder->analysis;
+    struct subject *cliff;
+
+    switch (finding->kind) {
+    case FINDING_AFTER_REFRESH:
+        for (size_t i = 0; i < analysis->refresh_cost_count; i++)
+            if (is_difference(analysis->refresh_costs[i].verdict))
+                add_refresh(finder, &analysis->refresh_costs[i], finding);
+        break;
+    case FINDING_FIRST_CALL:
+        if (!finding->minor)
+            add_first_call(finder, finding);
+        break;
+    case FINDING_CLIFF:
+        cliff = add(finder, CONTRAST_POINTS, finding->lead, finding->neighbour,
+                    (struct estimate){finder->evidence[finding->lead].time /
+                                          finder->evidence[finding->neighbour].time,
+                                      NAN, NAN},
+                    finding);
+        set_headline(cliff, "the cliff", cliff->own.label, cliff->other.label);
+        break;
+    case FINDING_STEP:
+    case FINDING_DRIFT:
+    case FINDING_MODES:
+    case FINDING_NOISY_MACHINE:
+        add_spread(finder, finding);
+        break;
+    default:
+        break;
+    }
+}
+
+/* Points that differ in `refresh` alone differ by the cost of a refresh, which is asked about once.
+ */
+static size_t find_echoed(const struct finder *finder, const struct pair *pair, size_t findings)
+{
+    int axis = run_axis(finder->run, "refresh");
+    const char *slice = run_slice(finder->run, (size_t)pair->point, axis);
+
+    for (size_t i = 0;
+         axis >= 0 && i < findings && slice == run_slice(finder->run, (size_t)pair->baseline, axis);
+         i++)
+        if (finder->subjects[i].kind == CONTRAST_REFRESH &&
+            slice == run_slice(finder->run, (size_t)finder->subjects[i].question.point, axis))
+            return i + 1;
+    return 0;
+}
+
+static int largest_first(const void *left, const void *right)
+{
+    const struct subject *a = left, *b = right;
+    double first = subject_size(a), second = subject_size(b);
+
+    return first != second
+               ? (first < second) - (first > second)
+               : (a->question.point > b->question.point) - (a->question.point < b->question.point);
+}
+
+size_t subjects_find(const struct run *run, const struct analysis *analysis,
+                     struct subject **subjects)
+{
+    struct evidence *evidence = evidence_gather(run);
+    struct finder finder = {run, analysis, evidence};
+
+    for (size_t i = 0; i < analysis->finding_count; i++)
+        if (analysis->findings[i].kind == FINDING_AFTER_REFRESH)
+            add_finding(&finder, &analysis->findings[i]);
+    size_t refreshes = finder.count;
+    for (const struct comparison *comparison = analysis->comparisons;
+         comparison < analysis->comparisons + analysis->comparison_count; comparison++) {
+        const struct pair *pair = &comparison->pair;
+
+        if (!is_difference(comparison->verdict))
+            continue;
+        if (pair->parts) {
+            add_chain(&finder, comparison);
+            continue;
+        }
+        struct subject *subject = add(&finder, CONTRAST_POINTS, (size_t)pair->point,
+                                      (size_t)pair->baseline, comparison->ratio, NULL);
+        set_headline(subject, "", subject->own.label, subject->other.label);
+        subject->echoes = find_echoed(&finder, pair, refreshes);
+    }
+    for (size_t i = 0; i < analysis->finding_count; i++)
+        if (analysis->findings[i].kind != FINDING_AFTER_REFRESH)
+            add_finding(&finder, &analysis->findings[i]);
+    if (finder.count > refreshes)
+        qsort(finder.subjects + refreshes, finder.count - refreshes, sizeof *finder.subjects,
+              largest_first);
+    free(evidence);
+    *subjects = finder.subjects;
+    return finder.count;
+}

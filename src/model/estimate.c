@@ -1,0 +1,42 @@
+#include "model/estimate.h"
+
+#include <math.h>
+
+#include "util/text.h"
+#include "util/units.h"
+
+struct estimate estimate_unknown(void)
+{
+    return (struct estimate){NAN, NAN, NAN};
+}
+
+static const char *with_interval(struct estimate estimate, double scale, int decimals,
+                                 const char *unit)
+{
+    const char *value = text_format("%.*f%s", decimals, estimate.value / scale, unit);
+
+    if (isnan(estimate.low))
+        return isnan(estimate.value) ? "-" : value;
+    if (estimate.high > 1e4 * estimate.value)
+        return text_format("%s [unbounded]", value);
+    return text_format("%s [%.*f, %.*f]", value, decimals, estimate.low / scale, decimals,
+                       estimate.high / scale);
+}
+
+static int decimals_for(double value)
+{
+    return fabs(value) >= 1000 ? 0 : fabs(value) >= 100 ? 1 : fabs(value) >= 10 ? 2 : 3;
+}
+
+const char *estimate_as_time(struct estimate time)
+{
+    const struct unit *unit = units_for_time(time.value);
+
+    return with_interval(time, unit->size, decimals_for(time.value / unit->size),
+                         text_format(" %s", unit->name));
+}
+
+const char *estimate_as_ratio(struct estimate ratio)
+{
+    return with_interval(ratio, 1, ratio.value < 0.1 ? 5 : decimals_for(ratio.value), "");
+}

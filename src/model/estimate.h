@@ -1,0 +1,15 @@
+/* A figure with its interval. NaN is "unknown". */
+#ifndef CX_MODEL_ESTIMATE_H
+#define CX_MODEL_ESTIMATE_H
+
+struct estimate {
+    double value, low, high;
+};
+
+struct estimate estimate_unknown(void);
+/* "12.3 us [12.1, 12.6]" */
+const char *estimate_as_time(struct estimate time);
+/* "1.040 [1.031, 1.049]" */
+const char *estimate_as_ratio(struct estimate ratio);
+
+#endif

@@ -1,0 +1,60 @@
+#include "study/trial.h"
+
+#include "plan/survey.h"
+#include "store/directory.h"
+#include "store/store.h"
+#include "util/clock.h"
+#include "util/path.h"
+
+int trial_conduct(const struct study *parent, const char *name, const char *text, struct run *run,
+                  const char **folder, struct error *err)
+{
+    struct study study = {.run = run,
+                          .crew = parent->crew,
+                          .origin_ns = clock_now_ns(),
+                          .show = parent->show,
+                          .context = parent->context,
+                          .label = text_format("control %s, ", name)};
+    struct names none = {0}, notes = {0};
+    struct new_file file;
+
+    TRY(directory_create_numbered(parent->directory, "controls", name, folder, err));
+    study.directory = path_join(parent->directory, *folder);
+    TRY(new_file_open(&file, path_join(study.directory, TRIAL_FILE), err));
+    fputs(text, file.stream);
+    TRY(new_file_commit(&file, err));
+    int rc =
+        survey_experiment(&(struct survey_request){file.path, &none}, study.crew, run, &notes, err);
+    names_free(&notes);
+    run->history.path = TRIAL_FILE;
+    run->history.command = "convexp " TRIAL_FILE;
+    if (rc == CX_OK)
+        rc = study_run(&study, err);
+    crew_dismiss(study.crew);
+    return rc;
+}
+
+bool trial_offers(const struct study *parent, const struct settings *settings,
+                  const char *algorithm)
+{
+    struct names offered = {0};
+    struct error ignored;
+
+    parent->crew->timeout_s = parent->run->method.timeout;
+    crew_algorithms(parent->crew, settings, &offered, &ignored);
+    bool found = text_find(offered.items, algorithm) >= 0;
+    names_free(&offered);
+    return found;
+}
+
+int trial_keep_inquiry(const struct study *parent, struct error *err)
+{
+    struct store *store;
+    int rc = store_reopen(&store, parent->directory, err);
+
+    parent->run->history.explained = true;
+    if (rc == CX_OK)
+        rc = store_write_inquiry(store, parent->run, err);
+    store_close(store);
+    return rc;
+}
