@@ -32,7 +32,9 @@ man/convexp.exp.5: man/convexp.exp.5.in man/keys$(EXEEXT)
 
 experimentsdir = $(pkgdatadir)/experiments
 dist_experiments_DATA = experiments/refresh_rate.exp experiments/warmup.exp \
-	experiments/ops_per_iter.exp experiments/flush.exp
+	experiments/ops_per_iter.exp experiments/flush.exp experiments/first_call.exp \
+	experiments/separable.exp experiments/groups.exp experiments/chain.exp experiments/timers.exp \
+	experiments/compile.exp
 EXPERIMENTS = $(dist_experiments_DATA:experiments/%.exp=%)
 # File by file: the directory shares its name with the target below, which `make dist` would run.
 EXTRA_DIST += $(EXPERIMENTS:%=plots/%/time.png)
