@@ -102,7 +102,8 @@ void control_setup(struct attempts *attempts)
 
 void control_reorder(struct attempts *attempts)
 {
-    attempts_propose(attempts, "reorder=no");
+    if (attempts_propose(attempts, "reorder=no") == PROPOSAL_USELESS)
+        attempts_propose(attempts, "layout=nhwc");
 }
 
 void control_launch(struct attempts *attempts)

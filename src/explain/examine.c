@@ -167,6 +167,16 @@ static int measure(struct work *work, const struct design *design, double budget
     return rc;
 }
 
+/* All cases of a run take as many samples as its slowest can afford, so these keep to themselves.
+ */
+static bool has_slow_samples(const struct attempts *attempts, size_t index)
+{
+    const struct attempt *attempt = &attempts->items[index];
+
+    return attempt->purpose == PURPOSE_DILUTE ||
+           (attempt->cause == CAUSE_CACHE && attempt->own.flush == FLUSH_ALL);
+}
+
 /* Where workers are slow to start, later attempts join the run for as long as it stays affordable.
  */
 static void fill_design(const struct work *work, size_t first, struct design *design)
@@ -174,7 +184,8 @@ static void fill_design(const struct work *work, size_t first, struct design *de
     const struct attempts *attempts = &work->examination->attempts;
 
     for (size_t i = first + 1; i < attempts->count && !attempts->items[first].warm_process; i++) {
-        if (attempts->items[i].warm_process || attempts->items[i].folder)
+        if (attempts->items[i].warm_process || attempts->items[i].folder ||
+            has_slow_samples(attempts, i) != has_slow_samples(attempts, first))
             continue;
         design->arms[design->count++] = &attempts->items[i];
         design->count -= FEWEST_REPLICATES * design_cost(design) > time_left(work);

@@ -11,7 +11,7 @@
 static const double LEAST_MATCH = 0.7, MOST_MATCH = 3;
 static const double LEAST_CORES_APART = 0.3, LEAST_SWITCHES_APART = 0.2;
 /* Even in a virtual machine a fault takes less than this. */
-static const double LONGEST_FAULT_S = 5e-6;
+static const double LONGEST_FAULT_S = 5e-6, FEWEST_FAULTS = 8;
 static const double LEAST_FIXED_SHARE = 0.2;
 
 /* A control that was tried and left the difference outweighs any observation. */
@@ -93,10 +93,13 @@ struct lead observe_idle(const struct attempts *attempts)
 struct lead observe_page_faults(const struct attempts *attempts)
 {
     const struct subject *subject = attempts->subject;
-    double more =
-        subject_slow(subject)->evidence.page_faults - subject_fast(subject)->evidence.page_faults;
+    double fast = subject_fast(subject)->evidence.page_faults,
+           more = subject_slow(subject)->evidence.page_faults - fast;
 
-    if (is_refuted(attempts, CAUSE_PAGE_FAULTS) || !suspect_page_faults(subject).text)
+    /* A fault's cost is only roughly known, so the count must be large, and a control has the last
+     * word. */
+    if (attempts_best(attempts, CAUSE_PAGE_FAULTS, PURPOSE_CONTROL) ||
+        !suspect_page_faults(subject).text || more < fmax(fast, FEWEST_FAULTS))
         return (struct lead){0};
     return (struct lead){more * LONGEST_FAULT_S / subject->difference};
 }

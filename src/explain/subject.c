@@ -33,20 +33,6 @@ double subject_size(const struct subject *subject)
     return fabs(log(subject->question.ratio.value));
 }
 
-const char *subject_phrase(struct estimate ratio)
-{
-    bool slower = ratio.value > 1, times = ratio.value >= 2 || ratio.value <= 0.5;
-    double figures[] = {ratio.value, slower ? ratio.low : ratio.high,
-                        slower ? ratio.high : ratio.low};
-    const char *texts[COUNT_OF(figures)], *word = slower ? "slower" : "faster";
-
-    for (size_t i = 0; i < COUNT_OF(figures); i++)
-        texts[i] = times ? units_figure(slower ? figures[i] : 1 / figures[i], 3)
-                         : units_percent(slower ? figures[i] - 1 : 1 - figures[i]);
-    return text_format("%s%s %s%s", texts[0], times ? "x" : "", word,
-                       isnan(ratio.low) ? "" : text_format(" [%s, %s]", texts[1], texts[2]));
-}
-
 static struct side side_of(const struct finder *finder, size_t index)
 {
     const struct point *point = &finder->run->points[index];
@@ -85,7 +71,7 @@ static void set_headline(struct subject *subject, const char *setting, const cha
     subject->other.label = other;
     subject->question.headline =
         text_format("%s%s is %s than %s.", *setting ? text_format("At %s, ", setting) : "", own,
-                    subject_phrase(subject->question.ratio), other);
+                    estimate_as_change(subject->question.ratio), other);
 }
 
 static bool is_difference(enum verdict verdict)
@@ -173,6 +159,15 @@ static void add_spread(struct finder *finder, const struct finding *finding)
                  "the slowest third of the visits", "the fastest third");
 }
 
+static bool is_asked(const struct finder *finder, size_t point, size_t baseline)
+{
+    for (size_t i = 0; i < finder->count; i++)
+        if (finder->subjects[i].question.point == (int64_t)point &&
+            finder->subjects[i].question.baseline == (int64_t)baseline)
+            return true;
+    return false;
+}
+
 static void add_finding(struct finder *finder, const struct finding *finding)
 {
     const struct analysis *analysis = finder->analysis;
@@ -189,6 +184,8 @@ static void add_finding(struct finder *finder, const struct finding *finding)
             add_first_call(finder, finding);
         break;
     case FINDING_CLIFF:
+        if (is_asked(finder, finding->lead, finding->neighbour))
+            break;
         cliff = add(finder, CONTRAST_POINTS, finding->lead, finding->neighbour,
                     (struct estimate){finder->evidence[finding->lead].time /
                                           finder->evidence[finding->neighbour].time,

@@ -34,7 +34,5 @@ const struct side *subject_slow(const struct subject *subject);
 const struct side *subject_fast(const struct subject *subject);
 /* The log of how many times as long the slow side takes. */
 double subject_size(const struct subject *subject);
-/* "212x slower [205, 219]", "4.2% faster [3.1%, 5.0%]" */
-const char *subject_phrase(struct estimate ratio);
 
 #endif

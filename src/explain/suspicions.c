@@ -1,5 +1,6 @@
 /* What the run itself says for or against each cause. */
 #include <math.h>
+#include <string.h>
 
 #include "explain/causes.h"
 #include "util/text.h"
@@ -32,12 +33,35 @@ struct lead suspect_work(const struct subject *subject)
                             units_figure(operations, 3), units_figure(bytes, 3))};
 }
 
+/* Whether each layer of a chain runs something that the other side runs too. Under torch.compile
+ * the name is a word longer and less exact. */
+static bool runs_nothing_else(const struct side *side, const struct side *other)
+{
+    struct names layers = {0};
+    bool same = true;
+
+    names_split(&layers, side->implementation, ',');
+    for (size_t i = 0; i < layers.count; i++) {
+        const char *name = layers.items[i];
+
+        name += text_starts_with(name, "then ") ? strlen("then ") : 0;
+        name += text_starts_with(name, "compiled ") ? strlen("compiled ") : 0;
+        if (side->settings->mode != other->settings->mode)
+            same &= strstr(other->implementation, text_slice(name, strcspn(name, ": "))) != NULL;
+        else
+            same &= strstr(text_format(" %s,", other->implementation), text_format(" %s,", name)) !=
+                    NULL;
+    }
+    names_free(&layers);
+    return same;
+}
+
 struct lead suspect_implementation(const struct subject *subject)
 {
     const struct side *slow = subject_slow(subject), *fast = subject_fast(subject);
     const char *through_torch = slow->torch ? slow->implementation : fast->implementation;
 
-    if (text_equal(slow->implementation, fast->implementation))
+    if (runs_nothing_else(slow, fast) && runs_nothing_else(fast, slow))
         return (struct lead){0, "the same on both sides"};
     /* PyTorch names the library, not its kernel, so these names say nothing. */
     if (slow->torch != fast->torch &&
@@ -162,8 +186,11 @@ struct lead suspect_reorder(const struct subject *subject)
 {
     double converting = subject_slow(subject)->evidence.converting;
 
+    /* The compiler converts to channels_last and back where it expects to gain. */
     if (!EITHER(subject, settings->reorder != REORDER_NO))
-        return (struct lead){0};
+        return (struct lead){
+            DIFFER(subject, mode) && EITHER(subject, settings->layout == LAYOUT_NCHW) ? POSSIBLE
+                                                                                      : 0};
     return (struct lead){
         1, isnan(converting)
                ? NULL

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "util/mem.h"
 #include "util/text.h"
 #include "util/units.h"
 
@@ -39,4 +40,18 @@ const char *estimate_as_time(struct estimate time)
 const char *estimate_as_ratio(struct estimate ratio)
 {
     return with_interval(ratio, 1, ratio.value < 0.1 ? 5 : decimals_for(ratio.value), "");
+}
+
+const char *estimate_as_change(struct estimate ratio)
+{
+    bool slower = ratio.value > 1, times = ratio.value >= 2 || ratio.value <= 0.5;
+    double figures[] = {ratio.value, slower ? ratio.low : ratio.high,
+                        slower ? ratio.high : ratio.low};
+    const char *texts[COUNT_OF(figures)], *word = slower ? "slower" : "faster";
+
+    for (size_t i = 0; i < COUNT_OF(figures); i++)
+        texts[i] = times ? units_figure(slower ? figures[i] : 1 / figures[i], 3)
+                         : units_percent(slower ? figures[i] - 1 : 1 - figures[i]);
+    return text_format("%s%s %s%s", texts[0], times ? "x" : "", word,
+                       isnan(ratio.low) ? "" : text_format(" [%s, %s]", texts[1], texts[2]));
 }

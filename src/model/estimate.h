@@ -11,5 +11,7 @@ struct estimate estimate_unknown(void);
 const char *estimate_as_time(struct estimate time);
 /* "1.040 [1.031, 1.049]" */
 const char *estimate_as_ratio(struct estimate ratio);
+/* "212x slower [205, 219]", "4.2% faster [3.1%, 5.0%]" */
+const char *estimate_as_change(struct estimate ratio);
 
 #endif

@@ -9,6 +9,8 @@
 /* Visits are kept short, so that compared ones see the same moment of the machine. A GPU needs
  * longer to reach its clocks. */
 static const double VISIT_S = 3e-3, GPU_VISIT_S = 20e-3, WARMUP_SHARE = 0.2;
+/* A worker that is slow to start is a large program, and is slow to warm up again too. */
+static const double HEAVY_START_S = 0.3, HEAVY_VISIT_S = 10e-3;
 /* What a group's slowest point may spend so that its fastest gets a proper visit. */
 static const double SLOWEST_VISIT_S = 20e-3;
 /* A replicate lasts at least this, where the budget allows, and several times its own start. */
@@ -49,8 +51,10 @@ static void join_group(struct group *group, const struct point *point, const str
     group->most_operation = fmax(group->most_operation, cost->operation);
     group->least_sample = fmin(group->least_sample, sample);
     group->most_sample = fmax(group->most_sample, sample);
-    group->visit_s =
-        fmax(group->visit_s, fmax(point->asynchronous ? GPU_VISIT_S : VISIT_S, cost->per_visit));
+    group->visit_s = fmax(group->visit_s, fmax(point->asynchronous           ? GPU_VISIT_S
+                                               : cost->start > HEAVY_START_S ? HEAVY_VISIT_S
+                                                                             : VISIT_S,
+                                               cost->per_visit));
     group->largest_refresh = MAX(group->largest_refresh, settings->refresh);
     group->needs_warmup |= point->asynchronous || settings->mode == MODE_COMPILE;
 }

@@ -17,7 +17,7 @@ OPERATORS = {
     "mkldnn": "oneDNN",
     "cudnn": "cuDNN",
     "depthwise": "depthwise",
-    "nnpack": "NNPACK",
+    "nnpack_spatial": "NNPACK",
     "slow_conv": "native",
     "aten::mm": "matrix product",
     "aten::addmm": "matrix product",
