@@ -2,7 +2,7 @@ ACLOCAL_AMFLAGS = -I m4
 ARFLAGS = cr
 
 AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir)/src -I$(srcdir)/tests \
-	-DPKGLIBEXECDIR='"$(pkglibexecdir)"' \
+	-DPKGLIBEXECDIR='"$(pkglibexecdir)"' -DPKGDATADIR='"$(pkgdatadir)"' \
 	$(GSL_CFLAGS) $(SQLITE_CFLAGS) $(JANSSON_CFLAGS) $(HWLOC_CFLAGS) $(CMOCKA_CFLAGS)
 # The last two let the data generator's loops be vectorised.
 AM_CFLAGS = -std=c11 $(WARNING_CFLAGS) -fno-math-errno -ftree-vectorize
@@ -30,6 +30,9 @@ man_keys_LDADD = $(SUPERVISOR_LIBS)
 man/convexp.exp.5: man/convexp.exp.5.in man/keys$(EXEEXT)
 	$(AM_V_GEN)man/keys <$(srcdir)/man/convexp.exp.5.in >$@.tmp && mv $@.tmp $@
 
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = completion/convexp
+
 experimentsdir = $(pkgdatadir)/experiments
 dist_experiments_DATA = experiments/refresh_rate.exp experiments/warmup.exp \
 	experiments/ops_per_iter.exp experiments/flush.exp experiments/first_call.exp \
@@ -56,4 +59,4 @@ endif
 tidy: $(BUILT_SOURCES)
 	cd $(srcdir) && find src tests bench man -name '*.c' -not -name kernels_image.c $(TIDY_EXCLUDED) | xargs -P"$$(nproc)" -n4 sh -c \
 	  'clang-tidy --quiet "$$@" -- -std=c11 -fopenmp -I$(abs_builddir) -D_GNU_SOURCE -include config.h \
-	     -Isrc -Itests -DPKGLIBEXECDIR=\"\" $(CUDA_CFLAGS) 2>/dev/null' clang-tidy
+	     -Isrc -Itests -DPKGLIBEXECDIR=\"\" -DPKGDATADIR=\"\" $(CUDA_CFLAGS) 2>/dev/null' clang-tidy

@@ -9,13 +9,15 @@ src_libcommon_a_SOURCES = \
 	src/util/dims.h src/util/error.c src/util/error.h src/util/half.h src/util/interrupt.c \
 	src/util/interrupt.h src/util/lookup.c src/util/lookup.h src/util/mem.c src/util/mem.h \
 	src/util/names.c src/util/names.h src/util/npy.c src/util/npy.h src/util/path.c \
-	src/util/path.h src/util/random.c src/util/random.h src/util/text.c src/util/text.h \
-	src/util/units.c src/util/units.h \
-	src/model/estimate.c src/model/estimate.h src/model/evidence.h src/model/field.c \
-	src/model/field.h src/model/inquiry.c src/model/inquiry.h src/model/layer.c \
-	src/model/layer.h src/model/result.c src/model/result.h src/model/run.c src/model/run.h \
-	src/model/settings.c src/model/settings.h src/model/visit.c src/model/visit.h \
-	src/model/written.c src/model/written.h \
+	src/util/path.h src/util/program.c src/util/program.h src/util/random.c src/util/random.h \
+	src/util/rows.c src/util/rows.h src/util/text.c src/util/text.h src/util/units.c \
+	src/util/units.h \
+	src/model/changes.c src/model/changes.h src/model/estimate.c src/model/estimate.h \
+	src/model/evidence.h src/model/field.c src/model/field.h src/model/inquiry.c \
+	src/model/inquiry.h src/model/layer.c src/model/layer.h src/model/result.c \
+	src/model/result.h src/model/run.c src/model/run.h src/model/settings.c \
+	src/model/settings.h src/model/visit.c src/model/visit.h src/model/written.c \
+	src/model/written.h \
 	src/wire/channel.c src/wire/channel.h src/wire/message.c src/wire/message.h \
 	src/wire/record.c src/wire/record.h
 
@@ -35,23 +37,26 @@ src_libsupervisor_a_SOURCES = \
 	src/spec/assemble.c src/spec/assemble.h src/spec/baseline.c src/spec/baseline.h \
 	src/spec/binding.c src/spec/binding.h src/spec/document.c src/spec/document.h \
 	src/spec/expand.c src/spec/expand.h src/spec/formula.c src/spec/formula.h \
-	src/spec/imported.c src/spec/imported.h src/spec/keys.c src/spec/keys.h src/spec/value.c \
-	src/spec/value.h src/spec/variant.c src/spec/variant.h \
+	src/spec/imported.c src/spec/imported.h src/spec/keys.c src/spec/keys.h src/spec/starter.c \
+	src/spec/starter.h src/spec/value.c src/spec/value.h src/spec/variant.c src/spec/variant.h \
+	src/spec/shapes/benchdnn.c src/spec/shapes/list.h src/spec/shapes/shapes.c \
+	src/spec/shapes/shapes.h src/spec/shapes/table.c src/spec/shapes/verbose.c \
 	src/run/child.c src/run/child.h src/run/crew.c src/run/crew.h src/run/machine.c \
 	src/run/machine.h src/run/replicate.c src/run/replicate.h src/run/roster.c \
-	src/run/roster.h src/run/schedule.c src/run/schedule.h \
+	src/run/roster.h src/run/schedule.c src/run/schedule.h src/run/shard.c src/run/shard.h \
 	src/plan/algorithms.c src/plan/algorithms.h src/plan/counts.c src/plan/counts.h \
-	src/plan/pilot.c src/plan/pilot.h src/plan/remember.c src/plan/remember.h \
-	src/plan/search.c src/plan/search.h src/plan/survey.c src/plan/survey.h \
-	src/store/directory.c src/store/directory.h src/store/read.c src/store/store.h \
-	src/store/table.c src/store/table.h src/store/write.c \
+	src/plan/forecast.c src/plan/forecast.h src/plan/pilot.c src/plan/pilot.h \
+	src/plan/remember.c src/plan/remember.h src/plan/search.c src/plan/search.h \
+	src/plan/survey.c src/plan/survey.h \
+	src/store/directory.c src/store/directory.h src/store/merge.c src/store/merge.h \
+	src/store/read.c src/store/store.h src/store/table.c src/store/table.h src/store/write.c \
 	src/import/builder.c src/import/builder.h src/import/cell.c src/import/cell.h \
 	src/import/google_benchmark.c src/import/hyperfine.c src/import/import.c \
-	src/import/import.h src/import/list.c src/import/nvbench.c src/import/rows.c \
-	src/import/rows.h src/import/table.c \
-	src/analyze/analyze.c src/analyze/analyze.h src/analyze/compare.c src/analyze/compare.h \
-	src/analyze/contrast.c src/analyze/contrast.h src/analyze/device.c src/analyze/device.h \
-	src/analyze/evidence.c src/analyze/evidence.h src/analyze/index.c src/analyze/index.h \
+	src/import/import.h src/import/list.c src/import/nvbench.c src/import/table.c \
+	src/analyze/across.c src/analyze/across.h src/analyze/analyze.c src/analyze/analyze.h \
+	src/analyze/compare.c src/analyze/compare.h src/analyze/contrast.c src/analyze/contrast.h \
+	src/analyze/device.c src/analyze/device.h src/analyze/evidence.c src/analyze/evidence.h \
+	src/analyze/index.c src/analyze/index.h src/analyze/network.c src/analyze/network.h \
 	src/analyze/refresh.c src/analyze/refresh.h src/analyze/summary.c src/analyze/summary.h \
 	src/analyze/unpaired.c src/analyze/unpaired.h \
 	src/analyze/findings/after_refresh.c src/analyze/findings/cliff.c \
@@ -63,27 +68,34 @@ src_libsupervisor_a_SOURCES = \
 	src/analyze/findings/slow_warmup.c src/analyze/findings/step.c \
 	src/analyze/findings/subject.c src/analyze/findings/timer_resolution.c \
 	src/analyze/findings/unsynchronized.c \
-	src/study/keep.c src/study/stopping.c src/study/stopping.h src/study/study.c \
-	src/study/study.h src/study/trial.c src/study/trial.h src/study/verify.c \
+	src/study/keep.c src/study/resume.c src/study/resume.h src/study/stopping.c \
+	src/study/stopping.h src/study/study.c src/study/study.h src/study/trial.c \
+	src/study/trial.h src/study/verify.c \
 	src/explain/attempt.c src/explain/attempt.h src/explain/causes.c src/explain/causes.h \
 	src/explain/conclude.c src/explain/conclude.h src/explain/controls.c src/explain/design.c \
 	src/explain/design.h src/explain/examine.c src/explain/examine.h src/explain/explain.c \
 	src/explain/explain.h src/explain/observations.c src/explain/subject.c \
 	src/explain/subject.h src/explain/suspicions.c \
-	src/report/answers.c src/report/answers.h src/report/chart.c src/report/chart.h \
-	src/report/csv.c src/report/figures.h src/report/figures_controls.c \
-	src/report/figures_point.c src/report/figures_run.c src/report/gnuplot.c \
-	src/report/gnuplot.h src/report/grid.c src/report/grid.h src/report/json.c \
-	src/report/phrases.c src/report/phrases.h src/report/report.c src/report/report.h \
-	src/report/script.c src/report/script.h src/report/sweep.c src/report/sweep.h \
+	src/cluster/slurm.c src/cluster/slurm.h \
+	src/report/answers.c src/report/answers.h src/report/changes.c src/report/chart.c \
+	src/report/chart.h src/report/csv.c src/report/figures.h src/report/figures_controls.c \
+	src/report/figures_heat.c src/report/figures_layers.c src/report/figures_point.c \
+	src/report/figures_run.c src/report/gnuplot.c src/report/gnuplot.h src/report/grid.c \
+	src/report/grid.h src/report/html.c src/report/json.c src/report/json_values.c \
+	src/report/json_values.h src/report/markdown.c src/report/page.c src/report/page.h \
+	src/report/phrases.c src/report/phrases.h src/report/prose.c src/report/prose.h \
+	src/report/report.c src/report/report.h src/report/script.c src/report/script.h \
+	src/report/sweep.c src/report/sweep.h src/report/tables.c src/report/tables.h \
 	src/report/terminal.c
 
 bin_PROGRAMS = convexp
 convexp_LDADD = $(SUPERVISOR_LIBS)
 convexp_SOURCES = \
-	src/cli/analyze.c src/cli/check.c src/cli/cli.h src/cli/doctor.c src/cli/explain.c \
-	src/cli/help.c src/cli/job.c src/cli/main.c src/cli/options.c src/cli/plot.c \
-	src/cli/progress.c src/cli/progress.h src/cli/report.c src/cli/run.c src/cli/verify.c
+	src/cli/analyze.c src/cli/check.c src/cli/cli.h src/cli/compare.c src/cli/doctor.c \
+	src/cli/explain.c src/cli/gate.c src/cli/help.c src/cli/job.c src/cli/main.c \
+	src/cli/merge.c src/cli/new.c src/cli/options.c src/cli/plot.c src/cli/progress.c \
+	src/cli/progress.h src/cli/report.c src/cli/run.c src/cli/submit.c src/cli/tables.c \
+	src/cli/verify.c
 
 if HAVE_ONEDNN
 pkglibexec_PROGRAMS += convexp-worker-onednn

@@ -5,6 +5,7 @@
 #include "analyze/compare.h"
 #include "analyze/device.h"
 #include "analyze/findings/findings.h"
+#include "analyze/network.h"
 #include "analyze/refresh.h"
 #include "analyze/summary.h"
 #include "util/mem.h"
@@ -42,6 +43,15 @@ static void add_warnings(const struct run *run, struct analysis *analysis)
                                                     "finished replicate")));
     if (run->history.ending == ENDING_LIMIT)
         names_add(warnings, "the run stopped at the limit of 100 million samples");
+    if (run->history.shard)
+        names_add(warnings,
+                  text_format("this is shard %lld of %lld; convexp merge joins it with the others",
+                              (long long)run->history.shard, (long long)run->history.shards));
+    if (run->history.machine_kinds > 1)
+        names_add(warnings,
+                  text_format("the shards ran on %lld unlike machines: the ratios use them all, "
+                              "but the times and findings are those of %s alone",
+                              (long long)run->history.machine_kinds, run_machine_kind(run)));
     device_add_warnings(run, warnings);
     if (run->method.order == ORDER_SEQUENTIAL)
         names_add(warnings,
@@ -51,7 +61,7 @@ static void add_warnings(const struct run *run, struct analysis *analysis)
     else if (run->history.finished_replicates == 1 && analysis->comparison_count)
         names_add(warnings,
                   "one replicate cannot show how processes differ, so it gives no verdict");
-    if (lacking && run->history.finished_replicates)
+    if (lacking && run->history.finished_replicates && !run->history.shard)
         names_add(warnings, text_format("%s left out, for lack of a measured side",
                                         units_count((double)lacking, "comparison")));
 }
@@ -61,10 +71,16 @@ void analyze_run(const struct run *run, struct analysis *analysis)
     struct index index;
 
     index_build(&index, run);
+    compare_pairs(&index, analysis);
+    /* A ratio is taken on one machine, wherever that is. All else needs absolute times. */
+    if (run->history.machine_kinds > 1) {
+        index_free(&index);
+        index_build_alike(&index, run);
+    }
     analysis->summaries = NEW(struct summary, run->point_count);
     for (size_t i = 0; i < run->point_count; i++)
         analysis->summaries[i] = summary_of(&index, i);
-    compare_pairs(&index, analysis);
+    network_analyze(&index, analysis);
     refresh_find_costs(&index, analysis);
     findings_search(&index, analysis);
     if (run->history.started)

@@ -157,7 +157,7 @@ struct evidence *evidence_gather(const struct run *run)
     struct evidence *evidence = NEW(struct evidence, run->point_count);
     struct index index;
 
-    index_build(&index, run);
+    index_build_alike(&index, run);
     for (size_t i = 0; i < run->point_count; i++)
         evidence[i] = evidence_of(&index, i);
     index_free(&index);

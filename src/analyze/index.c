@@ -20,18 +20,23 @@ static int compare_entries(const void *a, const void *b)
     return compare_rounds(((const struct entry *)a)->visit, ((const struct entry *)b)->visit);
 }
 
-void index_build(struct index *index, const struct run *run)
+static bool is_wanted(const struct run *run, const struct visit *visit, bool alike)
+{
+    return run_counts_visit(run, visit) && (!alike || visit->machine == 0);
+}
+
+static void build(struct index *index, const struct run *run, bool alike)
 {
     size_t *next = NEW(size_t, run->point_count + 1);
 
     for (size_t i = 0; i < run->visit_count; i++)
-        next[run->visits[i].point + 1] += run_counts_visit(run, &run->visits[i]);
+        next[run->visits[i].point + 1] += is_wanted(run, &run->visits[i], alike);
     for (size_t i = 0; i < run->point_count; i++)
         next[i + 1] += next[i];
     *index = (struct index){run, NEW(struct entry, next[run->point_count]),
                             mem_copy(next, run->point_count + 1, sizeof *next)};
     for (const struct visit *visit = run->visits; visit < run->visits + run->visit_count; visit++)
-        if (run_counts_visit(run, visit))
+        if (is_wanted(run, visit, alike))
             index->entries[next[visit->point]++] =
                 (struct entry){visit, stats_median(visit->times, visit->count),
                                stats_mean(visit->times, visit->count)};
@@ -39,6 +44,16 @@ void index_build(struct index *index, const struct run *run)
         qsort(index->entries + index->offsets[i], index_point(index, i).count, sizeof(struct entry),
               compare_entries);
     free(next);
+}
+
+void index_build(struct index *index, const struct run *run)
+{
+    build(index, run, false);
+}
+
+void index_build_alike(struct index *index, const struct run *run)
+{
+    build(index, run, true);
 }
 
 void index_free(struct index *index)

@@ -23,6 +23,8 @@ struct index {
 };
 
 void index_build(struct index *index, const struct run *run);
+/* Only the visits of the commonest kind of machine, whose absolute times can be pooled. */
+void index_build_alike(struct index *index, const struct run *run);
 void index_free(struct index *index);
 struct entries index_point(const struct index *index, size_t point);
 

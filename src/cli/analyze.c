@@ -19,8 +19,9 @@ static int analyze_job(struct job *job, const struct invocation *invocation, boo
     TRY(job_choose_points(job, invocation, chosen, err));
     job->run.history.command = invocation->command_line;
     TRY(study_keep(&job->run, &directory, err));
-    return job_present(job, invocation, directory,
-                       cli_option(invocation, OPTION_NO_PLOTS) ? NULL : *chosen, err);
+    TRY(job_present(job, invocation, directory,
+                    cli_option(invocation, OPTION_NO_PLOTS) ? NULL : *chosen, err));
+    return gate_run(invocation, job, err);
 }
 
 int command_analyze(const struct invocation *invocation, struct error *err)

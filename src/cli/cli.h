@@ -12,6 +12,13 @@ enum option {
     OPTION_OUTPUT,
     OPTION_SET,
     OPTION_WORKER,
+    OPTION_ENV,
+    OPTION_FAIL_ON,
+    OPTION_RESUME,
+    OPTION_SHARD,
+    OPTION_SLURM,
+    OPTION_SBATCH,
+    OPTION_DRIFT,
     OPTION_NO_PLOTS,
     OPTION_UNIT,
     OPTION_SAVE,
@@ -19,6 +26,8 @@ enum option {
     OPTION_JSON,
     OPTION_CSV,
     OPTION_SAMPLES,
+    OPTION_HTML,
+    OPTION_MARKDOWN,
     OPTION_COUNT,
 };
 
@@ -29,15 +38,19 @@ struct option_row {
 };
 
 struct invocation {
-    const char *operand;
+    struct names operands;
+    const char *operand;                /* the first, or NULL */
     struct names options[OPTION_COUNT]; /* every value given; a switch's is its name */
-    const char *command_line;
+    /* The arguments that say what is measured, without those that say where and how it is kept. */
+    struct names essentials;
+    const char *command_line; /* of those */
     int64_t began_ns;
 };
 
 struct command {
     const char *name;
     const char *operand; /* NULL if it takes none */
+    size_t fewest, most; /* operands */
     unsigned options;    /* a bit for each that it takes */
     int (*run)(const struct invocation *, struct error *);
     const char *help;
@@ -62,6 +75,10 @@ int command_verify(const struct invocation *invocation, struct error *err);
 int command_report(const struct invocation *invocation, struct error *err);
 int command_plot(const struct invocation *invocation, struct error *err);
 int command_analyze(const struct invocation *invocation, struct error *err);
+int command_compare(const struct invocation *invocation, struct error *err);
+int command_merge(const struct invocation *invocation, struct error *err);
+int command_new(const struct invocation *invocation, struct error *err);
+int command_submit(const struct invocation *invocation, struct error *err);
 int command_doctor(const struct invocation *invocation, struct error *err);
 
 /* An experiment, and the workers that it may need. */
@@ -92,7 +109,7 @@ void job_print(const struct job *job, const struct invocation *invocation, repor
 /* Which points --point names. The caller frees `*chosen`, also after a failure. */
 int job_choose_points(const struct job *job, const struct invocation *invocation, bool **chosen,
                       struct error *err);
-/* The run's own figures, and those of the chosen points. Their files' names go to `drawn`. */
+/* The run's own figures, and those of the chosen points. Their names go to `drawn`. */
 int job_draw(const struct job *job, const bool *chosen, const char *directory, struct names *drawn,
              struct error *err);
 /* Analyses a stored run, saves the summaries and prints the results. Unless `chosen` is NULL it
@@ -104,6 +121,19 @@ int job_conduct(int (*work)(struct job *, const struct invocation *, bool **chos
                 const struct invocation *invocation, struct error *err);
 /* CX_EFAIL, with the first reason, if a point failed or none could run. */
 int job_outcome(const struct job *job, struct error *err);
+/* Where the shipped experiments are installed; NULL if they are not. */
+const char *job_examples(void);
+
+/* --fail-on. CX_EGATE if a verdict matches; CX_EFAIL if something that it should judge has none. */
+int gate_check_option(const struct invocation *invocation, struct error *err);
+int gate_check_plan(const struct invocation *invocation, const struct run *run, struct error *err);
+int gate_run(const struct invocation *invocation, const struct job *job, struct error *err);
+int gate_changes(const struct invocation *invocation, const struct changes *changes,
+                 struct error *err);
+
+/* The value of an option as a count from 1 to `most`; `*end` gets what follows it. */
+int cli_count(const char *option, const char *text, long most, long *count, const char **end,
+              struct error *err);
 
 void cli_say(const char *kind, const char *text);
 

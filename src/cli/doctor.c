@@ -133,6 +133,7 @@ static void examine(struct job *job, struct grid *grid, struct names *advice, js
 
     machine_describe(machine);
     facts_set(machine, "gnuplot", gnuplot ? gnuplot : "not found");
+    facts_set(machine, "examples", job_examples());
     add_row(grid, "Machine", NULL);
     for (size_t i = 0; i < machine->count; i++)
         add_row(grid, machine->items[i].name, machine->items[i].value);

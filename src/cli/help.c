@@ -52,7 +52,8 @@ void cli_print_help(FILE *out)
                 command->help);
     print_options(out);
     print_keys(out);
-    fputs("\nExit status: 0 done, 1 a point or the run failed, 2 bad input, 130 interrupted.\n"
+    fputs("\nExit status: 0 done, 1 a point or the run failed, 2 bad input, 3 --fail-on "
+          "matched,\n130 interrupted.\n"
           "The manuals are convexp(1), convexp.exp(5) and convexp-method(7).\n",
           out);
 }

@@ -30,14 +30,42 @@ int job_prepare(struct job *job, const struct invocation *invocation, struct err
         (struct crew){.roster = &job->roster, .chatter = stderr, .first_cpu = sched_getcpu()};
     for (size_t i = 0; i < workers->count; i++)
         TRY(roster_add(&job->roster, workers->items[i], err));
+    for (size_t i = 0; i < invocation->options[OPTION_ENV].count; i++)
+        TRY(roster_add_variable(&job->roster, invocation->options[OPTION_ENV].items[i], err));
     return CX_OK;
+}
+
+const char *job_examples(void)
+{
+    /* An installation that may have been moved, and the configured one. */
+    const char *places[] = {
+        path_join(path_directory(path_program_directory()), "share/convexp/experiments"),
+        PKGDATADIR "/experiments"};
+
+    for (size_t i = 0; i < COUNT_OF(places); i++)
+        if (path_is_directory(places[i]))
+            return places[i];
+    return NULL;
+}
+
+/* NAME.exp or experiments/NAME.exp means the shipped one, where there is no such file. */
+static const char *find_experiment(const char *path)
+{
+    const char *name =
+        text_starts_with(path, "experiments/") ? path + strlen("experiments/") : path;
+
+    if (path_exists(path) || strchr(name, '/') || !job_examples() ||
+        !path_exists(path_join(job_examples(), name)))
+        return path;
+    cli_say("note", text_format("using the shipped %s", path_join(job_examples(), name)));
+    return path_join(job_examples(), name);
 }
 
 int job_survey(struct job *job, const struct invocation *invocation, bool keep_absent,
                struct error *err)
 {
-    struct survey_request request = {invocation->operand, &invocation->options[OPTION_SET],
-                                     keep_absent};
+    struct survey_request request = {find_experiment(invocation->operand),
+                                     &invocation->options[OPTION_SET], keep_absent};
     struct names notes = {0};
 
     TRY(job_prepare(job, invocation, err));
@@ -106,6 +134,8 @@ int job_draw(const struct job *job, const bool *chosen, const char *directory, s
 {
     struct charts charts = {0};
 
+    figures_of_layers(&job->run, &job->analysis, &charts);
+    figures_of_heat(&job->run, &job->analysis, &charts);
     if (!figures_of_run(&job->run, &job->analysis, &charts))
         cli_say("warning", "there are too many series to draw them all; the table has every point");
     for (size_t i = 0; i < job->run.point_count; i++) {
@@ -118,7 +148,7 @@ int job_draw(const struct job *job, const bool *chosen, const char *directory, s
     figures_of_findings(&job->run, &job->analysis, chosen, &charts);
     int rc = gnuplot_draw(&charts, directory, err);
     for (size_t i = 0; rc == CX_OK && i < charts.count; i++)
-        names_add(drawn, text_format("%s.png", charts.items[i].name));
+        names_add(drawn, charts.items[i].name);
     charts_free(&charts);
     return rc;
 }
@@ -138,7 +168,10 @@ int job_present(struct job *job, const struct invocation *invocation, const char
         cli_say("warning", text_format("%s; to draw the figures later: convexp plot %s",
                                        why.message, path_shell_quote(directory)));
     if (drawn.count)
-        cli_say("drawn", text_join(drawn.items, ", "));
+        cli_say("drawn", text_format("%s.png, and report.html with them all",
+                                     text_join(drawn.items, ".png, ")));
+    if (rc == CX_OK)
+        rc = report_save_page(directory, &job->run, &job->analysis, &drawn, err);
     names_free(&drawn);
     return rc;
 }
@@ -167,7 +200,9 @@ int job_outcome(const struct job *job, struct error *err)
             return error_set(err, CX_EFAIL, "%zu of %s failed; point %zu: %s", failed,
                              units_count((double)run->point_count, "point"), i, point->reason);
     }
-    if (!run_count_status(run, STATUS_OK))
+    /* A shard may have been dealt nothing that can run. */
+    if (!run_count_status(run, STATUS_OK) &&
+        !(run->history.shard && run_count_status(run, STATUS_PENDING)))
         return error_set(err, CX_EFAIL, "no point can run: %s", run->points[0].reason);
     return CX_OK;
 }

@@ -6,7 +6,7 @@
 #include "stats/interval.h"
 #include "util/clock.h"
 
-enum { EXIT_FAILED = 1, EXIT_BAD_INPUT = 2, EXIT_INTERRUPTED = 130 };
+enum { EXIT_FAILED = 1, EXIT_BAD_INPUT = 2, EXIT_GATE = 3, EXIT_INTERRUPTED = 130 };
 
 int main(int argc, char **argv)
 {
@@ -30,6 +30,7 @@ int main(int argc, char **argv)
         return 0;
     error_print(stderr, &err);
     return rc == CX_EINPUT         ? EXIT_BAD_INPUT
+           : rc == CX_EGATE        ? EXIT_GATE
            : rc == CX_EINTERRUPTED ? EXIT_INTERRUPTED
                                    : EXIT_FAILED;
 }

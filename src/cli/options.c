@@ -1,50 +1,9 @@
-/* The tables of commands and options, and the parser that walks them. */
+/* The parser of the command line. */
 #include <string.h>
 
 #include "cli/cli.h"
 #include "util/mem.h"
 #include "util/path.h"
-
-#define TAKES(option) (1U << OPTION_##option)
-#define EXPERIMENT_OPTIONS (TAKES(SET) | TAKES(WORKER) | TAKES(JSON))
-
-#define RUN_OPTIONS (EXPERIMENT_OPTIONS | TAKES(OUTPUT) | TAKES(NO_PLOTS) | TAKES(POINT))
-
-const struct option_row option_rows[OPTION_COUNT] = {
-    [OPTION_OUTPUT] = {"-o", "DIR",
-                       "write here, not to results/NAME/TIMESTAMP or the run's directory"},
-    [OPTION_SET] = {"--set", "KEY=VALUE", "override a key of the experiment; may be repeated"},
-    [OPTION_WORKER] = {"--worker", "NAME=COMMAND", "add a back end, for backend = NAME"},
-    [OPTION_NO_PLOTS] = {"--no-plots", NULL, "draw nothing"},
-    [OPTION_UNIT] = {"--unit", "UNIT",
-                     "of times for which the file names none: ns, us, ms, s, min or h"},
-    [OPTION_SAVE] = {"--save", "DIR", "write each point's tensors as ID-input.npy and so on"},
-    [OPTION_POINT] = {"--point", "ID",
-                      "also draw this point's samples and distribution; a list, or all"},
-    [OPTION_JSON] = {"--json", NULL, "print JSON"},
-    [OPTION_CSV] = {"--csv", NULL, "print CSV, one row for each point"},
-    [OPTION_SAMPLES] = {"--samples", NULL, "print CSV, one row for each sample"},
-};
-
-const struct command commands[] = {
-    {"run", "FILE.exp", RUN_OPTIONS, command_run,
-     "measure, analyse and draw; the word run may be left out"},
-    {"explain", "FILE.exp|DIR", RUN_OPTIONS, command_explain,
-     "find the cause of each difference by control experiments"},
-    {"check", "FILE.exp", EXPERIMENT_OPTIONS, command_check,
-     "list the points, and measure nothing"},
-    {"verify", "FILE.exp", EXPERIMENT_OPTIONS | TAKES(SAVE), command_verify,
-     "run each point once against a float64 reference"},
-    {"report", "DIR", TAKES(JSON) | TAKES(CSV) | TAKES(SAMPLES), command_report,
-     "analyse a stored run again"},
-    {"plot", "DIR", TAKES(OUTPUT) | TAKES(POINT), command_plot, "redraw a stored run's figures"},
-    {"analyze", "FILE",
-     TAKES(SET) | TAKES(JSON) | TAKES(OUTPUT) | TAKES(NO_PLOTS) | TAKES(POINT) | TAKES(UNIT),
-     command_analyze, "analyse other tools' timings: numbers, CSV or JSON"},
-    {"doctor", NULL, TAKES(WORKER) | TAKES(JSON), command_doctor,
-     "show the back ends, the clock and sources of noise"},
-    {0},
-};
 
 static int usage_error(struct error *err, const char *message, const char *nearest)
 {
@@ -83,6 +42,11 @@ static int parse_option(char ***at, struct invocation *invocation, struct error 
             return usage_error(
                 err, text_format("%s needs a value: %s %s", name, name, row->argument), NULL);
         names_add(&invocation->options[option], value ? value : name);
+        if (option == OPTION_SET || option == OPTION_WORKER || option == OPTION_ENV ||
+            option == OPTION_UNIT) {
+            names_add(&invocation->essentials, name);
+            names_add(&invocation->essentials, value);
+        }
         return CX_OK;
     }
     return unknown_option(word[1] == '-' ? name : word, err);
@@ -117,10 +81,16 @@ static int check_invocation(const struct names *words, const struct command **ou
             err, "name an experiment file, as in: convexp experiments/refresh_rate.exp", NULL);
     TRY(choose_command(words, out, &used, err));
     const struct command *command = *out;
-    if (command->operand && words->count == used)
+    if (words->count - used < command->fewest)
         return usage_error(err, text_format("%s needs its %s", command->name, command->operand),
                            NULL);
-    invocation->operand = command->operand ? words->items[used++] : NULL;
+    for (; used < words->count && invocation->operands.count < command->most; used++)
+        names_add(&invocation->operands, words->items[used]);
+    invocation->operand = invocation->operands.count ? invocation->operands.items[0] : NULL;
+    if (used < words->count && words->items[used][0] == '-' &&
+        invocation->options[OPTION_SLURM].count)
+        while (used < words->count)
+            names_add(&invocation->options[OPTION_SBATCH], words->items[used++]);
     if (words->count > used)
         return usage_error(
             err, text_format("%s does not expect '%s'", command->name, words->items[used]), NULL);
@@ -131,22 +101,31 @@ static int check_invocation(const struct names *words, const struct command **ou
                 NULL);
         forms += option >= OPTION_JSON && invocation->options[option].count;
     }
-    return forms > 1 ? usage_error(err, "give only one of --json, --csv and --samples", NULL)
-                     : CX_OK;
+    if (forms > 1)
+        return usage_error(err, "give only one of --json, --csv, --samples, --html and --markdown",
+                           NULL);
+    return gate_check_option(invocation, err);
+}
+
+static const char *command_line(const struct command *command, const struct invocation *invocation)
+{
+    struct buffer line = {0};
+
+    buffer_printf(&line, "convexp%s", command == commands ? "" : text_format(" %s", command->name));
+    for (size_t i = 0; i < invocation->operands.count; i++)
+        buffer_printf(&line, " %s", path_shell_quote(invocation->operands.items[i]));
+    for (size_t i = 0; i < invocation->essentials.count; i++)
+        buffer_printf(&line, " %s", path_shell_quote(invocation->essentials.items[i]));
+    return buffer_finish(&line);
 }
 
 int cli_parse(int argc, char **argv, const struct command **command, struct invocation *invocation,
               struct error *err)
 {
-    struct buffer line = {0};
     struct names words = {0};
     bool only_words = false, answered = false;
     int rc = CX_OK;
 
-    buffer_printf(&line, "convexp");
-    for (int i = 1; i < argc; i++)
-        buffer_printf(&line, " %s", path_shell_quote(argv[i]));
-    invocation->command_line = buffer_finish(&line);
     for (char **at = argv + 1; rc == CX_OK && !answered && at < argv + argc; at++) {
         if (only_words || (*at)[0] != '-' || !(*at)[1]) {
             names_add(&words, *at);
@@ -165,6 +144,8 @@ int cli_parse(int argc, char **argv, const struct command **command, struct invo
     *command = NULL;
     if (rc == CX_OK && !answered)
         rc = check_invocation(&words, command, invocation, err);
+    if (rc == CX_OK && *command)
+        invocation->command_line = command_line(*command, invocation);
     names_free(&words);
     return rc;
 }
@@ -176,8 +157,20 @@ const char *cli_option(const struct invocation *invocation, enum option option)
     return values->count ? values->items[values->count - 1] : NULL;
 }
 
+int cli_count(const char *option, const char *text, long most, long *count, const char **end,
+              struct error *err)
+{
+    *count = strtol(text, (char **)end, 10);
+    if (*text < '0' || *text > '9' || *count < 1 || *count > most)
+        return error_set(err, CX_EINPUT, "%s takes a whole number from 1 to %ld, not '%.40s'",
+                         option, most, text);
+    return CX_OK;
+}
+
 void cli_free(struct invocation *invocation)
 {
+    names_free(&invocation->operands);
+    names_free(&invocation->essentials);
     for (enum option option = 0; option < OPTION_COUNT; option++)
         names_free(&invocation->options[option]);
 }

@@ -16,9 +16,11 @@ static int plot_job(struct job *job, const struct invocation *invocation, bool *
     if (!drawn.count)
         return error_set(err, CX_EFAIL, "the run in %s has no samples to draw", source);
     for (size_t i = 0; i < drawn.count; i++)
-        puts(text_printable(path_join(target, drawn.items[i])));
+        puts(text_printable(path_join(target, text_format("%s.png", drawn.items[i]))));
+    int rc =
+        target == source ? report_save_page(target, &job->run, &job->analysis, &drawn, err) : CX_OK;
     names_free(&drawn);
-    return CX_OK;
+    return rc;
 }
 
 int command_plot(const struct invocation *invocation, struct error *err)

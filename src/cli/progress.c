@@ -1,6 +1,7 @@
 #include "cli/progress.h"
 
 #include <math.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -37,7 +38,10 @@ void bar_draw(void *context, const struct progress *progress)
         return;
     }
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-    fprintf(stderr, "\r%.*s\033[K", size.ws_col ? size.ws_col - 1 : (int)sizeof line, line);
+    /* Padded rather than erased, so that no escape code is ever written. */
+    int width = MIN((int)strlen(line), size.ws_col ? size.ws_col - 1 : (int)sizeof line);
+    bar->width = MAX(bar->width, width);
+    fprintf(stderr, "\r%-*.*s", bar->width, width, line);
     /* Back to the line's start, so that a note replaces the bar instead of following it. */
     fputc('\r', stderr);
     clock_sleep_ns(SETTLE_NS);
@@ -47,6 +51,6 @@ void bar_draw(void *context, const struct progress *progress)
 void bar_clear(struct bar *bar)
 {
     if (bar->drawn_ns)
-        fputs("\r\033[K", stderr);
-    bar->drawn_ns = 0;
+        fprintf(stderr, "\r%*s\r", bar->width, "");
+    *bar = (struct bar){0};
 }

@@ -7,6 +7,7 @@
 /* {0} to begin with. */
 struct bar {
     int64_t drawn_ns; /* 0 while nothing is on the screen */
+    int width;
 };
 
 bool bar_is_wanted(void);

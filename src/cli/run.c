@@ -2,6 +2,35 @@
 
 #include "cli/cli.h"
 
+static void announce(void *bar, const char *text)
+{
+    bar_clear(bar);
+    cli_say("note", text);
+}
+
+static int read_shard(const struct invocation *invocation, struct history *history,
+                      struct error *err)
+{
+    const char *text = cli_option(invocation, OPTION_SHARD), *rest;
+    long shard, shards;
+
+    if (!text)
+        return CX_OK;
+    if (cli_count("--shard", text, SHARDS_MAX, &shard, &rest, err) != CX_OK || *rest != '/' ||
+        cli_count("--shard", rest + 1, SHARDS_MAX, &shards, &rest, err) != CX_OK || *rest ||
+        shard > shards) {
+        error_describe(err, (struct where){0}, "--shard cannot be '%.40s'", text);
+        return error_hinted(err, CX_EINPUT,
+                            "write I/N, with I from 1 to N, and N up to the limit of 100,000");
+    }
+    if (cli_option(invocation, OPTION_FAIL_ON))
+        return error_set(err, CX_EINPUT,
+                         "a shard has only a part of each comparison, so give --fail-on to merge");
+    history->shard = shard;
+    history->shards = shards;
+    return CX_OK;
+}
+
 struct study job_study(struct job *job, const struct invocation *invocation)
 {
     return (struct study){
@@ -11,6 +40,8 @@ struct study job_study(struct job *job, const struct invocation *invocation)
         .origin_ns = invocation->began_ns,
         .show = bar_is_wanted() ? bar_draw : NULL,
         .context = &job->bar,
+        .resumes = cli_option(invocation, OPTION_RESUME),
+        .announce = announce,
     };
 }
 
@@ -21,7 +52,10 @@ int job_begin(struct job *job, const struct invocation *invocation, bool **chose
         bar_draw(&job->bar, &(struct progress){"starting the workers", NAN, NAN});
     int rc = job_survey(job, invocation, false, err);
     bar_clear(&job->bar);
-    return rc == CX_OK ? job_choose_points(job, invocation, chosen, err) : rc;
+    TRY(rc);
+    TRY(read_shard(invocation, &job->run.history, err));
+    TRY(gate_check_plan(invocation, &job->run, err));
+    return job_choose_points(job, invocation, chosen, err);
 }
 
 /* What was finished is shown even after an interruption, whose message then stands. */
@@ -38,7 +72,8 @@ int job_finish(struct job *job, const struct invocation *invocation, const struc
                             rc == CX_OK ? err : &later);
     TRY(rc);
     TRY(shown);
-    return job_outcome(job, err);
+    TRY(job_outcome(job, err));
+    return gate_run(invocation, job, err);
 }
 
 static int run_job(struct job *job, const struct invocation *invocation, bool **chosen,
@@ -53,5 +88,9 @@ static int run_job(struct job *job, const struct invocation *invocation, bool **
 
 int command_run(const struct invocation *invocation, struct error *err)
 {
+    if (cli_option(invocation, OPTION_SLURM))
+        return command_submit(invocation, err);
+    if (cli_option(invocation, OPTION_SBATCH))
+        return error_set(err, CX_EINPUT, "--sbatch needs --slurm N");
     return job_conduct(run_job, invocation, err);
 }

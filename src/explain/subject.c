@@ -36,7 +36,7 @@ double subject_size(const struct subject *subject)
 static struct side side_of(const struct finder *finder, size_t index)
 {
     const struct point *point = &finder->run->points[index];
-    const char *library = facts_get(&finder->run->machine, point->settings.process.backend);
+    const char *library = facts_get(&finder->run->machine, process_name(&point->settings.process));
     struct side side = {
         run_label(finder->run, index), &point->settings,
         finder->evidence[index],       point->implementation ? point->implementation : "unknown",

@@ -67,15 +67,14 @@ int builder_point(struct builder *builder, const char *const *values, struct whe
 int builder_named_point(struct builder *builder, const struct facts *axes, size_t *point)
 {
     struct run *run = builder->run;
-    const char *values[IMPORT_COLUMNS_MAX] = {0};
+    const char *values[COLUMNS_MAX] = {0};
 
     for (size_t i = 0; i < axes->count; i++) {
         size_t before = run->axes.count, axis = names_include(&run->axes, axes->items[i].name);
 
-        if (axis == IMPORT_COLUMNS_MAX)
+        if (axis == COLUMNS_MAX)
             return builder_refuse(
-                builder,
-                text_format("the file has more than the limit of %d axes", IMPORT_COLUMNS_MAX));
+                builder, text_format("the file has more than the limit of %d axes", COLUMNS_MAX));
         for (size_t j = 0; axis == before && j < run->point_count; j++) {
             run->points[j].axes = mem_resize(run->points[j].axes, axis + 1, sizeof(char *));
             run->points[j].axes[axis] = NULL;

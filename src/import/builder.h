@@ -6,6 +6,7 @@
 
 #include "import/import.h"
 #include "util/lookup.h"
+#include "util/rows.h"
 #include "util/text.h"
 
 struct builder {

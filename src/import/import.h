@@ -5,7 +5,7 @@
 #include "model/run.h"
 #include "util/units.h"
 
-enum { IMPORT_TEXT_MAX = 512 << 20, IMPORT_JSON_MAX = 64 << 20, IMPORT_COLUMNS_MAX = 256 };
+enum { IMPORT_TEXT_MAX = 512 << 20, IMPORT_JSON_MAX = 64 << 20 };
 
 /* Fills in the axes, points, visits and history of a zeroed run. The format is told from the
  * contents; "-" is standard input. `unit` (may be NULL) serves where the file names none. */

@@ -89,7 +89,7 @@ static int read_state(struct builder *builder, const char *benchmark, const json
     facts_set(&axes, "device",
               isnan(member_number(state, "device")) ? NULL
                                                     : units_exact(member_number(state, "device")));
-    for (size_t i = 0; i < json_array_size(values) && i < IMPORT_COLUMNS_MAX; i++) {
+    for (size_t i = 0; i < json_array_size(values) && i < COLUMNS_MAX; i++) {
         const json_t *value = json_array_get(values, i);
 
         if (member_text(value, "name"))

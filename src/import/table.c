@@ -4,8 +4,8 @@
 
 #include "import/builder.h"
 #include "import/cell.h"
-#include "import/rows.h"
 #include "util/mem.h"
+#include "util/rows.h"
 
 enum { LAST_HEADER_LINE = 100, ABSENT = -1 };
 enum special { REPLICATE, ROUND, ITERATION, SPECIALS };
@@ -26,7 +26,7 @@ struct numbering {
 struct table {
     struct builder *builder;
     struct rows rows;
-    size_t width, time, axes[IMPORT_COLUMNS_MAX];
+    size_t width, time, axes[COLUMNS_MAX];
     int specials[SPECIALS];
     int numbers_points; /* the column in which `report --samples` numbers them */
     size_t *point_numbers, point_number_count;
@@ -162,7 +162,7 @@ static struct where place_of(const struct table *table, size_t column)
 static int find_visit(struct table *table, size_t *visit)
 {
     struct builder *builder = table->builder;
-    const char *values[IMPORT_COLUMNS_MAX];
+    const char *values[COLUMNS_MAX];
     size_t point, numbers[ITERATION] = {0};
 
     for (size_t i = 0; i < builder->run->axes.count; i++)

@@ -36,6 +36,9 @@ struct summary summary_unknown(void)
                             .clock_mhz = NAN,
                             .temperature_c = NAN,
                             .power_w = NAN,
+                            .share = NAN,
+                            .flops_per_second = NAN,
+                            .of_best = NAN,
                             .usual_low = NAN,
                             .usual_high = NAN};
 }
@@ -57,6 +60,13 @@ bool summary_is_outlier(const struct summary *summary, double time)
     return time < summary->usual_low || time > summary->usual_high;
 }
 
+const char *network_label(const struct run *run, const struct network *network)
+{
+    const char *label = run_describe(run, network->points[0], run_axis(run, "shape"));
+
+    return *label ? label : "the network";
+}
+
 void analysis_free(struct analysis *analysis)
 {
     for (size_t i = 0; i < analysis->refresh_cost_count; i++) {
@@ -65,6 +75,10 @@ void analysis_free(struct analysis *analysis)
     }
     for (size_t i = 0; i < analysis->finding_count; i++)
         free(analysis->findings[i].points);
+    for (size_t i = 0; i < analysis->network_count; i++)
+        free(analysis->networks[i].points);
+    free(analysis->networks);
+    free(analysis->network_comparisons);
     free(analysis->findings);
     free(analysis->summaries);
     free(analysis->comparisons);

@@ -14,6 +14,9 @@ struct summary {
     double clock_mhz, temperature_c, power_w; /* a GPU's, as medians over the visits */
     size_t outliers;                          /* by both of the next two tests */
     size_t outliers_esd, outliers_tukey;
+    /* Of a layer from a file of shapes: its part of its network's time, and its speed over the
+     * best. */
+    double share, flops_per_second, of_best;
     double usual_low, usual_high; /* a sample outside these is one of the outliers */
 };
 
@@ -44,6 +47,21 @@ struct refresh_cost {
     const char *text;
     struct estimate *by_age; /* time at each age, relative to the oldest */
     size_t ages;
+};
+
+/* The layers of a file of shapes, under one setting of the other axes. */
+struct network {
+    size_t *points; /* those that were measured, the largest share first */
+    size_t point_count;
+    size_t listed; /* with those that were not */
+    double time;   /* of them all, each as often as it occurs */
+};
+
+struct network_comparison {
+    size_t network, baseline;
+    size_t layers; /* that both measured, which are all that it covers */
+    struct estimate ratio;
+    enum verdict verdict;
 };
 
 enum finding_kind {
@@ -85,6 +103,10 @@ struct analysis {
     size_t comparison_count;
     struct refresh_cost *refresh_costs;
     size_t refresh_cost_count;
+    struct network *networks;
+    size_t network_count;
+    struct network_comparison *network_comparisons;
+    size_t network_comparison_count;
     struct finding *findings; /* the most important first */
     size_t finding_count;
     struct names warnings;
@@ -94,6 +116,8 @@ struct summary summary_unknown(void);
 struct estimate summary_statistic(const struct summary *summary, enum statistic statistic);
 bool summary_is_known(const struct summary *summary);
 bool summary_is_outlier(const struct summary *summary, double time);
+/* "layout=nhwc", or "the network" where there is no other axis. */
+const char *network_label(const struct run *run, const struct network *network);
 void analysis_free(struct analysis *analysis);
 
 #endif

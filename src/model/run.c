@@ -42,6 +42,14 @@ const struct field history_fields[] = {
     CHOICE(history, ending, ending_names),
     FIELD(history, budget_is_set, BOOL),
     FIELD(history, explained, BOOL),
+    FIELD(history, identity, TEXT),
+    FIELD(history, frozen, BOOL),
+    FIELD(history, shard, INT),
+    FIELD(history, shards, INT),
+    FIELD(history, machine_kinds, INT),
+    FIELD(history, searched, REAL),
+    FIELD(history, next_check, INT),
+    FIELD(history, last_replicate, INT),
     {0},
 };
 
@@ -50,7 +58,8 @@ const struct field point_fields[] = {
     FIELD(point, asynchronous, BOOL),    FIELD(point, implementation, TEXT),
     FIELD(point, max_error, REAL),       FIELD(point, given.count, INT),
     FIELD(point, given.mean, REAL),      FIELD(point, given.median, REAL),
-    FIELD(point, given.sd, REAL),        {0},
+    FIELD(point, given.sd, REAL),        FIELD(point, ended_in, INT),
+    FIELD(point, repeats, INT),          {0},
 };
 
 const struct field pair_fields[] = {
@@ -99,10 +108,42 @@ double run_planned_samples(const struct run *run)
     return samples * (double)MAX(run->method.rounds, 1);
 }
 
+double run_peak_bytes(const struct run *run)
+{
+    double bytes = 0;
+
+    for (size_t i = 0; i < run->point_count; i++)
+        if (point_is_live(&run->points[i]) && point_has_shape(&run->points[i]))
+            bytes = fmax(bytes, settings_peak_bytes(&run->points[i].settings));
+    return bytes;
+}
+
 bool run_counts_visit(const struct run *run, const struct visit *visit)
 {
-    return run->points[visit->point].status == STATUS_OK &&
+    return run->points[visit->point].status == STATUS_OK && !visit->abandoned &&
            visit->replicate < run->history.finished_replicates;
+}
+
+const char *run_machine_kind(const struct run *run)
+{
+    const char *cpu = facts_get(&run->machine, "cpu");
+    struct names parts = {0};
+
+    names_add(&parts, cpu ? cpu : "an unknown processor");
+    for (const struct point *point = run->points; point < run->points + run->point_count; point++) {
+        const char *library = facts_get(&run->machine, process_name(&point->settings.process));
+        const char *device = facts_get(&run->machine, point->settings.process.device);
+
+        if (device)
+            names_include(&parts, device);
+        if (library)
+            names_include(&parts, library);
+    }
+    if (facts_get(&run->machine, "all_threads"))
+        names_add(&parts, text_format("%s cores", facts_get(&run->machine, "all_threads")));
+    const char *kind = text_join(parts.items, ", ");
+    names_free(&parts);
+    return kind;
 }
 
 static size_t group_root(size_t *groups, size_t point)
@@ -143,8 +184,8 @@ const char *run_describe(const struct run *run, size_t point, int except)
         if ((int)i == except || !value)
             continue;
         buffer_separate(&text, ", ");
-        if (text_equal(axis, "case") || text_equal(axis, "benchmark") ||
-            text_equal(axis, "command"))
+        if (text_equal(axis, "case") || text_equal(axis, "shape") ||
+            text_equal(axis, "benchmark") || text_equal(axis, "command"))
             buffer_printf(&text, "%s", value);
         else
             buffer_printf(&text, "%s=%s", axis, value);

@@ -5,7 +5,7 @@
 #include "model/inquiry.h"
 #include "model/visit.h"
 
-enum { POINTS_MAX = 100000, SAMPLES_MAX = 100000000, NO_POINT = -1 };
+enum { POINTS_MAX = 100000, SAMPLES_MAX = 100000000, SHARDS_MAX = 100000, NO_POINT = -1 };
 
 enum order { ORDER_SHUFFLED, ORDER_SEQUENTIAL };
 enum isolate { ISOLATE_AUTO, ISOLATE_NO, ISOLATE_YES };
@@ -48,6 +48,14 @@ struct history {
     enum ending ending;
     bool budget_is_set; /* by the user, so that it is never extended */
     bool explained;
+
+    /* What a resumed run or another shard must share, and what it needs to go on. */
+    const char *identity;               /* of the experiment, before anything was measured */
+    bool frozen;                        /* the plan is complete */
+    int64_t shard, shards;              /* from 1; 0 for a whole run */
+    int64_t machine_kinds;              /* more than 1 where unlike machines were merged */
+    double searched;                    /* the part of `elapsed` that is outside the budget */
+    int64_t next_check, last_replicate; /* of the stopping rule */
 };
 
 /* All that a file gives of a point whose samples it lacks. An unknown count is 0. */
@@ -61,6 +69,8 @@ struct point {
     struct settings settings;
     enum status status;
     const char *reason;
+    int64_t ended_in;   /* the replicate in which it was rejected, counted from 1; else 0 */
+    int64_t repeats;    /* how often its layer occurs in a file of shapes; else 0 */
     bool output_is_set; /* by the user, so that no back end may change it; not stored */
     bool asynchronous;
     const char *implementation;
@@ -100,13 +110,18 @@ int run_axis(const struct run *run, const char *name);
 size_t run_count_status(const struct run *run, enum status status);
 /* In one replicate, with every `auto` count taken as 1. */
 double run_planned_samples(const struct run *run);
+/* Of the point that needs most, since only one visit's buffers are live at a time. */
+double run_peak_bytes(const struct run *run);
 /* Whether the analysis uses it: its point is sound, and its replicate was finished. */
 bool run_counts_visit(const struct run *run, const struct visit *visit);
+/* What must be the same for absolute times to be alike: the processor, the GPUs and the libraries.
+ */
+const char *run_machine_kind(const struct run *run);
 /* For each point, the lowest point that comparisons connect it with. The caller frees. */
 size_t *run_groups(const struct run *run);
 
-/* "refresh=5, flush=all", leaving out the axis at `except` (-1 for none). A case, a benchmark or a
- * command goes by its name alone.
+/* "refresh=5, flush=all", leaving out the axis at `except` (-1 for none). A case, a shape, a
+ * benchmark or a command goes by its name alone.
  */
 const char *run_describe(const struct run *run, size_t point, int except);
 /* Like run_describe, but never empty. */

@@ -25,13 +25,10 @@ static const char *const outputs[] = {"reuse", "allocate", NULL};
 static const char *const setups[] = {"once", "each", NULL};
 
 const struct field process_fields[] = {
-    FIELD(process, backend, TEXT),
-    FIELD(process, device, TEXT),
-    FIELD(process, threads, INT),
-    FIELD(process, pin, BOOL),
-    FIELD(process, isa, TEXT),
-    FIELD(process, ftz, BOOL),
-    {0},
+    FIELD(process, backend, TEXT), FIELD(process, device, TEXT),
+    FIELD(process, threads, INT),  FIELD(process, pin, BOOL),
+    FIELD(process, isa, TEXT),     FIELD(process, ftz, BOOL),
+    FIELD(process, env, TEXT),     {0},
 };
 
 const struct field settings_fields[] = {
@@ -202,6 +199,18 @@ bool process_on_gpu(const struct process *process)
     return process->device && text_starts_with(process->device, "gpu");
 }
 
+bool process_has_own_env(const struct process *process)
+{
+    return process->env && !text_equal(process->env, "default");
+}
+
+const char *process_name(const struct process *process)
+{
+    return process_has_own_env(process) && process->backend
+               ? text_format("%s in %s", process->backend, process->env)
+               : process->backend;
+}
+
 size_t dtype_bytes(enum dtype dtype)
 {
     return dtype == DTYPE_F32 ? 4 : 2;
@@ -237,4 +246,14 @@ double settings_bytes(const struct settings *settings)
         elements += layer->bias ? (double)layer->filters : 0;
     }
     return elements * (double)dtype_bytes(settings->dtype);
+}
+
+double settings_peak_bytes(const struct settings *settings)
+{
+    double bytes = settings_bytes(settings),
+           checked = bytes * 4 / (double)dtype_bytes(settings->dtype);
+    bool spares = settings->refresh && settings->refresh_mode != REFRESH_FILL &&
+                  settings->refresh_mode != REFRESH_REWRITE;
+
+    return bytes + MAX(checked, spares ? 2 * bytes : 0);
 }

@@ -55,6 +55,7 @@ struct process {
     bool pin;
     const char *isa;
     bool ftz;
+    const char *env; /* a name given with --env, or default */
 };
 
 struct settings {
@@ -114,11 +115,17 @@ int settings_check_support(const struct settings *settings, const struct facts *
 void settings_resolve(struct settings *settings, bool on_gpu);
 
 bool process_on_gpu(const struct process *process);
+bool process_has_own_env(const struct process *process);
+/* What its library goes by among the machine's facts: "torch", or "torch in old". */
+const char *process_name(const struct process *process);
 size_t dtype_bytes(enum dtype dtype);
 /* The shape of what the operation writes: the output, or the gradient asked for. */
 struct dims settings_result_shape(const struct settings *settings);
 double settings_flops(const struct settings *settings);
 /* All the operation's tensors, without padding or workspace. */
 double settings_bytes(const struct settings *settings);
+
+/* With the spare sets of a refresh, and the check's float32 copy of them. */
+double settings_peak_bytes(const struct settings *settings);
 
 #endif

@@ -17,8 +17,10 @@ const struct field visit_request_fields[] = {
 };
 
 const struct field visit_place_fields[] = {
-    FIELD(visit, point, INT),  FIELD(visit, replicate, INT), FIELD(visit, round, INT),
-    FIELD(visit, fresh, BOOL), FIELD(visit, began, REAL),    {0},
+    FIELD(visit, point, INT),   FIELD(visit, replicate, INT),
+    FIELD(visit, round, INT),   FIELD(visit, fresh, BOOL),
+    FIELD(visit, began, REAL),  FIELD(visit, abandoned, BOOL),
+    FIELD(visit, machine, INT), {0},
 };
 
 const struct field visit_measured_fields[] = {

@@ -29,8 +29,10 @@ struct visit {
     int64_t point;
     int64_t replicate;
     int64_t round;
-    bool fresh;   /* the first visit of its process */
-    double began; /* since the run began */
+    bool fresh;      /* the first visit of its process */
+    bool abandoned;  /* its replicate was cut short, and then run again */
+    int64_t machine; /* its kind, in a merged run; the commonest is 0 */
+    double began;    /* since the run began */
 
     const char *implementation;
     double setup;           /* creating the plan */

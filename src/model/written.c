@@ -14,6 +14,8 @@ const char *written_field(const struct field *field, const void *record,
          !text_equal(settings->process.backend, "torch") && !settings->grad &&
          settings->mode == MODE_EAGER))
         return NULL;
+    if (text_equal(name, "env"))
+        return process_has_own_env(record) ? text : NULL;
     if (text_equal(name, "padding_end"))
         return dims_equal(&((const struct layer *)record)->padding,
                           &FIELD_AT(const struct dims, field, record))

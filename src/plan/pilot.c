@@ -74,10 +74,13 @@ static int pilot_point(struct crew *crew, const struct settings *pilot, double a
     return CX_OK;
 }
 
-int pilot_run(struct run *run, struct crew *crew, struct cost *costs, struct error *err)
+int pilot_run(struct run *run, struct crew *crew, struct cost *costs,
+              void (*show)(void *context, double fraction, double spent_s), void *context,
+              struct error *err)
 {
     double allowance = BUDGET_SHARE * run->method.budget / (double)run->point_count;
     struct lookup piloted = {0};
+    int64_t start_ns = clock_now_ns();
     int rc = CX_OK;
 
     for (size_t i = 0; rc != CX_EINTERRUPTED && i < run->point_count; i++) {
@@ -97,6 +100,7 @@ int pilot_run(struct run *run, struct crew *crew, struct cost *costs, struct err
         rc = pilot_point(crew, &pilot, allowance, &costs[i], err);
         if (rc != CX_OK && rc != CX_EINTERRUPTED)
             point_reject(point, rc, err);
+        show(context, (double)(i + 1) / (double)run->point_count, clock_seconds_since(start_ns));
     }
     lookup_free(&piloted);
     return rc == CX_EINTERRUPTED ? rc : CX_OK;

@@ -19,6 +19,8 @@ struct cost {
 
 /* Fills one cost for each live point, and rejects those that cannot run. Only an interruption is
  * returned. */
-int pilot_run(struct run *run, struct crew *crew, struct cost *costs, struct error *err);
+int pilot_run(struct run *run, struct crew *crew, struct cost *costs,
+              void (*show)(void *context, double fraction, double spent_s), void *context,
+              struct error *err);
 
 #endif

@@ -1,8 +1,11 @@
 #include "plan/remember.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 #include "util/path.h"
 #include "util/random.h"
@@ -12,13 +15,13 @@ static const char *digest(const char *text)
     return text_format("%016" PRIx64, random_hash(text, strlen(text)));
 }
 
-static const char *entry_path(const char *key)
+static const char *entry_path(const char *folder, const char *key)
 {
     const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
 
     if (!cache || *cache != '/')
         cache = home && *home ? path_join(home, ".cache") : NULL;
-    return cache ? text_format("%s/convexp/algorithms/%s", cache, digest(key)) : NULL;
+    return cache ? text_format("%s/convexp/%s/%s", cache, folder, digest(key)) : NULL;
 }
 
 /* A name that was cut short may be another algorithm's, so the entry carries a check of both parts.
@@ -45,9 +48,28 @@ const char *remember_key(const struct settings *problem, const struct worker_inf
     return text_printable(buffer_finish(&key));
 }
 
+int remember_lock(const char *key)
+{
+    const char *path = entry_path("locks", key);
+    struct error ignored;
+
+    if (!path || path_make_directories(path_directory(path), &ignored) != CX_OK)
+        return -1;
+    int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (lock >= 0)
+        flock(lock, LOCK_EX);
+    return lock;
+}
+
+void remember_unlock(int lock)
+{
+    if (lock >= 0)
+        close(lock);
+}
+
 const char *remember_recall(const char *key)
 {
-    const char *path = entry_path(key);
+    const char *path = entry_path("algorithms", key);
     const char *algorithm = path ? path_read_line(path, "algorithm") : NULL;
 
     return algorithm && text_equal(path_read_line(path, "check"), check_of(key, algorithm))
@@ -57,7 +79,7 @@ const char *remember_recall(const char *key)
 
 void remember_store(const char *key, const char *algorithm)
 {
-    const char *path = entry_path(key);
+    const char *path = entry_path("algorithms", key);
     struct new_file file;
     struct error ignored;
 

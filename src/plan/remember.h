@@ -8,6 +8,9 @@
 /* Everything on which the winner depends: the device, the library's version and the problem. */
 const char *remember_key(const struct settings *problem, const struct worker_info *info,
                          const char *cpu);
+/* Waits until no other process is searching for this. -1 where there are no locks. */
+int remember_lock(const char *key);
+void remember_unlock(int lock);
 /* NULL if there is no entry, or a damaged one. */
 const char *remember_recall(const char *key);
 /* A cache that cannot be written only costs another search, so this cannot fail. */

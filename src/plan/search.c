@@ -116,20 +116,25 @@ static bool still_runs(struct crew *crew, struct settings *problem, const char *
 }
 
 /* A stale or damaged entry means a new search, never a failure. */
-static struct result recall_or_search(struct crew *crew, struct settings *problem, const char *cpu)
+static struct result recall_or_search(struct crew *crew, struct settings *problem, const char *cpu,
+                                      const char *scope)
 {
     const struct worker_info *info;
     struct error why;
 
     if (crew_greet(crew, &problem->process, &info, &why) != CX_OK)
         return search_problem(crew, problem);
-    const char *key = remember_key(problem, info, cpu), *name = remember_recall(key);
-    if (name && still_runs(crew, problem, name))
-        return (struct result){CX_OK, name};
-    problem->layers[0].algorithm = NULL;
-    struct result outcome = search_problem(crew, problem);
-    if (outcome.code == CX_OK)
-        remember_store(key, outcome.text);
+    const char *key = text_format("%s%s", remember_key(problem, info, cpu), scope);
+    int lock = remember_lock(key);
+    struct result outcome = {CX_OK, remember_recall(key)};
+
+    if (!outcome.text || !still_runs(crew, problem, outcome.text)) {
+        problem->layers[0].algorithm = NULL;
+        outcome = search_problem(crew, problem);
+        if (outcome.code == CX_OK)
+            remember_store(key, outcome.text);
+    }
+    remember_unlock(lock);
     return outcome;
 }
 
@@ -154,8 +159,10 @@ int search_algorithms(struct run *run, struct crew *crew, struct error *err)
 
             if (index >= count) {
                 struct result outcome =
-                    remembered ? recall_or_search(crew, &problem, facts_get(&run->machine, "cpu"))
-                               : search_problem(crew, &problem);
+                    remembered || run->history.shard
+                        ? recall_or_search(crew, &problem, facts_get(&run->machine, "cpu"),
+                                           remembered ? "" : run->history.identity)
+                        : search_problem(crew, &problem);
                 index = count;
                 APPEND(outcomes, count, outcome);
             }

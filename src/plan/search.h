@@ -5,7 +5,8 @@
 #include "model/run.h"
 #include "run/crew.h"
 
-/* Writes the winner into each layer of each searching point. Only an interruption is returned. */
+/* Writes the winner into each layer of each searching point. Shards of one experiment remember it
+ * for each other. Only an interruption is returned. */
 int search_algorithms(struct run *run, struct crew *crew, struct error *err);
 
 #endif

@@ -19,8 +19,12 @@ struct survey {
 
 static struct process default_process(const char *backend)
 {
-    return (struct process){
-        .backend = backend, .device = "auto", .threads = 1, .pin = true, .isa = "native"};
+    return (struct process){.backend = backend,
+                            .device = "auto",
+                            .threads = 1,
+                            .pin = true,
+                            .isa = "native",
+                            .env = "default"};
 }
 
 int survey_probe(struct crew *crew, const char *backend, const struct worker_info **info,
@@ -90,12 +94,12 @@ static bool runs_on_gpu(void *context, const char *backend, const char *device)
 static void record_worker(struct facts *machine, const struct process *process,
                           const struct worker_info *info)
 {
-    facts_set(machine, process->backend, info->version);
+    facts_set(machine, process_name(process), info->version);
     facts_set(machine, info->device, info->device_name);
     if (process->threads == THREADS_ALL)
         facts_set(machine, "all_threads", text_format("%d", (int)info->threads));
     for (size_t i = 0; i < info->facts.count && text_equal(process->isa, "native"); i++)
-        facts_set(machine, text_format("%s.%s", process->backend, info->facts.items[i].name),
+        facts_set(machine, text_format("%s.%s", process_name(process), info->facts.items[i].name),
                   info->facts.items[i].value);
 }
 
@@ -151,6 +155,9 @@ static int survey_document(struct survey *survey, const struct survey_request *r
     TRY(expand_document(document, &(struct placement){runs_on_gpu, survey}, run, &baseline_where,
                         err));
     machine_describe(&run->machine);
+    for (size_t i = 0; i < survey->crew->roster->variables.count; i++)
+        facts_set(&run->machine, survey->crew->roster->variables.items[i].name,
+                  survey->crew->roster->variables.items[i].value);
     for (size_t i = 0; i < run->point_count; i++) {
         int rc = introduce(survey, run, &run->points[i], request->keep_absent, err);
 
@@ -191,6 +198,8 @@ int survey_experiment(const struct survey_request *request, struct crew *crew, s
 
     for (size_t i = 0; rc == CX_OK && i < request->overrides->count; i++)
         rc = document_override(&document, request->overrides->items[i], backends, err);
+    if (rc == CX_OK && crew->roster->environments.count)
+        rc = document_add_environments(&document, crew->roster->environments.items, err);
     if (rc == CX_OK)
         rc = survey_document(&survey, request, &document, run, err);
     document_free(&document);

@@ -14,7 +14,8 @@ enum style {
     STYLE_ROW_CALLOUT,
     STYLE_DOTS,
     STYLE_MARKERS,
-    STYLE_BARS, /* from `low` to `high` along x */
+    STYLE_CELLS, /* a heat map: `x` is the column, the value the row, and `low` what is shown */
+    STYLE_BARS,  /* from `low` to `high` along x */
 };
 
 enum { CHART_COLOURS = 7 };
@@ -58,6 +59,7 @@ struct chart {
     const char *name; /* of its files, without an extension */
     const char *title, *subtitle, *footnote;
     struct scale x, y;
+    struct scale colour; /* of a heat map */
     struct series *series;
     size_t series_count;
     struct rule *rules;

@@ -100,13 +100,16 @@ void report_csv(FILE *out, const struct run *run, const struct analysis *analysi
 
 void report_samples(FILE *out, const struct run *run, const struct analysis *analysis)
 {
-    fprintf(out, "point%s,replicate,round,iteration,start_s,age,outlier,time_s\n",
-            text_cells(run->axes.items, run->axes.count));
+    fprintf(out, "point%s%s,replicate,round,iteration,start_s,age,outlier,time_s\n",
+            text_cells(run->axes.items, run->axes.count),
+            run->history.machine_kinds > 1 ? ",machine" : "");
     for (const struct visit *visit = run->visits;
          visit < run->visits + run->visit_count && !ferror(out); visit++) {
         const struct point *point = &run->points[visit->point];
         const char *axes = text_cells(point->axes, run->axes.count);
 
+        if (run->history.machine_kinds > 1)
+            axes = text_format("%s,%" PRId64, axes, visit->machine);
         for (size_t i = 0; i < visit->count && run_counts_visit(run, visit); i++) {
             fprintf(out, "%" PRId64 "%s,%" PRId64 ",%" PRId64 ",%zu,", visit->point, axes,
                     visit->replicate, visit->round, i);

@@ -17,6 +17,12 @@ void figures_of_point(const struct run *run, const struct analysis *analysis, si
 void figures_of_findings(const struct run *run, const struct analysis *analysis, const bool *drawn,
                          struct charts *charts);
 
+/* `heat`, where two axes are numeric: one for each setting of the others, up to a few. */
+void figures_of_heat(const struct run *run, const struct analysis *analysis, struct charts *charts);
+/* `share`, for a file of shapes: the layers that take most of the time. */
+void figures_of_layers(const struct run *run, const struct analysis *analysis,
+                       struct charts *charts);
+
 /* `controls`: for each question of an explained run, the ratio under each control. */
 void figures_of_controls(const struct run *run, struct charts *charts);
 

@@ -7,18 +7,11 @@
 
 enum { GUTTER = 2, LINE_WIDTH = 100 };
 
-struct cell {
-    const char *text;
-    size_t width;
-    size_t column;
-    enum alignment alignment;
-};
-
 void grid_add(struct grid *grid, enum alignment alignment, const char *text)
 {
     text = text_printable(text ? text : "");
     APPEND(grid->cells, grid->count,
-           (struct cell){text, text_width(text, strlen(text)), grid->column++, alignment});
+           (struct grid_cell){text, text_width(text, strlen(text)), grid->column++, alignment});
 }
 
 void grid_end_row(struct grid *grid)
@@ -29,13 +22,13 @@ void grid_end_row(struct grid *grid)
 void grid_print(struct grid *grid, FILE *out)
 {
     size_t *widths = NEW(size_t, grid->count), owed = 0;
-    const struct cell *end = grid->cells + grid->count;
+    const struct grid_cell *end = grid->cells + grid->count;
 
-    for (const struct cell *cell = grid->cells; cell < end; cell++)
+    for (const struct grid_cell *cell = grid->cells; cell < end; cell++)
         if (cell->alignment != ALIGN_SPILL)
             widths[cell->column] = MAX(widths[cell->column], cell->width);
     /* Spaces are written only in front of text, so no line ends in them. */
-    for (const struct cell *cell = grid->cells; cell < end; cell++) {
+    for (const struct grid_cell *cell = grid->cells; cell < end; cell++) {
         size_t slack = MAX(widths[cell->column], cell->width) - cell->width;
 
         owed += cell->alignment == ALIGN_RIGHT ? slack : 0;

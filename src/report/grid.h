@@ -5,14 +5,21 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+enum alignment { ALIGN_LEFT, ALIGN_RIGHT, ALIGN_SPILL /* runs on, and widens no column */ };
+
+struct grid_cell {
+    const char *text;
+    size_t width;
+    size_t column;
+    enum alignment alignment;
+};
+
 /* {0} is empty. */
 struct grid {
-    struct cell *cells;
+    struct grid_cell *cells;
     size_t count;
     size_t column; /* of the next cell */
 };
-
-enum alignment { ALIGN_LEFT, ALIGN_RIGHT, ALIGN_SPILL /* runs on, and widens no column */ };
 
 void grid_add(struct grid *grid, enum alignment alignment, const char *text);
 void grid_end_row(struct grid *grid);

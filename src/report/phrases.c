@@ -17,7 +17,7 @@ const char *phrase_platform(const struct run *run)
         return text_format("timings from %s", run->history.source);
     for (size_t i = 0; i < run->point_count; i++) {
         const struct process *process = &run->points[i].settings.process;
-        const char *library = facts_get(&run->machine, process->backend);
+        const char *library = facts_get(&run->machine, process_name(process));
         const char *device = facts_get(&run->machine, process->device);
 
         if (library && point_is_live(&run->points[i]))

@@ -1,7 +1,23 @@
 #include "report/report.h"
 
+#include "report/page.h"
 #include "util/mem.h"
 #include "util/path.h"
+
+void report_markdown(FILE *out, const struct run *run, const struct analysis *analysis)
+{
+    page_write(out, &markdown_markup, run, analysis, NULL, &(struct names){0});
+}
+
+int report_save_page(const char *directory, const struct run *run, const struct analysis *analysis,
+                     const struct names *figures, struct error *err)
+{
+    struct new_file file;
+
+    TRY(new_file_open(&file, path_join(directory, "report.html"), err));
+    page_write(file.stream, &html_markup, run, analysis, directory, figures);
+    return new_file_commit(&file, err);
+}
 
 int report_save(const char *directory, const struct run *run, const struct analysis *analysis,
                 struct error *err)

@@ -2,7 +2,7 @@
 #ifndef CX_REPORT_REPORT_H
 #define CX_REPORT_REPORT_H
 
-#include "model/result.h"
+#include "model/changes.h"
 
 typedef void report_writer(FILE *out, const struct run *run, const struct analysis *analysis);
 
@@ -15,6 +15,14 @@ report_writer report_csv;
 /* One row for each sample that the analysis uses, in the order taken. */
 report_writer report_samples;
 
+report_writer report_markdown;
+
+void report_changes(FILE *out, const struct changes *changes);
+void report_changes_json(FILE *out, const struct changes *changes);
+
+/* report.html, with the figures that have just been drawn in the directory. */
+int report_save_page(const char *directory, const struct run *run, const struct analysis *analysis,
+                     const struct names *figures, struct error *err);
 /* summary.json and summary.csv. */
 int report_save(const char *directory, const struct run *run, const struct analysis *analysis,
                 struct error *err);

@@ -13,7 +13,9 @@ enum {
     ROW_HEIGHT = 40,
     LONGEST_TITLE = 100,
     LONGEST_LABEL = 60,
-    MOST_MARKED = 40
+    MOST_MARKED = 40,
+    MOST_LABELLED_CELLS = 250,
+    MOST_LABELLED_COLUMNS = 20
 };
 
 /* Okabe and Ito's colours stay distinct under colour blindness, and each has its own marker. */
@@ -180,6 +182,36 @@ static void put_callout(FILE *out, const struct chart *chart, const struct serie
             columns, script_quote(series->label), leftward ? "right" : "left", leftward ? -1 : 1);
 }
 
+/* Viridis, which reads the same in grey and under colour blindness. */
+static void put_colour_scale(FILE *out, const struct scale *scale)
+{
+    fprintf(out,
+            "set palette defined (0 \"#440154\", 1 \"#3b528b\", 2 \"#21918c\", 3 \"#5ec962\", 4 "
+            "\"#fde725\")\nunset grid\nset rmargin at screen 0.86\n"
+            "set cblabel %s\nset cbrange [%.9g:%.9g]\nset format cb \"%%.9g\"\n",
+            script_quote(scale->label), scale->low, scale->high);
+    if (scale->log) {
+        fputs("set logscale cb\nset cbtics ", out);
+        put_log_tics(out, scale->low, scale->high);
+        fputc('\n', out);
+    }
+}
+
+static void put_cells(FILE *out, const struct chart *chart, const struct series *series,
+                      const char *source)
+{
+    const struct scale *scale = &chart->colour;
+
+    fputs("1:2:(0.5):(0.5):3 with boxxyerror fillstyle solid noborder linecolor palette notitle",
+          out);
+    if (series->count <= MOST_LABELLED_CELLS && chart->x.high < MOST_LABELLED_COLUMNS)
+        fprintf(out,
+                ", \\\n     %s using 1:2:(sprintf($3 < 1000 ? \"%%.3g\" : \"%%.0f\", $3)):($3 < "
+                "%.9g ? 0xffffff : 0) with labels textcolor rgb variable font \"sans,9\" notitle",
+                source,
+                scale->log ? sqrt(scale->low * scale->high) : (scale->low + scale->high) / 2);
+}
+
 static void put_series(FILE *out, const struct chart *chart, const struct series *series,
                        size_t block)
 {
@@ -218,6 +250,9 @@ static void put_series(FILE *out, const struct chart *chart, const struct series
     case STYLE_MARKERS:
         fprintf(out, "1:2 with points pointsize 0.7 %s", marker);
         break;
+    case STYLE_CELLS:
+        put_cells(out, chart, series, source);
+        return;
     case STYLE_BARS:
         fprintf(out, "1:2:3:4:(%g):2 with boxxyerror fillstyle solid 0.8 noborder", chart->y.low);
         break;
@@ -259,6 +294,8 @@ static void put_script(FILE *out, const struct chart *chart)
     put_scale(out, chart, true);
     put_scale(out, chart, false);
     put_rules(out, chart);
+    if (chart->colour.label)
+        put_colour_scale(out, &chart->colour);
     for (size_t i = 0, block = 0; i < chart->series_count; i++) {
         if (chart->series[i].count) {
             fputs(block ? ", \\\n     " : "plot ", out);

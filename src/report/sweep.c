@@ -110,8 +110,9 @@ void sweep_find(struct sweep *sweep, const struct run *run, const struct analysi
     *sweep = (struct sweep){.axis = -1, .x = NEW(double, run->point_count)};
     for (size_t axis = 0; axis < run->axes.count; axis++) {
         struct values values = values_of(run, analysis, axis);
-        bool named =
-            text_equal(run->axes.items[axis], "case") || text_equal(run->axes.items[axis], "part");
+        bool named = text_equal(run->axes.items[axis], "case") ||
+                     text_equal(run->axes.items[axis], "shape") ||
+                     text_equal(run->axes.items[axis], "part");
         bool chosen = !named && values.count >= FEWEST_NUMBERS && values.numbers >= 2 &&
                       values.count <= values.numbers + 2 && values.numbers >= best.numbers;
 

@@ -37,6 +37,12 @@ static _Noreturn void become_worker(const struct launch *launch, pid_t parent, i
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
     dup2(channel, CHANNEL_WORKER_FD);
+    for (size_t i = 0; launch->variables && i < launch->variables->count; i++) {
+        const struct fact *variable = &launch->variables->items[i];
+
+        if (text_starts_with(variable->name, launch->prefix))
+            setenv(variable->name + strlen(launch->prefix), variable->value, 1);
+    }
     execv(launch->argv[0], (char *const *)launch->argv);
     dprintf(STDERR_FILENO, "%s: %s\n", launch->argv[0], strerror(errno));
     _exit(127);

@@ -36,7 +36,7 @@ static int start_member(struct crew *crew, struct member *member, struct process
     struct launch launch;
     json_t *reply = NULL;
 
-    TRY(roster_find(crew->roster, process.backend, &launch, err));
+    TRY(roster_find(crew->roster, &process, &launch, err));
     TRY(child_start(&member->child, &launch, crew->chatter, err));
     int rc = ask(member, message_hello(&process, crew->first_cpu),
                  MAX(crew->timeout_s, LEAST_START_TIMEOUT_S), &reply, err);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "run/schedule.h"
+#include "run/shard.h"
 #include "util/clock.h"
 #include "util/mem.h"
 
@@ -37,6 +38,7 @@ static int visit_point(const struct replicate *replicate, size_t index, int64_t 
         return rc;
     if (rc != CX_OK) {
         point_reject(point, rc, err);
+        point->ended_in = replicate->number + 1;
         return replicate->observe(replicate->context, index, true, NULL, err);
     }
     if (request.verify) {
@@ -57,15 +59,17 @@ int replicate_run(struct run *run, struct crew *crew, int64_t number, int64_t or
 {
     struct replicate replicate = {run, crew, number, origin_ns, observe, context};
     size_t *groups = run_groups(run), *order = NEW(size_t, run->point_count);
+    bool *own = shard_points(run, groups, number);
     int rc = CX_OK;
 
     for (int64_t round = 0; rc == CX_OK && round < run->method.rounds; round++) {
         schedule_round(run, groups, number, round, order);
         for (size_t i = 0; rc == CX_OK && i < run->point_count; i++)
-            if (point_is_live(&run->points[order[i]]))
+            if (own[order[i]] && point_is_live(&run->points[order[i]]))
                 rc = visit_point(&replicate, order[i], round, err);
     }
     crew_dismiss(crew);
+    free(own);
     free(groups);
     free(order);
     return rc;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "spec/formula.h"
+#include "spec/shapes/shapes.h"
 #include "util/mem.h"
 #include "util/npy.h"
 #include "util/text.h"
@@ -43,6 +44,9 @@ static int look_up(void *context, const char *name, int64_t *number, struct erro
     if (place.layer >= place.assembly->variant->layers)
         return error_at(err, CX_EINPUT, place.where, "$%s names a layer that the chain lacks",
                         name);
+    if (key->group == GROUP_LAYER && variant_value(place.assembly->variant, key_find("shapes"), 0))
+        return error_at(err, CX_EINPUT, place.where,
+                        "$%s cannot follow a layer that comes from shapes", name);
     if (++place.assembly->depth > NESTING_MAX) {
         error_describe(err, place.where,
                        "$%s depends on itself, or on more than the limit of %d keys", name,
@@ -274,14 +278,44 @@ static int check_file(const struct variant *variant, const char *name, struct di
     return CX_OK;
 }
 
+static int check_beside_shapes(const struct variant *variant, struct error *err)
+{
+    if (variant->layers > 1)
+        return error_at(err, CX_EINPUT, where_set(variant, "shapes", 0),
+                        "the layers of shapes cannot be chained with [then]");
+    for (const struct key *key = keys; key < key_find("bias"); key++) {
+        if (variant_dial(variant, key, 0)->binding && key != key_find("batch")) {
+            error_describe(err, where_set(variant, key->name, 0),
+                           "%s cannot stand beside shapes, which gives whole layers", key->name);
+            return error_hinted(err, CX_EINPUT, "only batch and bias can be set for them all");
+        }
+    }
+    return CX_OK;
+}
+
+static int take_shape(struct assembly *assembly, const struct value *shape, struct error *err)
+{
+    const struct variant *variant = assembly->variant;
+    struct layer *layer = assembly->settings->layers;
+
+    *layer = shapes_layer(shape);
+    if (variant_dial(variant, key_find("bias"), 0)->binding)
+        layer->bias = text_equal(variant_value(variant, key_find("bias"), 0)->text, "yes");
+    if (!variant_value(variant, key_find("batch"), 0))
+        return CX_OK;
+    return evaluate((struct place){assembly, 0, EVERY_DIMENSION, variant->owner->where},
+                    key_find("batch"), 0, 1, layer->input.at, err);
+}
+
 int assemble_settings(const struct variant *variant, struct settings *settings, struct error *err)
 {
     struct assembly assembly = {.variant = variant, .settings = settings};
 
     *settings = (struct settings){.layers = NEW(struct layer, variant->layers),
                                   .layer_count = variant->layers};
-    int rc = find_rank(variant, &assembly.rank, err);
-    for (size_t i = 0; rc != CX_EINPUT && i < variant->layers; i++) {
+    const struct value *shape = variant_value(variant, key_find("shapes"), 0);
+    int rc = shape ? check_beside_shapes(variant, err) : find_rank(variant, &assembly.rank, err);
+    for (size_t i = 0; !shape && rc != CX_EINPUT && i < variant->layers; i++) {
         TRY(require(variant, "filters", i, err));
         TRY(require(variant, "kernel", i, err));
     }
@@ -291,7 +325,7 @@ int assemble_settings(const struct variant *variant, struct settings *settings, 
             (rc == CX_OK || variant_value(variant, key, 0)->kind != VALUE_FORMULA))
             rc = MAX(rc, assign_key(&assembly, key, err));
     for (size_t i = 0; rc == CX_OK && i < variant->layers; i++)
-        rc = assemble_layer(&assembly, i, err);
+        rc = shape ? take_shape(&assembly, shape, err) : assemble_layer(&assembly, i, err);
     TRY(rc);
     if (settings_check(settings, err) != CX_OK) {
         err->where = variant->owner->where;

@@ -133,7 +133,8 @@ static void choose_default(const struct run *run, struct choice *choice)
             const struct key *key = key_of_axis(run->axes.items[axis]);
             const char *first = first_of_several(run, axis);
 
-            if (first && (layer_keys_too || !key || key->group != GROUP_LAYER)) {
+            if (first && !text_equal(run->axes.items[axis], "shape") &&
+                (layer_keys_too || !key || key->group != GROUP_LAYER)) {
                 APPEND(choice->references, choice->count, (struct reference){(int)axis, first});
                 return;
             }

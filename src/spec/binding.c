@@ -5,8 +5,10 @@
 #include <string.h>
 
 #include "model/run.h"
+#include "spec/shapes/shapes.h"
 #include "util/lookup.h"
 #include "util/mem.h"
+#include "util/path.h"
 #include "util/text.h"
 #include "util/units.h"
 
@@ -195,6 +197,8 @@ int binding_parse(struct binding *binding, const char *text, const struct scope 
                (struct value){VALUE_WORD, unquoted, unquoted, NAN});
         return CX_OK;
     }
+    if (binding->key->type == KEY_SHAPES && *unquoted)
+        return shapes_load(binding, path_join(scope->directory, unquoted), err);
     /* Quotes around a whole list change nothing, but they do protect a comma in a file's name. */
     if (!text_equal(unquoted, text) && !text_ends_with(text_lower(unquoted), ".npy")) {
         text = unquoted;

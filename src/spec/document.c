@@ -64,7 +64,7 @@ static int check_placement(const struct parser *parser, const struct binding *bi
                        key->name);
         return error_hinted(parser->err, CX_EINPUT, "set it above the first [then]");
     }
-    if (binding->layer && key_describes_input(key)) {
+    if (binding->layer && (key_describes_input(key) || key->type == KEY_SHAPES)) {
         error_describe(parser->err, where, "a later layer has no %s of its own", key->name);
         return error_hinted(parser->err, CX_EINPUT, "it reads the output of the layer before");
     }
@@ -240,6 +240,21 @@ int document_override(struct document *document, const char *assignment,
         *earlier = *latest;
         overrides->count--;
     }
+    return CX_OK;
+}
+
+int document_add_environments(struct document *document, const char *const *names,
+                              struct error *err)
+{
+    struct names *appearance = &document->appearance;
+
+    if (text_find(appearance->items, "env") >= 0)
+        return CX_OK;
+    TRY(document_override(document, text_format("env = %s", text_join(names, ", ")), NULL, err));
+    document->overrides.bindings[document->overrides.count - 1].is_axis = true;
+    memmove(appearance->items + 1, appearance->items,
+            (appearance->count - 1) * sizeof *appearance->items);
+    appearance->items[0] = text_intern("env");
     return CX_OK;
 }
 

@@ -130,7 +130,7 @@ static void order_axes(struct expansion *expansion)
             struct axis *axis = &expansion->axes[names->count];
 
             axis->key = key_find(formula_split_name(name, &axis->layer));
-            names_add(names, name);
+            names_add(names, axis->key->type == KEY_SHAPES ? "shape" : name);
         }
     }
 }
@@ -142,6 +142,8 @@ static int add_point(struct expansion *expansion, const struct variant *variant,
     struct point *point = &ranked.point;
     int rc = assemble_settings(variant, &point->settings, expansion->err);
 
+    const struct value *shape = variant_value(variant, key_find("shapes"), 0);
+    point->repeats = shape ? (int64_t)shape->number : 0;
     point->output_is_set = variant_dial(variant, key_find("output"), 0)->binding;
     point->axes = NEW(const char *, run->axes.count);
     ranked.positions = NEW(size_t, run->axes.count + 1);

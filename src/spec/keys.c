@@ -49,6 +49,11 @@ const struct key keys[] = {
     {"bias", GROUP_LAYER, KEY_SWITCH, "no", .example = "yes",
      .summary = "add a bias to each output channel",
      .manual = "backward_weights then computes its gradient too. It has no part in backward_data."},
+    {"shapes", GROUP_LAYER, KEY_SHAPES, .example = "resnet50.txt",
+     .summary = "a file of layers, in place of the keys above; it forms the axis shape",
+     .manual = "The file is a benchdnn problem list, a CSV whose columns are layer keys, name and count, or "
+               "what a program printed under ONEDNN_VERBOSE=1. Repeats are merged and counted. batch and "
+               "bias may still be set, for every layer. Shapes are ranked, and never a default baseline."},
 
     {"backend", GROUP_LIBRARY, KEY_BACKEND, "auto", WORDS("auto", "cudnn", "onednn", "torch"),
      .example = "onednn",
@@ -57,6 +62,9 @@ const struct key keys[] = {
     {"device", GROUP_LIBRARY, KEY_DEVICE, "auto", WORDS("auto", "cpu", "gpu"), .example = "gpu:1",
      .summary = "where it runs",
      .manual = "auto leaves the choice to the back end. gpu is gpu:0."},
+    {"env", GROUP_LIBRARY, KEY_NAME, "default", WORDS("default"), .example = "old, new",
+     .summary = "the worker's environment, by a name given with --env",
+     .manual = "Unless this key is set, those names form the first axis after case. default changes nothing."},
     {"direction", GROUP_LIBRARY, KEY_CHOICE, "forward", .example = "forward, backward_data",
      .summary = "the convolution, or one of its gradients"},
     {"dtype", GROUP_LIBRARY, KEY_CHOICE, "f32", .example = "bf16",
@@ -262,6 +270,7 @@ const char *key_allowed(const struct key *key)
         [KEY_COUNT] = "a count",
         [KEY_SIZES] = "a size, or one for each dimension",
         [KEY_SHAPE] = "NxCxW, NxCxHxW or NxCxDxHxW",
+        [KEY_SHAPES] = "a file",
         [KEY_SWITCH] = "yes, no",
         [KEY_DURATION] = "a duration",
         [KEY_COUNT_OR_DURATION] = "a count, a duration",

@@ -13,6 +13,7 @@ enum key_type {
     KEY_COUNT,
     KEY_SIZES, /* one for all dimensions, or one for each */
     KEY_SHAPE,
+    KEY_SHAPES, /* a file of layers */
     KEY_CHOICE,
     KEY_SWITCH,
     KEY_DURATION,

@@ -18,6 +18,11 @@ void variant_open(struct variant *variant, const struct document *document,
     *variant = (struct variant){.owner = owner, .layers = owner->layers};
     variant->dials = NEW(struct dial, variant->layers * key_count);
     for (size_t i = 0; i < COUNT_OF(sections); i++) {
+        /* A file of layers replaces the layer that an earlier section gave. */
+        bool replaces = sections[i] && section_find(sections[i], key_find("shapes"), 0);
+
+        for (const struct key *key = keys; replaces && key < key_find("bias"); key++)
+            variant_dial(variant, key, 0)->binding = NULL;
         for (size_t j = 0; sections[i] && j < sections[i]->count; j++) {
             const struct binding *binding = &sections[i]->bindings[j];
 

@@ -29,6 +29,20 @@ int directory_create(const char *name, const char **directory, struct error *err
     }
 }
 
+const char *directory_newest(const char *name)
+{
+    const char *parent = path_join("results", name), *newest = NULL;
+    DIR *listing = opendir(parent);
+
+    for (const struct dirent *entry; listing && (entry = readdir(listing));)
+        if (entry->d_name[0] >= '0' && entry->d_name[0] <= '9' &&
+            (!newest || strverscmp(entry->d_name, newest) > 0))
+            newest = text_intern(entry->d_name);
+    if (listing)
+        closedir(listing);
+    return newest ? path_join(parent, newest) : NULL;
+}
+
 int directory_create_numbered(const char *run, const char *folder, const char *name,
                               const char **relative, struct error *err)
 {

@@ -6,6 +6,8 @@
 
 /* Creates a directory that no other run has, even one started in the same second. */
 int directory_create(const char *name, const char **directory, struct error *err);
+/* The one that was created last under that name; NULL if there is none. */
+const char *directory_newest(const char *name);
 /* Creates RUN/FOLDER/N-NAME, numbered after all that are there. `*relative` starts at FOLDER. */
 int directory_create_numbered(const char *run, const char *folder, const char *name,
                               const char **relative, struct error *err);

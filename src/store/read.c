@@ -231,7 +231,10 @@ int store_load(const char *directory, bool with_starts, struct run *run, struct 
         error_describe(err, (struct where){0}, "there is no %s in %s", STORE_FILE, directory);
         return error_hinted(err, CX_EINPUT, "name a run's directory, such as results/NAME/latest");
     }
-    int status = sqlite3_open_v2(table_file_name(path), &db, SQLITE_OPEN_READONLY, NULL);
+    /* A writer that was killed as it closed leaves a journal, which only a writer can undo. */
+    int mode =
+        path_exists(text_format("%s-journal", path)) ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY;
+    int status = sqlite3_open_v2(table_file_name(path), &db, mode, NULL);
     int rc = status == SQLITE_OK ? read_run(db, path, with_starts, run, err)
                                  : damaged(path, sqlite3_errstr(status), err);
     sqlite3_close(db);

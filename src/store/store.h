@@ -9,17 +9,20 @@ enum { STORE_FORMAT = 1, STORE_APPLICATION_ID = 0x63767870 /* "cvxp" */ };
 
 struct store;
 
-/* Never overwrites: a directory that holds a run is bad input. The caller closes `*out`, also
- * after a failure. */
-int store_create(struct store **out, const char *directory, struct error *err);
-/* For adding to a run that store_load has accepted. Only one process at a time may. */
-int store_reopen(struct store **out, const char *directory, struct error *err);
+/* Makes the directory, which only one process at a time may write to. The caller closes `*out`,
+ * also after a failure. One of the next two follows. */
+int store_lock(struct store **out, const char *directory, struct error *err);
+/* Stores all that the run has so far. A directory that holds a run already is bad input. */
+int store_create(struct store *store, const struct run *run, struct error *err);
+/* For adding to a run that store_load has accepted. */
+int store_reopen(struct store *store, struct error *err);
 /* Writes everything but the visits and the inquiry, in place of what was there. */
 int store_write_plan(struct store *store, const struct run *run, struct error *err);
 /* Each of these is committed when it returns. */
 int store_write_history(struct store *store, const struct history *history, struct error *err);
 int store_write_point(struct store *store, const struct run *run, size_t point, struct error *err);
 int store_write_inquiry(struct store *store, const struct run *run, struct error *err);
+int store_abandon(struct store *store, int64_t from_replicate, struct error *err);
 int store_add_visits(struct store *store, const struct visit *visits, size_t count,
                      struct error *err);
 void store_close(struct store *store);

@@ -63,13 +63,21 @@ static void execute(struct store *store, const char *sql)
         store->status = sqlite3_exec(store->db, sql, NULL, NULL, NULL);
 }
 
+static int cannot_write(const struct store *store, struct error *err)
+{
+    error_describe(err, (struct where){0}, "cannot write %s: %s", store->path,
+                   sqlite3_errstr(store->status));
+    return error_hinted(err, CX_EFAIL,
+                        "the disk may be full or read-only; what was stored is kept, and --resume "
+                        "goes on from there");
+}
+
 static int commit(struct store *store, struct error *err)
 {
     execute(store, "COMMIT");
     if (store->status == SQLITE_OK)
         return CX_OK;
-    int rc =
-        error_set(err, CX_EFAIL, "cannot write %s: %s", store->path, sqlite3_errstr(store->status));
+    int rc = cannot_write(store, err);
     sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
     store->status = SQLITE_OK;
     return rc;
@@ -143,10 +151,9 @@ static int lock_directory(struct store *store, const char *directory, struct err
     return CX_OK;
 }
 
-static int begin_writing(struct store *store, struct error *err)
+static int begin_writing(struct store *store, const char *file, struct error *err)
 {
-    store->status =
-        sqlite3_open_v2(table_file_name(store->path), &store->db, SQLITE_OPEN_READWRITE, NULL);
+    store->status = sqlite3_open_v2(table_file_name(file), &store->db, SQLITE_OPEN_READWRITE, NULL);
     table_distrust(store->db);
     /* A log makes a commit cheap, and it survives the death of this process. Syncing is left to
      * store_close, so that no visit has a disk's work beside it. */
@@ -158,39 +165,86 @@ static int begin_writing(struct store *store, struct error *err)
     return commit(store, err);
 }
 
-static struct store *store_in(const char *directory)
+static void end_writing(struct store *store, const char *last_words)
 {
-    struct store *store = NEW(struct store, 1);
+    for (enum table table = 0; table < TABLE_COUNT; table++) {
+        sqlite3_finalize(store->inserts[table]);
+        store->inserts[table] = NULL;
+    }
+    if (store->db)
+        store->status = sqlite3_exec(store->db, last_words, NULL, NULL, NULL);
+    sqlite3_close(store->db);
+    store->db = NULL;
+}
+
+static void remove_logs(const char *file)
+{
+    static const char *const endings[] = {"-wal", "-shm", "-journal"};
+
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        unlink(text_format("%s%s", file, endings[i]));
+}
+
+int store_lock(struct store **out, const char *directory, struct error *err)
+{
+    struct store *store = *out = NEW(struct store, 1);
 
     store->path = path_join(directory, STORE_FILE);
     store->lock = -1;
-    return store;
-}
-
-int store_create(struct store **out, const char *directory, struct error *err)
-{
-    struct store *store = *out = store_in(directory);
-
     TRY(path_make_directories(directory, err));
-    TRY(lock_directory(store, directory, err));
-    int claim = open(store->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (claim < 0 && errno == EEXIST) {
-        error_describe(err, (struct where){0},
-                       "%s already holds a run, and no run is ever overwritten", directory);
-        return error_hinted(err, CX_EINPUT, "give -o another directory");
-    }
-    if (claim < 0)
-        return error_set(err, CX_EFAIL, "cannot write %s: %s", store->path, strerror(errno));
-    close(claim);
-    return begin_writing(store, err);
+    return lock_directory(store, directory, err);
 }
 
-int store_reopen(struct store **out, const char *directory, struct error *err)
+static int write_draft(struct store *store, const char *draft, const struct run *run,
+                       struct error *err)
 {
-    struct store *store = *out = store_in(directory);
+    int file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 
-    TRY(lock_directory(store, directory, err));
-    return begin_writing(store, err);
+    if (file < 0)
+        return error_set(err, CX_EFAIL, "cannot write %s: %s", store->path, strerror(errno));
+    close(file);
+    TRY(begin_writing(store, draft, err));
+    TRY(store_add_visits(store, run->visits, run->visit_count, err));
+    TRY(store_write_plan(store, run, err));
+    TRY(store_write_inquiry(store, run, err));
+    end_writing(store, "PRAGMA wal_checkpoint(TRUNCATE)");
+    return store->status == SQLITE_OK ? CX_OK : cannot_write(store, err);
+}
+
+static int refuse_overwriting(const struct store *store, struct error *err)
+{
+    error_describe(err, (struct where){0}, "%s already holds a run, and no run is ever overwritten",
+                   path_directory(store->path));
+    return error_hinted(err, CX_EINPUT,
+                        "give -o another directory; --resume finishes a run that was cut short");
+}
+
+/* It gets its name only once it is whole, so that a kill cannot leave a run.db that does not open.
+ */
+int store_create(struct store *store, const struct run *run, struct error *err)
+{
+    const char *draft = text_format("%s.%ld.part", store->path, (long)getpid());
+
+    if (path_exists(store->path))
+        return refuse_overwriting(store, err);
+    remove_logs(store->path);
+    unlink(draft);
+    int rc = write_draft(store, draft, run, err);
+    /* A link never replaces, but not every file system has them. */
+    if (rc == CX_OK && link(draft, store->path) != 0)
+        rc = errno == EEXIST ? refuse_overwriting(store, err)
+             : rename(draft, store->path) == 0
+                 ? CX_OK
+                 : error_set(err, CX_EFAIL, "cannot write %s: %s", store->path, strerror(errno));
+    end_writing(store, "");
+    remove_logs(draft);
+    unlink(draft);
+    return rc == CX_OK ? store_reopen(store, err) : rc;
+}
+
+int store_reopen(struct store *store, struct error *err)
+{
+    return begin_writing(store, store->path, err);
 }
 
 static void bind_text(struct store *store, enum table table, int parameter, const char *text)
@@ -208,7 +262,7 @@ static void insert_point(struct store *store, const struct run *run, size_t inde
 
 int store_write_plan(struct store *store, const struct run *run, struct error *err)
 {
-    execute(store, "BEGIN; DELETE FROM point_axes; DELETE FROM layers");
+    execute(store, "BEGIN; DELETE FROM point_axes; DELETE FROM layers; DELETE FROM machine");
     insert(store, METHOD, 0, RECORDS(&run->method));
     insert(store, HISTORY, 0, RECORDS(&run->history));
     for (size_t i = 0; i < run->machine.count; i++) {
@@ -265,6 +319,13 @@ int store_write_inquiry(struct store *store, const struct run *run, struct error
     return commit(store, err);
 }
 
+int store_abandon(struct store *store, int64_t from_replicate, struct error *err)
+{
+    execute(store, text_format("BEGIN; UPDATE visits SET abandoned = 'yes' WHERE replicate >= %lld",
+                               (long long)from_replicate));
+    return commit(store, err);
+}
+
 int store_add_visits(struct store *store, const struct visit *visits, size_t count,
                      struct error *err)
 {
@@ -281,13 +342,8 @@ void store_close(struct store *store)
 {
     if (!store)
         return;
-    for (enum table table = 0; table < TABLE_COUNT; table++)
-        sqlite3_finalize(store->inserts[table]);
     /* Folds the log back in: one file, which opens on read-only media too. */
-    if (store->db)
-        sqlite3_exec(store->db, "PRAGMA synchronous = NORMAL; PRAGMA journal_mode = DELETE", NULL,
-                     NULL, NULL);
-    sqlite3_close(store->db);
+    end_writing(store, "PRAGMA synchronous = NORMAL; PRAGMA journal_mode = DELETE");
     if (store->lock >= 0)
         close(store->lock);
     free(store);

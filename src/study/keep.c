@@ -11,11 +11,9 @@ int study_keep(struct run *run, const char **directory, struct error *err)
     run->history.started = run->history.started ? run->history.started : study_timestamp();
     if (under_results)
         TRY(directory_create(path_stem(run->history.path), directory, err));
-    int rc = store_create(&store, *directory, err);
+    int rc = store_lock(&store, *directory, err);
     if (rc == CX_OK)
-        rc = store_add_visits(store, run->visits, run->visit_count, err);
-    if (rc == CX_OK)
-        rc = store_write_plan(store, run, err);
+        rc = store_create(store, run, err);
     store_close(store);
     if (rc == CX_OK && under_results)
         directory_mark_latest(*directory);

@@ -9,26 +9,28 @@ enum { FIRST_CHECK = 5, REPLICATES_AFTER = 5 };
 /* Long runs are checked less often, so that checking stays a fixed share of their cost. */
 enum { CHECK_SPACING = 20 };
 
-enum ending stopping_decide(struct stopping *stopping, const struct run *run, double spent_s,
-                            double replicate_s)
+enum ending stopping_decide(struct run *run, int64_t fewest, double spent_s, double replicate_s)
 {
     const struct method *method = &run->method;
-    int64_t done = run->history.finished_replicates;
+    struct history *history = &run->history;
+    int64_t done = history->finished_replicates;
 
-    if (done == method->replicates || !run_count_status(run, STATUS_OK))
+    if (done == method->replicates ||
+        !(run_count_status(run, STATUS_OK) +
+          (history->shard ? run_count_status(run, STATUS_PENDING) : 0)))
         return ENDING_COUNT;
     if (run_planned_samples(run) * (double)(done + 1) > SAMPLES_MAX)
         return ENDING_LIMIT;
     if (method->replicates != COUNT_AUTO)
         return ENDING_UNFINISHED;
-    if (done == stopping->last_replicate)
+    if (done == history->last_replicate)
         return ENDING_PRECISION;
-    if (spent_s + replicate_s > method->budget && done >= stopping->fewest)
+    if (spent_s + replicate_s > method->budget && done >= fewest)
         return ENDING_BUDGET;
-    if (!stopping->last_replicate && done >= FIRST_CHECK && done >= stopping->next_check) {
-        stopping->next_check = done + 1 + done / CHECK_SPACING;
+    if (!history->last_replicate && done >= FIRST_CHECK && done >= history->next_check) {
+        history->next_check = done + 1 + done / CHECK_SPACING;
         if (analyze_widest(run) <= log1p(method->precision))
-            stopping->last_replicate = done + REPLICATES_AFTER;
+            history->last_replicate = done + REPLICATES_AFTER;
     }
     return ENDING_UNFINISHED;
 }

@@ -4,16 +4,9 @@
 
 #include "model/run.h"
 
-/* {0} to begin with. */
-struct stopping {
-    int64_t fewest; /* replicates that are made even beyond the budget */
-    int64_t next_check;
-    int64_t last_replicate; /* known once the precision has been met */
-};
-
 /* Asked after each replicate. `spent_s` counts against the budget, and `replicate_s` is what one
- * more would take. ENDING_UNFINISHED means go on. */
-enum ending stopping_decide(struct stopping *stopping, const struct run *run, double spent_s,
-                            double replicate_s);
+ * more would take. `fewest` are made even beyond the budget. ENDING_UNFINISHED means go on.
+ * The rule keeps its state in the run's history. */
+enum ending stopping_decide(struct run *run, int64_t fewest, double spent_s, double replicate_s);
 
 #endif

@@ -19,6 +19,9 @@ struct study {
     /* Called only while nothing is being timed. May be NULL. */
     void (*show)(void *context, const struct progress *);
     void *context;
+    bool resumes; /* goes on with the run that is there, if there is one */
+    /* Told once how long the run will take. May be NULL. */
+    void (*announce)(void *context, const char *text);
     const char *label; /* goes in front of each stage; may be NULL */
     bool stored;       /* set once the directory holds this run */
 };

@@ -50,9 +50,11 @@ bool trial_offers(const struct study *parent, const struct settings *settings,
 int trial_keep_inquiry(const struct study *parent, struct error *err)
 {
     struct store *store;
-    int rc = store_reopen(&store, parent->directory, err);
+    int rc = store_lock(&store, parent->directory, err);
 
     parent->run->history.explained = true;
+    if (rc == CX_OK)
+        rc = store_reopen(store, err);
     if (rc == CX_OK)
         rc = store_write_inquiry(store, parent->run, err);
     store_close(store);

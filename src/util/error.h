@@ -11,6 +11,7 @@ enum {
     CX_EUNSUPPORTED,
     CX_ETIMEOUT,
     CX_EINTERRUPTED,
+    CX_EGATE, /* a verdict that the user asked to fail on */
 };
 
 /* Lines and columns count from 1; 0 leaves them out of the message. */

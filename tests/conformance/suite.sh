@@ -4,7 +4,7 @@
 
 hello() {
     jq -nc "{request: \"hello\", protocol: 1, first_cpu: 0, process: {backend: \"w\", device: \"$DEVICE\",
-        threads: 1, pin: false, isa: \"native\", ftz: false}} | ${1:-.}"
+        threads: 1, pin: false, isa: \"native\", ftz: false, env: \"default\"}} | ${1:-.}"
 }
 
 # visit [SETTINGS [FILTER]] prints a request: a plain one, with the members of a jq object replaced.

@@ -77,7 +77,6 @@ TEST(ratios_of_means_are_covered)
 static void stop_on_precision(struct run *run)
 {
     int64_t available = run->history.finished_replicates;
-    struct stopping stopping = {0};
 
     run->method.replicates = COUNT_AUTO;
     run->method.precision = 0.015;
@@ -85,7 +84,7 @@ static void stop_on_precision(struct run *run)
     run->history = (struct history){0};
     while (run->history.ending == ENDING_UNFINISHED)
         run->history.ending =
-            stopping_decide(&stopping, run, (double)++run->history.finished_replicates, 1);
+            stopping_decide(run, 0, (double)++run->history.finished_replicates, 1);
 }
 
 TEST(stopping_on_precision_keeps_the_coverage)

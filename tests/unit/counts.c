@@ -94,16 +94,15 @@ TEST(slow_starts_are_planned_for)
 
 TEST(the_budget_gives_way_to_the_fewest_replicates_only)
 {
-    struct stopping stopping = {.fewest = 3};
     struct run run;
 
     choose(&run, 1e-3, 1, 60);
     run.points[0].status = STATUS_OK;
     run.history.finished_replicates = 2;
-    assert_int_equal(stopping_decide(&stopping, &run, 70, 30), ENDING_UNFINISHED);
-    assert_int_equal(stopping_decide(&(struct stopping){0}, &run, 70, 30), ENDING_BUDGET);
+    assert_int_equal(stopping_decide(&run, 3, 70, 30), ENDING_UNFINISHED);
+    assert_int_equal(stopping_decide(&run, 0, 70, 30), ENDING_BUDGET);
     run.history.finished_replicates = 3;
-    assert_int_equal(stopping_decide(&stopping, &run, 100, 30), ENDING_BUDGET);
+    assert_int_equal(stopping_decide(&run, 3, 100, 30), ENDING_BUDGET);
     run_free(&run);
 }
 

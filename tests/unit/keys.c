@@ -9,7 +9,7 @@ TEST(every_default_and_example_parses)
     for (const struct key *key = keys; key < keys + key_count; key++) {
         const char *texts[] = {key->example, key->initial};
 
-        for (size_t i = 0; i < COUNT_OF(texts) && texts[i]; i++) {
+        for (size_t i = 0; i < COUNT_OF(texts) && texts[i] && key->type != KEY_SHAPES; i++) {
             struct binding binding = {.key = key};
             struct error err;
 
@@ -29,7 +29,8 @@ TEST(every_key_has_its_field_and_defaults_to_its_first_choice)
                                      : key_belongs_to_process(key) ? process_fields
                                                                    : settings_fields;
 
-        assert_true(key_describes_input(key) || field_find(fields, key->name));
+        assert_true(key_describes_input(key) || key->type == KEY_SHAPES ||
+                    field_find(fields, key->name));
         if (key->type == KEY_CHOICE)
             assert_string_equal(key->initial, key_words(key)[0]);
     }

@@ -1,9 +1,10 @@
 /* Splits delimited text into rows of cells, by the quoting rules of RFC 4180. */
-#ifndef CX_IMPORT_ROWS_H
-#define CX_IMPORT_ROWS_H
+#ifndef CX_UTIL_ROWS_H
+#define CX_UTIL_ROWS_H
 
-#include "import/import.h"
 #include "util/text.h"
+
+enum { COLUMNS_MAX = 256 };
 
 /* Trimmed and without its quotes; a doubled quote inside is still doubled. */
 struct cell {
@@ -16,7 +17,7 @@ struct rows {
     const char *at;
     struct where where;
     char delimiter;
-    struct cell cells[IMPORT_COLUMNS_MAX];
+    struct cell cells[COLUMNS_MAX];
     size_t count; /* without empty cells at the row's end, so 0 for an empty row */
 };
 

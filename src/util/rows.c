@@ -1,4 +1,4 @@
-#include "import/rows.h"
+#include "util/rows.h"
 
 #include <string.h>
 
@@ -58,10 +58,10 @@ int rows_next(struct rows *rows, struct error *err)
         struct cell cell;
 
         TRY(read_cell(rows, &cell, err));
-        if (cell.length && column >= IMPORT_COLUMNS_MAX)
+        if (cell.length && column >= COLUMNS_MAX)
             return error_at(err, CX_EINPUT, cell.where,
-                            "the row has more than the limit of %d columns", IMPORT_COLUMNS_MAX);
-        if (column < IMPORT_COLUMNS_MAX)
+                            "the row has more than the limit of %d columns", COLUMNS_MAX);
+        if (column < COLUMNS_MAX)
             rows->cells[column] = cell;
         rows->count = cell.length ? column + 1 : rows->count;
         char end = *rows->at;

@@ -1,0 +1,145 @@
+/* --fail-on. A gate that could not look must not pass. */
+#include <math.h>
+
+#include "cli/cli.h"
+#include "util/mem.h"
+#include "util/units.h"
+
+/* A bit for each verdict; 0 without the option, or with `*unknown` set. */
+static unsigned wanted_verdicts(const struct invocation *invocation, const char **unknown)
+{
+    struct names words = {0};
+    unsigned bits = 0;
+
+    names_split(&words, text_lower(text_join(invocation->options[OPTION_FAIL_ON].items, ",")), ',');
+    for (size_t i = 0; i < words.count; i++) {
+        int verdict = text_find(verdict_names, words.items[i]);
+
+        bits |= verdict < 0 ? 0 : 1U << verdict;
+        *unknown = verdict < 0 ? words.items[i] : *unknown;
+    }
+    names_free(&words);
+    return bits;
+}
+
+int gate_check_option(const struct invocation *invocation, struct error *err)
+{
+    const char *unknown = NULL;
+
+    if (!cli_option(invocation, OPTION_FAIL_ON) ||
+        (wanted_verdicts(invocation, &unknown) && !unknown))
+        return CX_OK;
+    error_describe(err, (struct where){0}, "--fail-on cannot be '%.40s'",
+                   unknown ? unknown : cli_option(invocation, OPTION_FAIL_ON));
+    return error_hinted(err, CX_EINPUT, "list some of: %s", text_join(verdict_names, ", "));
+}
+
+int gate_check_plan(const struct invocation *invocation, const struct run *run, struct error *err)
+{
+    if (!cli_option(invocation, OPTION_FAIL_ON) || run->pair_count)
+        return CX_OK;
+    error_describe(err, (struct where){0},
+                   "--fail-on has nothing to judge, since the experiment compares nothing");
+    return error_hinted(err, CX_EINPUT, "give it two cases, an axis, or two --env names");
+}
+
+struct tally {
+    unsigned wanted;
+    size_t matched;
+    const char *first_match, *gap;
+};
+
+static struct tally open_tally(const struct invocation *invocation)
+{
+    return (struct tally){wanted_verdicts(invocation, &(const char *){NULL})};
+}
+
+static void count(struct tally *tally, const char *label, struct estimate ratio,
+                  enum verdict verdict)
+{
+    if (tally->wanted >> verdict & 1 && !tally->matched++)
+        tally->first_match =
+            text_format("%s is %s, at %s", label, verdict_names[verdict], estimate_as_ratio(ratio));
+    if (verdict == VERDICT_INVALID || isnan(ratio.low))
+        tally->gap =
+            text_format("%s %s", label,
+                        verdict == VERDICT_INVALID ? "did not wait for its device"
+                                                   : "has too few replicates for an interval");
+}
+
+static int conclude(const struct tally *tally, struct error *err)
+{
+    if (tally->matched)
+        return error_set(err, CX_EGATE, "--fail-on matched %s: %s",
+                         units_count((double)tally->matched, "comparison"), tally->first_match);
+    return tally->wanted && tally->gap
+               ? error_set(err, CX_EFAIL, "--fail-on cannot pass: %s", tally->gap)
+               : CX_OK;
+}
+
+static const char *find_gap(const struct run *run, const struct analysis *analysis)
+{
+    size_t *groups = run_groups(run), *sizes = NEW(size_t, run->point_count);
+    const char *gap = NULL;
+
+    for (size_t i = 0; i < run->point_count; i++)
+        sizes[groups[i]]++;
+    for (size_t i = run->point_count; i-- > 0;) {
+        const struct point *point = &run->points[i];
+
+        if (point->status != STATUS_OK)
+            gap = text_format("a comparison lacks a side, since %s is %s%s%s", run_label(run, i),
+                              status_names[point->status], point->reason ? ": " : "",
+                              point->reason ? point->reason : "");
+        else if (sizes[groups[i]] == 1)
+            gap = text_format("%s has nothing to be compared with", run_label(run, i));
+    }
+    free(groups);
+    free(sizes);
+    if (run->history.ending == ENDING_UNFINISHED || run->history.shard)
+        return "the run is incomplete";
+    return gap || analysis->comparison_count == run->pair_count ? gap : "a comparison lacks a side";
+}
+
+int gate_run(const struct invocation *invocation, const struct job *job, struct error *err)
+{
+    const struct analysis *analysis = &job->analysis;
+    struct tally tally = open_tally(invocation);
+
+    if (!tally.wanted)
+        return CX_OK;
+    for (const struct comparison *comparison = analysis->comparisons;
+         comparison < analysis->comparisons + analysis->comparison_count; comparison++)
+        count(&tally, run_label(&job->run, (size_t)comparison->pair.point), comparison->ratio,
+              comparison->verdict);
+    for (size_t i = 0; i < analysis->network_comparison_count; i++) {
+        const struct network_comparison *comparison = &analysis->network_comparisons[i];
+
+        count(&tally,
+              text_format("the network with %s",
+                          network_label(&job->run, &analysis->networks[comparison->network])),
+              comparison->ratio, comparison->verdict);
+    }
+    const char *gap = find_gap(&job->run, analysis);
+    tally.gap = gap ? gap : tally.gap;
+    return conclude(&tally, err);
+}
+
+int gate_changes(const struct invocation *invocation, const struct changes *changes,
+                 struct error *err)
+{
+    struct tally tally = open_tally(invocation);
+
+    for (const struct match *match = changes->matches;
+         match < changes->matches + changes->match_count; match++)
+        count(&tally, run_label(changes->new, match->new), match->ratio, match->verdict);
+    if (changes->old->history.ending == ENDING_UNFINISHED ||
+        changes->new->history.ending == ENDING_UNFINISHED)
+        tally.gap = "a run is incomplete";
+    if (changes->only_old_count || changes->only_new_count)
+        tally.gap =
+            text_format("a comparison lacks a side: %s is not measured in both runs",
+                        changes->only_old_count ? run_label(changes->old, *changes->only_old)
+                                                : run_label(changes->new, *changes->only_new));
+    return conclude(&tally, err);
+}

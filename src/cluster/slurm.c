@@ -1,0 +1,123 @@
+#include "cluster/slurm.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/path.h"
+#include "util/program.h"
+
+static const char *absolute(const char *path)
+{
+    char *resolved = realpath(path, NULL);
+    const char *whole = text_intern(resolved ? resolved : path);
+
+    free(resolved);
+    return whole;
+}
+
+static void put_words(FILE *out, const struct names *words)
+{
+    for (size_t i = 0; i < words->count; i++)
+        fprintf(out, " %s", path_shell_quote(words->items[i]));
+}
+
+/* sbatch reads directives only above the first command, so no text of the user's can become one. */
+static void put_start(FILE *out, const char *log)
+{
+    fprintf(out, "#!/bin/sh\n# Written by convexp.\nset -u\ncd %s || exit\nexec >>%s 2>&1\n",
+            path_shell_quote(absolute(".")), log);
+}
+
+static int write_scripts(const struct submission *submission, const char *folder, struct error *err)
+{
+    const char *program = path_shell_quote(absolute("/proc/self/exe")),
+               *directory = path_shell_quote(submission->directory);
+    struct new_file file;
+
+    TRY(new_file_open(&file, path_join(folder, "shard.sh"), err));
+    put_start(file.stream, text_format("%s\"$SLURM_ARRAY_TASK_ID\".log",
+                                       path_shell_quote(path_join(folder, "shard-"))));
+    fprintf(file.stream,
+            "exec %s --shard \"$SLURM_ARRAY_TASK_ID/%ld\" -o %s/shards/\"$SLURM_ARRAY_TASK_ID\" "
+            "--resume --no-plots",
+            program, submission->shards, directory);
+    put_words(file.stream, submission->run_arguments);
+    fputc('\n', file.stream);
+    TRY(new_file_commit(&file, err));
+
+    TRY(new_file_open(&file, path_join(folder, "merge.sh"), err));
+    put_start(file.stream, path_shell_quote(path_join(folder, "merge.log")));
+    fprintf(file.stream,
+            "set --\nfor shard in $(seq %ld); do set -- \"$@\" %s/shards/\"$shard\"; done\n%s "
+            "merge -o %s",
+            submission->shards, directory, program, directory);
+    put_words(file.stream, submission->merge_arguments);
+    fprintf(file.stream,
+            " -- \"$@\"\nstatus=$?\n[ -e %s/run.db ] || printf '%%s\\n' %s\nexit $status\n",
+            directory,
+            path_shell_quote(
+                text_format("Commands are meant for the directory %s. To merge again: sh %s",
+                            absolute("."), path_shell_quote(path_join(folder, "merge.sh")))));
+    return new_file_commit(&file, err);
+}
+
+/* The user's options may replace the first of ours, but not `essential`. */
+static int sbatch(const struct submission *submission, const char *folder, const char *job,
+                  const char *log, const char *essential, const char **number, struct error *err)
+{
+    struct names arguments = {0};
+    const char *said;
+
+    names_split(
+        &arguments,
+        text_format("sbatch --parsable --requeue --open-mode=append --job-name=convexp-%s", job),
+        ' ');
+    /* Slurm adds its own messages to the script's log, unless it would take the path for a pattern.
+     */
+    names_add(&arguments, strpbrk(folder, "%\\") ? "--output=/dev/null"
+                                                 : text_format("--output=%s/%s", folder, log));
+    for (size_t i = 0; i < submission->sbatch_options->count; i++)
+        names_add(&arguments, submission->sbatch_options->items[i]);
+    names_add(&arguments, essential);
+    names_add(&arguments, text_format("%s/%s.sh", folder, job));
+    int rc = program_call(&arguments, ".", &said, err);
+    names_free(&arguments);
+    TRY(rc);
+    *number = text_slice(said, strspn(said, "0123456789"));
+    return **number ? CX_OK : error_set(err, CX_EFAIL, "sbatch gave no job number, but: %s", said);
+}
+
+int slurm_submit(struct submission *submission, struct error *err)
+{
+    if (!path_find_program("sbatch")) {
+        error_describe(err, (struct where){0}, "there is no sbatch on PATH");
+        return error_hinted(
+            err, CX_EFAIL,
+            "without Slurm, run --shard I/N on each machine, and then convexp merge");
+    }
+    TRY(path_make_directories(submission->directory, err));
+    const char *folder = path_join(absolute(submission->directory), "slurm");
+    if (path_exists(path_join(submission->directory, "run.db")) ||
+        path_exists(path_join(folder, "submitted"))) {
+        error_describe(err, (struct where){0},
+                       "%s already holds a run, and no run is ever overwritten",
+                       submission->directory);
+        return error_hinted(err, CX_EINPUT, "give -o another directory");
+    }
+    TRY(path_make_directories(folder, err));
+    TRY(write_scripts(submission, folder, err));
+    TRY(sbatch(submission, folder, "shard", "shard-%a.log",
+               text_format("--array=1-%ld", submission->shards), &submission->array_job, err));
+
+    struct new_file record;
+    TRY(new_file_open(&record, path_join(folder, "submitted"), err));
+    fprintf(record.stream, "%s\n", submission->array_job);
+    TRY(new_file_commit(&record, err));
+    /* After any ending, since it is the merge that names a shard which was killed. */
+    if (sbatch(submission, folder, "merge", "merge.log",
+               text_format("--dependency=afterany:%s", submission->array_job),
+               &submission->merge_job, err) == CX_OK)
+        return CX_OK;
+    return error_hinted(err, CX_EFAIL, "the shards are job %s; once they end, run: sh %s",
+                        submission->array_job, path_shell_quote(path_join(folder, "merge.sh")));
+}

@@ -1,0 +1,20 @@
+/* Submits an experiment to Slurm: an array of shards, and a job that merges them. */
+#ifndef CX_CLUSTER_SLURM_H
+#define CX_CLUSTER_SLURM_H
+
+#include "util/error.h"
+#include "util/names.h"
+
+struct submission {
+    const char
+        *directory; /* gets shards/I/, slurm/ with the scripts and logs, and then the merged run */
+    long shards;
+    const struct names *run_arguments;   /* convexp's, for every shard */
+    const struct names *merge_arguments; /* and for the merge */
+    const struct names *sbatch_options;  /* the user's, for both jobs */
+    const char *array_job, *merge_job;   /* set on success */
+};
+
+int slurm_submit(struct submission *submission, struct error *err);
+
+#endif

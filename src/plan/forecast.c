@@ -1,0 +1,45 @@
+#include "plan/forecast.h"
+
+#include "run/shard.h"
+#include "util/mem.h"
+#include "util/text.h"
+
+enum { REPLICATES = 10 };
+
+/* Round figures for a middling device. Being wrong by a few times only changes a visit's length. */
+static const struct {
+    double call_s, flops, bytes_per_s, filled_per_s, flush_s, start_s;
+} cpu = {2e-6, 3e10, 1e10, 1e9, 1e-2, 0.02}, gpu = {1e-5, 5e12, 5e11, 1e11, 1e-4, 0.5};
+static const double MESSAGES_S = 3e-4, TORCH_START_S = 2, COMPILE_S = 8;
+
+void forecast_costs(const struct run *run, struct cost *costs)
+{
+    for (size_t i = 0; i < run->point_count; i++) {
+        const struct settings *settings = &run->points[i].settings;
+        const __typeof__(cpu) *device = run->points[i].asynchronous ? &gpu : &cpu;
+
+        if (!point_is_live(&run->points[i]))
+            continue;
+        double bytes = settings_bytes(settings);
+        costs[i] = (struct cost){
+            .operation = device->call_s + settings_flops(settings) / device->flops +
+                         bytes / device->bytes_per_s,
+            .per_sample = settings->flush == FLUSH_ALL ? device->flush_s : 0,
+            .refresh = bytes / device->filled_per_s,
+            .per_visit = MESSAGES_S + bytes / device->filled_per_s,
+            .start =
+                text_equal(settings->process.backend, "torch") ? TORCH_START_S : device->start_s,
+            .loading = settings->mode == MODE_COMPILE ? COMPILE_S : 0,
+        };
+    }
+}
+
+void forecast_replicates(struct run *run)
+{
+    size_t *groups = run_groups(run);
+    int64_t count = (int64_t)MAX(shard_count_groups(run, groups), 1);
+
+    if (run->method.replicates == COUNT_AUTO)
+        run->method.replicates = MAX(REPLICATES, (run->history.shards + count - 1) / count);
+    free(groups);
+}

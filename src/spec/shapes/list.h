@@ -1,0 +1,27 @@
+/* What the readers of shape files share. */
+#ifndef CX_SPEC_SHAPES_LIST_H
+#define CX_SPEC_SHAPES_LIST_H
+
+#include "spec/shapes/shapes.h"
+#include "util/lookup.h"
+
+struct shape_list {
+    struct binding *binding;
+    struct lookup layers, names;
+    struct error *err;
+};
+
+/* A repeat adds to the count of the first. `name` may be empty, and may end in `*COUNT`. */
+int shape_list_add(struct shape_list *list, const struct layer *layer, const char *name,
+                   double count, struct where where);
+
+/* One of benchdnn's problem descriptions, which oneDNN's log uses too. */
+int benchdnn_parse(const char *text, struct where where, struct layer *layer, const char **name,
+                   struct error *err);
+
+int read_benchdnn_list(struct shape_list *list, const char *text, const char *path);
+int read_verbose_log(struct shape_list *list, const char *text, const char *path);
+/* Sets `*found` if the text begins with a heading of layer keys. */
+int read_shape_table(struct shape_list *list, const char *text, const char *path, bool *found);
+
+#endif

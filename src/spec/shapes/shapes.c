@@ -1,0 +1,117 @@
+#include <math.h>
+#include <string.h>
+
+#include "model/run.h"
+#include "spec/shapes/list.h"
+#include "util/decode.h"
+#include "util/mem.h"
+
+static const double MOST_REPEATS = 1e9;
+
+static const char *describe(const struct layer *layer)
+{
+    struct buffer name = {0};
+
+    buffer_printf(&name, "%s f%lld k%s", dims_text(&layer->input), (long long)layer->filters,
+                  dims_text(&layer->kernel));
+    if (dims_product(&layer->stride) > 1)
+        buffer_printf(&name, " s%s", dims_text(&layer->stride));
+    if (dims_product(&layer->dilation) > 1)
+        buffer_printf(&name, " d%s", dims_text(&layer->dilation));
+    if (layer->groups > 1)
+        buffer_printf(&name, " g%lld", (long long)layer->groups);
+    return buffer_finish(&name);
+}
+
+static const char *unique_name(struct shape_list *list, const char *name)
+{
+    size_t uses = 0, ignored;
+
+    if (!lookup_find(&list->names, name, &uses)) {
+        lookup_claim(&list->names, name, 1);
+        return name;
+    }
+    /* The position is unique among layers, so at most a name that imitates this is in the way. */
+    do
+        name = text_format("%s (%zu)", name, list->binding->count + 1);
+    while (lookup_find(&list->names, name, &ignored));
+    lookup_claim(&list->names, name, 1);
+    return name;
+}
+
+int shape_list_add(struct shape_list *list, const struct layer *layer, const char *name,
+                   double count, struct where where)
+{
+    struct binding *binding = list->binding;
+    const char *star = strrchr(name, '*'), *identity = fields_identity(layer_fields, layer);
+
+    if (layer_check(layer, list->err) != CX_OK) {
+        list->err->where = where;
+        return CX_EINPUT;
+    }
+    if (star && star[1] && !star[1 + strspn(star + 1, "0123456789")]) {
+        count *= strtod(star + 1, NULL);
+        name = text_slice(name, (size_t)(star - name));
+    }
+    if (!(count >= 1 && count <= MOST_REPEATS) || count != floor(count))
+        return error_at(list->err, CX_EINPUT, where,
+                        "a layer occurs from 1 to 1,000,000,000 times");
+    size_t index = lookup_claim(&list->layers, identity, binding->count);
+    if (index < binding->count) {
+        binding->values[index].number += count;
+        return CX_OK;
+    }
+    if (binding->count == POINTS_MAX)
+        return error_at(list->err, CX_EINPUT, where,
+                        "the file has more layers than the limit of 100,000 points");
+    APPEND(binding->values, binding->count,
+           (struct value){VALUE_WORD,
+                          unique_name(list, *name ? text_intern(name) : describe(layer)), identity,
+                          count});
+    return CX_OK;
+}
+
+struct layer shapes_layer(const struct value *value)
+{
+    struct layer layer = {0};
+    struct names texts = {0};
+
+    names_split(&texts, value->text, ';');
+    for (size_t i = 0; i < texts.count; i++)
+        field_assign(&layer_fields[i], &layer, texts.items[i]);
+    names_free(&texts);
+    return layer;
+}
+
+static int read_any(struct shape_list *list, const char *text, const char *path)
+{
+    bool is_table = false;
+
+    if (strstr(text, "onednn_verbose,") || strstr(text, "dnnl_verbose,"))
+        return read_verbose_log(list, text, path);
+    TRY(read_shape_table(list, text, path, &is_table));
+    return is_table ? CX_OK : read_benchdnn_list(list, text, path);
+}
+
+int shapes_load(struct binding *binding, const char *path, struct error *err)
+{
+    struct shape_list list = {binding, .err = err};
+    struct buffer text;
+
+    path = text_intern(path);
+    if (decode_file(path, SHAPES_BYTES_MAX, &text, err) != CX_OK)
+        return err->where.line ? CX_EINPUT
+                               : error_at(err, CX_EINPUT, binding->where, "%s: %s", path,
+                                          text_intern(err->message));
+    int rc = read_any(&list, text.data, path);
+    free(text.data);
+    lookup_free(&list.layers);
+    lookup_free(&list.names);
+    binding->is_axis = true;
+    if (rc != CX_OK || binding->count)
+        return rc;
+    error_describe(err, binding->where, "%s holds no convolution", path);
+    return error_hinted(
+        err, CX_EINPUT,
+        "it should be a benchdnn list, a CSV of layer keys, or a log made with ONEDNN_VERBOSE=1");
+}

@@ -1,0 +1,197 @@
+#include "store/merge.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "store/directory.h"
+#include "store/store.h"
+#include "util/mem.h"
+#include "util/path.h"
+
+struct shard {
+    const char *directory;
+    struct run run;
+};
+
+struct merger {
+    struct shard *shards; /* those that were found, as given */
+    size_t count;
+    struct names absent; /* directories that hold no run */
+};
+
+static int check_shard(const struct merger *merger, const struct shard *shard, struct error *err)
+{
+    const struct run *run = &shard->run, *first = &merger->shards->run;
+    const struct history *history = &run->history;
+
+    if (history->shard < 1 || history->shard > history->shards || history->shards > SHARDS_MAX) {
+        error_describe(err, (struct where){0}, "%s is a whole run, not a shard", shard->directory);
+        return error_hinted(err, CX_EINPUT,
+                            "--shard I/N makes shards; convexp compare sets two runs side by side");
+    }
+    if (!text_equal(history->identity, first->history.identity) ||
+        run->point_count != first->point_count || history->shards != first->history.shards) {
+        error_describe(err, (struct where){0}, "%s and %s are shards of different experiments",
+                       merger->shards->directory, shard->directory);
+        return error_hinted(
+            err, CX_EINPUT,
+            "all need the same file, options and N, and the same back end and device");
+    }
+    for (const struct shard *earlier = merger->shards; earlier < shard; earlier++)
+        if (earlier->run.history.shard == history->shard)
+            return error_set(err, CX_EINPUT, "shard %" PRId64 " is given twice: %s and %s",
+                             history->shard, earlier->directory, shard->directory);
+    return CX_OK;
+}
+
+static int load_shards(struct merger *merger, const struct names *directories, struct error *err)
+{
+    for (size_t i = 0; i < directories->count; i++) {
+        const char *directory = directory_of_run(directories->items[i]);
+
+        if (!path_exists(path_join(directory, STORE_FILE))) {
+            names_add(&merger->absent, directory);
+            continue;
+        }
+        APPEND(merger->shards, merger->count, (struct shard){directory});
+        TRY(store_load(directory, true, &merger->shards[merger->count - 1].run, err));
+        TRY(check_shard(merger, &merger->shards[merger->count - 1], err));
+    }
+    return merger->count ? CX_OK
+                         : error_set(err, CX_EINPUT, "there is no shard in %s",
+                                     text_join(directories->items, ", "));
+}
+
+static const struct shard *find_shard(const struct merger *merger, int64_t number)
+{
+    for (const struct shard *shard = merger->shards; shard < merger->shards + merger->count;
+         shard++)
+        if (shard->run.history.shard == number)
+            return shard;
+    return NULL;
+}
+
+static int check_complete(const struct merger *merger, struct names *repairs, struct error *err)
+{
+    const struct history *history = &merger->shards->run.history;
+    struct buffer lacking = {0};
+    size_t absent = 0;
+
+    for (int64_t number = 1; number <= history->shards; number++) {
+        const struct shard *shard = find_shard(merger, number);
+
+        if (shard && shard->run.history.ending != ENDING_UNFINISHED)
+            continue;
+        const char *directory = shard ? shard->directory
+                                : absent < merger->absent.count
+                                    ? merger->absent.items[absent++]
+                                    : text_format("shard-%" PRId64, number);
+        buffer_separate(&lacking, ", ");
+        buffer_printf(&lacking, "shard %" PRId64 "/%" PRId64 " is %s", number, history->shards,
+                      shard ? "unfinished" : "missing");
+        names_add(repairs, text_format("%s --shard %" PRId64 "/%" PRId64 " -o %s --resume",
+                                       history->command ? history->command : "convexp FILE.exp",
+                                       number, history->shards, path_shell_quote(directory)));
+    }
+    if (lacking.length) {
+        error_describe(err, (struct where){0}, "nothing was merged: %s", buffer_finish(&lacking));
+        return error_hinted(err, CX_EFAIL, "run the %s above, then merge again",
+                            repairs->count > 1 ? "commands" : "command");
+    }
+    return merger->absent.count
+               ? error_set(err, CX_EINPUT, "there is no shard in %s", merger->absent.items[0])
+               : CX_OK;
+}
+
+/* The first of the kind of machine that made the most visits. */
+static struct shard *leading_shard(const struct merger *merger)
+{
+    struct names kinds = {0};
+    size_t *visits = NEW(size_t, merger->count), *firsts = NEW(size_t, merger->count), best = 0;
+
+    for (int64_t number = 1; number <= (int64_t)merger->count; number++) {
+        const struct shard *shard = find_shard(merger, number);
+        size_t known = kinds.count, kind = names_include(&kinds, run_machine_kind(&shard->run));
+
+        firsts[kind] = kind == known ? (size_t)(shard - merger->shards) : firsts[kind];
+        visits[kind] += shard->run.visit_count;
+    }
+    for (size_t i = 0; i < kinds.count; i++)
+        best = visits[i] > visits[best] ? i : best;
+    struct shard *leading = &merger->shards[firsts[best]];
+    names_free(&kinds);
+    free(visits);
+    free(firsts);
+    return leading;
+}
+
+/* A failure anywhere counts. A point that one machine lacks and another measured was measured. */
+static void join_point(struct point *point, const struct point *other)
+{
+    static const int weights[] = {[STATUS_PENDING] = 0,
+                                  [STATUS_UNSUPPORTED] = 1,
+                                  [STATUS_OK] = 2,
+                                  [STATUS_TIMEOUT] = 3,
+                                  [STATUS_FAILED] = 4};
+
+    point->max_error = fmax(point->max_error, other->max_error);
+    if (weights[other->status] > weights[point->status]) {
+        point->status = other->status;
+        point->reason = other->reason;
+        point->implementation = other->implementation;
+    }
+}
+
+static void join(const struct merger *merger, struct run *run)
+{
+    struct shard *leading = leading_shard(merger);
+    struct names kinds = {0};
+    struct visit *visits = NULL;
+    size_t count = 0;
+    double elapsed = 0;
+
+    names_add(&kinds, run_machine_kind(&leading->run));
+    for (int64_t number = 1; number <= (int64_t)merger->count; number++) {
+        struct run *shard = (struct run *)&find_shard(merger, number)->run;
+        size_t kind = names_include(&kinds, run_machine_kind(shard));
+
+        for (size_t i = 0; i < shard->point_count; i++)
+            join_point(&leading->run.points[i], &shard->points[i]);
+        for (size_t i = 0; i < shard->visit_count; i++) {
+            shard->visits[i].machine = (int64_t)kind;
+            shard->visits[i].began += elapsed;
+            APPEND(visits, count, shard->visits[i]);
+        }
+        shard->visit_count = 0;
+        elapsed += shard->history.elapsed;
+    }
+    *run = leading->run;
+    leading->run = (struct run){0};
+    free(run->visits);
+    run->visits = visits;
+    run->visit_count = count;
+    for (size_t i = 1; i < kinds.count; i++)
+        facts_set(&run->machine, text_format("other_machine.%zu", i), kinds.items[i]);
+    run->history.machine_kinds = (int64_t)kinds.count;
+    run->history.shard = 0;
+    run->history.elapsed = elapsed;
+    run->history.finished_replicates = run->method.replicates;
+    names_free(&kinds);
+}
+
+int merge_shards(const struct names *directories, struct run *run, struct names *repairs,
+                 struct error *err)
+{
+    struct merger merger = {0};
+    int rc = load_shards(&merger, directories, err);
+
+    if (rc == CX_OK)
+        rc = check_complete(&merger, repairs, err);
+    if (rc == CX_OK)
+        join(&merger, run);
+    for (size_t i = 0; i < merger.count; i++)
+        run_free(&merger.shards[i].run);
+    free(merger.shards);
+    names_free(&merger.absent);
+    return rc;
+}

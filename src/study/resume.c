@@ -1,0 +1,137 @@
+#include "study/resume.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "util/lookup.h"
+#include "util/mem.h"
+#include "util/npy.h"
+#include "util/random.h"
+#include "util/text.h"
+
+static uint64_t add_text(uint64_t digest, const char *text)
+{
+    return random_derive(digest, text ? random_hash(text, strlen(text)) : 0);
+}
+
+/* A file goes by its values, since it may lie elsewhere on another machine. */
+static const char *source_identity(const char *source, struct lookup *files)
+{
+    size_t digest = 0;
+    struct error ignored;
+    struct dims shape;
+    float *values;
+
+    if (source_named(source) != SOURCE_FILE)
+        return source;
+    if (!lookup_find(files, text_intern(source), &digest) &&
+        npy_read(source, &shape, &values, &ignored) == CX_OK) {
+        digest = lookup_claim(
+            files, text_intern(source),
+            (size_t)random_hash(values, (size_t)dims_product(&shape) * sizeof *values));
+        free(values);
+    }
+    return text_format("%zx", digest);
+}
+
+const char *resume_identity(const struct run *run)
+{
+    struct method method = run->method;
+    struct lookup files = {0};
+
+    method.title = NULL;
+    uint64_t digest =
+        add_text((uint64_t)run->history.shards, fields_identity(method_fields, &method));
+    for (const struct point *point = run->points; point < run->points + run->point_count; point++) {
+        struct settings settings = point->settings;
+
+        settings.data = settings.data ? source_identity(settings.data, &files) : NULL;
+        settings.weights = settings.weights ? source_identity(settings.weights, &files) : NULL;
+        digest =
+            add_text(random_derive(digest, (uint64_t)point->repeats), settings_identity(&settings));
+        for (size_t i = 0; i < run->axes.count; i++)
+            digest = add_text(add_text(digest, run->axes.items[i]), point->axes[i]);
+    }
+    /* The variables of --env. */
+    for (const struct fact *fact = run->machine.items;
+         fact < run->machine.items + run->machine.count; fact++)
+        if (strchr(fact->name, ':') && !text_starts_with(fact->name, "gpu:"))
+            digest = add_text(add_text(digest, fact->name), fact->value);
+    lookup_free(&files);
+    return text_format("%016" PRIx64, digest);
+}
+
+static int check_sameness(const struct run *stored, const struct run *run, const char *directory,
+                          struct error *err)
+{
+    const char *command = stored->history.command ? stored->history.command : "an unknown command";
+
+    if (stored->history.shard != run->history.shard ||
+        stored->history.shards != run->history.shards)
+        error_describe(err, (struct where){0}, "the run in %s is %s", directory,
+                       stored->history.shard
+                           ? text_format("shard %" PRId64 "/%" PRId64, stored->history.shard,
+                                         stored->history.shards)
+                           : "not a shard");
+    else if (!text_equal(stored->history.identity, run->history.identity) ||
+             stored->point_count != run->point_count)
+        error_describe(err, (struct where){0},
+                       "the experiment has changed since the run in %s began, with: %s", directory,
+                       command);
+    else if (run_machine_kind(stored) != run_machine_kind(run))
+        error_describe(err, (struct where){0}, "the run in %s began on %s, and this is %s",
+                       directory, run_machine_kind(stored), run_machine_kind(run));
+    else
+        return CX_OK;
+    return error_hinted(err, CX_EINPUT,
+                        "resume it as it began, or start a new run in another directory");
+}
+
+/* What happened to a point in that replicate may have been the kill itself, so that is undone too.
+ */
+static void set_aside(struct run *run)
+{
+    bool *visited = NEW(bool, run->point_count);
+
+    for (struct visit *visit = run->visits; visit < run->visits + run->visit_count; visit++) {
+        visit->abandoned |= visit->replicate >= run->history.finished_replicates;
+        visited[visit->point] |= !visit->abandoned;
+    }
+    for (size_t i = 0; i < run->point_count; i++) {
+        struct point *point = &run->points[i];
+
+        if (point->status == STATUS_OK || point->ended_in > run->history.finished_replicates) {
+            point->status = visited[i] ? STATUS_OK : STATUS_PENDING;
+            point->reason = NULL;
+            point->ended_in = 0;
+        }
+    }
+    free(visited);
+}
+
+int resume_run(struct store *store, const char *directory, struct run *run, struct error *err)
+{
+    struct run stored = {0};
+    int rc = store_load(directory, true, &stored, err);
+
+    if (rc == CX_OK)
+        rc = check_sameness(&stored, run, directory, err);
+    if (rc == CX_OK && stored.history.frozen) {
+        struct run surveyed = *run;
+
+        for (size_t i = 0; i < run->point_count; i++) {
+            stored.points[i].settings.data = run->points[i].settings.data;
+            stored.points[i].settings.weights = run->points[i].settings.weights;
+        }
+        *run = stored;
+        stored = surveyed;
+    }
+    run_free(&stored);
+    TRY(rc);
+    TRY(store_reopen(store, err));
+    if (run->history.ending != ENDING_UNFINISHED)
+        return CX_OK;
+    set_aside(run);
+    TRY(store_abandon(store, run->history.finished_replicates, err));
+    return store_write_plan(store, run, err);
+}
