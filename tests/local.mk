@@ -6,9 +6,11 @@ SH_LOG_DRIVER = $(LOG_DRIVER)
 AM_TESTS_ENVIRONMENT = export SOURCE_DIR='$(abs_top_srcdir)' BUILD_DIR='$(abs_top_builddir)' \
 	LSAN_OPTIONS='suppressions=$(abs_top_srcdir)/tests/support/leaks.supp:print_suppressions=0';
 
-CLI_TESTS = tests/cli/analyze.sh tests/cli/errors.sh tests/cli/explain.sh tests/cli/findings.sh tests/cli/language.sh \
-	tests/cli/loop.sh tests/cli/onednn.sh tests/cli/outputs.sh tests/cli/structure.sh \
-	tests/cli/study.sh tests/cli/torch.sh
+CLI_TESTS = tests/cli/analyze.sh tests/cli/errors.sh tests/cli/explain.sh tests/cli/findings.sh \
+	tests/cli/gate.sh tests/cli/language.sh tests/cli/loop.sh tests/cli/onednn.sh \
+	tests/cli/outputs.sh tests/cli/pages.sh tests/cli/shapes.sh tests/cli/shards.sh \
+	tests/cli/slurm.sh tests/cli/starter.sh tests/cli/structure.sh tests/cli/study.sh \
+	tests/cli/torch.sh
 UNIT_TESTS = tests/unit/counts tests/unit/data tests/unit/elements tests/unit/keys \
 	tests/unit/onnx tests/unit/stats
 if SIMULATIONS
@@ -18,7 +20,7 @@ endif
 TESTS = $(UNIT_TESTS) $(CLI_TESTS)
 check_PROGRAMS = $(UNIT_TESTS) tests/scripted_worker
 EXTRA_DIST += $(CLI_TESTS) tests/support/harness.sh tests/support/leaks.supp \
-	tests/support/run-unit tests/support/unit.h
+	tests/support/run-unit tests/support/slurm.sh tests/support/unit.h
 
 tests_scripted_worker_SOURCES = tests/support/scripted_worker.c tests/support/script.c \
 	tests/support/script.h

@@ -19,7 +19,7 @@ test_a_run_lives_under_results_and_is_never_overwritten() {
     exits 0 scripted "" e.exp --no-plots
     [ "$(readlink results/e/latest)" != "$first" ]
     [ -s "results/e/$first/run.db" ]
-    equal "$(cd results/e/latest && echo *)" "run.db summary.csv summary.json"
+    equal "$(cd results/e/latest && echo *)" "report.html run.db summary.csv summary.json"
     cp results/e/latest/run.db before
     exits 2 scripted "" e.exp -o results/e/latest
     has err "already holds a run"

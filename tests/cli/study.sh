@@ -146,7 +146,7 @@ test_a_remembered_search_is_paid_once_and_a_bad_entry_only_repeats_it() {
     }
     small "algorithm = remembered" "replicates = 1" "rounds = 1" "iterations = 1"
     equal "$(searches) $(searches) $(searches --set flush=all)" "1 0 0"
-    entry=$(find cache -type f)
+    entry=$(find cache/convexp/algorithms -type f)
     sed -i s/quick/plain/ "$entry"
     equal "$(searches) $(searches)" "1 0"
     printf '\377\0rubbish' >"$entry"

@@ -75,9 +75,9 @@ test_an_engine_is_remembered_for_its_device() {
     small "algorithm = remembered"
     on_standin 0 "" verify e.exp
     on_standin 0 "" verify e.exp --set device=gpu:1
-    equal "$(find cache -type f | wc -l)" 1
+    equal "$(find cache/convexp/algorithms -type f | wc -l)" 1
     on_standin 0 "profile=1" verify e.exp
-    equal "$(find cache -type f | wc -l)" 2
+    equal "$(find cache/convexp/algorithms -type f | wc -l)" 2
 }
 
 test_auto_takes_a_gpu_that_answers_and_otherwise_says_why_not() {

@@ -1,0 +1,166 @@
+#!/usr/bin/env bash
+# Files of layers, and the analysis of a network.
+# shellcheck source=tests/support/harness.sh
+. "$SOURCE_DIR/tests/support/harness.sh"
+
+# shapes LINE... writes a list, checks it, and leaves the JSON in `out`.
+shapes() {
+    printf '%s\n' "$@" >layers
+    experiment "shapes = layers" "backend = torch"
+    CONVEXP_PYTHON=absent exits 0 convexp check e.exp --json
+}
+
+refused() {
+    printf '%s\n' "${@:2}" >layers
+    experiment "shapes = layers"
+    exits 2 convexp check e.exp
+    has err "$1"
+}
+
+# Each point as name, count and output shape.
+listed() {
+    equal "$(jq -r '[.points[] | "\(.axes.shape):\(.count):\(.output_shape | join("x"))"] | join(" | ")' out)" "$1"
+}
+
+test_the_benchdnn_lists_load_with_the_right_sizes() {
+    local data=$SOURCE_DIR/../shared/data/shapes name distinct total work
+    [ -d "$data" ] || skip "there is no ../shared/data"
+    while read -r name distinct total work; do
+        shapes "$(cat "$data/shapes_$name")"
+        holds "(.points | length) == $distinct and ([.points[].count] | add) == $total and all(.points[]; .status == \"pending\")"
+        # The published sum counts each line once, whatever its name says.
+        shapes "$(sed 's/\*[0-9]*//' "$data/shapes_$name")"
+        holds "([.points[] | .flops / 2 * .count] | add) == $work"
+    done <<TABLE
+resnet_50 20 53 69483724800
+mobilenet 11 59 11034066944
+mobilenet_dw 9 9 13773312
+deepbench_training 90 94 281252180480
+deepbench_inference_server 103 107 43441559936
+deepbench_inference_device 15 16 911998976
+3d_unet 8 8 198629722368
+dilated 42 42 360413088
+TABLE
+    needs_onednn
+    exits 0 convexp verify e.exp --set backend=onednn --set batch=1 --json
+    holds 'all(.points[]; .status == "ok")'
+}
+
+test_what_a_description_leaves_out_is_derived() {
+    shapes "# a comment" "" 'ic3oc8ih10kh3n"valid*2"' 'mb1_g2ic4oc4_ih9oh5kh3sh2_nsame  mb1ic2oc2iw9kw2dw3 # two' \
+        'mb1ic1oc1id4kd3pd1n"a cube"' 'mb1ic1oc1ih10oh2kh3sh2ph0ncropped' 'mb2ic3oc8ih10oh8kh3ph0nagain' 'ic3oc8ih10kh1n"valid"'
+    listed "valid:3:2x8x8x8 | same:1:1x4x5x5 | 1x2x9 f2 k2 d4:1:1x2x5 | a cube:1:1x1x4x4x4 | cropped:1:1x1x2x2 | valid (6):1:2x8x10x10"
+}
+
+# shellcheck disable=SC2016
+test_a_csv_of_layer_keys() {
+    local separator
+    for separator in , ';' $'\t'; do
+        shapes "$(tr , "$separator" <<<'Name,input,filters,kernel,padding,stride,count
+stem,1x3x8x8,4,3,same,2,
+# the same again
+"twin",1x3x8x8,4,3x3,same,2,3
+
+,1x4x8,$channels * 2,1,,,')"
+        listed "stem:4:1x4x4x4 | 1x4x8 f8 k1:1:1x8x8"
+    done
+    shapes ",channels,height,width,filters,kernel" '0,3,8,6,4,"(1, 3)"'
+    listed "1x3x8x6 f4 k1x3:1:1x4x8x4"
+}
+
+test_a_verbose_log_of_either_api() {
+    local problem=mb2_ic32oc32_ih28oh28kh3sh1dh0ph1_iw28ow28kw3sw1dw0pw1
+    shapes "onednn_verbose,info,oneDNN v2.6.3" "epoch 1, loss 0.3" \
+        "onednn_verbose,exec,cpu,reorder,jit:uni,undef,src_f32::blocked:abcd:f0,,,2x32x28x28,0.03" \
+        "onednn_verbose,create:cache_miss,cpu,convolution,jit:avx2,forward_training,src_f32,,alg:convolution_direct,$problem,0.1" \
+        "onednn_verbose,exec,cpu,convolution,jit:avx2,forward_training,src_f32::blocked:aBcd8b:f0 bia_undef::undef::f0,,alg:convolution_direct,$problem,0.4" \
+        "onednn_verbose,exec,cpu,convolution,jit:avx2,backward_data,src_f32 bia_undef::undef::f0,,alg:convolution_direct,$problem,0.4" \
+        "onednn_verbose,exec,cpu,deconvolution,conv:any,forward_training,src_f32,,alg:deconvolution_direct,$problem,0.4" \
+        "[rank 0] onednn_verbose,v1,17.5,primitive,exec,cpu,convolution,gemm:jit,forward_inference,src:f32::blocked:abcd::f0 bia:undef::undef:::,,alg:convolution_direct,$problem,0.4" \
+        "onednn_verbose,v1,primitive,exec,cpu,convolution,gemm:jit,forward_inference,src:f32 bia:f32:a:blocked:a::f0,,alg:convolution_direct,g4mb1_ic4oc4_iw9ow5kw3sw1dw1pw0,0.4" \
+        "onednn_verbose,v1,primitive,exec,cpu,convolution,gemm:jit,forward_inference,src:f32 bia:f32,,alg:convolution_direct,mb1_ic4o"
+    listed "2x32x28x28 f32 k3x3:2:2x32x28x28 | 1x4x9 f4 k3 d2 g4:1:1x4x5"
+    exits 0 convexp check e.exp --set backend=onednn
+    has out "bias=no,yes"
+}
+
+test_the_log_of_the_real_library_gives_back_its_layers() {
+    needs_onednn
+    small "backend = onednn" "input = 2x4x9, 1x4x9x8, 1x4x7x6x5" "groups = 1, 2" "kernel = 2" "dilation = 1, 3" "stride = 2" "padding = same"
+    ONEDNN_VERBOSE=1 exits 0 convexp verify e.exp --json
+    jq -c '[.points[] | .flops, .output_shape]' out >expected
+    shapes "$(cat err)"
+    equal "$(jq -c '[.points[] | .flops, .output_shape]' out)" "$(cat expected)"
+}
+
+test_a_bad_file_is_refused_at_its_line() {
+    refused "layers:2:10: expected a size" "ic1oc1iw3kw1" "ic1oc1iw3kernel3"
+    refused "layers:1:1: this problem lacks its channels" "mb1ih3kh1"
+    refused "the h axis needs an input size and a kernel" "ic1oc1ih3"
+    refused "both h and w" "ic1oc1id3kd1ih3kh1"
+    refused "groups (2) must divide" "g2ic3oc4ih3kh1"
+    refused "at most 2147483647" "ic99999999999999999999oc1ih3kh1"
+    refused "benchdnn's options" "--mb=2 ic1oc1iw3kw1"
+    refused "holds no convolution" "# nothing"
+    refused "did you mean 'filters'" "input,filter,kernel" "1x1x3,1,1"
+    refused "belongs in the experiment" "input,filters,kernel,layout"
+    refused "layers:2:11: this row has more cells" "input,filters,kernel" "1x1x3,1,1,3"
+    refused "layers:2:1: kernel is not set" "input,filters,kernel" "1x1x3,1,"
+    refused "a cell holds one value" "input,filters,kernel" '1x1x3,1,"1,3"'
+    experiment "shapes = absent"
+    exits 2 convexp check e.exp
+    has err "e.exp:1:10: "
+}
+
+test_only_batch_and_bias_stand_beside_shapes() {
+    shapes "mb50ic3oc8ih10kh3nfirst"
+    exits 0 convexp check e.exp --json --set batch=1,2 --set bias=yes --set backend=onednn
+    listed "first:1:1x8x8x8 | first:1:2x8x8x8"
+    exits 2 convexp check e.exp --set kernel=5
+    has err "cannot stand beside shapes"
+    # A later file of layers replaces an earlier layer.
+    small "padding = 1"
+    exits 0 convexp check e.exp --json --set shapes=layers
+    listed "first:1:50x8x8x8"
+    exits 0 convexp check e.exp --set shapes=layers
+    has out "It needs about 318.9 KiB"
+}
+
+# The scripted time is 1 us for each filter, and 1 us more in nhwc.
+network() {
+    printf '%s\n' 'mb1ic1oc2ih4kh1n"small*6"' 'mb1ic8oc8ih4kh1nlarge' 'mb1ic1oc4ih4kh1nmiddle' >layers
+    experiment "shapes = layers" "replicates = 3" "rounds = 2" "iterations = 3" "${@:2}"
+    measure "nhwc=1000 $1"
+}
+
+test_layers_are_ranked_and_not_compared() {
+    network ""
+    holds '.comparisons == [] and .networks[0].points == [0, 1, 2] and (.networks[0].time | near(24e-6))'
+    holds '(.points[0].share | near(0.5)) and (.points[1].flops_per_second | near(2048 / 8e-6)) and .points[1].of_best == 1 and (.points[2].of_best | near(0.125))'
+}
+
+test_a_verdict_for_each_layer_and_one_for_the_network() {
+    network "" "layout = nchw, nhwc"
+    holds '[.comparisons[] | [.point, .baseline, .verdict]] == [[1, 0, "slower"], [3, 2, "slower"], [5, 4, "slower"]]'
+    holds '.network_comparisons | length == 1 and (.[0] | .layers == 3 and .verdict == "slower" and (.ratio.value | near(32 / 24)))'
+    exits 0 convexp report run
+    has out "Over the whole network, layout=nhwc is 33% slower"
+    network "refuse=8" "layout = nchw, nhwc"
+    exits 0 convexp report run
+    has out "Over the 2 of 3 layers that both measured"
+    needs_program gnuplot
+    exits 0 convexp plot run
+    has run/share.svg "small (6 times)"
+}
+
+test_a_thousand_shapes_run_in_bounded_memory() {
+    needs_onednn
+    ! readelf -d "$BUILD_DIR/convexp" | grep -q asan || skip "a sanitizer needs the address space"
+    seq 1000 | sed 's/.*/mb1ic16oc16ih64kh1iw&kw1/' >layers
+    experiment "shapes = layers" "backend = onednn" "replicates = 1" "rounds = 1" "iterations = 1" "warmup = 1"
+    # Their tensors add up to 4 GB.
+    (ulimit -v 500000 && exits 0 convexp e.exp --json --no-plots --shard 1/1)
+    holds '(.points | length) == 1000 and all(.points[]; .status == "ok")'
+}
+
+run_tests
