@@ -1,5 +1,9 @@
 #include "explain/explain.h"
 
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
 #include "analyze/analyze.h"
 #include "cli/cli.h"
 #include "spec/imported.h"
@@ -20,6 +24,16 @@ static int measure_first(struct job *job, struct study *study, struct method *me
     return rc;
 }
 
+static bool can_run_again(const struct settings *settings)
+{
+    struct error ignored;
+
+    return settings->process.backend && settings->process.device && settings->process.isa &&
+           settings->data && settings->weights && settings->iterations > 0 &&
+           settings->ops_per_iter > 0 && settings->ops_per_iter <= ITERATIONS_MAX &&
+           settings_check(settings, &ignored) == CX_OK;
+}
+
 /* With -o the run is copied, so that one in a read-only place can be explained too. */
 static int take_stored(struct job *job, const struct invocation *invocation, struct study *study,
                        struct method *method, struct error *err)
@@ -34,9 +48,17 @@ static int take_stored(struct job *job, const struct invocation *invocation, str
         return error_hinted(err, CX_EINPUT,
                             "describe the layer in an experiment file, and explain that");
     }
+    for (size_t i = 0; i < job->run.point_count; i++)
+        if (job->run.points[i].status == STATUS_OK && !can_run_again(&job->run.points[i].settings))
+            return error_set(err, CX_EINPUT, "the settings of point %zu in %s are damaged", i,
+                             source);
     *method = job->run.method;
     TRY(stored_apply_settings(method, &job->run.history.budget_is_set,
                               &invocation->options[OPTION_SET], err));
+    if (!study->directory && access(source, W_OK) != 0) {
+        error_describe(err, (struct where){0}, "cannot write to %s: %s", source, strerror(errno));
+        return error_hinted(err, CX_EFAIL, "-o DIR explains a copy of the run");
+    }
     if (study->directory)
         TRY(study_keep(&job->run, &study->directory, err));
     else

@@ -139,6 +139,7 @@ int job_draw(const struct job *job, const bool *chosen, const char *directory, s
     if (!figures_of_run(&job->run, &job->analysis, &charts))
         cli_say("warning", "there are too many series to draw them all; the table has every point");
     for (size_t i = 0; i < job->run.point_count; i++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): analyze_run has made them */
         if (chosen[i] && !isnan(job->analysis.summaries[i].min))
             figures_of_point(&job->run, &job->analysis, i, &charts);
         else if (chosen[i])

@@ -1,12 +1,30 @@
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/cli.h"
 #include "stats/interval.h"
 #include "util/clock.h"
+#include "util/interrupt.h"
 
 enum { EXIT_FAILED = 1, EXIT_BAD_INPUT = 2, EXIT_GATE = 3, EXIT_INTERRUPTED = 130 };
+
+/* A closed one would be taken by the next file, which would then get our messages. Writing still
+ * fails. */
+static void occupy_standard_descriptors(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) != fd)
+            _exit(EXIT_FAILED);
+}
+
+/* The write that failed may lie far back, so it is tried once more. */
+static const char *why_output_failed(void)
+{
+    return write(STDOUT_FILENO, "\n", 1) < 0 ? strerror(errno) : "some of it was lost";
+}
 
 int main(int argc, char **argv)
 {
@@ -14,18 +32,20 @@ int main(int argc, char **argv)
     const struct command *command;
     struct error err = {0};
 
-    /* A dead worker or a closed pipe is an error to report, not the end of this process. */
+    occupy_standard_descriptors();
+    /* A dead worker, a closed pipe or a full quota is an error to report, not the end of this
+     * process. */
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
     stats_init();
     int rc = cli_parse(argc, argv, &command, &invocation, &err);
     if (rc == CX_OK && command)
         rc = command->run(&invocation, &err);
     cli_free(&invocation);
-    if ((fflush(stdout) != 0 || ferror(stdout)) && rc == CX_OK) {
-        if (errno == EPIPE)
-            return EXIT_FAILED;
-        rc = error_set(&err, CX_EFAIL, "cannot write to standard output: %s", strerror(errno));
-    }
+    if (rc == CX_OK && interrupt_requested())
+        rc = error_set(&err, CX_EINTERRUPTED, "interrupted");
+    if ((fflush(stdout) != 0 || ferror(stdout)) && rc == CX_OK)
+        rc = error_set(&err, CX_EFAIL, "cannot write to standard output: %s", why_output_failed());
     if (rc == CX_OK)
         return 0;
     error_print(stderr, &err);

@@ -3,8 +3,7 @@
 
 #define TAKES(option) (1U << OPTION_##option)
 #define EXPERIMENT_OPTIONS (TAKES(SET) | TAKES(WORKER) | TAKES(ENV) | TAKES(JSON))
-#define RESULT_OPTIONS                                                                             \
-    (TAKES(OUTPUT) | TAKES(NO_PLOTS) | TAKES(POINT) | TAKES(FAIL_ON) | TAKES(JSON))
+#define RESULT_OPTIONS (TAKES(OUTPUT) | TAKES(NO_PLOTS) | TAKES(POINT) | TAKES(FAIL_ON))
 #define RUN_OPTIONS (EXPERIMENT_OPTIONS | RESULT_OPTIONS | TAKES(RESUME))
 
 const struct option_row option_rows[OPTION_COUNT] = {
@@ -50,11 +49,12 @@ const struct command commands[] = {
      command_report, "analyse a stored run again"},
     {"plot", "DIR", 1, 1, TAKES(OUTPUT) | TAKES(POINT), command_plot,
      "redraw a stored run's figures"},
-    {"analyze", "FILE", 1, 1, RESULT_OPTIONS | TAKES(SET) | TAKES(UNIT), command_analyze,
-     "analyse other tools' timings: numbers, CSV or JSON"},
+    {"analyze", "FILE", 1, 1, RESULT_OPTIONS | TAKES(JSON) | TAKES(SET) | TAKES(UNIT),
+     command_analyze, "analyse other tools' timings: numbers, CSV or JSON"},
     {"compare", "OLD NEW", 2, 2, TAKES(JSON) | TAKES(FAIL_ON) | TAKES(DRIFT), command_compare,
      "compare two stored runs"},
-    {"merge", "SHARD...", 1, SHARDS_MAX, RESULT_OPTIONS, command_merge, "join the shards of a run"},
+    {"merge", "SHARD...", 1, SHARDS_MAX, RESULT_OPTIONS | TAKES(JSON), command_merge,
+     "join the shards of a run"},
     {"new", "[CALL [SHAPE]]", 0, 2, 0, command_new,
      "print a starter file, also for a pasted nn.Conv2d(...)"},
     {"doctor", NULL, 0, 0, TAKES(WORKER) | TAKES(JSON), command_doctor,

@@ -62,7 +62,10 @@ struct lead suspect_implementation(const struct subject *subject)
     const char *through_torch = slow->torch ? slow->implementation : fast->implementation;
 
     if (runs_nothing_else(slow, fast) && runs_nothing_else(fast, slow))
-        return (struct lead){0, "the same on both sides"};
+        return (struct lead){0, strstr(slow->implementation, "compiled ") ||
+                                        strstr(fast->implementation, "compiled ")
+                                    ? "compiled code calls the same kind"
+                                    : "the same on both sides"};
     /* PyTorch names the library, not its kernel, so these names say nothing. */
     if (slow->torch != fast->torch &&
         text_starts_with((slow->torch ? fast : slow)->library, through_torch))

@@ -1,4 +1,5 @@
 #include <string.h>
+#include <sys/stat.h>
 
 #include "import/builder.h"
 #include "util/decode.h"
@@ -118,6 +119,22 @@ static int settle_points(struct builder *builder)
                         "on), or the JSON of hyperfine, Google Benchmark or NVBench");
 }
 
+/* So that JSON beyond its own, smaller limit is refused without being read. A pipe cannot be peeked
+ * at. */
+static size_t limit_for(const char *path)
+{
+    struct stat status;
+    char start[64] = "";
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
+
+    if (!file)
+        return IMPORT_TEXT_MAX;
+    bool json = fread(start, 1, sizeof start - 1, file) &&
+                start[strspn(start, " \t\r\n\xef\xbb\xbf")] == '{';
+    fclose(file);
+    return json ? IMPORT_JSON_MAX : IMPORT_TEXT_MAX;
+}
+
 int import_timings(const char *path, const struct unit *unit, struct run *run, struct error *err)
 {
     bool piped = text_equal(path, "-");
@@ -125,7 +142,8 @@ int import_timings(const char *path, const struct unit *unit, struct run *run, s
         .run = run, .path = piped ? "stdin" : text_intern(path), .unit = unit, .err = err};
     struct buffer text;
 
-    TRY(decode_file(piped ? "/dev/stdin" : path, IMPORT_TEXT_MAX, &text, err));
+    TRY(decode_file(piped ? "/dev/stdin" : path, piped ? IMPORT_TEXT_MAX : limit_for(path), &text,
+                    err));
     int rc = read_any(&builder, &text);
     free(text.data);
     if (rc == CX_OK)

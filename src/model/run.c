@@ -98,13 +98,18 @@ size_t run_count_status(const struct run *run, enum status status)
     return count;
 }
 
+static int64_t fewest_iterations(const struct settings *settings)
+{
+    return MAX(settings->iterations == COUNT_AUTO ? settings->refresh : settings->iterations, 1);
+}
+
 double run_planned_samples(const struct run *run)
 {
     double samples = 0;
 
     for (size_t i = 0; i < run->point_count; i++)
         if (point_is_live(&run->points[i]))
-            samples += (double)MAX(run->points[i].settings.iterations, 1);
+            samples += (double)fewest_iterations(&run->points[i].settings);
     return samples * (double)MAX(run->method.rounds, 1);
 }
 

@@ -108,7 +108,7 @@ void run_free(struct run *run);
 /* The axis's position, or -1. */
 int run_axis(const struct run *run, const char *name);
 size_t run_count_status(const struct run *run, enum status status);
-/* In one replicate, with every `auto` count taken as 1. */
+/* In one replicate, with every `auto` count as small as it can be. */
 double run_planned_samples(const struct run *run);
 /* Of the point that needs most, since only one visit's buffers are live at a time. */
 double run_peak_bytes(const struct run *run);

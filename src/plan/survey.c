@@ -145,6 +145,15 @@ static void resolve_method(struct run *run)
         method->statistic = run_axis(run, "refresh") >= 0 ? STATISTIC_MEAN : STATISTIC_MEDIAN;
 }
 
+static int check_samples(const struct run *run, const struct document *document, struct error *err)
+{
+    if (run_planned_samples(run) * (double)MAX(run->method.replicates, 1) <= SAMPLES_MAX)
+        return CX_OK;
+    error_describe(err, document->top.where,
+                   "the run would exceed the limit of 100 million samples");
+    return error_hinted(err, CX_EINPUT, "they number points x iterations x rounds x replicates");
+}
+
 static int survey_document(struct survey *survey, const struct survey_request *request,
                            const struct document *document, struct run *run, struct error *err)
 {
@@ -154,6 +163,7 @@ static int survey_document(struct survey *survey, const struct survey_request *r
 
     TRY(expand_document(document, &(struct placement){runs_on_gpu, survey}, run, &baseline_where,
                         err));
+    TRY(check_samples(run, document, err));
     machine_describe(&run->machine);
     for (size_t i = 0; i < survey->crew->roster->variables.count; i++)
         facts_set(&run->machine, survey->crew->roster->variables.items[i].name,
@@ -178,14 +188,7 @@ static int survey_document(struct survey *survey, const struct survey_request *r
     names_free(&overridden);
     if (note)
         names_add(survey->notes, note);
-    if (rc == CX_OK &&
-        run_planned_samples(run) * (double)MAX(run->method.replicates, 1) > SAMPLES_MAX) {
-        error_describe(err, document->top.where,
-                       "the run would exceed the limit of 100 million samples");
-        return error_hinted(err, CX_EINPUT,
-                            "they number points x iterations x rounds x replicates");
-    }
-    return rc;
+    return rc == CX_OK ? check_samples(run, document, err) : rc;
 }
 
 int survey_experiment(const struct survey_request *request, struct crew *crew, struct run *run,

@@ -22,10 +22,11 @@ bool answer_next(const struct inquiry *inquiry, struct answer *answer)
     *answer = (struct answer){&inquiry->questions[number],
                               inquiry->explanations ? inquiry->explanations + explanation : NULL, 0,
                               inquiry->controls ? inquiry->controls + control : NULL};
-    while (explanation < inquiry->explanation_count &&
+    while (inquiry->explanations && explanation < inquiry->explanation_count &&
            inquiry->explanations[explanation++].question == number)
         answer->explanation_count++;
-    while (control < inquiry->control_count && inquiry->controls[control++].question == number)
+    while (inquiry->controls && control < inquiry->control_count &&
+           inquiry->controls[control++].question == number)
         answer->control_count++;
     return true;
 }

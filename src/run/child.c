@@ -18,10 +18,27 @@
 #include "util/units.h"
 
 enum { LAST_WORDS_BYTES = 400, FIRST_SPARE_FD = 10 };
-static const double EXIT_PATIENCE_S = 5;
+enum {
+    REPLY_BYTES = 4 << 20,
+    BYTES_FOR_A_SAMPLE = 50,
+    MOST_OUTPUT_BYTES = 64 << 20,
+    OWN_SIGNAL_NS = 200000000
+};
+static const double EXIT_PATIENCE_S = 5, LONGEST_SLEEP_S = 0.5;
+
+/* When the supervisor's end of the pipe closes, however that happens, the kernel kills this whole
+ * group: a shell's children and a compiler too, which the death signal alone would miss. */
+static void hold_lifeline(int lifeline_fd)
+{
+    int held = fcntl(lifeline_fd, F_DUPFD, FIRST_SPARE_FD);
+
+    fcntl(held, F_SETOWN, -getpid());
+    fcntl(held, F_SETSIG, SIGKILL);
+    fcntl(held, F_SETFL, O_ASYNC);
+}
 
 static _Noreturn void become_worker(const struct launch *launch, pid_t parent, int socket_fd,
-                                    int output_fd)
+                                    int output_fd, int lifeline_fd)
 {
     /* Copies, since either may be sitting on a descriptor that the other is about to take. */
     int channel = fcntl(socket_fd, F_DUPFD_CLOEXEC, FIRST_SPARE_FD);
@@ -30,9 +47,11 @@ static _Noreturn void become_worker(const struct launch *launch, pid_t parent, i
 
     /* Its own group, so that Ctrl-C reaches the supervisor alone; and it dies when that does. */
     setpgid(0, 0);
+    hold_lifeline(lifeline_fd);
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
         _exit(1);
     signal(SIGPIPE, SIG_DFL);
+    signal(SIGXFSZ, SIG_DFL);
     dup2(nothing, STDIN_FILENO);
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
@@ -50,24 +69,27 @@ static _Noreturn void become_worker(const struct launch *launch, pid_t parent, i
 
 int child_start(struct child *child, const struct launch *launch, FILE *chatter, struct error *err)
 {
-    int sockets[2] = {-1, -1}, output = memfd_create("worker output", MFD_CLOEXEC);
+    int sockets[2] = {-1, -1}, lifeline[2] = {-1, -1},
+        output = memfd_create("worker output", MFD_CLOEXEC);
     pid_t parent = getpid(), pid = -1;
 
     *child = (struct child){0};
-    if (output >= 0 && fcntl(output, F_SETFL, O_APPEND) == 0 &&
+    if (output >= 0 && fcntl(output, F_SETFL, O_APPEND) == 0 && pipe2(lifeline, O_CLOEXEC) == 0 &&
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) == 0)
         pid = fork();
     if (pid == 0)
-        become_worker(launch, parent, sockets[1], output);
+        become_worker(launch, parent, sockets[1], output, lifeline[0]);
     int cause = errno;
     close(sockets[1]);
+    close(lifeline[0]);
     if (pid < 0) {
         close(sockets[0]);
+        close(lifeline[1]);
         close(output);
         return error_set(err, CX_EFAIL, "cannot start a worker: %s", strerror(cause));
     }
     setpgid(pid, pid);
-    *child = (struct child){pid, {.fd = sockets[0]}, output, chatter};
+    *child = (struct child){pid, {.fd = sockets[0]}, output, chatter, lifeline[1]};
     return CX_OK;
 }
 
@@ -94,6 +116,14 @@ static const char *last_words(const struct child *child)
     return *text ? text_format(": %s", line ? line + 1 : text) : "";
 }
 
+/* Something that it started may keep the channel open. */
+static bool has_exited(const struct child *child)
+{
+    siginfo_t info = {0};
+
+    return waitid(P_PID, (id_t)child->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
+}
+
 /* Returns how it ended, in words. */
 static const char *reap(struct child *child, double patience_s, bool pass_on)
 {
@@ -102,8 +132,8 @@ static const char *reap(struct child *child, double patience_s, bool pass_on)
 
     kill(-child->pid, SIGCONT);
     shutdown(child->channel.fd, SHUT_WR);
-    while (waitid(P_PID, (id_t)child->pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
-           !info.si_pid && clock_seconds_since(start_ns) < patience_s && !interrupt_requested())
+    while (!has_exited(child) && clock_seconds_since(start_ns) < patience_s &&
+           !interrupt_requested())
         clock_sleep_ns(50000 + (clock_now_ns() - start_ns) / 8);
     kill(-child->pid, SIGKILL);
     while (waitid(P_PID, (id_t)child->pid, &info, WEXITED) != 0 && errno == EINTR)
@@ -114,6 +144,7 @@ static const char *reap(struct child *child, double patience_s, bool pass_on)
         pass_on_output(child);
     channel_close(&child->channel);
     close(child->output_fd);
+    close(child->lifeline_fd);
     child->pid = 0;
     if (info.si_code == CLD_EXITED)
         return text_format("exited with status %d%s", info.si_status, words);
@@ -135,13 +166,33 @@ static int wait_readable(int fd, double seconds)
     return ready;
 }
 
-int child_ask(struct child *child, json_t *request, double timeout_s, json_t **reply,
-              struct error *err)
+/* A worker that prints without end must not use up the memory. */
+static void drop_flood(const struct child *child)
+{
+    if (lseek(child->output_fd, 0, SEEK_END) > MOST_OUTPUT_BYTES)
+        (void)!ftruncate(child->output_fd, 0);
+}
+
+/* Whoever ends a job signals all its processes, and the worker may be reached first. */
+static int report_death(struct child *child, struct error *err)
+{
+    const char *how = reap(child, EXIT_PATIENCE_S, false);
+
+    if (text_starts_with(how, text_format("was killed by signal %d ", SIGTERM)) &&
+        !interrupt_requested())
+        clock_sleep_ns(OWN_SIGNAL_NS);
+    return interrupt_requested() ? error_set(err, CX_EINTERRUPTED, "interrupted")
+                                 : error_set(err, CX_EFAIL, "the worker %s", how);
+}
+
+int child_ask(struct child *child, json_t *request, size_t samples, double timeout_s,
+              json_t **reply, struct error *err)
 {
     int64_t start_ns = clock_now_ns();
     bool alive = channel_send(&child->channel, request, err) == CX_OK;
 
     *reply = NULL;
+    child->channel.longest = REPLY_BYTES + BYTES_FOR_A_SAMPLE * samples;
     while (alive) {
         double left_s = timeout_s - clock_seconds_since(start_ns);
 
@@ -160,10 +211,13 @@ int child_ask(struct child *child, json_t *request, double timeout_s, json_t **r
                        : error_set(err, CX_ETIMEOUT, "no answer within the timeout of %s",
                                    units_time(timeout_s));
         }
-        if (wait_readable(child->channel.fd, left_s) > 0)
+        if (wait_readable(child->channel.fd, fmin(left_s, LONGEST_SLEEP_S)) > 0)
             alive = channel_read(&child->channel);
+        else
+            alive = !has_exited(child);
+        drop_flood(child);
     }
-    return error_set(err, CX_EFAIL, "the worker %s", reap(child, EXIT_PATIENCE_S, false));
+    return report_death(child, err);
 }
 
 void child_suspend(struct child *child)

@@ -22,10 +22,10 @@ struct member {
     const char *reason;
 };
 
-static int ask(struct member *member, json_t *request, double timeout_s, json_t **reply,
-               struct error *err)
+static int ask(struct member *member, json_t *request, size_t samples, double timeout_s,
+               json_t **reply, struct error *err)
 {
-    TRY(child_ask(&member->child, request, timeout_s, reply, err));
+    TRY(child_ask(&member->child, request, samples, timeout_s, reply, err));
     return reply_read_status(*reply, err);
 }
 
@@ -38,7 +38,7 @@ static int start_member(struct crew *crew, struct member *member, struct process
 
     TRY(roster_find(crew->roster, &process, &launch, err));
     TRY(child_start(&member->child, &launch, crew->chatter, err));
-    int rc = ask(member, message_hello(&process, crew->first_cpu),
+    int rc = ask(member, message_hello(&process, crew->first_cpu), 0,
                  MAX(crew->timeout_s, LEAST_START_TIMEOUT_S), &reply, err);
     if (rc == CX_OK)
         rc = reply_read_hello(reply, &member->info, err);
@@ -121,7 +121,7 @@ int crew_algorithms(struct crew *crew, const struct settings *settings, struct n
     json_t *reply = NULL;
 
     TRY(switch_to(crew, &settings->process, NULL, &member, err));
-    int rc = ask(member, message_algorithms(settings), crew->timeout_s, &reply, err);
+    int rc = ask(member, message_algorithms(settings), 0, crew->timeout_s, &reply, err);
     if (rc == CX_OK)
         reply_read_algorithms(reply, algorithms);
     json_decref(reply);
@@ -142,7 +142,9 @@ int crew_visit(struct crew *crew, const struct settings *settings,
     member->lane = lane_of(&member->info, settings);
     visit->fresh = !member->visited;
     member->visited = true;
-    int rc = ask(member, message_visit(settings, request), crew->timeout_s, &reply, err);
+    int rc =
+        ask(member, message_visit(settings, request),
+            (size_t)CLAMP(settings->iterations, 0, ITERATIONS_MAX), crew->timeout_s, &reply, err);
     if (rc == CX_OK)
         rc = reply_read_visit(reply, settings->ops_per_iter, visit, err);
     json_decref(reply);

@@ -5,6 +5,8 @@
 #include "util/mem.h"
 #include "util/path.h"
 
+enum { ALL_LAYERS_MAX = 500000 };
+
 struct axis {
     const struct key *key; /* NULL for `case` */
     size_t layer;
@@ -24,7 +26,7 @@ struct expansion {
     struct axis *axes;
     struct names swept;
     bool used[2]; /* [on cpu], [on gpu] */
-    double size;
+    double size, layers;
     struct ranked *ranked;
     struct error impossible; /* the first such point's reason */
     struct error *err;
@@ -105,6 +107,10 @@ static int survey(struct expansion *expansion, struct variant *variant, bool gpu
     for (size_t i = 0; i < variant->axis_count; i++)
         names_include(&expansion->swept, binding_name(variant->axes[i]->binding->key,
                                                       variant->axes[i]->binding->layer));
+    expansion->layers += share * variant_size(variant) * (double)variant->layers;
+    if (expansion->size <= POINTS_MAX + 0.5 && expansion->layers > ALL_LAYERS_MAX)
+        return error_at(expansion->err, CX_EINPUT, variant->owner->where,
+                        "the points' chains have more layers in all than the limit of 500,000");
     if (expansion->size <= POINTS_MAX + 0.5)
         return CX_OK;
     error_describe(expansion->err,

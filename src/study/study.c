@@ -130,6 +130,12 @@ static int freeze_plan(struct state *state, struct error *err)
     run->method.budget = budget;
     free(costs);
     TRY(rc);
+    /* Compared points share the iterations of the largest refresh among them. */
+    if (run_planned_samples(run) > SAMPLES_MAX) {
+        error_describe(err, (struct where){0},
+                       "one replicate would exceed the limit of 100 million samples");
+        return error_hinted(err, CX_EINPUT, "set iterations, or a smaller refresh");
+    }
     run->history.frozen = true;
     announce(state);
     return store_write_plan(state->store, run, err);

@@ -11,7 +11,7 @@
 #include "util/path.h"
 
 static const char MAGIC[] = "\x93NUMPY";
-enum { MAGIC_BYTES = 6, LONGEST_HEADER = 65535 };
+enum { MAGIC_BYTES = 6, LONGEST_HEADER = 65535, MOST_VALUES = 1 << 30 };
 
 struct header {
     struct dims shape;
@@ -96,6 +96,8 @@ static int read_header(FILE *file, const char *path, struct header *header, stru
     TRY(parse_header(text, path, header, err));
 
     double promised = dims_product(&header->shape) * (double)header->item_bytes;
+    if (dims_product(&header->shape) > MOST_VALUES)
+        return refuse(err, path, "has more values than the limit of 2^30", "time a smaller batch");
     if (fstat(fileno(file), &status) != 0 || (double)(status.st_size - ftello(file)) < promised)
         return refuse(err, path, "is cut short",
                       "copy it again, or write it again with numpy.save");
@@ -159,8 +161,9 @@ int npy_read(const char *path, struct dims *shape, float **values, struct error 
     int rc = read_header(file, path, &header, err);
     *shape = header.shape;
     if (rc == CX_OK && values) {
-        *values = NEW(float, (size_t)dims_product(shape));
-        rc = read_values(file, path, &header, *values, err);
+        *values = calloc((size_t)dims_product(shape) + 1, sizeof **values);
+        rc = *values ? read_values(file, path, &header, *values, err)
+                     : refuse(err, path, "does not fit in memory", "time a smaller batch");
         if (rc != CX_OK) {
             free(*values);
             *values = NULL;

@@ -67,7 +67,10 @@ static void buffer_reserve(struct buffer *buffer, size_t extra)
 {
     if (buffer->data && buffer->length + extra < buffer->capacity)
         return;
-    buffer->capacity = MAX(2 * buffer->capacity, buffer->length + extra + 64);
+    /* Doubling a large buffer would take twice the memory that its contents need. */
+    size_t step = buffer->capacity < (size_t)64 << 20U ? buffer->capacity : buffer->capacity / 8;
+
+    buffer->capacity = MAX(buffer->capacity + step, buffer->length + extra + 64);
     buffer->data = mem_resize(buffer->data, buffer->capacity, 1);
 }
 

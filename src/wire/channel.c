@@ -6,8 +6,7 @@
 
 #include "util/mem.h"
 
-/* The longest visit's samples fit, but a worker that never ends its line cannot use up memory. */
-enum { LONGEST_LINE = 512 << 20, QUOTED_BYTES = 60 };
+enum { LONGEST_REQUEST = 4 << 20, QUOTED_BYTES = 60 };
 
 static int append_json(const char *bytes, size_t length, void *line)
 {
@@ -56,8 +55,9 @@ int channel_take(struct channel *channel, json_t **message, struct error *err)
     char *end = memchr(pending->data + channel->scanned, '\n', pending->length - channel->scanned);
     if (!end) {
         channel->scanned = pending->length;
-        return pending->length > LONGEST_LINE ? error_set(err, CX_EFAIL, "a message never ended")
-                                              : CX_OK;
+        return pending->length > (channel->longest ? channel->longest : LONGEST_REQUEST)
+                   ? error_set(err, CX_EFAIL, "a line that never ends")
+                   : CX_OK;
     }
     size_t length = (size_t)(end - pending->data);
     *message = json_loadb(pending->data, length, 0, NULL);

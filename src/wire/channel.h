@@ -12,6 +12,7 @@ enum { CHANNEL_WORKER_FD = 3 };
 struct channel {
     int fd;
     struct buffer pending;
+    size_t longest; /* line; 0 for a request's limit */
     size_t scanned; /* bytes of `pending` known to hold no line end */
 };
 

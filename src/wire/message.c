@@ -135,7 +135,8 @@ static double *decode_nanoseconds(const json_t *array, size_t count, double scal
     for (size_t i = 0; i < count; i++) {
         const json_t *item = json_array_get(array, i);
 
-        if (!json_is_number(item) || json_number_value(item) < 0) {
+        if (!json_is_number(item) || json_number_value(item) < 0 ||
+            json_number_value(item) > 0x1p63) {
             free(seconds);
             return NULL;
         }

@@ -16,7 +16,7 @@ int main(int argc, char **argv)
         return 2;
     int rc = child_start(&child, &(struct launch){{"/bin/sh", "-c", argv[1]}}, stderr, &err);
     while (rc == CX_OK && (request = json_loadf(stdin, JSON_DISABLE_EOF_CHECK, NULL))) {
-        rc = child_ask(&child, request, 600, &reply, &err);
+        rc = child_ask(&child, request, 0, 600, &reply, &err);
         if (rc == CX_OK) {
             json_dumpf(reply, stdout, JSON_COMPACT);
             putchar('\n');

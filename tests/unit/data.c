@@ -135,7 +135,8 @@ TEST(npy_faults_are_named)
     static const char *const files[][2] = {
         {"{'descr': '<i4', 'fortran_order': False, 'shape': (1,), }", "'<i4'"},
         {"{'descr': '<f4', 'fortran_order': False, 'shape': (99999999999, 99999999999), }",
-         "cut short"},
+         "limit of 2^30"},
+        {"{'descr': '<f4', 'fortran_order': False, 'shape': (1000, 1000), }", "cut short"},
         {"{'descr': '<f4', 'fortran_order': False, 'shape': (1,), }", "NaN"},
         {"{'descr': '<f4', 'fortran_order': False, 'shape': (1, 1, 1, 1, 1, 1), }", "5 dimensions"},
         {"{'descr': '<f4', 'shape': (1", "damaged"},

@@ -219,6 +219,7 @@ void findings_search(const struct index *index, struct analysis *analysis)
     find_cliffs(&search);
     find_non_additive(&search);
     find_implementation_varies(&search);
+    lookup_free(&search.waiting);
     for (size_t i = 0; i < analysis->finding_count; i++)
         finish(run, &analysis->findings[i]);
     if (analysis->finding_count)

@@ -4,6 +4,7 @@
 
 #include "analyze/index.h"
 #include "stats/shape.h"
+#include "util/lookup.h"
 
 /* Adds the findings, merged over points and ranked, to an analysis that has everything else. */
 void findings_search(const struct index *index, struct analysis *analysis);
@@ -14,6 +15,9 @@ struct search {
     struct analysis *analysis;
     double points;     /* how many are searched: the more, the stricter each test */
     double least_size; /* a log ratio; a smaller effect is not worth a line */
+    struct lookup
+        waiting; /* the points with sync = each, by their other axes; filled when needed */
+    size_t waiting_scanned;
 };
 
 enum { MOST_SHAPES = 3 };

@@ -5,25 +5,28 @@
 #include "analyze/findings/findings.h"
 #include "util/text.h"
 
-void find_unsynchronized(struct search *search, struct subject *subject)
+/* The point that differs only in waiting after each sample. */
+static bool find_waiting_twin(struct search *search, size_t point, size_t *twin)
 {
     const struct run *run = search->run;
     int axis = run_axis(run, "sync");
+
+    for (; axis >= 0 && search->waiting_scanned < run->point_count; search->waiting_scanned++)
+        if (run->points[search->waiting_scanned].settings.sync == SYNC_EACH)
+            lookup_claim(&search->waiting, run_slice(run, search->waiting_scanned, axis),
+                         search->waiting_scanned);
+    return lookup_find(&search->waiting, run_slice(run, point, axis), twin);
+}
+
+void find_unsynchronized(struct search *search, struct subject *subject)
+{
     double ratio = NAN;
+    size_t twin;
 
     if (!compare_is_unsynchronized(subject->point, STATISTIC_MEDIAN))
         return;
-    const char *slice = run_slice(run, subject->id, axis);
-    for (size_t i = 0; axis >= 0 && i < run->pair_count && isnan(ratio); i++) {
-        size_t other = (size_t)(run->pairs[i].point == (int64_t)subject->id ? run->pairs[i].baseline
-                                                                            : run->pairs[i].point);
-
-        if ((run->pairs[i].point == (int64_t)subject->id ||
-             run->pairs[i].baseline == (int64_t)subject->id) &&
-            run->points[other].settings.sync == SYNC_EACH && run_slice(run, other, axis) == slice)
-            ratio =
-                subject->summary->median.value / search->analysis->summaries[other].median.value;
-    }
+    if (find_waiting_twin(search, subject->id, &twin))
+        ratio = subject->summary->median.value / search->analysis->summaries[twin].median.value;
     subject->spread_explained = true;
     search_add(search,
                (struct sighting){
