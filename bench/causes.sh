@@ -52,10 +52,10 @@ else
 fi
 echo "  $right of $reproduced: $(judge "$right >= 0.9 * $reproduced")"
 
-named=0
+blamed=0
 for seed in $(seq $((8 * trials))); do
-    [[ $(first_cause onednn 4 "$seed" "$conv32; [case a]; [case b]") =~ none|unexplained ]] || named=$((named + 1))
+    [[ $(first_cause onednn 4 "$seed" "$conv32; [case a]; [case b]") =~ none|unexplained ]] || blamed=$((blamed + 1))
 done
-echo "Identical cases got a cause in $named of $((8 * trials)) runs. Target: 5%, $(judge "$named <= 0.4 * $trials")"
+echo "Identical cases got a cause in $blamed of $((8 * trials)) runs. Target: 5%, $(judge "$blamed <= 0.4 * $trials")"
 longest=$(quantile 1 <shares)
 echo "The longest run took $longest of its budget: $(judge "$longest <= 1")"

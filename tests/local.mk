@@ -6,13 +6,14 @@ SH_LOG_DRIVER = $(LOG_DRIVER)
 AM_TESTS_ENVIRONMENT = export SOURCE_DIR='$(abs_top_srcdir)' BUILD_DIR='$(abs_top_builddir)' \
 	LSAN_OPTIONS='suppressions=$(abs_top_srcdir)/tests/support/leaks.supp:print_suppressions=0';
 
-CLI_TESTS = tests/cli/analyze.sh tests/cli/errors.sh tests/cli/explain.sh tests/cli/findings.sh \
-	tests/cli/gate.sh tests/cli/language.sh tests/cli/loop.sh tests/cli/onednn.sh \
-	tests/cli/outputs.sh tests/cli/pages.sh tests/cli/shapes.sh tests/cli/shards.sh \
-	tests/cli/slurm.sh tests/cli/starter.sh tests/cli/structure.sh tests/cli/study.sh \
-	tests/cli/torch.sh
+CLI_TESTS = tests/cli/analyze.sh tests/cli/docs.sh tests/cli/errors.sh tests/cli/explain.sh \
+	tests/cli/failures.sh tests/cli/findings.sh tests/cli/formats.sh tests/cli/gate.sh \
+	tests/cli/interruptions.sh tests/cli/language.sh tests/cli/loop.sh \
+	tests/cli/onednn.sh tests/cli/outputs.sh tests/cli/pages.sh tests/cli/shapes.sh \
+	tests/cli/shards.sh tests/cli/slurm.sh tests/cli/starter.sh tests/cli/structure.sh \
+	tests/cli/study.sh tests/cli/text.sh tests/cli/torch.sh
 UNIT_TESTS = tests/unit/counts tests/unit/data tests/unit/elements tests/unit/keys \
-	tests/unit/onnx tests/unit/stats
+	tests/unit/onnx tests/unit/stats tests/unit/corpus tests/unit/properties
 if SIMULATIONS
 UNIT_TESTS += tests/unit/calibration tests/unit/findings
 endif
@@ -31,10 +32,19 @@ LDADD = $(SUPERVISOR_LIBS) $(CMOCKA_LIBS)
 SIMULATOR = tests/support/simulate.c tests/support/simulate.h
 tests_unit_calibration_SOURCES = tests/unit/calibration.c $(SIMULATOR)
 tests_unit_counts_SOURCES = tests/unit/counts.c $(SIMULATOR)
+tests_unit_corpus_SOURCES = tests/unit/corpus.c tests/fuzz/targets.c tests/fuzz/targets.h
+tests_unit_properties_SOURCES = tests/unit/properties.c $(SIMULATOR)
 tests_unit_findings_SOURCES = tests/unit/findings.c $(SIMULATOR)
 tests_unit_data_LDADD = $(WORKER_LIBS) $(CMOCKA_LIBS)
 tests_unit_elements_LDADD = $(WORKER_LIBS) $(CMOCKA_LIBS)
 tests_unit_onnx_LDADD = $(WORKER_LIBS) $(CMOCKA_LIBS)
+
+EXTRA_DIST += tests/formats tests/fuzz/corpus tests/fuzz/driver.c tests/fuzz/run tests/install/check
+
+FUZZ_SECONDS = 120
+.PHONY: fuzz
+fuzz:
+	@$(srcdir)/tests/fuzz/run $(FUZZ_SECONDS)
 
 if !HAVE_TEST_TOOLS
 BUILT_SOURCES += $(if $(filter check,$(MAKECMDGOALS)),missing-test-tools)

@@ -51,7 +51,7 @@ test_two_numeric_axes_get_a_heat_map() {
 }
 
 test_a_browser_sorts_the_table_by_value() {
-    needs_program chromium
+    needs_service chromium
     small "filters = 9, 1200, 80" "replicates = 2" "rounds = 1" "iterations = 2"
     measure ""
     { cat run/report.html && echo "<script>const head = [...document.querySelectorAll('th')].find(h => h.textContent == 'median');

@@ -55,7 +55,7 @@ test_what_a_description_leaves_out_is_derived() {
 # shellcheck disable=SC2016
 test_a_csv_of_layer_keys() {
     local separator
-    for separator in , ';' $'\t'; do
+    for separator in ',' ';' $'\t'; do
         shapes "$(tr , "$separator" <<<'Name,input,filters,kernel,padding,stride,count
 stem,1x3x8x8,4,3,same,2,
 # the same again
@@ -155,7 +155,7 @@ test_a_verdict_for_each_layer_and_one_for_the_network() {
 
 test_a_thousand_shapes_run_in_bounded_memory() {
     needs_onednn
-    ! readelf -d "$BUILD_DIR/convexp" | grep -q asan || skip "a sanitizer needs the address space"
+    needs_memory_cap
     seq 1000 | sed 's/.*/mb1ic16oc16ih64kh1iw&kw1/' >layers
     experiment "shapes = layers" "backend = onednn" "replicates = 1" "rounds = 1" "iterations = 1" "warmup = 1"
     # Their tensors add up to 4 GB.

@@ -8,10 +8,6 @@ shard() {
     exits 0 scripted "noise=0.05 ${2:-}" e.exp --shard "$1" -o "s${1%/*}" --no-plots "${@:3}"
 }
 
-samples() {
-    convexp report "$1" --samples 2>/dev/null | awk -F, '{ $(NF - 3) = ""; print }' | sort
-}
-
 test_merged_shards_are_the_whole_run() {
     local count number
     small "filters = 2, 4, 6" "flush = none, data" "replicates = 4" "rounds = 2" "iterations = 3" "warmup = 1"

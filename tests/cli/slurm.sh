@@ -43,6 +43,8 @@ test_a_requeued_task_resumes() {
     eventually test -e held
     rm hold
     scontrol requeue "${array}_2"
+    # Slurm refuses to start a job in the second in which it revoked its credential.
+    sleep 2
     eventually sh -c "squeue -h -t PD -j ${array}_2 | grep . && scontrol update job=${array}_2 StartTime=now"
     eventually queue_is_empty
     is_whole run

@@ -107,7 +107,7 @@ test_ftz_reaches_every_thread() {
 
 test_each_thread_is_pinned_to_a_core_of_its_own() {
     needs_torch
-    [ "$(lscpu -p=core | grep -v '^#' | sort -u | wc -l)" -gt 1 ] && [ "$(nproc)" = "$(nproc --all)" ] || skip "one core"
+    [[ $(lscpu -p=core | grep -v '^#' | sort -u | wc -l) -gt 1 && $(nproc) = "$(nproc --all)" ]] || skip "one core"
     with_startup 'import os' 'leave = os._exit' 'def report(status):' \
         '    masks = {tuple(os.sched_getaffinity(int(task))) for task in os.listdir("/proc/self/task")}' \
         '    print("pinned", sum(len(mask) == 1 for mask in masks), flush=True); leave(status)' 'os._exit = report'

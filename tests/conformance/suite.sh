@@ -124,6 +124,7 @@ test_refreshes_come_before_samples_0_n_2n() {
         visits+=("iterations: 7, refresh: 3, refresh_mode: \"$mode\"")
     done
     spied "${visits[@]}" 'iterations: 7, refresh: 3, refresh_target: "input"'
+    # shellcheck disable=SC2016
     holds 'def gaps: .starts_ns as $s | [range(1; 7) | $s[.] - $s[. - 1] - 4000];
         all(.[1:][]; .intervals_ns | unique == [4000]) and all(.[1:6][]; gaps == [0, 0, 2e6, 0, 0, 2e6]) and
         (.[6] | gaps | unique) == [0] and (.[7] | gaps) == [0, 0, 1e6, 0, 0, 1e6]'

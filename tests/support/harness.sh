@@ -41,6 +41,31 @@ needs_program() {
     command -v "$1" >/dev/null || skip "$1 is not installed"
 }
 
+# For programs that take long to start.
+needs_service() {
+    [ -z "${SKIP_SERVICES:-}" ] || skip "SKIP_SERVICES is set"
+    needs_program "$1"
+}
+
+# A sanitizer reserves terabytes of address space.
+needs_memory_cap() {
+    ! grep -q libasan "$BUILD_DIR/convexp" || skip "a sanitizer cannot run under a memory cap"
+}
+
+# eventually COMMAND... waits up to two minutes for it to succeed.
+eventually() {
+    for _ in $(seq 6000); do
+        ! "$@" >/dev/null 2>&1 || return 0
+        sleep 0.02
+    done
+    fail "it never came true: $*"
+}
+
+# samples DIRECTORY prints them in a fixed order, and without their real start times.
+samples() {
+    convexp report "$1" --samples 2>/dev/null | awk -F, '{ $(NF - 3) = ""; print }' | sort
+}
+
 # experiment LINE... writes e.exp.
 experiment() {
     printf '%s\n' "$@" >e.exp

@@ -1,15 +1,6 @@
 # A one-node Slurm on loopback, with its own key, ports and files. It lasts until the test ends.
 # shellcheck shell=bash
 
-# eventually COMMAND... waits up to two minutes for it to succeed.
-eventually() {
-    for _ in $(seq 1200); do
-        ! "$@" >/dev/null 2>&1 || return 0
-        sleep 0.1
-    done
-    fail "it never came true: $*" "$(tail -n 5 "$SLURM_HOME"/*.log)"
-}
-
 free_port() {
     local port=$((20000 + ($$ * 7 + $1) % 10000))
     while grep -qi ":$(printf %04x "$port") " /proc/net/tcp; do
@@ -22,7 +13,7 @@ start_slurm() {
     local program
     export PATH=$PATH:/usr/sbin
     for program in munged slurmctld slurmd sbatch; do
-        needs_program "$program"
+        needs_service "$program"
     done
     [ "$(id -u)" = 0 ] || skip "slurmd needs root"
     SLURM_HOME=$(mktemp -d)

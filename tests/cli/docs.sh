@@ -1,0 +1,87 @@
+#!/usr/bin/env bash
+# Runs the commands of the pages under docs/jobs, with few replicates.
+# shellcheck source=tests/support/harness.sh
+. "$SOURCE_DIR/tests/support/harness.sh"
+# shellcheck source=tests/support/slurm.sh
+. "$SOURCE_DIR/tests/support/slurm.sh"
+find_torch
+
+# What a page calls convexp. A real time may trip a gate, and that is no fault of the page.
+shorten() {
+    mkdir bin
+    cat >bin/convexp <<SCRIPT
+#!/bin/bash
+case \$1 in *.exp | explain) set -- --set replicates=2 --set rounds=1 "\$@" ;; esac
+"$BUILD_DIR/convexp" "\$@" || [ \$? = 3 ]
+SCRIPT
+    chmod +x bin/convexp
+    export PATH=$PWD/bin:$PATH
+}
+
+# follow PAGE HEADING saves that section's files, whose first line names them, and runs its commands.
+follow() {
+    needs_onednn
+    [ -d bin ] || shorten
+    awk -v heading="$2" '/^##? / && !fence { wanted = index($0, heading) } /^```/ { fence = !fence; kind = $0; file = ""; next }
+        fence && wanted && kind == "```sh" { print >"commands" }
+        fence && kind != "```sh" && kind != "```text" { if (!file) file = $2; print >file }' "$SOURCE_DIR/docs/jobs/$1.md"
+    [ -s commands ] || fail "$1 has no commands under $2"
+    exits 0 bash -e commands
+    rm commands
+}
+
+test_layers() {
+    follow layers "Which of my layers"
+    has out "Over the whole network"
+}
+
+test_layers_of_a_pytorch_model() {
+    needs_torch
+    mkdir env && printf '#!/bin/sh\nexec %q "$@"\n' "$(command -v "$CONVEXP_PYTHON")" >env/python3 && chmod +x env/python3
+    PATH=$PWD/env:$PATH follow layers "From a program"
+    has out "1x16x56x56 f32 k3x3"
+}
+
+test_report() {
+    follow report "Send it"
+    has for-the-vendor.html "<h2>Verdicts</h2>"
+    has issue.md "### Verdicts"
+}
+
+test_upgrade() {
+    mkdir -p new/libexec/convexp
+    ln -s "${OTHER_ONEDNN_WORKER:-$BUILD_DIR/convexp-worker-onednn}" new/libexec/convexp/convexp-worker-onednn
+    NEW=$PWD/new follow upgrade "Two builds"
+    has out "baseline=backend=onednn"
+    follow upgrade "Any other variable"
+    has out "baseline=env=passive"
+    follow upgrade "Two stored runs"
+    has out "new / old"
+}
+
+test_upgrade_of_pytorch() {
+    needs_torch
+    OLD_PYTHON=${OTHER_PYTHON:-$CONVEXP_PYTHON} NEW_PYTHON=$CONVEXP_PYTHON follow upgrade "Two PyTorch"
+    has out "env=old,new"
+}
+
+test_cluster_by_hand() {
+    follow cluster "too big"
+    exits 0 convexp report merged --json
+    holds '.complete and all(.points[]; .replicates == 2)'
+}
+
+test_cluster_with_slurm() {
+    start_slurm
+    follow cluster "Slurm"
+    eventually queue_is_empty
+    exits 0 convexp report results/sweep/latest --json
+    holds .complete
+}
+
+test_a_first_experiment() {
+    follow install "A first experiment"
+    has out "layout=nchw,nhwc"
+}
+
+run_tests
