@@ -227,10 +227,11 @@ void conclude_as(const struct subject *subject, size_t earlier, struct inquiry *
         enum cause cause = inquiry->explanations[i].cause;
 
         if (inquiry->explanations[i].question == (int64_t)earlier)
-            APPEND(inquiry->explanations, inquiry->explanation_count,
-                   (struct explanation){number, cause, NAN,
-                                        text_format("The sides differ in how often they refresh, "
-                                                    "so this follows from question %zu: %s.",
-                                                    earlier + 1, cause_names[cause])});
+            APPEND(
+                inquiry->explanations, inquiry->explanation_count,
+                (struct explanation){number, cause, NAN,
+                                     text_format("The cost of a refresh is enough to account for "
+                                                 "it, so this follows from question %zu: %s.",
+                                                 earlier + 1, cause_names[cause])});
     }
 }

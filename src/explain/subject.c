@@ -204,10 +204,34 @@ static void add_finding(struct finder *finder, const struct finding *finding)
     }
 }
 
-/* Points that differ in `refresh` alone differ by the cost of a refresh, which is asked about once.
- */
-static size_t find_echoed(const struct finder *finder, const struct pair *pair, size_t findings)
+static double refreshes_per_sample(const struct run *run, int64_t point)
 {
+    int64_t period = run->points[point].settings.refresh;
+
+    return period == REFRESH_NEVER ? 0 : 1 / (double)period;
+}
+
+/* Whether the cost of a refresh has the direction and the size to make this difference. */
+static bool could_come_from(const struct run *run, const struct comparison *comparison,
+                            struct estimate cost)
+{
+    enum { MOST_CALLS_AFFECTED = 4 };
+    double own = refreshes_per_sample(run, comparison->pair.point),
+           other = refreshes_per_sample(run, comparison->pair.baseline);
+    struct estimate seen = comparison->ratio;
+    double affected = fmin(1, MOST_CALLS_AFFECTED * fmax(own, other));
+
+    if (own < other)
+        seen = (struct estimate){1 / seen.value, 1 / seen.high, 1 / seen.low};
+    return cost.value > 1 ? seen.value > 1 && seen.low <= 1 + affected * (cost.high - 1)
+                          : seen.value < 1 && seen.high >= 1 + affected * (cost.low - 1);
+}
+
+/* A difference that the cost of a refresh accounts for is asked about once, as that cost. */
+static size_t find_echoed(const struct finder *finder, const struct comparison *comparison,
+                          size_t findings)
+{
+    const struct pair *pair = &comparison->pair;
     int axis = run_axis(finder->run, "refresh");
     const char *slice = run_slice(finder->run, (size_t)pair->point, axis);
 
@@ -215,7 +239,8 @@ static size_t find_echoed(const struct finder *finder, const struct pair *pair, 
          axis >= 0 && i < findings && slice == run_slice(finder->run, (size_t)pair->baseline, axis);
          i++)
         if (finder->subjects[i].kind == CONTRAST_REFRESH &&
-            slice == run_slice(finder->run, (size_t)finder->subjects[i].question.point, axis))
+            slice == run_slice(finder->run, (size_t)finder->subjects[i].question.point, axis) &&
+            could_come_from(finder->run, comparison, finder->subjects[i].question.ratio))
             return i + 1;
     return 0;
 }
@@ -253,7 +278,7 @@ size_t subjects_find(const struct run *run, const struct analysis *analysis,
         struct subject *subject = add(&finder, CONTRAST_POINTS, (size_t)pair->point,
                                       (size_t)pair->baseline, comparison->ratio, NULL);
         set_headline(subject, "", subject->own.label, subject->other.label);
-        subject->echoes = find_echoed(&finder, pair, refreshes);
+        subject->echoes = find_echoed(&finder, comparison, refreshes);
     }
     for (size_t i = 0; i < analysis->finding_count; i++)
         if (analysis->findings[i].kind != FINDING_AFTER_REFRESH)

@@ -17,8 +17,8 @@ static struct chart *add_page(struct charts *charts, const struct run *run, size
 
     chart_add_series(chart, "as found", STYLE_ROW, 0);
     chart_add_series(chart, "uncontrolled, measured beside it", STYLE_ROW, 5);
-    chart_add_series(chart, "shrinks", STYLE_ROW, 2);
-    chart_add_series(chart, "does not", STYLE_ROW, 1);
+    chart_add_series(chart, "the gap in time shrinks", STYLE_ROW, 2);
+    chart_add_series(chart, "the gap in time stays", STYLE_ROW, 1);
     chart_add_series(chart, "undecided", STYLE_ROW, 6);
     return chart;
 }

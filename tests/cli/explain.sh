@@ -230,6 +230,15 @@ test_the_cost_of_a_refresh_is_asked_about_once() {
     holds '.explanations[1:] | length == 2 and all(.cause == "page_faults" and .baseline == 2 and .controls == [])'
 }
 
+# shellcheck disable=SC2016
+test_a_refresh_is_not_blamed_for_more_than_it_costs() {
+    local filters
+    for filters in '4 + 24 / $refresh' '4 * $refresh'; do
+        explain after_allocate=4000 "refresh = 1, 6" "filters = $filters" "baseline = refresh=6" "iterations = 12"
+        holds 'any(.explanations[]; .finding == "after_refresh") and [.explanations[] | select(.baseline == 1)][0].cause == "work"'
+    done
+}
+
 test_a_first_call() {
     explain first=900000 "warmup = 0"
     causes setup:1
