@@ -50,7 +50,7 @@ test_a_worker_that_prints_without_end() {
 
 test_the_real_library_short_of_memory_costs_one_point() {
     needs_onednn
-    needs_memory_cap
+    needs_no_sanitizer
     small "backend = onednn" "batch = 1, 2000000" "replicates = 1" "rounds = 1"
     (ulimit -v 1000000 && exits 0 convexp e.exp --json --no-plots)
     holds '[.points[].status] == ["ok", "unsupported"] and (.points[1].reason | test("memory"))'
@@ -131,7 +131,7 @@ over() {
 }
 
 test_each_limit_is_refused_quickly_under_a_memory_cap() {
-    needs_memory_cap
+    needs_no_sanitizer
     over "limit of 1 MiB" /dev/zero
     small "batch = 1..2000000000" && over "100,000 points" e.exp
     small "batch = 1..99999" "height = 3..99999" "width = 3..99999" "seed = 1" && over "100,000" e.exp

@@ -155,7 +155,7 @@ test_a_verdict_for_each_layer_and_one_for_the_network() {
 
 test_a_thousand_shapes_run_in_bounded_memory() {
     needs_onednn
-    needs_memory_cap
+    needs_no_sanitizer
     seq 1000 | sed 's/.*/mb1ic16oc16ih64kh1iw&kw1/' >layers
     experiment "shapes = layers" "backend = onednn" "replicates = 1" "rounds = 1" "iterations = 1" "warmup = 1"
     # Their tensors add up to 4 GB.

@@ -22,6 +22,7 @@ with_startup() {
 }
 
 test_without_python_or_pytorch_its_points_are_unsupported_with_the_cure() {
+    needs_no_sanitizer
     needs_onednn
     small "backend = torch, onednn" "replicates = 1" "rounds = 1"
     CONVEXP_PYTHON=absent exits 0 convexp e.exp --json --no-plots

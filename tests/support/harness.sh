@@ -47,9 +47,9 @@ needs_service() {
     needs_program "$1"
 }
 
-# A sanitizer reserves terabytes of address space.
-needs_memory_cap() {
-    ! grep -q libasan "$BUILD_DIR/convexp" || skip "a sanitizer cannot run under a memory cap"
+# A sanitizer reserves terabytes of address space, and Python cannot load a library that has one.
+needs_no_sanitizer() {
+    ! grep -q libasan "$BUILD_DIR/convexp" || skip "built with a sanitizer"
 }
 
 # eventually COMMAND... waits up to two minutes for it to succeed.

@@ -9,7 +9,6 @@ import torch
 from request import DTYPES, WEIGHTS, Layer, Problem
 from torch.nn import functional
 
-
 # Takes the operands, and gives the call without arguments.
 Binder = Callable[..., Callable[[], Any]]
 
