@@ -22,11 +22,12 @@ stored() {
 }
 
 check_killed_run() {
-    equal "$(stored 'PRAGMA integrity_check')" ok
+    # convexp goes first: a kill while closing leaves a journal, which a read-only sqlite3 cannot undo.
     exits 0 convexp report run --json
+    equal "$(stored 'PRAGMA integrity_check')" ok
     jq -e .complete out >/dev/null || has err "the run is incomplete"
     # A visit is stored before the next is asked for. Up to 8 more are the pilot's.
-    [ "$(stored 'SELECT count(*) FROM visits')" -ge $((visits + $(grep -c '^plan' log) - 1 - pilot)) ]
+    [ "$(stored 'SELECT count(*) FROM visits')" -ge $((visits + $(grep -c '^plan' log || true) - 1 - pilot)) ]
 }
 
 test_a_hundred_kills_lose_nothing_and_repeat_nothing() {
