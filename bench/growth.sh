@@ -15,18 +15,18 @@ cost() {
     done | sort -g | head -n 1
 }
 
-# grows NAME COMMAND... runs it with each @ as 10,000 and as 100,000.
+# grows NAME COMMAND... runs it with each @ as a tenth of $points, and as $points.
 grows() {
     local small large label=$1
     shift
-    read -ra small < <(cost "${@//@/10000}")
-    read -ra large < <(cost "${@//@/100000}")
-    printf '  %-22s %6.2f s, %4.0f MB; %4.1f and %4.1f times those of 10,000: %s\n' "$label" "${large[0]}" "${large[1]}" \
+    read -ra small < <(cost "${@//@/$((points / 10))}")
+    read -ra large < <(cost "${@//@/$points}")
+    printf '  %-20s %6d points: %6.2f s, %4.0f MB; %4.1f and %4.1f times those of a tenth: %s\n' "$label" "$points" "${large[0]}" "${large[1]}" \
         "$(calculate %f "${large[0]} / ${small[0]}")" "$(calculate %f "${large[1]} / ${small[1]}")" \
         "$(judge "${large[0]} <= 13 * ${small[0]} && ${large[1]} <= 13 * ${small[1]}")"
 }
 
-for count in 10000 100000; do
+for count in 200 2000 10000 100000; do
     printf '%s\n' "backend = onednn" "input = 1x1x4" "filters = 1" "kernel = 1" "seed = 1" "batch = 1..100" "width = 1..$((count / 200))" \
         "flush = none, data" "replicates = 2" "rounds = 1" "iterations = 3" "warmup = 1" >"$count.exp"
     seq "$count" | sed 's/.*/ic1oc1iw&kw1/' >"$count.txt"
@@ -34,14 +34,17 @@ for count in 10000 100000; do
     make_run "stored-$count" "$count" 3 1 5
     convexp report "stored-$count" --samples >"$count.csv" 2>/dev/null
 done
-echo "100,000 points. Target: about 10 times the time and memory of 10,000, taken as at most 13."
+echo "Ten times the points. Target: about 10 times the time and memory, taken as at most 13."
+points=100000
 grows check convexp check @.exp
 grows "check, from shapes" convexp check shapes-@.exp
-grows run convexp @.exp -o run --no-plots
 grows report convexp report stored-@
 grows "report --html" convexp report stored-@ --html
 grows compare convexp compare stored-@ stored-@
 grows analyze convexp analyze @.csv -o run --no-plots
+# Measuring 100,000 points takes many minutes.
+points=2000
+grows run convexp @.exp -o run --no-plots
 
 echo "Refusals under a 1 GB memory cap. Target: within a second."
 refusal() {
