@@ -7,7 +7,7 @@ AM_TESTS_ENVIRONMENT = export SOURCE_DIR='$(abs_top_srcdir)' BUILD_DIR='$(abs_to
 	LSAN_OPTIONS='suppressions=$(abs_top_srcdir)/tests/support/leaks.supp:print_suppressions=0';
 
 CLI_TESTS = tests/cli/analyze.sh tests/cli/docs.sh tests/cli/errors.sh tests/cli/explain.sh \
-	tests/cli/failures.sh tests/cli/findings.sh tests/cli/formats.sh tests/cli/gate.sh \
+	tests/cli/failures.sh tests/cli/findings.sh tests/cli/releases.sh tests/cli/gate.sh \
 	tests/cli/interruptions.sh tests/cli/language.sh tests/cli/loop.sh \
 	tests/cli/onednn.sh tests/cli/outputs.sh tests/cli/pages.sh tests/cli/shapes.sh \
 	tests/cli/shards.sh tests/cli/slurm.sh tests/cli/starter.sh tests/cli/structure.sh \
@@ -39,7 +39,7 @@ tests_unit_data_LDADD = $(WORKER_LIBS) $(CMOCKA_LIBS)
 tests_unit_elements_LDADD = $(WORKER_LIBS) $(CMOCKA_LIBS)
 tests_unit_onnx_LDADD = $(WORKER_LIBS) $(CMOCKA_LIBS)
 
-EXTRA_DIST += tests/formats tests/fuzz/corpus tests/fuzz/driver.c tests/fuzz/run tests/install/check
+EXTRA_DIST += tests/releases tests/fuzz/corpus tests/fuzz/driver.c tests/fuzz/run tests/install/check
 
 FUZZ_SECONDS = 120
 .PHONY: fuzz
