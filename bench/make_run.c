@@ -21,7 +21,7 @@ int main(int argc, char **argv)
 
     for (size_t i = 0; i < run.visit_count; i++)
         run.visits[i].starts = NEW(double, run.visits[i].count);
-    int rc = study_keep(&run, (const char **)&argv[1], &err);
+    int rc = study_store_finished(&run, (const char **)&argv[1], &err);
     if (rc != CX_OK)
         error_print(stderr, &err);
     run_free(&run);

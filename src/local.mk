@@ -16,18 +16,18 @@ src_libcommon_a_SOURCES = \
 	src/model/evidence.h src/model/field.c src/model/field.h src/model/inquiry.c \
 	src/model/inquiry.h src/model/layer.c src/model/layer.h src/model/result.c \
 	src/model/result.h src/model/run.c src/model/run.h src/model/settings.c \
-	src/model/settings.h src/model/visit.c src/model/visit.h src/model/written.c \
-	src/model/written.h \
+	src/model/settings.h src/model/settings_text.c src/model/settings_text.h src/model/visit.c \
+	src/model/visit.h \
 	src/wire/channel.c src/wire/channel.h src/wire/message.c src/wire/message.h \
 	src/wire/record.c src/wire/record.h
 
 src_libworker_a_SOURCES = \
-	src/worker/backend.h src/worker/contents.c src/worker/contents.h src/worker/fill.c \
-	src/worker/fill.h src/worker/generate.h src/worker/host.c src/worker/host.h \
-	src/worker/loop.c src/worker/loop.h src/worker/nvml.c src/worker/nvml.h src/worker/pool.c \
-	src/worker/pool.h src/worker/problem.c src/worker/problem.h src/worker/reference.c \
-	src/worker/reference.h src/worker/serve.c src/worker/tensors.c src/worker/tensors.h \
-	src/worker/verify.c src/worker/verify.h
+	src/worker/backend.h src/worker/buffer_pool.c src/worker/buffer_pool.h \
+	src/worker/contents.c src/worker/contents.h src/worker/fill.c src/worker/fill.h \
+	src/worker/generate.h src/worker/host.c src/worker/host.h src/worker/loop.c \
+	src/worker/loop.h src/worker/nvml.c src/worker/nvml.h src/worker/problem.c \
+	src/worker/problem.h src/worker/reference.c src/worker/reference.h src/worker/serve.c \
+	src/worker/tensors.c src/worker/tensors.h src/worker/verify.c src/worker/verify.h
 
 src_libsupervisor_a_SOURCES = \
 	src/stats/describe.c src/stats/describe.h src/stats/interval.c src/stats/interval.h \
@@ -41,9 +41,10 @@ src_libsupervisor_a_SOURCES = \
 	src/spec/starter.h src/spec/value.c src/spec/value.h src/spec/variant.c src/spec/variant.h \
 	src/spec/shapes/benchdnn.c src/spec/shapes/list.h src/spec/shapes/shapes.c \
 	src/spec/shapes/shapes.h src/spec/shapes/table.c src/spec/shapes/verbose.c \
-	src/run/child.c src/run/child.h src/run/crew.c src/run/crew.h src/run/machine.c \
-	src/run/machine.h src/run/replicate.c src/run/replicate.h src/run/roster.c \
-	src/run/roster.h src/run/schedule.c src/run/schedule.h src/run/shard.c src/run/shard.h \
+	src/run/child.c src/run/child.h src/run/machine.c src/run/machine.h src/run/replicate.c \
+	src/run/replicate.h src/run/schedule.c src/run/schedule.h src/run/shard.c src/run/shard.h \
+	src/run/worker_pool.c src/run/worker_pool.h src/run/worker_registry.c \
+	src/run/worker_registry.h \
 	src/plan/algorithms.c src/plan/algorithms.h src/plan/counts.c src/plan/counts.h \
 	src/plan/forecast.c src/plan/forecast.h src/plan/pilot.c src/plan/pilot.h \
 	src/plan/remember.c src/plan/remember.h src/plan/search.c src/plan/search.h \
@@ -53,12 +54,12 @@ src_libsupervisor_a_SOURCES = \
 	src/import/builder.c src/import/builder.h src/import/cell.c src/import/cell.h \
 	src/import/google_benchmark.c src/import/hyperfine.c src/import/import.c \
 	src/import/import.h src/import/list.c src/import/nvbench.c src/import/table.c \
-	src/analyze/across.c src/analyze/across.h src/analyze/analyze.c src/analyze/analyze.h \
-	src/analyze/compare.c src/analyze/compare.h src/analyze/contrast.c src/analyze/contrast.h \
-	src/analyze/device.c src/analyze/device.h src/analyze/evidence.c src/analyze/evidence.h \
-	src/analyze/index.c src/analyze/index.h src/analyze/network.c src/analyze/network.h \
-	src/analyze/refresh.c src/analyze/refresh.h src/analyze/summary.c src/analyze/summary.h \
-	src/analyze/unpaired.c src/analyze/unpaired.h \
+	src/analyze/analyze.c src/analyze/analyze.h src/analyze/between_runs.c \
+	src/analyze/between_runs.h src/analyze/compare.c src/analyze/compare.h \
+	src/analyze/contrast.c src/analyze/contrast.h src/analyze/device.c src/analyze/device.h \
+	src/analyze/evidence.c src/analyze/evidence.h src/analyze/index.c src/analyze/index.h \
+	src/analyze/network.c src/analyze/network.h src/analyze/refresh.c src/analyze/refresh.h \
+	src/analyze/summary.c src/analyze/summary.h src/analyze/unpaired.c src/analyze/unpaired.h \
 	src/analyze/findings/after_refresh.c src/analyze/findings/cliff.c \
 	src/analyze/findings/drift.c src/analyze/findings/findings.c \
 	src/analyze/findings/findings.h src/analyze/findings/first_call.c \
@@ -68,8 +69,8 @@ src_libsupervisor_a_SOURCES = \
 	src/analyze/findings/slow_warmup.c src/analyze/findings/step.c \
 	src/analyze/findings/subject.c src/analyze/findings/timer_resolution.c \
 	src/analyze/findings/unsynchronized.c \
-	src/study/keep.c src/study/resume.c src/study/resume.h src/study/stopping.c \
-	src/study/stopping.h src/study/study.c src/study/study.h src/study/trial.c \
+	src/study/resume.c src/study/resume.h src/study/stopping.c src/study/stopping.h \
+	src/study/store_finished.c src/study/study.c src/study/study.h src/study/trial.c \
 	src/study/trial.h src/study/verify.c \
 	src/explain/attempt.c src/explain/attempt.h src/explain/causes.c src/explain/causes.h \
 	src/explain/conclude.c src/explain/conclude.h src/explain/controls.c src/explain/design.c \
@@ -77,16 +78,22 @@ src_libsupervisor_a_SOURCES = \
 	src/explain/explain.h src/explain/observations.c src/explain/subject.c \
 	src/explain/subject.h src/explain/suspicions.c \
 	src/cluster/slurm.c src/cluster/slurm.h \
-	src/report/answers.c src/report/answers.h src/report/changes.c src/report/chart.c \
-	src/report/chart.h src/report/csv.c src/report/figures.h src/report/figures_controls.c \
-	src/report/figures_heat.c src/report/figures_layers.c src/report/figures_point.c \
-	src/report/figures_run.c src/report/gnuplot.c src/report/gnuplot.h src/report/grid.c \
-	src/report/grid.h src/report/html.c src/report/json.c src/report/json_values.c \
-	src/report/json_values.h src/report/markdown.c src/report/page.c src/report/page.h \
-	src/report/phrases.c src/report/phrases.h src/report/prose.c src/report/prose.h \
-	src/report/report.c src/report/report.h src/report/script.c src/report/script.h \
-	src/report/sweep.c src/report/sweep.h src/report/tables.c src/report/tables.h \
-	src/report/terminal.c
+	src/report/report.c src/report/report.h \
+	src/report/exports/changes.c src/report/exports/csv.c src/report/exports/json.c \
+	src/report/exports/json_values.c src/report/exports/json_values.h \
+	src/report/figures/chart.c src/report/figures/chart.h src/report/figures/controls.c \
+	src/report/figures/figures.h src/report/figures/gnuplot.c src/report/figures/gnuplot.h \
+	src/report/figures/heat.c src/report/figures/layers.c src/report/figures/point.c \
+	src/report/figures/run.c src/report/figures/script.c src/report/figures/script.h \
+	src/report/figures/sweep.c src/report/figures/sweep.h \
+	src/report/pages/html.c src/report/pages/markdown.c src/report/pages/page.c \
+	src/report/pages/page.h \
+	src/report/text/basis.c src/report/text/basis.h src/report/text/changes.c \
+	src/report/text/explanations.c src/report/text/explanations.h src/report/text/grid.c \
+	src/report/text/grid.h src/report/text/labels.c src/report/text/labels.h \
+	src/report/text/settings.c src/report/text/settings.h src/report/text/tables.c \
+	src/report/text/tables.h src/report/text/terminal.c src/report/text/verdicts.c \
+	src/report/text/verdicts.h
 
 bin_PROGRAMS = convexp
 convexp_LDADD = $(SUPERVISOR_LIBS)

@@ -16,7 +16,7 @@ static void add_import_warnings(const struct run *run, struct analysis *analysis
 {
     size_t summarised = 0, lone = 0;
 
-    names_split(&analysis->warnings, run->history.notes ? run->history.notes : "", '\n');
+    names_split(&analysis->warnings, run->provenance.notes ? run->provenance.notes : "", '\n');
     for (size_t i = 0; i < run->point_count; i++) {
         summarised += point_is_summarised(&run->points[i]);
         lone += analysis->summaries[i].replicates == 1;
@@ -37,31 +37,31 @@ static void add_warnings(const struct run *run, struct analysis *analysis)
     struct names *warnings = &analysis->warnings;
     size_t lacking = run->pair_count - analysis->comparison_count;
 
-    if (run->history.ending == ENDING_UNFINISHED)
+    if (run->state.ending == ENDING_UNFINISHED)
         names_add(warnings, text_format("the run is incomplete: these figures are from its %s",
-                                        units_count((double)run->history.finished_replicates,
+                                        units_count((double)run->state.finished_replicates,
                                                     "finished replicate")));
-    if (run->history.ending == ENDING_LIMIT)
+    if (run->state.ending == ENDING_LIMIT)
         names_add(warnings, "the run stopped at the limit of 100 million samples");
-    if (run->history.shard)
+    if (run->provenance.shard)
         names_add(warnings,
                   text_format("this is shard %lld of %lld; convexp merge joins it with the others",
-                              (long long)run->history.shard, (long long)run->history.shards));
-    if (run->history.machine_kinds > 1)
+                              (long long)run->provenance.shard, (long long)run->provenance.shards));
+    if (run->provenance.machine_kinds > 1)
         names_add(warnings,
                   text_format("the shards ran on %lld unlike machines: the ratios use them all, "
                               "but the times and findings are those of %s alone",
-                              (long long)run->history.machine_kinds, run_machine_kind(run)));
+                              (long long)run->provenance.machine_kinds, run_machine_kind(run)));
     device_add_warnings(run, warnings);
     if (run->method.order == ORDER_SEQUENTIAL)
         names_add(warnings,
                   "order = sequential: drift over time can pose as a difference between points");
-    if (run->history.source)
+    if (run->provenance.source)
         add_import_warnings(run, analysis);
-    else if (run->history.finished_replicates == 1 && analysis->comparison_count)
+    else if (run->state.finished_replicates == 1 && analysis->comparison_count)
         names_add(warnings,
                   "one replicate cannot show how processes differ, so it gives no verdict");
-    if (lacking && run->history.finished_replicates && !run->history.shard)
+    if (lacking && run->state.finished_replicates && !run->provenance.shard)
         names_add(warnings, text_format("%s left out, for lack of a measured side",
                                         units_count((double)lacking, "comparison")));
 }
@@ -73,7 +73,7 @@ void analyze_run(const struct run *run, struct analysis *analysis)
     index_build(&index, run);
     compare_pairs(&index, analysis);
     /* A ratio is taken on one machine, wherever that is. All else needs absolute times. */
-    if (run->history.machine_kinds > 1) {
+    if (run->provenance.machine_kinds > 1) {
         index_free(&index);
         index_build_alike(&index, run);
     }
@@ -83,7 +83,7 @@ void analyze_run(const struct run *run, struct analysis *analysis)
     network_analyze(&index, analysis);
     refresh_find_costs(&index, analysis);
     findings_search(&index, analysis);
-    if (run->history.started)
+    if (run->provenance.started)
         add_warnings(run, analysis);
     index_free(&index);
 }

@@ -80,7 +80,7 @@ static struct location locate_imported(const struct index *index, const struct p
             count++;
     struct location paired = stats_locate_series(ratios, count);
     free(ratios);
-    if (count >= FEWEST_PAIRED_ROUNDS && index->run->history.finished_replicates == 1 &&
+    if (count >= FEWEST_PAIRED_ROUNDS && index->run->state.finished_replicates == 1 &&
         statistic != STATISTIC_MEAN)
         return paired;
     return stats_difference(unpaired_locate(index, (size_t)pair->point, statistic),
@@ -102,8 +102,8 @@ struct location compare_locate(const struct index *index, const struct pair *pai
     struct location location = stats_locate_weighted(ratios, scatters, count);
     free(ratios);
     free(scatters);
-    return count < 2 && index->run->history.source ? locate_imported(index, pair, statistic)
-                                                   : location;
+    return count < 2 && index->run->provenance.source ? locate_imported(index, pair, statistic)
+                                                      : location;
 }
 
 /* The threshold is symmetric on a log scale, so swapping the sides only swaps slower and faster. */
@@ -182,7 +182,7 @@ void compare_pairs(const struct index *index, struct analysis *analysis)
         family += !isnan(locations[i].centre);
     }
     double alpha = stats_family_alpha(run->method.confidence, family);
-    if (run->history.ending == ENDING_PRECISION)
+    if (run->state.ending == ENDING_PRECISION)
         alpha *= ALPHA_AFTER_STOPPING;
     for (size_t i = 0; i < run->pair_count; i++) {
         if (isnan(locations[i].centre))
@@ -194,10 +194,9 @@ void compare_pairs(const struct index *index, struct analysis *analysis)
         comparison.verdict = has_unsynchronized_side(run, &run->pairs[i])
                                  ? VERDICT_INVALID
                                  : compare_verdict(comparison.ratio, run->method.threshold);
-        if (comparison.verdict == VERDICT_INCONCLUSIVE && !run->history.source)
-            comparison.replicates_needed =
-                replicates_needed(locations[i], (double)run->history.finished_replicates, alpha,
-                                  run->method.threshold);
+        if (comparison.verdict == VERDICT_INCONCLUSIVE && !run->provenance.source)
+            comparison.replicates_needed = replicates_needed(
+                locations[i], (double)run->state.finished_replicates, alpha, run->method.threshold);
         APPEND(analysis->comparisons, analysis->comparison_count, comparison);
     }
     free(locations);

@@ -123,7 +123,7 @@ static struct location locate(const struct run *run, struct contrasts contrasts,
 
     /* An imported series has no replicates, so runs of neighbouring refreshes stand in for them. */
     for (size_t i = 0;
-         run->history.source && run->history.finished_replicates == 1 && i < contrasts.count; i++)
+         run->provenance.source && run->state.finished_replicates == 1 && i < contrasts.count; i++)
         contrasts.items[i].replicate = (int64_t)(i * IMPORTED_BATCHES / contrasts.count);
     if (contrasts.count)
         qsort(contrasts.items, contrasts.count, sizeof *contrasts.items, compare_replicates);

@@ -165,7 +165,7 @@ struct summary summary_of(const struct index *index, size_t point)
         summary.replicates++;
     summary.median = across_replicates(entries, median_figure, alpha);
     summary.mean = across_replicates(entries, mean_figure, alpha);
-    if (summary.replicates == 1 && index->run->history.source) {
+    if (summary.replicates == 1 && index->run->provenance.source) {
         take_unpaired_interval(&summary.median, unpaired_locate(index, point, STATISTIC_MEDIAN),
                                alpha);
         take_unpaired_interval(&summary.mean, unpaired_locate(index, point, STATISTIC_MEAN), alpha);

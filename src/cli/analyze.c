@@ -17,8 +17,8 @@ static int analyze_job(struct job *job, const struct invocation *invocation, boo
     TRY(import_timings(invocation->operand, unit, &job->run, err));
     TRY(imported_apply_settings(&job->run, &invocation->options[OPTION_SET], err));
     TRY(job_choose_points(job, invocation, chosen, err));
-    job->run.history.command = invocation->command_line;
-    TRY(study_keep(&job->run, &directory, err));
+    job->run.provenance.command = invocation->command_line;
+    TRY(study_store_finished(&job->run, &directory, err));
     TRY(job_present(job, invocation, directory,
                     cli_option(invocation, OPTION_NO_PLOTS) ? NULL : *chosen, err));
     return gate_run(invocation, job, err);

@@ -5,7 +5,7 @@
 #include "cli/progress.h"
 #include "model/result.h"
 #include "report/report.h"
-#include "run/crew.h"
+#include "run/worker_pool.h"
 #include "util/text.h"
 
 enum option {
@@ -83,8 +83,8 @@ int command_doctor(const struct invocation *invocation, struct error *err);
 
 /* An experiment, and the workers that it may need. */
 struct job {
-    struct roster roster;
-    struct crew crew;
+    struct worker_registry registry;
+    struct worker_pool workers;
     struct run run;
     struct analysis analysis;
     struct bar bar;

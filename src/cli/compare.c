@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "analyze/across.h"
+#include "analyze/between_runs.h"
 #include "cli/cli.h"
 #include "store/directory.h"
 #include "store/store.h"
@@ -27,11 +27,11 @@ static int compare_runs(const struct invocation *invocation, struct run *runs,
     TRY(read_drift(cli_option(invocation, OPTION_DRIFT), &changes->drift, err));
     for (size_t i = 0; i < 2; i++) {
         TRY(store_load(directory_of_run(invocation->operands.items[i]), false, &runs[i], err));
-        if (runs[i].history.ending == ENDING_UNFINISHED)
+        if (runs[i].state.ending == ENDING_UNFINISHED)
             cli_say("warning",
                     text_format("the run in %s is incomplete", invocation->operands.items[i]));
     }
-    across_compare(changes);
+    between_runs_compare(changes);
     (cli_option(invocation, OPTION_JSON) ? report_changes_json : report_changes)(stdout, changes);
     return gate_changes(invocation, changes, err);
 }

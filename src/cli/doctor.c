@@ -5,8 +5,8 @@
 
 #include "cli/cli.h"
 #include "plan/survey.h"
-#include "report/gnuplot.h"
-#include "report/grid.h"
+#include "report/figures/gnuplot.h"
+#include "report/text/grid.h"
 #include "run/machine.h"
 #include "util/clock.h"
 #include "util/mem.h"
@@ -95,7 +95,7 @@ static void probe(struct job *job, const char *backend, struct grid *grid, json_
 {
     const struct worker_info *info;
     struct error why;
-    bool works = survey_probe(&job->crew, backend, &info, &why) == CX_OK;
+    bool works = survey_probe(&job->workers, backend, &info, &why) == CX_OK;
 
     grid_add(grid, ALIGN_LEFT, text_format("  %s", backend));
     grid_add(grid, ALIGN_SPILL,
@@ -108,7 +108,7 @@ static void probe(struct job *job, const char *backend, struct grid *grid, json_
                                           record_from_text(works ? info->version : NULL), "device",
                                           record_from_text(works ? info->device : NULL), "reason",
                                           record_from_text(works ? NULL : why.message)));
-    crew_dismiss(&job->crew);
+    worker_pool_dismiss(&job->workers);
 }
 
 static void add_row(struct grid *grid, const char *name, const char *value)
@@ -125,11 +125,11 @@ static void examine(struct job *job, struct grid *grid, struct names *advice, js
     const char *gnuplot = gnuplot_version();
 
     add_row(grid, "Back ends", NULL);
-    for (const char *const *name = roster_built_in; *name; name++)
-        if (text_find(job->roster.names.items, *name) < 0)
+    for (const char *const *name = worker_registry_built_in; *name; name++)
+        if (text_find(job->registry.names.items, *name) < 0)
             probe(job, *name, grid, backends);
-    for (size_t i = 0; i < job->roster.names.count; i++)
-        probe(job, job->roster.names.items[i], grid, backends);
+    for (size_t i = 0; i < job->registry.names.count; i++)
+        probe(job, job->registry.names.items[i], grid, backends);
 
     machine_describe(machine);
     facts_set(machine, "gnuplot", gnuplot ? gnuplot : "not found");

@@ -42,7 +42,7 @@ static int take_stored(struct job *job, const struct invocation *invocation, str
 
     TRY(job_prepare(job, invocation, err));
     TRY(job_load(job, source, true, err));
-    if (job->run.history.source) {
+    if (job->run.provenance.source) {
         error_describe(err, (struct where){0},
                        "%s holds another tool's timings, which cannot be measured again", source);
         return error_hinted(err, CX_EINPUT,
@@ -53,14 +53,14 @@ static int take_stored(struct job *job, const struct invocation *invocation, str
             return error_set(err, CX_EINPUT, "the settings of point %zu in %s are damaged", i,
                              source);
     *method = job->run.method;
-    TRY(stored_apply_settings(method, &job->run.history.budget_is_set,
+    TRY(stored_apply_settings(method, &job->run.provenance.budget_is_set,
                               &invocation->options[OPTION_SET], err));
     if (!study->directory && access(source, W_OK) != 0) {
         error_describe(err, (struct where){0}, "cannot write to %s: %s", source, strerror(errno));
         return error_hinted(err, CX_EFAIL, "-o DIR explains a copy of the run");
     }
     if (study->directory)
-        TRY(study_keep(&job->run, &study->directory, err));
+        TRY(study_store_finished(&job->run, &study->directory, err));
     else
         study->directory = source;
     study->stored = true;

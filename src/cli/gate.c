@@ -96,7 +96,7 @@ static const char *find_gap(const struct run *run, const struct analysis *analys
     }
     free(groups);
     free(sizes);
-    if (run->history.ending == ENDING_UNFINISHED || run->history.shard)
+    if (run->state.ending == ENDING_UNFINISHED || run->provenance.shard)
         return "the run is incomplete";
     return gap || analysis->comparison_count == run->pair_count ? gap : "a comparison lacks a side";
 }
@@ -133,8 +133,8 @@ int gate_changes(const struct invocation *invocation, const struct changes *chan
     for (const struct match *match = changes->matches;
          match < changes->matches + changes->match_count; match++)
         count(&tally, run_label(changes->new, match->new), match->ratio, match->verdict);
-    if (changes->old->history.ending == ENDING_UNFINISHED ||
-        changes->new->history.ending == ENDING_UNFINISHED)
+    if (changes->old->state.ending == ENDING_UNFINISHED ||
+        changes->new->state.ending == ENDING_UNFINISHED)
         tally.gap = "a run is incomplete";
     if (changes->only_old_count || changes->only_new_count)
         tally.gap =

@@ -1,6 +1,6 @@
 /* --help, from the tables of commands, options and keys. */
 #include "cli/cli.h"
-#include "report/grid.h"
+#include "report/text/grid.h"
 #include "spec/keys.h"
 #include "util/text.h"
 

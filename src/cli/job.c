@@ -6,8 +6,8 @@
 #include "analyze/analyze.h"
 #include "cli/cli.h"
 #include "plan/survey.h"
-#include "report/figures.h"
-#include "report/gnuplot.h"
+#include "report/figures/figures.h"
+#include "report/figures/gnuplot.h"
 #include "store/store.h"
 #include "util/interrupt.h"
 #include "util/mem.h"
@@ -26,12 +26,13 @@ int job_prepare(struct job *job, const struct invocation *invocation, struct err
 
     interrupt_catch();
     /* The scheduler has just put this process on a free core, and it sleeps while a worker runs. */
-    job->crew =
-        (struct crew){.roster = &job->roster, .chatter = stderr, .first_cpu = sched_getcpu()};
+    job->workers = (struct worker_pool){
+        .registry = &job->registry, .chatter = stderr, .first_cpu = sched_getcpu()};
     for (size_t i = 0; i < workers->count; i++)
-        TRY(roster_add(&job->roster, workers->items[i], err));
+        TRY(worker_registry_add(&job->registry, workers->items[i], err));
     for (size_t i = 0; i < invocation->options[OPTION_ENV].count; i++)
-        TRY(roster_add_variable(&job->roster, invocation->options[OPTION_ENV].items[i], err));
+        TRY(worker_registry_add_variable(&job->registry, invocation->options[OPTION_ENV].items[i],
+                                         err));
     return CX_OK;
 }
 
@@ -69,11 +70,11 @@ int job_survey(struct job *job, const struct invocation *invocation, bool keep_a
     struct names notes = {0};
 
     TRY(job_prepare(job, invocation, err));
-    int rc = survey_experiment(&request, &job->crew, &job->run, &notes, err);
+    int rc = survey_experiment(&request, &job->workers, &job->run, &notes, err);
     for (size_t i = 0; rc == CX_OK && i < notes.count; i++)
         cli_say("note", notes.items[i]);
     names_free(&notes);
-    job->run.history.command = invocation->command_line;
+    job->run.provenance.command = invocation->command_line;
     return rc;
 }
 
@@ -86,8 +87,8 @@ int job_load(struct job *job, const char *directory, bool with_starts, struct er
 
 void job_close(struct job *job)
 {
-    crew_dismiss(&job->crew);
-    roster_free(&job->roster);
+    worker_pool_dismiss(&job->workers);
+    worker_registry_free(&job->registry);
     run_free(&job->run);
     analysis_free(&job->analysis);
 }
@@ -203,7 +204,7 @@ int job_outcome(const struct job *job, struct error *err)
     }
     /* A shard may have been dealt nothing that can run. */
     if (!run_count_status(run, STATUS_OK) &&
-        !(run->history.shard && run_count_status(run, STATUS_PENDING)))
+        !(run->provenance.shard && run_count_status(run, STATUS_PENDING)))
         return error_set(err, CX_EFAIL, "no point can run: %s", run->points[0].reason);
     return CX_OK;
 }

@@ -14,7 +14,7 @@ static int merge_job(struct job *job, const struct invocation *invocation, bool 
     names_free(&repairs);
     TRY(rc);
     TRY(job_choose_points(job, invocation, chosen, err));
-    TRY(study_keep(&job->run, &study.directory, err));
+    TRY(study_store_finished(&job->run, &study.directory, err));
     study.stored = true;
     return job_finish(job, invocation, &study, *chosen, CX_OK, err);
 }

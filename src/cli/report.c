@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "report/page.h"
+#include "report/pages/page.h"
 #include "store/directory.h"
 #include "util/mem.h"
 

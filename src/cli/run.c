@@ -8,7 +8,7 @@ static void announce(void *bar, const char *text)
     cli_say("note", text);
 }
 
-static int read_shard(const struct invocation *invocation, struct history *history,
+static int read_shard(const struct invocation *invocation, struct provenance *provenance,
                       struct error *err)
 {
     const char *text = cli_option(invocation, OPTION_SHARD), *rest;
@@ -26,8 +26,8 @@ static int read_shard(const struct invocation *invocation, struct history *histo
     if (cli_option(invocation, OPTION_FAIL_ON))
         return error_set(err, CX_EINPUT,
                          "a shard has only a part of each comparison, so give --fail-on to merge");
-    history->shard = shard;
-    history->shards = shards;
+    provenance->shard = shard;
+    provenance->shards = shards;
     return CX_OK;
 }
 
@@ -35,7 +35,7 @@ struct study job_study(struct job *job, const struct invocation *invocation)
 {
     return (struct study){
         .run = &job->run,
-        .crew = &job->crew,
+        .workers = &job->workers,
         .directory = cli_option(invocation, OPTION_OUTPUT),
         .origin_ns = invocation->began_ns,
         .show = bar_is_wanted() ? bar_draw : NULL,
@@ -53,7 +53,7 @@ int job_begin(struct job *job, const struct invocation *invocation, bool **chose
     int rc = job_survey(job, invocation, false, err);
     bar_clear(&job->bar);
     TRY(rc);
-    TRY(read_shard(invocation, &job->run.history, err));
+    TRY(read_shard(invocation, &job->run.provenance, err));
     TRY(gate_check_plan(invocation, &job->run, err));
     return job_choose_points(job, invocation, chosen, err);
 }

@@ -8,7 +8,7 @@ int command_verify(const struct invocation *invocation, struct error *err)
     int rc = job_survey(&job, invocation, false, err);
 
     if (rc == CX_OK)
-        rc = study_verify(&job.run, &job.crew, cli_option(invocation, OPTION_SAVE), err);
+        rc = study_verify(&job.run, &job.workers, cli_option(invocation, OPTION_SAVE), err);
     if (rc == CX_OK) {
         analyze_run(&job.run, &job.analysis);
         job_print(&job, invocation, report_points);

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "model/written.h"
+#include "model/settings_text.h"
 #include "util/mem.h"
 #include "util/text.h"
 

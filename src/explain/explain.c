@@ -27,7 +27,7 @@ static int answer(struct study *study, const struct subject *subject, struct met
     struct examination examination = {{subject, study},
                                       *method,
                                       .again = estimate_unknown(),
-                                      .insists = !study->run->history.budget_is_set &&
+                                      .insists = !study->run->provenance.budget_is_set &&
                                                  !inquiry->question_count};
     int rc = CX_OK;
 

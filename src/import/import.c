@@ -29,7 +29,7 @@ static void blank_non_numbers(char *text)
 
 static int read_json(struct builder *builder, struct buffer *text)
 {
-    const char **source = &builder->run->history.source;
+    const char **source = &builder->run->provenance.source;
     json_error_t problem;
     int rc;
 
@@ -74,11 +74,11 @@ static int read_any(struct builder *builder, struct buffer *text)
         at += strcspn(at, "\n");
         at += *at == '\n';
     }
-    builder->run->history.source = "a CSV file";
+    builder->run->provenance.source = "a CSV file";
     TRY(read_table(builder, text->data, &is_table));
     if (is_table)
         return CX_OK;
-    builder->run->history.source = "a list of numbers";
+    builder->run->provenance.source = "a list of numbers";
     return read_list(builder, text->data);
 }
 
@@ -91,8 +91,8 @@ static int settle_points(struct builder *builder)
 
     for (size_t i = 0; i < run->visit_count; i++) {
         sampled[run->visits[i].point] |= run->visits[i].count > 0;
-        run->history.finished_replicates =
-            MAX(run->history.finished_replicates, run->visits[i].replicate + 1);
+        run->state.finished_replicates =
+            MAX(run->state.finished_replicates, run->visits[i].replicate + 1);
     }
     for (size_t i = 0; i < run->point_count; i++) {
         struct point *point = &run->points[i];
@@ -110,7 +110,7 @@ static int settle_points(struct builder *builder)
             point->settings.refresh = (int64_t)period;
     }
     free(sampled);
-    run->history.finished_replicates = MAX(run->history.finished_replicates, 1);
+    run->state.finished_replicates = MAX(run->state.finished_replicates, 1);
     if (run_count_status(run, STATUS_OK))
         return CX_OK;
     builder_refuse(builder, "the file holds no timings");
@@ -148,9 +148,9 @@ int import_timings(const char *path, const struct unit *unit, struct run *run, s
     free(text.data);
     if (rc == CX_OK)
         rc = settle_points(&builder);
-    run->history.path = builder.path;
-    run->history.notes = buffer_finish(&builder.notes);
-    run->history.ending = ENDING_COUNT;
+    run->provenance.path = builder.path;
+    run->provenance.notes = buffer_finish(&builder.notes);
+    run->state.ending = ENDING_COUNT;
     lookup_free(&builder.points);
     return rc;
 }

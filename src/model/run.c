@@ -29,27 +29,31 @@ const struct field method_fields[] = {
     {0},
 };
 
-const struct field history_fields[] = {
-    FIELD(history, path, TEXT),
-    FIELD(history, text, TEXT),
-    FIELD(history, command, TEXT),
-    FIELD(history, started, TEXT),
-    FIELD(history, source, TEXT),
-    FIELD(history, notes, TEXT),
-    FIELD(history, first_cpu, INT),
-    FIELD(history, elapsed, REAL),
-    FIELD(history, finished_replicates, INT),
-    CHOICE(history, ending, ending_names),
-    FIELD(history, budget_is_set, BOOL),
-    FIELD(history, explained, BOOL),
-    FIELD(history, identity, TEXT),
-    FIELD(history, frozen, BOOL),
-    FIELD(history, shard, INT),
-    FIELD(history, shards, INT),
-    FIELD(history, machine_kinds, INT),
-    FIELD(history, searched, REAL),
-    FIELD(history, next_check, INT),
-    FIELD(history, last_replicate, INT),
+const struct field provenance_fields[] = {
+    FIELD(provenance, path, TEXT),
+    FIELD(provenance, text, TEXT),
+    FIELD(provenance, command, TEXT),
+    FIELD(provenance, started, TEXT),
+    FIELD(provenance, source, TEXT),
+    FIELD(provenance, notes, TEXT),
+    FIELD(provenance, first_cpu, INT),
+    FIELD(provenance, budget_is_set, BOOL),
+    FIELD(provenance, identity, TEXT),
+    FIELD(provenance, shard, INT),
+    FIELD(provenance, shards, INT),
+    FIELD(provenance, machine_kinds, INT),
+    {0},
+};
+
+const struct field run_state_fields[] = {
+    FIELD(run_state, elapsed, REAL),
+    FIELD(run_state, finished_replicates, INT),
+    CHOICE(run_state, ending, ending_names),
+    FIELD(run_state, explained, BOOL),
+    FIELD(run_state, frozen, BOOL),
+    FIELD(run_state, searched, REAL),
+    FIELD(run_state, next_check, INT),
+    FIELD(run_state, last_replicate, INT),
     {0},
 };
 
@@ -126,7 +130,7 @@ double run_peak_bytes(const struct run *run)
 bool run_counts_visit(const struct run *run, const struct visit *visit)
 {
     return run->points[visit->point].status == STATUS_OK && !visit->abandoned &&
-           visit->replicate < run->history.finished_replicates;
+           visit->replicate < run->state.finished_replicates;
 }
 
 const char *run_machine_kind(const struct run *run)

@@ -34,28 +34,32 @@ struct method {
     double confidence;
 };
 
-/* Where the run came from, and how far it got. */
-struct history {
-    const char *path;
-    const char *text;
+/* Where a run came from. */
+struct provenance {
+    const char *path; /* of the experiment file */
+    const char *text; /* of that file */
     const char *command;
     const char *started;
     const char *source; /* what another tool's timings came as; NULL for a run of our own */
     const char *notes;  /* warnings from reading them, one to a line */
     int64_t first_cpu;  /* pinned threads take cores from this one on */
-    double elapsed;
-    int64_t finished_replicates; /* visits of later ones are left out of the analysis */
-    enum ending ending;
     bool budget_is_set; /* by the user, so that it is never extended */
-    bool explained;
 
-    /* What a resumed run or another shard must share, and what it needs to go on. */
-    const char *identity;               /* of the experiment, before anything was measured */
-    bool frozen;                        /* the plan is complete */
-    int64_t shard, shards;              /* from 1; 0 for a whole run */
-    int64_t machine_kinds;              /* more than 1 where unlike machines were merged */
+    /* A digest of the experiment, which a resumed run or another shard must share. */
+    const char *identity;
+    int64_t shard, shards; /* from 1; 0 for a whole run */
+    int64_t machine_kinds; /* more than 1 where unlike machines were merged */
+};
+
+/* How far a run has got, which is all that --resume needs in order to go on. */
+struct run_state {
+    bool frozen;                 /* the searches and the pilot are done, so every count is chosen */
+    int64_t finished_replicates; /* visits of later ones are left out of the analysis */
+    double elapsed;
     double searched;                    /* the part of `elapsed` that is outside the budget */
     int64_t next_check, last_replicate; /* of the stopping rule */
+    enum ending ending;
+    bool explained;
 };
 
 /* All that a file gives of a point whose samples it lacks. An unknown count is 0. */
@@ -87,7 +91,8 @@ struct pair {
 
 struct run {
     struct method method;
-    struct history history;
+    struct provenance provenance;
+    struct run_state state;
     struct facts machine;
     struct names axes;
     struct point *points;
@@ -100,7 +105,8 @@ struct run {
 };
 
 extern const struct field method_fields[];
-extern const struct field history_fields[];
+extern const struct field provenance_fields[];
+extern const struct field run_state_fields[];
 extern const struct field point_fields[];
 extern const struct field pair_fields[];
 

@@ -10,8 +10,8 @@ struct points {
 };
 
 /* A chain can use the names that every one of its layers is offered. */
-static int list_common(struct crew *crew, const struct settings *settings, struct names *common,
-                       struct error *err)
+static int list_common(struct worker_pool *workers, const struct settings *settings,
+                       struct names *common, struct error *err)
 {
     int rc = CX_OK;
 
@@ -19,7 +19,7 @@ static int list_common(struct crew *crew, const struct settings *settings, struc
         struct settings alone = settings_for_layer(settings, layer);
         struct names offered = {0}, kept = {0};
 
-        rc = crew_algorithms(crew, &alone, &offered, err);
+        rc = worker_pool_algorithms(workers, &alone, &offered, err);
         for (size_t i = 0; i < offered.count; i++)
             if (layer == 0 || text_find(common->items, offered.items[i]) >= 0)
                 names_add(&kept, offered.items[i]);
@@ -35,8 +35,8 @@ static int list_common(struct crew *crew, const struct settings *settings, struc
 
 /* A block is the points that agree up to the algorithm axis. Within it each name takes its turn,
  * so that later axes still run faster. */
-static int expand_block(const struct run *run, struct crew *crew, size_t axis, struct points block,
-                        struct points *out, struct error *err)
+static int expand_block(const struct run *run, struct worker_pool *workers, size_t axis,
+                        struct points block, struct points *out, struct error *err)
 {
     struct names *offers = NEW(struct names, block.count), all = {0};
     int rc = CX_OK;
@@ -46,7 +46,7 @@ static int expand_block(const struct run *run, struct crew *crew, size_t axis, s
 
         if (point_is_live(point) && !point->reason &&
             text_equal(point->settings.algorithm, "each")) {
-            rc = list_common(crew, &point->settings, &offers[i], err);
+            rc = list_common(workers, &point->settings, &offers[i], err);
             if (rc != CX_OK)
                 point_reject(point, rc, err);
         }
@@ -80,7 +80,7 @@ static bool agree_up_to(const struct point *a, const struct point *b, size_t axi
     return true;
 }
 
-static int expand_each(struct run *run, struct crew *crew, size_t axis, struct error *err)
+static int expand_each(struct run *run, struct worker_pool *workers, size_t axis, struct error *err)
 {
     struct points out = {0};
     int rc = CX_OK;
@@ -88,10 +88,10 @@ static int expand_each(struct run *run, struct crew *crew, size_t axis, struct e
     for (size_t first = 0, end = 0; rc == CX_OK && first < run->point_count; first = end) {
         while (end < run->point_count && agree_up_to(&run->points[first], &run->points[end], axis))
             end++;
-        rc = expand_block(run, crew, axis, (struct points){&run->points[first], end - first}, &out,
-                          err);
+        rc = expand_block(run, workers, axis, (struct points){&run->points[first], end - first},
+                          &out, err);
         if (out.count > POINTS_MAX)
-            rc = error_at(err, CX_EINPUT, ((struct where){run->history.path, 1, 1}),
+            rc = error_at(err, CX_EINPUT, ((struct where){run->provenance.path, 1, 1}),
                           "algorithm = each makes more than the limit of 100,000 points");
     }
     for (size_t i = 0; i < run->point_count; i++)
@@ -102,12 +102,12 @@ static int expand_each(struct run *run, struct crew *crew, size_t axis, struct e
     return rc;
 }
 
-int algorithms_expand(struct run *run, struct crew *crew, struct error *err)
+int algorithms_expand(struct run *run, struct worker_pool *workers, struct error *err)
 {
     const char *const *policies = key_words(key_find("algorithm"));
 
     if (run_axis(run, "algorithm") >= 0)
-        TRY(expand_each(run, crew, (size_t)run_axis(run, "algorithm"), err));
+        TRY(expand_each(run, workers, (size_t)run_axis(run, "algorithm"), err));
     for (size_t i = 0; i < run->point_count; i++) {
         struct settings *settings = &run->points[i].settings;
 

@@ -3,9 +3,9 @@
 #define CX_PLAN_ALGORITHMS_H
 
 #include "model/run.h"
-#include "run/crew.h"
+#include "run/worker_pool.h"
 
 /* Replaces each `each` point by one for every algorithm on offer, and writes names into layers. */
-int algorithms_expand(struct run *run, struct crew *crew, struct error *err);
+int algorithms_expand(struct run *run, struct worker_pool *workers, struct error *err);
 
 #endif

@@ -40,6 +40,6 @@ void forecast_replicates(struct run *run)
     int64_t count = (int64_t)MAX(shard_count_groups(run, groups), 1);
 
     if (run->method.replicates == COUNT_AUTO)
-        run->method.replicates = MAX(REPLICATES, (run->history.shards + count - 1) / count);
+        run->method.replicates = MAX(REPLICATES, (run->provenance.shards + count - 1) / count);
     free(groups);
 }

@@ -43,13 +43,14 @@ static struct cost cost_of(const struct visit *visit, const struct settings *pil
     return cost;
 }
 
-static int measure(struct crew *crew, const struct settings *pilot, double time_limit,
+static int measure(struct worker_pool *workers, const struct settings *pilot, double time_limit,
                    struct cost *cost, double *round_trip, struct error *err)
 {
     int64_t start_ns = clock_now_ns();
     struct visit visit;
 
-    TRY(crew_visit(crew, pilot, &(struct visit_request){.time_limit = time_limit}, &visit, err));
+    TRY(worker_pool_visit(workers, pilot, &(struct visit_request){.time_limit = time_limit}, &visit,
+                          err));
     *round_trip = clock_seconds_since(start_ns);
     *cost = cost_of(&visit, pilot, *round_trip);
     visit_free(&visit);
@@ -58,23 +59,23 @@ static int measure(struct crew *crew, const struct settings *pilot, double time_
 
 /* The first visit also pays for loading code and creating a plan, which a process does once. A
  * second, where the budget can spare it, tells the two apart. */
-static int pilot_point(struct crew *crew, const struct settings *pilot, double allowance,
+static int pilot_point(struct worker_pool *workers, const struct settings *pilot, double allowance,
                        struct cost *cost, struct error *err)
 {
     double time_limit = fmax(allowance / 2, LEAST_TIME_LIMIT_S), first, second;
 
-    TRY(crew_ready(crew, pilot, err));
-    TRY(measure(crew, pilot, time_limit, cost, &first, err));
+    TRY(worker_pool_ready(workers, pilot, err));
+    TRY(measure(workers, pilot, time_limit, cost, &first, err));
     second = first;
     if (first < fmax(allowance, LONGEST_LOADING_S) || cost->per_visit > first / 2)
-        TRY(measure(crew, pilot, time_limit, cost, &second, err));
-    cost->worker = crew->running;
-    cost->start = crew_start_time(crew);
+        TRY(measure(workers, pilot, time_limit, cost, &second, err));
+    cost->worker = workers->running;
+    cost->start = worker_pool_start_time(workers);
     cost->loading = fmax(first - second, 0);
     return CX_OK;
 }
 
-int pilot_run(struct run *run, struct crew *crew, struct cost *costs,
+int pilot_run(struct run *run, struct worker_pool *workers, struct cost *costs,
               void (*show)(void *context, double fraction, double spent_s), void *context,
               struct error *err)
 {
@@ -97,7 +98,7 @@ int pilot_run(struct run *run, struct crew *crew, struct cost *costs,
             point->reason = run->points[twin].reason;
             continue;
         }
-        rc = pilot_point(crew, &pilot, allowance, &costs[i], err);
+        rc = pilot_point(workers, &pilot, allowance, &costs[i], err);
         if (rc != CX_OK && rc != CX_EINTERRUPTED)
             point_reject(point, rc, err);
         show(context, (double)(i + 1) / (double)run->point_count, clock_seconds_since(start_ns));

@@ -3,7 +3,7 @@
 #define CX_PLAN_PILOT_H
 
 #include "model/run.h"
-#include "run/crew.h"
+#include "run/worker_pool.h"
 
 /* Wall time, in seconds. */
 struct cost {
@@ -19,7 +19,7 @@ struct cost {
 
 /* Fills one cost for each live point, and rejects those that cannot run. Only an interruption is
  * returned. */
-int pilot_run(struct run *run, struct crew *crew, struct cost *costs,
+int pilot_run(struct run *run, struct worker_pool *workers, struct cost *costs,
               void (*show)(void *context, double fraction, double spent_s), void *context,
               struct error *err);
 

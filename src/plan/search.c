@@ -44,13 +44,14 @@ static struct settings problem_of(const struct settings *settings, size_t layer)
 }
 
 /* Lowers `*seconds` to the candidate's shortest sample. */
-static int time_candidate(struct crew *crew, struct settings *problem, const char *name,
+static int time_candidate(struct worker_pool *workers, struct settings *problem, const char *name,
                           double time_limit, double *seconds, double *wall, struct error *err)
 {
     struct visit visit;
 
     problem->layers[0].algorithm = name;
-    TRY(crew_visit(crew, problem, &(struct visit_request){.time_limit = time_limit}, &visit, err));
+    TRY(worker_pool_visit(workers, problem, &(struct visit_request){.time_limit = time_limit},
+                          &visit, err));
     for (size_t i = 0; i < visit.count; i++)
         *seconds = fmin(*seconds, visit.times[i]);
     *wall = fmin(*wall, visit.wall);
@@ -59,11 +60,11 @@ static int time_candidate(struct crew *crew, struct settings *problem, const cha
 }
 
 /* A heat for everyone, then interleaved rounds for those near the best. */
-static int race(struct crew *crew, struct settings *problem, const struct names *names,
+static int race(struct worker_pool *workers, struct settings *problem, const struct names *names,
                 const char **winner, struct error *err)
 {
     double *seconds = NEW(double, names->count), best = INFINITY, best_wall = INFINITY;
-    double timeout_s = crew->timeout_s;
+    double timeout_s = workers->timeout_s;
     int rc = CX_OK;
 
     for (int round = 0; round <= FINAL_ROUNDS; round++) {
@@ -73,64 +74,64 @@ static int race(struct crew *crew, struct settings *problem, const struct names 
             else if (seconds[i] > CONTENDER_RATIO * best || isinf(best))
                 continue;
             problem->iterations = round ? FINAL_SAMPLES : 2;
-            crew->timeout_s = fmin(timeout_s, fmax(LEAST_TIMEOUT_S, HOPELESS_RATIO * best_wall));
+            workers->timeout_s = fmin(timeout_s, fmax(LEAST_TIMEOUT_S, HOPELESS_RATIO * best_wall));
             double limit = round
                                ? FINAL_VISIT_S
                                : fmin(timeout_s, fmax(LOADING_ALLOWANCE_S, CONTENDER_RATIO * best));
-            rc =
-                time_candidate(crew, problem, names->items[i], limit, &seconds[i], &best_wall, err);
+            rc = time_candidate(workers, problem, names->items[i], limit, &seconds[i], &best_wall,
+                                err);
             if (seconds[i] < best) {
                 best = seconds[i];
                 *winner = names->items[i];
             }
         }
     }
-    crew->timeout_s = timeout_s;
+    workers->timeout_s = timeout_s;
     free(seconds);
     return isinf(best) || rc == CX_EINTERRUPTED ? rc : CX_OK;
 }
 
-static struct result search_problem(struct crew *crew, struct settings *problem)
+static struct result search_problem(struct worker_pool *workers, struct settings *problem)
 {
     struct names names = {0};
     struct error why;
-    struct result outcome = {crew_algorithms(crew, problem, &names, &why), NULL};
+    struct result outcome = {worker_pool_algorithms(workers, problem, &names, &why), NULL};
 
     if (outcome.code == CX_OK && names.count == 1)
         outcome.text = names.items[0];
     else if (outcome.code == CX_OK)
-        outcome.code = race(crew, problem, &names, &outcome.text, &why);
+        outcome.code = race(workers, problem, &names, &outcome.text, &why);
     if (outcome.code != CX_OK)
         outcome.text = text_intern(why.message);
     names_free(&names);
     return outcome;
 }
 
-static bool still_runs(struct crew *crew, struct settings *problem, const char *name)
+static bool still_runs(struct worker_pool *workers, struct settings *problem, const char *name)
 {
     double ignored = INFINITY;
     struct error why;
 
     problem->iterations = 1;
-    return time_candidate(crew, problem, name, 0, &ignored, &ignored, &why) == CX_OK;
+    return time_candidate(workers, problem, name, 0, &ignored, &ignored, &why) == CX_OK;
 }
 
 /* A stale or damaged entry means a new search, never a failure. */
-static struct result recall_or_search(struct crew *crew, struct settings *problem, const char *cpu,
-                                      const char *scope)
+static struct result recall_or_search(struct worker_pool *workers, struct settings *problem,
+                                      const char *cpu, const char *scope)
 {
     const struct worker_info *info;
     struct error why;
 
-    if (crew_greet(crew, &problem->process, &info, &why) != CX_OK)
-        return search_problem(crew, problem);
+    if (worker_pool_greet(workers, &problem->process, &info, &why) != CX_OK)
+        return search_problem(workers, problem);
     const char *key = text_format("%s%s", remember_key(problem, info, cpu), scope);
     int lock = remember_lock(key);
     struct result outcome = {CX_OK, remember_recall(key)};
 
-    if (!outcome.text || !still_runs(crew, problem, outcome.text)) {
+    if (!outcome.text || !still_runs(workers, problem, outcome.text)) {
         problem->layers[0].algorithm = NULL;
-        outcome = search_problem(crew, problem);
+        outcome = search_problem(workers, problem);
         if (outcome.code == CX_OK)
             remember_store(key, outcome.text);
     }
@@ -138,7 +139,7 @@ static struct result recall_or_search(struct crew *crew, struct settings *proble
     return outcome;
 }
 
-int search_algorithms(struct run *run, struct crew *crew, struct error *err)
+int search_algorithms(struct run *run, struct worker_pool *workers, struct error *err)
 {
     struct lookup known = {0};
     struct result *outcomes = NULL;
@@ -159,10 +160,10 @@ int search_algorithms(struct run *run, struct crew *crew, struct error *err)
 
             if (index >= count) {
                 struct result outcome =
-                    remembered || run->history.shard
-                        ? recall_or_search(crew, &problem, facts_get(&run->machine, "cpu"),
-                                           remembered ? "" : run->history.identity)
-                        : search_problem(crew, &problem);
+                    remembered || run->provenance.shard
+                        ? recall_or_search(workers, &problem, facts_get(&run->machine, "cpu"),
+                                           remembered ? "" : run->provenance.identity)
+                        : search_problem(workers, &problem);
                 index = count;
                 APPEND(outcomes, count, outcome);
             }

@@ -3,10 +3,10 @@
 #define CX_PLAN_SEARCH_H
 
 #include "model/run.h"
-#include "run/crew.h"
+#include "run/worker_pool.h"
 
 /* Writes the winner into each layer of each searching point. Shards of one experiment remember it
  * for each other. Only an interruption is returned. */
-int search_algorithms(struct run *run, struct crew *crew, struct error *err);
+int search_algorithms(struct run *run, struct worker_pool *workers, struct error *err);
 
 #endif

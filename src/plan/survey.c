@@ -12,7 +12,7 @@
 static const double PROBE_TIMEOUT_S = 60;
 
 struct survey {
-    struct crew *crew;
+    struct worker_pool *workers;
     struct names *notes;
     const char *automatic; /* what `backend = auto` means, once it is known */
 };
@@ -27,7 +27,7 @@ static struct process default_process(const char *backend)
                             .env = "default"};
 }
 
-int survey_probe(struct crew *crew, const char *backend, const struct worker_info **info,
+int survey_probe(struct worker_pool *workers, const char *backend, const struct worker_info **info,
                  struct error *err)
 {
     const struct dims ones = {2, {1, 1}};
@@ -50,12 +50,13 @@ int survey_probe(struct crew *crew, const char *backend, const struct worker_inf
                                 .ops_per_iter = 1};
     struct visit visit;
 
-    crew->timeout_s = PROBE_TIMEOUT_S;
-    TRY(crew_greet(crew, &settings.process, info, err));
+    workers->timeout_s = PROBE_TIMEOUT_S;
+    TRY(worker_pool_greet(workers, &settings.process, info, err));
     settings.output = (*info)->allocates_output ? OUTPUT_ALLOCATE : OUTPUT_REUSE;
-    TRY(crew_visit(crew, &settings, &(struct visit_request){.verify = true}, &visit, err));
+    TRY(worker_pool_visit(workers, &settings, &(struct visit_request){.verify = true}, &visit,
+                          err));
     visit_free(&visit);
-    return crew_greet(crew, &settings.process, info, err);
+    return worker_pool_greet(workers, &settings.process, info, err);
 }
 
 static const char *resolve_backend(struct survey *survey, const char *backend, const char *device)
@@ -69,7 +70,7 @@ static const char *resolve_backend(struct survey *survey, const char *backend, c
         return text_equal(device, "cpu") ? "onednn" : "cudnn";
     if (!survey->automatic) {
         survey->automatic =
-            survey_probe(survey->crew, "cudnn", &info, &why) == CX_OK ? "cudnn" : "onednn";
+            survey_probe(survey->workers, "cudnn", &info, &why) == CX_OK ? "cudnn" : "onednn";
         if (text_equal(survey->automatic, "onednn"))
             names_add(survey->notes, text_format("using oneDNN on the CPU: %s", why.message));
     }
@@ -87,7 +88,7 @@ static bool runs_on_gpu(void *context, const char *backend, const char *device)
         return !text_equal(device, "cpu");
     if (text_equal(process.backend, "cudnn") || text_equal(process.backend, "onednn"))
         return text_equal(process.backend, "cudnn");
-    return crew_greet(survey->crew, &process, &info, &ignored) == CX_OK &&
+    return worker_pool_greet(survey->workers, &process, &info, &ignored) == CX_OK &&
            !text_equal(info->device, "cpu");
 }
 
@@ -113,7 +114,7 @@ static int introduce(struct survey *survey, struct run *run, struct point *point
     process->backend = resolve_backend(survey, process->backend, process->device);
     if (!point_is_live(point))
         return CX_OK;
-    int rc = crew_greet(survey->crew, process, &info, err);
+    int rc = worker_pool_greet(survey->workers, process, &info, err);
     if (rc != CX_OK && rc != CX_EINTERRUPTED && keep_absent) {
         point->reason = text_intern(err->message);
         return CX_OK;
@@ -165,9 +166,9 @@ static int survey_document(struct survey *survey, const struct survey_request *r
                         err));
     TRY(check_samples(run, document, err));
     machine_describe(&run->machine);
-    for (size_t i = 0; i < survey->crew->roster->variables.count; i++)
-        facts_set(&run->machine, survey->crew->roster->variables.items[i].name,
-                  survey->crew->roster->variables.items[i].value);
+    for (size_t i = 0; i < survey->workers->registry->variables.count; i++)
+        facts_set(&run->machine, survey->workers->registry->variables.items[i].name,
+                  survey->workers->registry->variables.items[i].value);
     for (size_t i = 0; i < run->point_count; i++) {
         int rc = introduce(survey, run, &run->points[i], request->keep_absent, err);
 
@@ -176,8 +177,8 @@ static int survey_document(struct survey *survey, const struct survey_request *r
         if (rc != CX_OK)
             point_reject(&run->points[i], rc, err);
     }
-    survey->crew->timeout_s = run->method.timeout;
-    TRY(algorithms_expand(run, survey->crew, err));
+    survey->workers->timeout_s = run->method.timeout;
+    TRY(algorithms_expand(run, survey->workers, err));
     resolve_method(run);
 
     for (size_t i = 0;
@@ -191,18 +192,18 @@ static int survey_document(struct survey *survey, const struct survey_request *r
     return rc == CX_OK ? check_samples(run, document, err) : rc;
 }
 
-int survey_experiment(const struct survey_request *request, struct crew *crew, struct run *run,
-                      struct names *notes, struct error *err)
+int survey_experiment(const struct survey_request *request, struct worker_pool *workers,
+                      struct run *run, struct names *notes, struct error *err)
 {
-    const char *const *backends = crew->roster->names.items;
-    struct survey survey = {.crew = crew, .notes = notes};
+    const char *const *backends = workers->registry->names.items;
+    struct survey survey = {.workers = workers, .notes = notes};
     struct document document = {0};
     int rc = document_load(&document, request->path, backends, err);
 
     for (size_t i = 0; rc == CX_OK && i < request->overrides->count; i++)
         rc = document_override(&document, request->overrides->items[i], backends, err);
-    if (rc == CX_OK && crew->roster->environments.count)
-        rc = document_add_environments(&document, crew->roster->environments.items, err);
+    if (rc == CX_OK && workers->registry->environments.count)
+        rc = document_add_environments(&document, workers->registry->environments.items, err);
     if (rc == CX_OK)
         rc = survey_document(&survey, request, &document, run, err);
     document_free(&document);

@@ -4,7 +4,7 @@
 #define CX_PLAN_SURVEY_H
 
 #include "model/run.h"
-#include "run/crew.h"
+#include "run/worker_pool.h"
 
 struct survey_request {
     const char *path;
@@ -14,11 +14,11 @@ struct survey_request {
 };
 
 /* `run` starts zeroed. Anything the user should know is added to `notes`. */
-int survey_experiment(const struct survey_request *request, struct crew *crew, struct run *run,
-                      struct names *notes, struct error *err);
+int survey_experiment(const struct survey_request *request, struct worker_pool *workers,
+                      struct run *run, struct names *notes, struct error *err);
 
 /* Greets the back end and runs a tiny convolution on it, with its output checked. */
-int survey_probe(struct crew *crew, const char *backend, const struct worker_info **info,
+int survey_probe(struct worker_pool *workers, const char *backend, const struct worker_info **info,
                  struct error *err);
 
 #endif

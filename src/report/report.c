@@ -1,6 +1,6 @@
 #include "report/report.h"
 
-#include "report/page.h"
+#include "report/pages/page.h"
 #include "util/mem.h"
 #include "util/path.h"
 

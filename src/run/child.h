@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "run/roster.h"
+#include "run/worker_registry.h"
 #include "wire/channel.h"
 
 struct child {

@@ -9,7 +9,7 @@
 
 struct replicate {
     struct run *run;
-    struct crew *crew;
+    struct worker_pool *workers;
     int64_t number;
     int64_t origin_ns;
     replicate_observer *observe;
@@ -27,13 +27,13 @@ static int visit_point(const struct replicate *replicate, size_t index, int64_t 
         .evidence = point->status == STATUS_PENDING,
     };
     struct visit visit;
-    int rc = crew_ready(replicate->crew, &point->settings, err);
+    int rc = worker_pool_ready(replicate->workers, &point->settings, err);
     double began = clock_seconds_since(replicate->origin_ns);
 
     if (rc == CX_OK)
-        rc = crew_visit(replicate->crew, &point->settings, &request, &visit, err);
+        rc = worker_pool_visit(replicate->workers, &point->settings, &request, &visit, err);
     if (run->method.isolate == ISOLATE_YES)
-        crew_dismiss(replicate->crew);
+        worker_pool_dismiss(replicate->workers);
     if (rc == CX_EINTERRUPTED)
         return rc;
     if (rc != CX_OK) {
@@ -54,10 +54,10 @@ static int visit_point(const struct replicate *replicate, size_t index, int64_t 
     return replicate->observe(replicate->context, index, request.verify, &visit, err);
 }
 
-int replicate_run(struct run *run, struct crew *crew, int64_t number, int64_t origin_ns,
+int replicate_run(struct run *run, struct worker_pool *workers, int64_t number, int64_t origin_ns,
                   replicate_observer *observe, void *context, struct error *err)
 {
-    struct replicate replicate = {run, crew, number, origin_ns, observe, context};
+    struct replicate replicate = {run, workers, number, origin_ns, observe, context};
     size_t *groups = run_groups(run), *order = NEW(size_t, run->point_count);
     bool *own = shard_points(run, groups, number);
     int rc = CX_OK;
@@ -68,7 +68,7 @@ int replicate_run(struct run *run, struct crew *crew, int64_t number, int64_t or
             if (own[order[i]] && point_is_live(&run->points[order[i]]))
                 rc = visit_point(&replicate, order[i], round, err);
     }
-    crew_dismiss(crew);
+    worker_pool_dismiss(workers);
     free(own);
     free(groups);
     free(order);

@@ -255,10 +255,10 @@ static void choose_method(const struct expansion *expansion, struct where *basel
     assemble_method(&variant, &run->method);
     const struct binding *baseline = variant_dial(&variant, key_find("baseline"), 0)->binding;
     *baseline_where = baseline ? baseline->where : document->top.where;
-    run->history =
-        (struct history){.path = document->path,
-                         .text = document->text,
-                         .budget_is_set = variant_dial(&variant, key_find("budget"), 0)->binding};
+    run->provenance = (struct provenance){
+        .path = document->path,
+        .text = document->text,
+        .budget_is_set = variant_dial(&variant, key_find("budget"), 0)->binding};
     variant_close(&variant);
     if (!run->method.title)
         run->method.title = path_stem(document->path);

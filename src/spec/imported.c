@@ -45,7 +45,7 @@ static int apply(const struct document *document, struct run *run, struct error 
             field_assign(field_find(settings_fields, "refresh"), &run->points[i].settings,
                          refresh->values->text);
     }
-    run->method.title = run->method.title ? run->method.title : path_stem(run->history.path);
+    run->method.title = run->method.title ? run->method.title : path_stem(run->provenance.path);
     if (run->method.statistic == STATISTIC_AUTO)
         run->method.statistic =
             means_only || run_axis(run, "refresh") >= 0 ? STATISTIC_MEAN : STATISTIC_MEDIAN;
@@ -55,7 +55,7 @@ static int apply(const struct document *document, struct run *run, struct error 
 int imported_apply_settings(struct run *run, const struct names *overrides, struct error *err)
 {
     struct document document = {0};
-    int rc = document_parse(&document, run->history.path, "", NULL, err);
+    int rc = document_parse(&document, run->provenance.path, "", NULL, err);
 
     for (size_t i = 0; rc == CX_OK && i < overrides->count; i++)
         rc = document_override(&document, overrides->items[i], NULL, err);

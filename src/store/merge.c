@@ -22,15 +22,16 @@ struct merger {
 static int check_shard(const struct merger *merger, const struct shard *shard, struct error *err)
 {
     const struct run *run = &shard->run, *first = &merger->shards->run;
-    const struct history *history = &run->history;
+    const struct provenance *provenance = &run->provenance;
 
-    if (history->shard < 1 || history->shard > history->shards || history->shards > SHARDS_MAX) {
+    if (provenance->shard < 1 || provenance->shard > provenance->shards ||
+        provenance->shards > SHARDS_MAX) {
         error_describe(err, (struct where){0}, "%s is a whole run, not a shard", shard->directory);
         return error_hinted(err, CX_EINPUT,
                             "--shard I/N makes shards; convexp compare sets two runs side by side");
     }
-    if (!text_equal(history->identity, first->history.identity) ||
-        run->point_count != first->point_count || history->shards != first->history.shards) {
+    if (!text_equal(provenance->identity, first->provenance.identity) ||
+        run->point_count != first->point_count || provenance->shards != first->provenance.shards) {
         error_describe(err, (struct where){0}, "%s and %s are shards of different experiments",
                        merger->shards->directory, shard->directory);
         return error_hinted(
@@ -38,9 +39,9 @@ static int check_shard(const struct merger *merger, const struct shard *shard, s
             "all need the same file, options and N, and the same back end and device");
     }
     for (const struct shard *earlier = merger->shards; earlier < shard; earlier++)
-        if (earlier->run.history.shard == history->shard)
+        if (earlier->run.provenance.shard == provenance->shard)
             return error_set(err, CX_EINPUT, "shard %" PRId64 " is given twice: %s and %s",
-                             history->shard, earlier->directory, shard->directory);
+                             provenance->shard, earlier->directory, shard->directory);
     return CX_OK;
 }
 
@@ -66,32 +67,33 @@ static const struct shard *find_shard(const struct merger *merger, int64_t numbe
 {
     for (const struct shard *shard = merger->shards; shard < merger->shards + merger->count;
          shard++)
-        if (shard->run.history.shard == number)
+        if (shard->run.provenance.shard == number)
             return shard;
     return NULL;
 }
 
 static int check_complete(const struct merger *merger, struct names *repairs, struct error *err)
 {
-    const struct history *history = &merger->shards->run.history;
+    const struct provenance *provenance = &merger->shards->run.provenance;
     struct buffer lacking = {0};
     size_t absent = 0;
 
-    for (int64_t number = 1; number <= history->shards; number++) {
+    for (int64_t number = 1; number <= provenance->shards; number++) {
         const struct shard *shard = find_shard(merger, number);
 
-        if (shard && shard->run.history.ending != ENDING_UNFINISHED)
+        if (shard && shard->run.state.ending != ENDING_UNFINISHED)
             continue;
         const char *directory = shard ? shard->directory
                                 : absent < merger->absent.count
                                     ? merger->absent.items[absent++]
                                     : text_format("shard-%" PRId64, number);
         buffer_separate(&lacking, ", ");
-        buffer_printf(&lacking, "shard %" PRId64 "/%" PRId64 " is %s", number, history->shards,
+        buffer_printf(&lacking, "shard %" PRId64 "/%" PRId64 " is %s", number, provenance->shards,
                       shard ? "unfinished" : "missing");
-        names_add(repairs, text_format("%s --shard %" PRId64 "/%" PRId64 " -o %s --resume",
-                                       history->command ? history->command : "convexp FILE.exp",
-                                       number, history->shards, path_shell_quote(directory)));
+        names_add(repairs,
+                  text_format("%s --shard %" PRId64 "/%" PRId64 " -o %s --resume",
+                              provenance->command ? provenance->command : "convexp FILE.exp",
+                              number, provenance->shards, path_shell_quote(directory)));
     }
     if (lacking.length) {
         error_describe(err, (struct where){0}, "nothing was merged: %s", buffer_finish(&lacking));
@@ -163,7 +165,7 @@ static void join(const struct merger *merger, struct run *run)
             APPEND(visits, count, shard->visits[i]);
         }
         shard->visit_count = 0;
-        elapsed += shard->history.elapsed;
+        elapsed += shard->state.elapsed;
     }
     *run = leading->run;
     leading->run = (struct run){0};
@@ -172,10 +174,10 @@ static void join(const struct merger *merger, struct run *run)
     run->visit_count = count;
     for (size_t i = 1; i < kinds.count; i++)
         facts_set(&run->machine, text_format("other_machine.%zu", i), kinds.items[i]);
-    run->history.machine_kinds = (int64_t)kinds.count;
-    run->history.shard = 0;
-    run->history.elapsed = elapsed;
-    run->history.finished_replicates = run->method.replicates;
+    run->provenance.machine_kinds = (int64_t)kinds.count;
+    run->provenance.shard = 0;
+    run->state.elapsed = elapsed;
+    run->state.finished_replicates = run->method.replicates;
     names_free(&kinds);
 }
 

@@ -30,7 +30,8 @@ static bool read_method(sqlite3_stmt *row, struct run *run)
 
 static bool read_history(sqlite3_stmt *row, struct run *run)
 {
-    return table_read(row, history_fields, &run->history);
+    return table_read(row, provenance_fields, &run->provenance) &&
+           table_read(row, run_state_fields, &run->state);
 }
 
 static bool read_fact(sqlite3_stmt *row, struct run *run)
@@ -214,7 +215,7 @@ static int read_run(sqlite3 *db, const char *path, bool with_starts, struct run 
     }
     for (size_t i = 0; i < COUNT_OF(readers); i++)
         TRY(read_table(db, path, readers[i].table, readers[i].read, run, err));
-    if (run->history.explained) {
+    if (run->state.explained) {
         TRY(read_table(db, path, "questions", read_question, run, err));
         TRY(read_table(db, path, "explanations", read_explanation, run, err));
         TRY(read_table(db, path, "controls", read_control, run, err));

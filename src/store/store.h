@@ -19,7 +19,7 @@ int store_reopen(struct store *store, struct error *err);
 /* Writes everything but the visits and the inquiry, in place of what was there. */
 int store_write_plan(struct store *store, const struct run *run, struct error *err);
 /* Each of these is committed when it returns. */
-int store_write_history(struct store *store, const struct history *history, struct error *err);
+int store_write_state(struct store *store, const struct run *run, struct error *err);
 int store_write_point(struct store *store, const struct run *run, size_t point, struct error *err);
 int store_write_inquiry(struct store *store, const struct run *run, struct error *err);
 int store_abandon(struct store *store, int64_t from_replicate, struct error *err);

@@ -32,7 +32,7 @@ static const struct {
     const struct field *records[MOST_RECORDS];
 } tables[TABLE_COUNT] = {
     [METHOD] = {"method", "id INTEGER PRIMARY KEY", {method_fields}},
-    [HISTORY] = {"history", "id INTEGER PRIMARY KEY", {history_fields}},
+    [HISTORY] = {"history", "id INTEGER PRIMARY KEY", {provenance_fields, run_state_fields}},
     [MACHINE] = {"machine", "id INTEGER PRIMARY KEY, name TEXT, value TEXT", {0}},
     [AXES] = {"axes", "id INTEGER PRIMARY KEY, name TEXT", {0}},
     [POINTS] = {"points",
@@ -264,7 +264,7 @@ int store_write_plan(struct store *store, const struct run *run, struct error *e
 {
     execute(store, "BEGIN; DELETE FROM point_axes; DELETE FROM layers; DELETE FROM machine");
     insert(store, METHOD, 0, RECORDS(&run->method));
-    insert(store, HISTORY, 0, RECORDS(&run->history));
+    insert(store, HISTORY, 0, RECORDS(&run->provenance, &run->state));
     for (size_t i = 0; i < run->machine.count; i++) {
         bind_text(store, MACHINE, 2, run->machine.items[i].name);
         bind_text(store, MACHINE, 3, run->machine.items[i].value);
@@ -289,10 +289,10 @@ int store_write_plan(struct store *store, const struct run *run, struct error *e
     return commit(store, err);
 }
 
-int store_write_history(struct store *store, const struct history *history, struct error *err)
+int store_write_state(struct store *store, const struct run *run, struct error *err)
 {
     execute(store, "BEGIN");
-    insert(store, HISTORY, 0, RECORDS(history));
+    insert(store, HISTORY, 0, RECORDS(&run->provenance, &run->state));
     return commit(store, err);
 }
 
@@ -309,7 +309,7 @@ int store_write_inquiry(struct store *store, const struct run *run, struct error
 
     execute(store, "BEGIN; DELETE FROM questions; DELETE FROM explanations; DELETE FROM controls");
     insert(store, METHOD, 0, RECORDS(&run->method));
-    insert(store, HISTORY, 0, RECORDS(&run->history));
+    insert(store, HISTORY, 0, RECORDS(&run->provenance, &run->state));
     for (size_t i = 0; i < inquiry->question_count; i++)
         insert(store, QUESTIONS, (int64_t)i, RECORDS(&inquiry->questions[i]));
     for (size_t i = 0; i < inquiry->explanation_count; i++)

@@ -41,7 +41,7 @@ const char *resume_identity(const struct run *run)
 
     method.title = NULL;
     uint64_t digest =
-        add_text((uint64_t)run->history.shards, fields_identity(method_fields, &method));
+        add_text((uint64_t)run->provenance.shards, fields_identity(method_fields, &method));
     for (const struct point *point = run->points; point < run->points + run->point_count; point++) {
         struct settings settings = point->settings;
 
@@ -64,16 +64,17 @@ const char *resume_identity(const struct run *run)
 static int check_sameness(const struct run *stored, const struct run *run, const char *directory,
                           struct error *err)
 {
-    const char *command = stored->history.command ? stored->history.command : "an unknown command";
+    const char *command =
+        stored->provenance.command ? stored->provenance.command : "an unknown command";
 
-    if (stored->history.shard != run->history.shard ||
-        stored->history.shards != run->history.shards)
+    if (stored->provenance.shard != run->provenance.shard ||
+        stored->provenance.shards != run->provenance.shards)
         error_describe(err, (struct where){0}, "the run in %s is %s", directory,
-                       stored->history.shard
-                           ? text_format("shard %" PRId64 "/%" PRId64, stored->history.shard,
-                                         stored->history.shards)
+                       stored->provenance.shard
+                           ? text_format("shard %" PRId64 "/%" PRId64, stored->provenance.shard,
+                                         stored->provenance.shards)
                            : "not a shard");
-    else if (!text_equal(stored->history.identity, run->history.identity) ||
+    else if (!text_equal(stored->provenance.identity, run->provenance.identity) ||
              stored->point_count != run->point_count)
         error_describe(err, (struct where){0},
                        "the experiment has changed since the run in %s began, with: %s", directory,
@@ -94,13 +95,13 @@ static void set_aside(struct run *run)
     bool *visited = NEW(bool, run->point_count);
 
     for (struct visit *visit = run->visits; visit < run->visits + run->visit_count; visit++) {
-        visit->abandoned |= visit->replicate >= run->history.finished_replicates;
+        visit->abandoned |= visit->replicate >= run->state.finished_replicates;
         visited[visit->point] |= !visit->abandoned;
     }
     for (size_t i = 0; i < run->point_count; i++) {
         struct point *point = &run->points[i];
 
-        if (point->status == STATUS_OK || point->ended_in > run->history.finished_replicates) {
+        if (point->status == STATUS_OK || point->ended_in > run->state.finished_replicates) {
             point->status = visited[i] ? STATUS_OK : STATUS_PENDING;
             point->reason = NULL;
             point->ended_in = 0;
@@ -116,7 +117,7 @@ int resume_run(struct store *store, const char *directory, struct run *run, stru
 
     if (rc == CX_OK)
         rc = check_sameness(&stored, run, directory, err);
-    if (rc == CX_OK && stored.history.frozen) {
+    if (rc == CX_OK && stored.state.frozen) {
         struct run surveyed = *run;
 
         for (size_t i = 0; i < run->point_count; i++) {
@@ -129,9 +130,9 @@ int resume_run(struct store *store, const char *directory, struct run *run, stru
     run_free(&stored);
     TRY(rc);
     TRY(store_reopen(store, err));
-    if (run->history.ending != ENDING_UNFINISHED)
+    if (run->state.ending != ENDING_UNFINISHED)
         return CX_OK;
     set_aside(run);
-    TRY(store_abandon(store, run->history.finished_replicates, err));
+    TRY(store_abandon(store, run->state.finished_replicates, err));
     return store_write_plan(store, run, err);
 }

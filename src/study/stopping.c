@@ -12,25 +12,25 @@ enum { CHECK_SPACING = 20 };
 enum ending stopping_decide(struct run *run, int64_t fewest, double spent_s, double replicate_s)
 {
     const struct method *method = &run->method;
-    struct history *history = &run->history;
-    int64_t done = history->finished_replicates;
+    struct run_state *state = &run->state;
+    int64_t done = state->finished_replicates;
 
     if (done == method->replicates ||
         !(run_count_status(run, STATUS_OK) +
-          (history->shard ? run_count_status(run, STATUS_PENDING) : 0)))
+          (run->provenance.shard ? run_count_status(run, STATUS_PENDING) : 0)))
         return ENDING_COUNT;
     if (run_planned_samples(run) * (double)(done + 1) > SAMPLES_MAX)
         return ENDING_LIMIT;
     if (method->replicates != COUNT_AUTO)
         return ENDING_UNFINISHED;
-    if (done == history->last_replicate)
+    if (done == state->last_replicate)
         return ENDING_PRECISION;
     if (spent_s + replicate_s > method->budget && done >= fewest)
         return ENDING_BUDGET;
-    if (!history->last_replicate && done >= FIRST_CHECK && done >= history->next_check) {
-        history->next_check = done + 1 + done / CHECK_SPACING;
+    if (!state->last_replicate && done >= FIRST_CHECK && done >= state->next_check) {
+        state->next_check = done + 1 + done / CHECK_SPACING;
         if (analyze_widest(run) <= log1p(method->precision))
-            history->last_replicate = done + REPLICATES_AFTER;
+            state->last_replicate = done + REPLICATES_AFTER;
     }
     return ENDING_UNFINISHED;
 }

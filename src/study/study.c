@@ -21,7 +21,8 @@ enum { REPLICATES_FOR_A_VERDICT = 6 };
 
 static const double WORTH_ANNOUNCING_S = 5;
 
-struct state {
+/* What is known only while a study is under way. */
+struct course {
     struct study *study;
     struct store *store;
     int64_t fewest;
@@ -29,47 +30,47 @@ struct state {
     int64_t replicate_began_ns;
 };
 
-static void show(const struct state *state, struct progress progress)
+static void show(const struct course *course, struct progress progress)
 {
     progress.stage =
-        text_format("%s%s", state->study->label ? state->study->label : "", progress.stage);
-    if (state->study->show)
-        state->study->show(state->study->context, &progress);
+        text_format("%s%s", course->study->label ? course->study->label : "", progress.stage);
+    if (course->study->show)
+        course->study->show(course->study->context, &progress);
 }
 
-static double spent(const struct state *state)
+static double spent(const struct course *course)
 {
-    return clock_seconds_since(state->study->origin_ns) - state->study->run->history.searched;
+    return clock_seconds_since(course->study->origin_ns) - course->study->run->state.searched;
 }
 
-static void show_measuring(const struct state *state)
+static void show_measuring(const struct course *course)
 {
-    const struct run *run = state->study->run;
+    const struct run *run = course->study->run;
     /* By the clock, not by visits: much of a replicate may be its workers' start. */
-    double part = fmin(clock_seconds_since(state->replicate_began_ns) / state->replicate_s, 1);
-    double done = (double)run->history.finished_replicates + part, so_far = spent(state);
-    double planned = (double)(run->method.replicates == COUNT_AUTO ? run->history.last_replicate
+    double part = fmin(clock_seconds_since(course->replicate_began_ns) / course->replicate_s, 1);
+    double done = (double)run->state.finished_replicates + part, so_far = spent(course);
+    double planned = (double)(run->method.replicates == COUNT_AUTO ? run->state.last_replicate
                                                                    : run->method.replicates);
-    double left_s = planned > 0 ? (planned - done) * state->replicate_s : INFINITY;
+    double left_s = planned > 0 ? (planned - done) * course->replicate_s : INFINITY;
 
     if (run->method.replicates == COUNT_AUTO)
         left_s = fmax(fmin(left_s, run->method.budget - so_far),
-                      fmax(1 - part, (double)state->fewest - done) * state->replicate_s);
-    show(state,
-         (struct progress){text_format("replicate %d", (int)run->history.finished_replicates + 1),
+                      fmax(1 - part, (double)course->fewest - done) * course->replicate_s);
+    show(course,
+         (struct progress){text_format("replicate %d", (int)run->state.finished_replicates + 1),
                            so_far / (so_far + left_s), left_s});
 }
 
 static int observe(void *context, size_t point, bool changed, const struct visit *visit,
                    struct error *err)
 {
-    struct state *state = context;
+    struct course *course = context;
 
     if (changed)
-        TRY(store_write_point(state->store, state->study->run, point, err));
+        TRY(store_write_point(course->store, course->study->run, point, err));
     if (visit)
-        TRY(store_add_visits(state->store, visit, 1, err));
-    show_measuring(state);
+        TRY(store_add_visits(course->store, visit, 1, err));
+    show_measuring(course);
     return CX_OK;
 }
 
@@ -78,55 +79,57 @@ static void show_pilot(void *context, double fraction, double spent_s)
     show(context, (struct progress){"pilot", fraction, spent_s / fraction - spent_s});
 }
 
-static void announce(const struct state *state)
+static void announce(const struct course *course)
 {
-    const struct run *run = state->study->run;
+    const struct run *run = course->study->run;
     bool fixed = run->method.replicates != COUNT_AUTO;
-    double affordable = floor((run->method.budget - spent(state)) / state->replicate_s);
-    double replicates = fixed ? (double)run->method.replicates / (double)MAX(run->history.shards, 1)
-                              : fmax(fmax(affordable, (double)state->fewest), 1);
+    double affordable = floor((run->method.budget - spent(course)) / course->replicate_s);
+    double replicates =
+        fixed ? (double)run->method.replicates / (double)MAX(run->provenance.shards, 1)
+              : fmax(fmax(affordable, (double)course->fewest), 1);
     double total_s =
-        fmax(replicates * state->replicate_s, fixed ? 0 : run->method.budget - spent(state));
+        fmax(replicates * course->replicate_s, fixed ? 0 : run->method.budget - spent(course));
 
-    if (!state->study->announce || !(total_s >= WORTH_ANNOUNCING_S))
+    if (!course->study->announce || !(total_s >= WORTH_ANNOUNCING_S))
         return;
-    state->study->announce(
-        state->study->context,
+    course->study->announce(
+        course->study->context,
         text_format(
             "this will take %s %s, at about %s for a replicate%s", fixed ? "about" : "up to",
-            units_time(total_s), units_time(state->replicate_s),
+            units_time(total_s), units_time(course->replicate_s),
             fixed || replicates >= REPLICATES_FOR_A_VERDICT - 1 || !run->pair_count
                 ? ""
-                : text_format("; that is too few for most verdicts, which need budget = %.0fs",
-                              ceil(spent(state) + REPLICATES_FOR_A_VERDICT * state->replicate_s))));
+                : text_format(
+                      "; that is too few for most verdicts, which need budget = %.0fs",
+                      ceil(spent(course) + REPLICATES_FOR_A_VERDICT * course->replicate_s))));
 }
 
-static int freeze_plan(struct state *state, struct error *err)
+static int freeze_plan(struct course *course, struct error *err)
 {
-    struct run *run = state->study->run;
-    struct crew *crew = state->study->crew;
+    struct run *run = course->study->run;
+    struct worker_pool *workers = course->study->workers;
     int64_t search_ns = clock_now_ns();
     double budget = run->method.budget;
     int rc = CX_OK;
 
-    show(state, (struct progress){"choosing algorithms", NAN, NAN});
-    TRY(search_algorithms(run, crew, err));
-    run->history.searched = clock_seconds_since(search_ns);
+    show(course, (struct progress){"choosing algorithms", NAN, NAN});
+    TRY(search_algorithms(run, workers, err));
+    run->state.searched = clock_seconds_since(search_ns);
 
-    show(state, (struct progress){"pilot", NAN, NAN});
+    show(course, (struct progress){"pilot", NAN, NAN});
     struct cost *costs = NEW(struct cost, run->point_count);
-    if (run->history.shard) {
+    if (run->provenance.shard) {
         forecast_replicates(run);
         forecast_costs(run, costs);
-        run->method.budget *= (double)run->history.shards;
+        run->method.budget *= (double)run->provenance.shards;
     } else {
-        rc = pilot_run(run, crew, costs, show_pilot, state, err);
+        rc = pilot_run(run, workers, costs, show_pilot, course, err);
     }
-    crew_dismiss(crew);
+    worker_pool_dismiss(workers);
     if (rc == CX_OK)
-        state->replicate_s = counts_choose(run, costs);
-    if (rc == CX_OK && !run->history.budget_is_set && counts_starting_dominates(run, costs))
-        state->fewest = REPLICATES_FOR_A_VERDICT;
+        course->replicate_s = counts_choose(run, costs);
+    if (rc == CX_OK && !run->provenance.budget_is_set && counts_starting_dominates(run, costs))
+        course->fewest = REPLICATES_FOR_A_VERDICT;
     run->method.budget = budget;
     free(costs);
     TRY(rc);
@@ -136,28 +139,28 @@ static int freeze_plan(struct state *state, struct error *err)
                        "one replicate would exceed the limit of 100 million samples");
         return error_hinted(err, CX_EINPUT, "set iterations, or a smaller refresh");
     }
-    run->history.frozen = true;
-    announce(state);
-    return store_write_plan(state->store, run, err);
+    run->state.frozen = true;
+    announce(course);
+    return store_write_plan(course->store, run, err);
 }
 
-static int measure(struct state *state, struct error *err)
+static int measure(struct course *course, struct error *err)
 {
-    struct study *study = state->study;
-    struct history *history = &study->run->history;
+    struct study *study = course->study;
+    struct run_state *state = &study->run->state;
     int64_t start_ns = clock_now_ns();
 
-    for (int64_t made = 1; history->ending == ENDING_UNFINISHED; made++) {
-        state->replicate_began_ns = clock_now_ns();
-        show_measuring(state);
-        TRY(replicate_run(study->run, study->crew, history->finished_replicates, study->origin_ns,
-                          observe, state, err));
-        history->finished_replicates++;
-        state->replicate_s = clock_seconds_since(start_ns) / (double)made;
-        history->ending =
-            stopping_decide(study->run, state->fewest, spent(state), state->replicate_s);
-        history->elapsed = clock_seconds_since(study->origin_ns);
-        TRY(store_write_history(state->store, history, err));
+    for (int64_t made = 1; state->ending == ENDING_UNFINISHED; made++) {
+        course->replicate_began_ns = clock_now_ns();
+        show_measuring(course);
+        TRY(replicate_run(study->run, study->workers, state->finished_replicates, study->origin_ns,
+                          observe, course, err));
+        state->finished_replicates++;
+        course->replicate_s = clock_seconds_since(start_ns) / (double)made;
+        state->ending =
+            stopping_decide(study->run, course->fewest, spent(course), course->replicate_s);
+        state->elapsed = clock_seconds_since(study->origin_ns);
+        TRY(store_write_state(course->store, study->run, err));
     }
     return CX_OK;
 }
@@ -171,41 +174,41 @@ const char *study_timestamp(void)
     return text_intern(text);
 }
 
-static int conduct(struct state *state, struct error *err)
+static int conduct(struct course *course, struct error *err)
 {
-    struct study *study = state->study;
+    struct study *study = course->study;
     struct run *run = study->run;
     bool under_results = !study->directory;
 
-    run->history.started = study_timestamp();
-    run->history.first_cpu = study->crew->first_cpu;
-    run->history.identity = resume_identity(run);
+    run->provenance.started = study_timestamp();
+    run->provenance.first_cpu = study->workers->first_cpu;
+    run->provenance.identity = resume_identity(run);
     if (under_results && study->resumes)
-        study->directory = directory_newest(path_stem(run->history.path));
+        study->directory = directory_newest(path_stem(run->provenance.path));
     if (!study->directory)
-        TRY(directory_create(path_stem(run->history.path), &study->directory, err));
-    TRY(store_lock(&state->store, study->directory, err));
+        TRY(directory_create(path_stem(run->provenance.path), &study->directory, err));
+    TRY(store_lock(&course->store, study->directory, err));
     /* Stored before it is frozen too, so that a run killed during a long search still opens. */
     if (study->resumes && path_exists(path_join(study->directory, STORE_FILE)))
-        TRY(resume_run(state->store, study->directory, run, err));
+        TRY(resume_run(course->store, study->directory, run, err));
     else
-        TRY(store_create(state->store, run, err));
+        TRY(store_create(course->store, run, err));
     study->stored = true;
-    study->origin_ns -= (int64_t)(CLAMP(run->history.elapsed, 0, 1e9) * 1e9);
-    state->replicate_s = run->history.elapsed / (double)MAX(run->history.finished_replicates, 1);
-    if (!run->history.frozen)
-        TRY(freeze_plan(state, err));
-    crew_dismiss(study->crew);
+    study->origin_ns -= (int64_t)(CLAMP(run->state.elapsed, 0, 1e9) * 1e9);
+    course->replicate_s = run->state.elapsed / (double)MAX(run->state.finished_replicates, 1);
+    if (!run->state.frozen)
+        TRY(freeze_plan(course, err));
+    worker_pool_dismiss(study->workers);
     if (under_results && run_count_status(run, STATUS_PENDING) + run_count_status(run, STATUS_OK))
         directory_mark_latest(study->directory);
-    return measure(state, err);
+    return measure(course, err);
 }
 
 int study_run(struct study *study, struct error *err)
 {
-    struct state state = {.study = study};
-    int rc = conduct(&state, err);
+    struct course course = {.study = study};
+    int rc = conduct(&course, err);
 
-    store_close(state.store);
+    store_close(course.store);
     return rc;
 }

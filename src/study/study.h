@@ -3,7 +3,7 @@
 #define CX_STUDY_STUDY_H
 
 #include "model/run.h"
-#include "run/crew.h"
+#include "run/worker_pool.h"
 
 struct progress {
     const char *stage;
@@ -13,7 +13,7 @@ struct progress {
 
 struct study {
     struct run *run;
-    struct crew *crew;
+    struct worker_pool *workers;
     const char *directory; /* NULL: a new one under results/, which is then written here */
     int64_t origin_ns;     /* when the budget began */
     /* Called only while nothing is being timed. May be NULL. */
@@ -31,12 +31,13 @@ struct study {
 int study_run(struct study *study, struct error *err);
 
 /* Stores a run that is already whole. `*directory` is as in struct study. */
-int study_keep(struct run *run, const char **directory, struct error *err);
+int study_store_finished(struct run *run, const char **directory, struct error *err);
 /* Now, in UTC. */
 const char *study_timestamp(void);
 
 /* Runs each live point once against the reference, and marks it. With `save_directory` its tensors
  * are written there. */
-int study_verify(struct run *run, struct crew *crew, const char *save_directory, struct error *err);
+int study_verify(struct run *run, struct worker_pool *workers, const char *save_directory,
+                 struct error *err);
 
 #endif

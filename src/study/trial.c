@@ -10,7 +10,7 @@ int trial_conduct(const struct study *parent, const char *name, const char *text
                   const char **folder, struct error *err)
 {
     struct study study = {.run = run,
-                          .crew = parent->crew,
+                          .workers = parent->workers,
                           .origin_ns = clock_now_ns(),
                           .show = parent->show,
                           .context = parent->context,
@@ -23,14 +23,14 @@ int trial_conduct(const struct study *parent, const char *name, const char *text
     TRY(new_file_open(&file, path_join(study.directory, TRIAL_FILE), err));
     fputs(text, file.stream);
     TRY(new_file_commit(&file, err));
-    int rc =
-        survey_experiment(&(struct survey_request){file.path, &none}, study.crew, run, &notes, err);
+    int rc = survey_experiment(&(struct survey_request){file.path, &none}, study.workers, run,
+                               &notes, err);
     names_free(&notes);
-    run->history.path = TRIAL_FILE;
-    run->history.command = "convexp " TRIAL_FILE;
+    run->provenance.path = TRIAL_FILE;
+    run->provenance.command = "convexp " TRIAL_FILE;
     if (rc == CX_OK)
         rc = study_run(&study, err);
-    crew_dismiss(study.crew);
+    worker_pool_dismiss(study.workers);
     return rc;
 }
 
@@ -40,8 +40,8 @@ bool trial_offers(const struct study *parent, const struct settings *settings,
     struct names offered = {0};
     struct error ignored;
 
-    parent->crew->timeout_s = parent->run->method.timeout;
-    crew_algorithms(parent->crew, settings, &offered, &ignored);
+    parent->workers->timeout_s = parent->run->method.timeout;
+    worker_pool_algorithms(parent->workers, settings, &offered, &ignored);
     bool found = text_find(offered.items, algorithm) >= 0;
     names_free(&offered);
     return found;
@@ -52,7 +52,7 @@ int trial_keep_inquiry(const struct study *parent, struct error *err)
     struct store *store;
     int rc = store_lock(&store, parent->directory, err);
 
-    parent->run->history.explained = true;
+    parent->run->state.explained = true;
     if (rc == CX_OK)
         rc = store_reopen(store, err);
     if (rc == CX_OK)

@@ -3,7 +3,7 @@
 #include "study/study.h"
 #include "util/path.h"
 
-static int verify_point(struct run *run, struct crew *crew, size_t index,
+static int verify_point(struct run *run, struct worker_pool *workers, size_t index,
                         const char *save_directory, struct error *err)
 {
     struct point *point = &run->points[index];
@@ -13,7 +13,7 @@ static int verify_point(struct run *run, struct crew *crew, size_t index,
 
     if (save_directory)
         request.save_prefix = path_join(save_directory, text_format("%zu-", index));
-    TRY(crew_visit(crew, &once, &request, &visit, err));
+    TRY(worker_pool_visit(workers, &once, &request, &visit, err));
     point->status = STATUS_OK;
     point->implementation = visit.implementation;
     point->max_error = visit.max_error;
@@ -21,13 +21,14 @@ static int verify_point(struct run *run, struct crew *crew, size_t index,
     return CX_OK;
 }
 
-int study_verify(struct run *run, struct crew *crew, const char *save_directory, struct error *err)
+int study_verify(struct run *run, struct worker_pool *workers, const char *save_directory,
+                 struct error *err)
 {
     if (save_directory)
         TRY(path_make_directories(save_directory, err));
-    TRY(search_algorithms(run, crew, err));
+    TRY(search_algorithms(run, workers, err));
     for (size_t i = 0; i < run->point_count; i++) {
-        int rc = point_is_live(&run->points[i]) ? verify_point(run, crew, i, save_directory, err)
+        int rc = point_is_live(&run->points[i]) ? verify_point(run, workers, i, save_directory, err)
                                                 : CX_OK;
 
         if (rc == CX_EINTERRUPTED)
@@ -35,6 +36,6 @@ int study_verify(struct run *run, struct crew *crew, const char *save_directory,
         if (rc != CX_OK)
             point_reject(&run->points[i], rc, err);
     }
-    run->history.ending = ENDING_COUNT;
+    run->state.ending = ENDING_COUNT;
     return CX_OK;
 }

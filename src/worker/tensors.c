@@ -103,7 +103,7 @@ static int replace(struct tensors *tensors, void **buffers, uint64_t generation,
 
     for (size_t i = 0; rc == CX_OK && i < problem->slot_count; i++)
         if (is_refreshed(problem, i))
-            rc = pool_take(&tensors->pool, problem->slots[i].bytes, &spare[i], err);
+            rc = buffer_pool_take(&tensors->pool, problem->slots[i].bytes, &spare[i], err);
     if (rc == CX_OK)
         rc = fill_refreshed(tensors, spare, generation, err);
     for (size_t i = 0; i < problem->slot_count; i++) {
@@ -111,7 +111,7 @@ static int replace(struct tensors *tensors, void **buffers, uint64_t generation,
 
         if (spare[i])
             buffers[i] = spare[i];
-        pool_give(&tensors->pool, &old, problem->slots[i].bytes);
+        buffer_pool_give(&tensors->pool, &old, problem->slots[i].bytes);
     }
     return rc;
 }
@@ -119,7 +119,7 @@ static int replace(struct tensors *tensors, void **buffers, uint64_t generation,
 static void release_all(struct tensors *tensors, void **buffers)
 {
     for (size_t i = 0; i < tensors->problem->slot_count; i++)
-        pool_give(&tensors->pool, &buffers[i], tensors->problem->slots[i].bytes);
+        buffer_pool_give(&tensors->pool, &buffers[i], tensors->problem->slots[i].bytes);
 }
 
 /* The shortest of a few trials: the first pays for what later refreshes do not. */
@@ -166,7 +166,7 @@ int tensors_open(struct tensors *tensors, uint64_t seed, struct error *err)
     for (size_t i = 0; i < problem->slot_count; i++) {
         if (tensors->live[i])
             continue;
-        TRY(pool_take(&tensors->pool, problem->slots[i].bytes, &tensors->live[i], err));
+        TRY(buffer_pool_take(&tensors->pool, problem->slots[i].bytes, &tensors->live[i], err));
         if (problem->slots[i].use == USE_OPERAND)
             TRY(fill_slot(tensors, i, tensors->live[i], 0, err));
     }
@@ -184,7 +184,7 @@ void tensors_close(struct tensors *tensors)
         tensors->ops->release(tensors->backend, tensors->ring);
     release_all(tensors, tensors->live);
     release_all(tensors, tensors->decoys);
-    pool_empty(&tensors->pool);
+    buffer_pool_empty(&tensors->pool);
     contents_close(&tensors->contents);
 }
 
@@ -219,10 +219,10 @@ int tensors_renew_results(struct tensors *tensors, struct error *err)
     /* Freed in reverse, so that a recycling pool hands each slot its own block back. */
     for (size_t i = problem->slot_count; i-- > 0;)
         if (problem->slots[i].use == USE_RESULT)
-            pool_give(&tensors->pool, &tensors->live[i], problem->slots[i].bytes);
+            buffer_pool_give(&tensors->pool, &tensors->live[i], problem->slots[i].bytes);
     for (size_t i = 0; i < problem->slot_count; i++)
         if (problem->slots[i].use == USE_RESULT)
-            TRY(pool_take(&tensors->pool, problem->slots[i].bytes, &tensors->live[i], err));
+            TRY(buffer_pool_take(&tensors->pool, problem->slots[i].bytes, &tensors->live[i], err));
     return tensors->ops->bind(tensors->backend, tensors->live, err);
 }
 

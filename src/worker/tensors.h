@@ -2,14 +2,14 @@
 #ifndef CX_WORKER_TENSORS_H
 #define CX_WORKER_TENSORS_H
 
+#include "worker/buffer_pool.h"
 #include "worker/contents.h"
-#include "worker/pool.h"
 
 struct tensors {
     const struct backend_ops *ops;
     struct backend *backend;
     const struct problem *problem;
-    struct pool pool;
+    struct buffer_pool pool;
     void *live[SLOTS_MAX];
 
     struct contents contents;

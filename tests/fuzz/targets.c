@@ -89,7 +89,7 @@ static int timings(const char *bytes, size_t size, const char *path)
                    imported_apply_settings(&run, &(struct names){0}, &err) == CX_OK;
 
     (void)bytes, (void)size;
-    run.history.started = "now";
+    run.provenance.started = "now";
     if (accepted)
         show(&run);
     run_free(&run);

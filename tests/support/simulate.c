@@ -49,9 +49,12 @@ static struct run empty_run(const struct design *design, gsl_rng *rng)
                    .rounds = (int64_t)design->rounds,
                    .statistic = design->statistic ? design->statistic : STATISTIC_MEDIAN,
                    .confidence = 0.95},
-        .history = {.finished_replicates = (int64_t)design->replicates,
-                    .ending = ENDING_COUNT,
-                    .source = design->imported ? "a simulation" : NULL},
+        .state =
+            {
+                .finished_replicates = (int64_t)design->replicates,
+                .ending = ENDING_COUNT,
+            },
+        .provenance = {.source = design->imported ? "a simulation" : NULL},
     };
 
     names_add(&run.axes, "case");

@@ -76,15 +76,14 @@ TEST(ratios_of_means_are_covered)
 
 static void stop_on_precision(struct run *run)
 {
-    int64_t available = run->history.finished_replicates;
+    int64_t available = run->state.finished_replicates;
 
     run->method.replicates = COUNT_AUTO;
     run->method.precision = 0.015;
     run->method.budget = (double)available;
-    run->history = (struct history){0};
-    while (run->history.ending == ENDING_UNFINISHED)
-        run->history.ending =
-            stopping_decide(run, 0, (double)++run->history.finished_replicates, 1);
+    run->state = (struct run_state){0};
+    while (run->state.ending == ENDING_UNFINISHED)
+        run->state.ending = stopping_decide(run, 0, (double)++run->state.finished_replicates, 1);
 }
 
 TEST(stopping_on_precision_keeps_the_coverage)

@@ -104,14 +104,15 @@ TEST(a_pair_differs_in_one_axis_and_lies_in_exactly_one_shard)
         size_t axes = random_experiment(&random, sweeps, &run), *groups = run_groups(&run);
 
         run.method.replicates = between(&random, 1, 12);
-        run.history.shards = between(&random, 1, 30);
+        run.provenance.shards = between(&random, 1, 30);
         int64_t replicate = between(&random, 0, run.method.replicates - 1);
         const struct pair *pair = &run.pairs[random_below(&random, run.pair_count)];
         size_t differing = 0, holders = 0;
         for (size_t axis = 0; axis < axes; axis++)
             differing +=
                 run.points[pair->point].axes[axis] != run.points[pair->baseline].axes[axis];
-        for (run.history.shard = 1; run.history.shard <= run.history.shards; run.history.shard++) {
+        for (run.provenance.shard = 1; run.provenance.shard <= run.provenance.shards;
+             run.provenance.shard++) {
             bool *own = shard_points(&run, groups, replicate);
 
             assert_int_equal(own[pair->point], own[pair->baseline]);

@@ -29,8 +29,8 @@ static bool is_size_axis(const struct run *run, const char *axis)
                                            "case",    NULL};
     const char *dot = strchr(axis, '.');
 
-    return run->history.source ? text_find(protocol, text_lower(axis)) < 0
-                               : text_find(sizes, dot ? dot + 1 : axis) >= 0;
+    return run->provenance.source ? text_find(protocol, text_lower(axis)) < 0
+                                  : text_find(sizes, dot ? dot + 1 : axis) >= 0;
 }
 
 static int compare_rungs(const void *left, const void *right)

@@ -1,0 +1,214 @@
+#include "analyze/between_runs.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "analyze/compare.h"
+#include "analyze/unpaired.h"
+#include "model/settings_text.h"
+#include "stats/describe.h"
+#include "util/lookup.h"
+#include "util/mem.h"
+#include "util/text.h"
+
+/* Neighbours only ever add time, so a run's quiet visits repeat far better than its typical ones.
+ */
+static const double QUIET_QUANTILE = 0.1;
+/* A whole run can fall into a spell in which a neighbour shares the core. Only a machine that is
+ * not virtual, and showed no such spell in either run, is trusted further. */
+static const double SHARED_DRIFT = 1.6, OWN_DRIFT = 1.2;
+
+enum key_kind { BY_EVERYTHING, BY_AXES, BY_SETTINGS, KEY_KINDS };
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* Counts and the winner of a search are the plan's choice, and differ between any two runs. */
+static void list_settings(const struct point *point, struct facts *keys)
+{
+    if (!point_has_shape(point))
+        return;
+    written_settings(&point->settings, keys);
+    facts_set(keys, "algorithm", point->settings.algorithm);
+    facts_set(keys, "warmup", "");
+    facts_set(keys, "iterations", "");
+    for (size_t i = 0; i < point->settings.layer_count; i++)
+        for (const struct field *field = layer_fields; field[1].name; field++)
+            facts_set(keys, i ? text_format("%zu.%s", i + 1, field->name) : field->name,
+                      field_text(field, &point->settings.layers[i]));
+}
+
+static const char *match_key(const struct run *run, size_t point, enum key_kind kind)
+{
+    struct names words = {0};
+    struct facts keys = {0};
+
+    for (size_t i = 0; kind != BY_SETTINGS && i < run->axes.count; i++)
+        if (run->points[point].axes[i])
+            names_add(&words,
+                      text_format("axis %s=%s", run->axes.items[i], run->points[point].axes[i]));
+    if (kind != BY_AXES)
+        list_settings(&run->points[point], &keys);
+    for (size_t i = 0; i < keys.count; i++)
+        names_add(&words, text_format("%s=%s", keys.items[i].name, keys.items[i].value));
+    if (words.count)
+        qsort(words.items, words.count, sizeof *words.items, compare_texts);
+    const char *key = kind == BY_SETTINGS && !keys.count ? NULL : text_join(words.items, "\n");
+    names_free(&words);
+    facts_free(&keys);
+    return key;
+}
+
+static bool is_measured(const struct index *index, size_t point)
+{
+    return index_point(index, point).count || point_is_summarised(&index->run->points[point]);
+}
+
+/* For each new point, the old one plus 1; else 0. The strictest kind of match is tried first. */
+static size_t *find_partners(const struct index *old, const struct index *new, bool *taken)
+{
+    size_t *partners = NEW(size_t, new->run->point_count);
+
+    for (enum key_kind kind = 0; kind < KEY_KINDS; kind++) {
+        struct lookup known = {0};
+
+        for (size_t i = 0; i < old->run->point_count; i++)
+            if (!taken[i] && is_measured(old, i) && match_key(old->run, i, kind))
+                lookup_claim(&known, match_key(old->run, i, kind), i);
+        for (size_t i = 0, found; i < new->run->point_count; i++) {
+            const char *key =
+                partners[i] || !is_measured(new, i) ? NULL : match_key(new->run, i, kind);
+
+            if (key && lookup_find(&known, key, &found) && !taken[found]) {
+                taken[found] = true;
+                partners[i] = found + 1;
+            }
+        }
+        lookup_free(&known);
+    }
+    return partners;
+}
+
+/* On a log scale. `*spread` is raised to the ratio of the point's slow visits to its quiet ones. */
+static struct location locate_quiet(const struct index *index, size_t point,
+                                    enum statistic statistic, double *spread)
+{
+    struct location location = unpaired_locate(index, point, statistic);
+    struct entries entries = index_point(index, point);
+    double *times = NEW(double, entries.count);
+
+    for (size_t i = 0; i < entries.count; i++)
+        times[i] = entry_statistic(&entries.items[i], statistic);
+    stats_sort(times, entries.count);
+    if (entries.count) {
+        location.centre = log_time(stats_quantile(times, entries.count, QUIET_QUANTILE));
+        *spread = fmax(*spread, stats_quantile(times, entries.count, 1 - QUIET_QUANTILE) /
+                                    exp(location.centre));
+    }
+    free(times);
+    return location;
+}
+
+static void add_change(struct change **list, size_t *count, const char *name, const char *old,
+                       const char *new)
+{
+    for (size_t i = 0; i < *count; i++)
+        if (text_equal((*list)[i].name, name))
+            return;
+    if (!text_equal(old, new) && !text_equal(name, "load"))
+        APPEND(*list, *count, (struct change){name, old, new});
+}
+
+static void list_changes(const struct facts *old, const struct facts *new, struct change **list,
+                         size_t *count)
+{
+    for (size_t i = 0; i < old->count; i++)
+        add_change(list, count, old->items[i].name, old->items[i].value,
+                   facts_get(new, old->items[i].name));
+    for (size_t i = 0; i < new->count; i++)
+        add_change(list, count, new->items[i].name, facts_get(old, new->items[i].name),
+                   new->items[i].value);
+}
+
+static void note_settings(struct changes *changes, const struct match *match)
+{
+    const struct point *old = &changes->old->points[match->old],
+                       *new = &changes->new->points[match->new];
+    struct facts before = {0}, after = {0};
+
+    list_settings(old, &before);
+    list_settings(new, &after);
+    facts_set(&before, "implementation", old->implementation);
+    facts_set(&after, "implementation", new->implementation);
+    list_changes(&before, &after, &changes->settings, &changes->settings_count);
+    facts_free(&before);
+    facts_free(&after);
+}
+
+static void judge(struct changes *changes, const struct index *old, const struct index *new)
+{
+    const struct method *method = &changes->new->method;
+    struct location *locations = NEW(struct location, changes->match_count);
+    double spread = 1;
+
+    for (size_t i = 0; i < changes->match_count; i++) {
+        struct match *match = &changes->matches[i];
+        struct location before = locate_quiet(old, match->old, changes->statistic, &spread),
+                        after = locate_quiet(new, match->new, changes->statistic, &spread);
+
+        match->old_time = exp(before.centre);
+        match->new_time = exp(after.centre);
+        locations[i] = stats_difference(after, before);
+    }
+    bool own = text_equal(facts_get(&changes->old->machine, "virtual"), "no") &&
+               text_equal(facts_get(&changes->new->machine, "virtual"), "no");
+    if (isnan(changes->drift))
+        changes->drift = own ? CLAMP(spread, OWN_DRIFT, SHARED_DRIFT) : SHARED_DRIFT;
+    for (size_t i = 0; i < changes->match_count; i++) {
+        struct match *match = &changes->matches[i];
+        double half =
+            hypot(stats_half_width(locations[i],
+                                   stats_family_alpha(method->confidence, changes->match_count)),
+                  log(changes->drift));
+
+        match->ratio = (struct estimate){exp(locations[i].centre), exp(locations[i].centre - half),
+                                         exp(locations[i].centre + half)};
+        match->verdict =
+            compare_is_unsynchronized(&changes->old->points[match->old], changes->statistic) ||
+                    compare_is_unsynchronized(&changes->new->points[match->new], changes->statistic)
+                ? VERDICT_INVALID
+                : compare_verdict(match->ratio, method->threshold);
+    }
+    free(locations);
+}
+
+void between_runs_compare(struct changes *changes)
+{
+    struct index old, new;
+    bool *taken = NEW(bool, changes->old->point_count);
+
+    index_build_alike(&old, changes->old);
+    index_build_alike(&new, changes->new);
+    changes->statistic = changes->new->method.statistic;
+    size_t *partners = find_partners(&old, &new, taken);
+    for (size_t i = 0; i < changes->new->point_count; i++) {
+        if (!partners[i]) {
+            APPEND(changes->only_new, changes->only_new_count, i);
+            continue;
+        }
+        APPEND(changes->matches, changes->match_count, (struct match){partners[i] - 1, i});
+        note_settings(changes, &changes->matches[changes->match_count - 1]);
+    }
+    for (size_t i = 0; i < changes->old->point_count; i++)
+        if (!taken[i])
+            APPEND(changes->only_old, changes->only_old_count, i);
+    judge(changes, &old, &new);
+    list_changes(&changes->old->machine, &changes->new->machine, &changes->machine,
+                 &changes->machine_count);
+    index_free(&old);
+    index_free(&new);
+    free(partners);
+    free(taken);
+}

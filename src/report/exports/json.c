@@ -1,0 +1,241 @@
+/* The JSON that convexp(1) documents. Scripts depend on every name here. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "report/exports/json_values.h"
+#include "report/report.h"
+#include "report/text/explanations.h"
+#include "util/text.h"
+
+static json_t *chosen_count(int64_t value)
+{
+    return value == COUNT_AUTO ? json_null() : json_integer(value);
+}
+
+static void add_plan(json_t *object, const struct point *point)
+{
+    const struct settings *settings = &point->settings;
+    bool shaped = point_has_shape(point);
+    struct dims shape = shaped ? settings_result_shape(settings) : (struct dims){0};
+    json_t *sizes = shaped ? json_array() : json_null();
+
+    for (int i = 0; i < shape.count; i++)
+        json_array_append_new(sizes, json_integer(shape.at[i]));
+    json_put(object, "backend", json_of_string(settings->process.backend));
+    json_put(object, "device", json_of_string(settings->process.device));
+    json_put(object, "implementation", json_of_string(point->implementation));
+    json_put(object, "output",
+             json_of_string(shaped ? field_text(field_find(settings_fields, "output"), settings)
+                                   : NULL));
+    json_put(object, "output_shape", sizes);
+    json_put(object, "flops", json_of_count(shaped ? settings_flops(settings) : NAN));
+    json_put(object, "warmup",
+             chosen_count(shaped && settings->warmup_time == 0 ? settings->warmup : COUNT_AUTO));
+    json_put(object, "iterations", chosen_count(shaped ? settings->iterations : COUNT_AUTO));
+}
+
+static json_t *point_object(const struct run *run, size_t index, const struct summary *summary)
+{
+    const struct point *point = &run->points[index];
+    json_t *object = json_pack("{s:I, s:o, s:s, s:o}", "id", (json_int_t)index, "axes",
+                               json_of_axes(run, index, -1), "status", status_names[point->status],
+                               "reason", json_of_string(point->reason));
+
+    add_plan(object, point);
+    json_put(object, "memory",
+             json_of_count(point_has_shape(point) ? settings_peak_bytes(&point->settings) : NAN));
+    json_put(object, "count", json_of_count(point->repeats ? (double)point->repeats : NAN));
+    json_put(object, "share", json_of_number(summary->share));
+    json_put(object, "flops_per_second", json_of_number(summary->flops_per_second));
+    json_put(object, "of_best", json_of_number(summary->of_best));
+    json_put(object, "max_error", json_of_number(point->max_error));
+    json_put(object, "samples", json_of_count((double)summary->samples));
+    json_put(object, "replicates", json_of_count((double)summary->replicates));
+    bool sampled = !isnan(summary->min);
+    json_put(object, "outliers", json_of_count(sampled ? (double)summary->outliers : NAN));
+    json_put(object, "outliers_esd", json_of_count(sampled ? (double)summary->outliers_esd : NAN));
+    json_put(object, "outliers_tukey",
+             json_of_count(sampled ? (double)summary->outliers_tukey : NAN));
+    json_put(object, "median", json_of_estimate(summary->median));
+    json_put(object, "mean", json_of_estimate(summary->mean));
+    json_put(object, "first", json_of_estimate(summary->first));
+    json_put(object, "first_call", json_of_estimate(summary->first_call));
+    json_put(object, "sd", json_of_number(summary->sd));
+    json_put(object, "min", json_of_number(summary->min));
+    json_put(object, "max", json_of_number(summary->max));
+    json_put(object, "setup", json_of_number(summary->setup));
+    json_put(object, "clock_mhz", json_of_number(summary->clock_mhz));
+    json_put(object, "temperature_c", json_of_number(summary->temperature_c));
+    json_put(object, "power_w", json_of_number(summary->power_w));
+    return object;
+}
+
+static json_t *comparison_object(const struct run *run, const struct comparison *comparison)
+{
+    const struct pair *pair = &comparison->pair;
+    json_t *object = json_object(), *parts = pair->parts ? json_array() : json_null();
+
+    for (int64_t i = 0; i < pair->parts; i++)
+        json_array_append_new(parts, json_integer(pair->baseline + i));
+    json_put(object, "point", json_integer(pair->point));
+    json_put(object, "baseline", pair->parts ? json_null() : json_integer(pair->baseline));
+    json_put(object, "parts", parts);
+    json_put(object, "statistic", json_of_string(statistic_names[run->method.statistic]));
+    json_put(object, "ratio", json_of_estimate(comparison->ratio));
+    json_put(object, "verdict", json_of_string(verdict_names[comparison->verdict]));
+    json_put(object, "note", json_of_string(comparison->note));
+    json_put(object, "replicates_needed", json_of_count(comparison->replicates_needed));
+    return object;
+}
+
+static json_t *refresh_object(const struct run *run, const struct refresh_cost *cost)
+{
+    json_t *object = json_object(), *by_age = json_array();
+
+    for (size_t i = 0; i < cost->ages; i++)
+        json_array_append_new(by_age, json_of_estimate(cost->by_age[i]));
+    json_put(object, "axes", json_of_axes(run, cost->points[0], run_axis(run, "refresh")));
+    json_put(object, "ratio", json_of_estimate(cost->ratio));
+    json_put(object, "seconds", json_of_estimate(cost->seconds));
+    json_put(object, "verdict", json_of_string(verdict_names[cost->verdict]));
+    json_put(object, "by_age", by_age);
+    json_put(object, "text", json_of_string(cost->text));
+    return object;
+}
+
+static json_t *finding_object(const struct finding *finding)
+{
+    json_t *points = json_array();
+
+    for (size_t i = 0; i < finding->point_count; i++)
+        json_array_append_new(points, json_integer((json_int_t)finding->points[i]));
+    return json_pack("{s:s, s:o, s:I, s:o, s:o, s:o}", "kind", finding_names[finding->kind],
+                     "points", points, "strongest", (json_int_t)finding->lead, "effect",
+                     json_of_number(finding->effect), "at", json_of_count(finding->at), "text",
+                     json_of_string(finding->text));
+}
+
+static json_t *point_or_null(int64_t point)
+{
+    return point == NO_POINT ? json_null() : json_integer(point);
+}
+
+static json_t *explanation_object(const struct answer *answer,
+                                  const struct explanation *explanation)
+{
+    const struct question *question = answer->question;
+    json_t *object = json_object();
+    struct names lines = {0};
+
+    names_add(&lines, question->headline);
+    answer_lines(answer, explanation, &lines);
+    json_put(object, "point", json_integer(question->point));
+    json_put(object, "baseline", point_or_null(question->baseline));
+    json_put(object, "finding", json_of_string(question->finding));
+    json_put(object, "cause", json_of_string(cause_names[explanation->cause]));
+    json_put(object, "share", json_of_number(explanation->share));
+    json_put(object, "vanished", json_boolean(question->vanished));
+    json_put(object, "text", json_of_string(text_join(lines.items, " ")));
+    names_free(&lines);
+    json_t *controls = json_put_list(object, "controls");
+    for (size_t i = 0; i < answer->control_count; i++) {
+        const struct control *control = &answer->controls[i];
+
+        json_array_append_new(controls, json_pack("{s:o, s:s, s:o, s:o, s:o, s:s, s:o}", "set",
+                                                  json_of_string(control->set), "tests",
+                                                  cause_names[control->cause], "ratio",
+                                                  json_of_estimate(control->ratio), "uncontrolled",
+                                                  json_of_estimate(control->uncontrolled), "share",
+                                                  json_of_number(control->share), "outcome",
+                                                  outcome_names[control->outcome], "run",
+                                                  json_of_string(control->directory)));
+    }
+    return object;
+}
+
+static void add_answers(json_t *root, const struct run *run, const struct analysis *analysis)
+{
+    json_t *list = json_put_list(root, "explanations");
+    struct absence *absences;
+    size_t absent = absences_find(run, analysis, &absences);
+
+    for (struct answer answer = {0}; answer_next(&run->inquiry, &answer);)
+        for (size_t i = 0; i < answer.explanation_count; i++)
+            json_array_append_new(list, explanation_object(&answer, &answer.explanations[i]));
+    list = json_put_list(root, "absences");
+    for (size_t i = 0; i < absent; i++)
+        json_array_append_new(list, json_pack("{s:I, s:o, s:o, s:o}", "point",
+                                              (json_int_t)absences[i].point, "baseline",
+                                              point_or_null(absences[i].baseline), "hidden",
+                                              json_of_number(absences[i].hidden), "text",
+                                              json_of_string(absences[i].text)));
+    free(absences);
+}
+
+static void add_networks(json_t *root, const struct run *run, const struct analysis *analysis)
+{
+    json_t *list = json_put_list(root, "networks");
+
+    for (size_t i = 0; i < analysis->network_count; i++) {
+        const struct network *network = &analysis->networks[i];
+        json_t *object = json_pack("{s:o, s:o}", "axes",
+                                   json_of_axes(run, network->points[0], run_axis(run, "shape")),
+                                   "time", json_of_number(network->time));
+        json_t *points = json_put_list(object, "points");
+
+        for (size_t j = 0; j < network->point_count; j++)
+            json_array_append_new(points, json_integer((json_int_t)network->points[j]));
+        json_array_append_new(list, object);
+    }
+    list = json_put_list(root, "network_comparisons");
+    for (size_t i = 0; i < analysis->network_comparison_count; i++) {
+        const struct network_comparison *comparison = &analysis->network_comparisons[i];
+
+        json_array_append_new(list, json_pack("{s:I, s:I, s:I, s:o, s:s}", "network",
+                                              (json_int_t)comparison->network, "baseline",
+                                              (json_int_t)comparison->baseline, "layers",
+                                              (json_int_t)comparison->layers, "ratio",
+                                              json_of_estimate(comparison->ratio), "verdict",
+                                              verdict_names[comparison->verdict]));
+    }
+}
+
+void report_json(FILE *out, const struct run *run, const struct analysis *analysis)
+{
+    json_t *root = json_object(), *machine = json_object(), *list;
+
+    for (size_t i = 0; i < run->machine.count; i++)
+        json_put(machine, run->machine.items[i].name, json_of_string(run->machine.items[i].value));
+    json_put(root, "format", json_integer(JSON_FORMAT));
+    json_put(root, "title", json_of_string(run->method.title));
+    json_put(root, "complete", json_boolean(run->state.ending != ENDING_UNFINISHED));
+    json_put(root, "machine", machine);
+    json_put(root, "started", json_of_string(run->provenance.started));
+    json_put(root, "elapsed",
+             json_of_number(run->provenance.started && !run->provenance.source ? run->state.elapsed
+                                                                               : NAN));
+    json_put(root, "ending", json_of_string(ending_names[run->state.ending]));
+    json_put(root, "rounds", chosen_count(run->method.rounds));
+    json_put(root, "threshold", json_of_number(run->method.threshold));
+    json_put(root, "confidence", json_of_number(run->method.confidence));
+
+    list = json_put_list(root, "points");
+    for (size_t i = 0; i < run->point_count; i++)
+        json_array_append_new(list, point_object(run, i, &analysis->summaries[i]));
+    list = json_put_list(root, "comparisons");
+    for (size_t i = 0; i < analysis->comparison_count; i++)
+        json_array_append_new(list, comparison_object(run, &analysis->comparisons[i]));
+    list = json_put_list(root, "refresh_costs");
+    for (size_t i = 0; i < analysis->refresh_cost_count; i++)
+        json_array_append_new(list, refresh_object(run, &analysis->refresh_costs[i]));
+    list = json_put_list(root, "findings");
+    for (size_t i = 0; i < analysis->finding_count; i++)
+        json_array_append_new(list, finding_object(&analysis->findings[i]));
+    add_networks(root, run, analysis);
+    add_answers(root, run, analysis);
+    list = json_put_list(root, "warnings");
+    for (size_t i = 0; i < analysis->warnings.count; i++)
+        json_array_append_new(list, json_of_string(analysis->warnings.items[i]));
+
+    json_print(out, root);
+}

@@ -1,0 +1,114 @@
+#include "report/figures/chart.h"
+
+#include <math.h>
+
+#include "report/text/labels.h"
+#include "util/mem.h"
+#include "util/text.h"
+#include "util/units.h"
+
+/* Over a wider range than this, a linear scale flattens the small values. */
+static const double LOG_FROM = 8, RATIO_LOG_FROM = 4;
+
+struct chart *charts_add(struct charts *charts, const struct run *run, const char *name,
+                         const char *subtitle)
+{
+    APPEND(charts->items, charts->count,
+           (struct chart){.name = name,
+                          .title = run->method.title,
+                          .subtitle = subtitle,
+                          .footnote = label_platform(run)});
+    return &charts->items[charts->count - 1];
+}
+
+struct series *chart_add_series(struct chart *chart, const char *label, enum style style,
+                                size_t colour)
+{
+    APPEND(chart->series, chart->series_count,
+           (struct series){.label = label, .style = style, .colour = colour});
+    return &chart->series[chart->series_count - 1];
+}
+
+bool series_is_sideways(const struct series *series)
+{
+    return series->style == STYLE_ROW || series->style == STYLE_ROW_CALLOUT;
+}
+
+void series_add(struct series *series, double x, struct estimate y)
+{
+    if (isfinite(y.value))
+        APPEND(series->data, series->count, (struct datum){x, y});
+}
+
+void scale_add_tic(struct scale *scale, double at, const char *label)
+{
+    APPEND(scale->tics, scale->tic_count, (struct tic){at, label});
+}
+
+void chart_extent(const struct chart *chart, bool on_x, double *low, double *high)
+{
+    *low = INFINITY;
+    *high = -INFINITY;
+    for (size_t i = 0; i < chart->series_count; i++) {
+        const struct series *series = &chart->series[i];
+        bool values = on_x == series_is_sideways(series);
+
+        for (size_t j = 0; j < series->count; j++) {
+            *low = fmin(*low, values ? series->data[j].y.value : series->data[j].x);
+            *high = fmax(*high, values ? series->data[j].y.value : series->data[j].x);
+        }
+    }
+}
+
+const char *chart_time_label(const char *label, const struct unit *unit, bool log)
+{
+    return text_format("%s (%s%s)", label, text_equal(unit->name, "us") ? "\u00b5s" : unit->name,
+                       log ? ", log scale" : "");
+}
+
+void chart_scale_times(struct chart *chart, bool on_x, const char *label)
+{
+    struct scale *scale = on_x ? &chart->x : &chart->y;
+    double low, high;
+
+    chart_extent(chart, on_x, &low, &high);
+    scale->log = low > 0 && high > LOG_FROM * low;
+    const struct unit *unit =
+        units_for_time(scale->log ? sqrt(low * high) : fmax(fabs(low), fabs(high)) / 2);
+    scale->label = chart_time_label(label, unit, scale->log);
+    for (size_t i = 0; i < chart->series_count; i++) {
+        for (size_t j = 0; j < chart->series[i].count; j++) {
+            struct estimate *y = &chart->series[i].data[j].y;
+
+            *y =
+                (struct estimate){y->value / unit->size, y->low / unit->size, y->high / unit->size};
+        }
+    }
+}
+
+void chart_scale_ratios(struct chart *chart, bool on_x, const char *label, double threshold)
+{
+    struct scale *scale = on_x ? &chart->x : &chart->y;
+    double low, high;
+
+    chart_extent(chart, on_x, &low, &high);
+    scale->log = fmax(high, 1) > RATIO_LOG_FROM * fmin(low, 1);
+    scale->label = text_format("%s%s", label, scale->log ? " (log scale)" : "");
+    APPEND(chart->rules, chart->rule_count, (struct rule){on_x, 1, 1 + threshold, NULL});
+}
+
+void charts_free(struct charts *charts)
+{
+    for (size_t i = 0; i < charts->count; i++) {
+        struct chart *chart = &charts->items[i];
+
+        for (size_t j = 0; j < chart->series_count; j++)
+            free(chart->series[j].data);
+        free(chart->series);
+        free(chart->rules);
+        free(chart->x.tics);
+        free(chart->y.tics);
+    }
+    free(charts->items);
+    *charts = (struct charts){0};
+}

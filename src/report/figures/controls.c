@@ -1,0 +1,66 @@
+/* The figure of an explained run: a row for each difference, and below it one for each control. */
+#include <math.h>
+
+#include "report/figures/figures.h"
+#include "report/text/explanations.h"
+#include "util/text.h"
+
+enum { MOST_ROWS = 24, MOST_PAGES = 12 };
+enum { AS_FOUND, BESIDE, SHRINKS, STAYS, UNDECIDED };
+static const double ROW_OFFSET = 0.22;
+
+static struct chart *add_page(struct charts *charts, const struct run *run, size_t page)
+{
+    struct chart *chart = charts_add(
+        charts, run, page == 1 ? "controls" : text_format("controls-%zu", page),
+        "Each difference, and what is left of it under each control. Grey: within the threshold");
+
+    chart_add_series(chart, "as found", STYLE_ROW, 0);
+    chart_add_series(chart, "uncontrolled, measured beside it", STYLE_ROW, 5);
+    chart_add_series(chart, "the gap in time shrinks", STYLE_ROW, 2);
+    chart_add_series(chart, "the gap in time stays", STYLE_ROW, 1);
+    chart_add_series(chart, "undecided", STYLE_ROW, 6);
+    return chart;
+}
+
+static void add_rows(struct chart *chart, const struct run *run, const struct answer *answer)
+{
+    const struct question *question = answer->question;
+
+    series_add(&chart->series[AS_FOUND], (double)chart->rows, question->ratio);
+    scale_add_tic(&chart->y, (double)chart->rows++,
+                  text_format("%d. %s%s", (int)(question - run->inquiry.questions) + 1,
+                              run_label(run, (size_t)question->point),
+                              question->finding ? text_format(" (%s)", question->finding) : ""));
+    for (size_t i = 0; i < answer->control_count; i++) {
+        const struct control *control = &answer->controls[i];
+
+        if (isnan(control->ratio.value))
+            continue;
+        series_add(&chart->series[BESIDE], (double)chart->rows - ROW_OFFSET, control->uncontrolled);
+        series_add(&chart->series[control->outcome == OUTCOME_SHRINKS    ? SHRINKS
+                                  : control->outcome == OUTCOME_PERSISTS ? STAYS
+                                                                         : UNDECIDED],
+                   (double)chart->rows, control->ratio);
+        scale_add_tic(&chart->y, (double)chart->rows++, text_format("with %s", control->set));
+    }
+}
+
+void figures_of_controls(const struct run *run, struct charts *charts)
+{
+    size_t first = charts->count;
+    struct chart *chart = NULL;
+
+    for (struct answer answer = {0}; answer_next(&run->inquiry, &answer);) {
+        bool fits = chart && chart->rows + 1 + answer.control_count <= MOST_ROWS;
+
+        if (!answer.control_count || !(answer.question->ratio.value > 0) ||
+            (!fits && charts->count - first == MOST_PAGES))
+            continue;
+        if (!fits)
+            chart = add_page(charts, run, charts->count - first + 1);
+        add_rows(chart, run, &answer);
+    }
+    for (size_t i = first; i < charts->count; i++)
+        chart_scale_ratios(&charts->items[i], true, "ratio", run->method.threshold);
+}

@@ -1,0 +1,29 @@
+/* Which figures a run gets. */
+#ifndef CX_REPORT_FIGURES_FIGURES_H
+#define CX_REPORT_FIGURES_FIGURES_H
+
+#include "report/figures/chart.h"
+
+/* `time`, `ratio` and, where data is refreshed, `age`. One that would be crowded is continued in
+ * NAME-2 and so on. Returns false if even those could not hold everything. */
+bool figures_of_run(const struct run *run, const struct analysis *analysis, struct charts *charts);
+
+/* `point-ID-samples` and `point-ID-distribution`, for a point that has samples. */
+void figures_of_point(const struct run *run, const struct analysis *analysis, size_t point,
+                      struct charts *charts);
+
+/* `point-ID-visit`, the samples by their place in a visit, where a finding lies there; and the two
+ * figures above for the point of any other finding in the samples, unless it is `drawn` already. */
+void figures_of_findings(const struct run *run, const struct analysis *analysis, const bool *drawn,
+                         struct charts *charts);
+
+/* `heat`, where two axes are numeric: one for each setting of the others, up to a few. */
+void figures_of_heat(const struct run *run, const struct analysis *analysis, struct charts *charts);
+/* `share`, for a file of shapes: the layers that take most of the time. */
+void figures_of_layers(const struct run *run, const struct analysis *analysis,
+                       struct charts *charts);
+
+/* `controls`: for each question of an explained run, the ratio under each control. */
+void figures_of_controls(const struct run *run, struct charts *charts);
+
+#endif

@@ -1,0 +1,52 @@
+#include "report/figures/gnuplot.h"
+
+#include <unistd.h>
+
+#include "report/figures/script.h"
+#include "util/path.h"
+#include "util/program.h"
+
+static int run_gnuplot(const struct names *arguments, const char *directory, const char **said,
+                       struct error *err)
+{
+    int rc = program_call(arguments, directory, said, err);
+
+    return rc == CX_EUNSUPPORTED
+               ? error_set(err, rc, "gnuplot is not installed (Debian and Ubuntu: gnuplot-nox)")
+               : rc;
+}
+
+int gnuplot_draw(const struct charts *charts, const char *directory, struct error *err)
+{
+    struct names arguments = {0};
+    const char *said;
+    int rc = path_make_directories(directory, err);
+
+    /* -d: no start-up file, since one in a run's directory would be a stranger's program. */
+    names_split(&arguments, "gnuplot -d", ' ');
+    for (size_t i = 0; rc == CX_OK && i < charts->count; i++) {
+        const char *name = charts->items[i].name;
+
+        rc = script_write(&charts->items[i], directory, err);
+        names_add(&arguments, text_format("%s.gp", name));
+        /* gnuplot would write through a link. */
+        unlink(path_join(directory, text_format("%s.png", name)));
+        unlink(path_join(directory, text_format("%s.svg", name)));
+    }
+    if (rc == CX_OK && charts->count)
+        rc = run_gnuplot(&arguments, directory, &said, err);
+    names_free(&arguments);
+    return rc;
+}
+
+const char *gnuplot_version(void)
+{
+    struct names arguments = {0};
+    struct error ignored;
+    const char *said;
+
+    names_split(&arguments, "gnuplot --version", ' ');
+    int rc = run_gnuplot(&arguments, ".", &said, &ignored);
+    names_free(&arguments);
+    return rc == CX_OK ? said : NULL;
+}

@@ -1,0 +1,155 @@
+/* The time over two numeric axes. */
+#include <math.h>
+
+#include "report/figures/figures.h"
+#include "report/text/labels.h"
+#include "util/lookup.h"
+#include "util/mem.h"
+#include "util/text.h"
+
+enum { MOST_MAPS = 4, MOST_TICS = 16, LOG_FROM = 8 };
+
+/* An axis's values in ascending order, one cell each. A word such as `never` comes last. */
+struct ladder {
+    int axis;
+    struct tic *rungs;
+    size_t count, numbers;
+    struct lookup places;
+};
+
+static int ascending(const void *left, const void *right)
+{
+    const struct tic *a = left, *b = right;
+
+    return (a->at > b->at) - (a->at < b->at);
+}
+
+static struct ladder ladder_of(const struct run *run, int axis)
+{
+    struct ladder ladder = {axis};
+    struct lookup seen = {0};
+    const char *name = run->axes.items[axis];
+
+    for (size_t i = 0; i < run->point_count && !text_equal(name, "case") &&
+                       !text_equal(name, "shape") && !text_equal(name, "part");
+         i++) {
+        struct tic rung = {INFINITY, run->points[i].axes[axis]};
+        const struct unit *unit;
+        double number;
+
+        if (!rung.label || lookup_claim(&seen, rung.label, i) != i)
+            continue;
+        rung.at = units_parse(rung.label, &number, &unit) ? number : INFINITY;
+        ladder.numbers += isfinite(rung.at);
+        APPEND(ladder.rungs, ladder.count, rung);
+    }
+    lookup_free(&seen);
+    if (ladder.count)
+        qsort(ladder.rungs, ladder.count, sizeof *ladder.rungs, ascending);
+    for (size_t i = 0; i < ladder.count; i++)
+        lookup_claim(&ladder.places, ladder.rungs[i].label, i);
+    return ladder;
+}
+
+static void ladder_free(struct ladder *ladder)
+{
+    free(ladder->rungs);
+    lookup_free(&ladder->places);
+}
+
+static void set_scale(struct scale *scale, const struct run *run, const struct ladder *ladder)
+{
+    *scale = (struct scale){run->axes.items[ladder->axis], .low = -0.5,
+                            .high = (double)ladder->count - 0.5};
+    for (size_t i = 0; i < ladder->count; i += 1 + (ladder->count - 1) / MOST_TICS)
+        scale_add_tic(scale, (double)i, ladder->rungs[i].label);
+}
+
+/* All the maps of a run share one scale of colours. */
+static void set_colours(struct chart *maps, size_t count)
+{
+    double low = INFINITY, high = 0;
+
+    for (struct chart *map = maps; map < maps + count; map++) {
+        for (size_t i = 0; i < map->series->count; i++) {
+            low = fmin(low, map->series->data[i].y.low);
+            high = fmax(high, map->series->data[i].y.low);
+        }
+    }
+    bool logarithmic = high > LOG_FROM * low;
+    const struct unit *unit = units_for_time(sqrt(low * high));
+    for (struct chart *map = maps; map < maps + count; map++) {
+        map->colour =
+            (struct scale){chart_time_label("time per operation", unit, logarithmic), logarithmic,
+                           low / unit->size / 1.001, high / unit->size * 1.001};
+        for (size_t i = 0; i < map->series->count; i++)
+            map->series->data[i].y.low /= unit->size;
+    }
+}
+
+static const char *other_axes(const struct run *run, size_t point, const struct ladder *ladders)
+{
+    struct buffer text = {0};
+
+    for (int i = 0; i < (int)run->axes.count; i++)
+        if (i != ladders[0].axis && i != ladders[1].axis && run->points[point].axes[i])
+            buffer_printf(&text, ", %s=%s", run->axes.items[i], run->points[point].axes[i]);
+    return buffer_finish(&text);
+}
+
+static void draw_maps(const struct run *run, const struct analysis *analysis,
+                      const struct ladder *ladders, struct charts *charts)
+{
+    size_t first = charts->count;
+    struct lookup maps = {0};
+
+    for (size_t i = 0, column, row; i < run->point_count; i++) {
+        const char *x = run->points[i].axes[ladders[0].axis],
+                   *y = run->points[i].axes[ladders[1].axis], *others = other_axes(run, i, ladders);
+        double time = summary_statistic(&analysis->summaries[i], run->method.statistic).value;
+
+        if (!(time > 0) || !x || !y || !lookup_find(&ladders[0].places, x, &column) ||
+            !lookup_find(&ladders[1].places, y, &row))
+            continue;
+        size_t map = lookup_claim(&maps, others, maps.count);
+        if (map >= MOST_MAPS)
+            continue;
+        if (first + map == charts->count) {
+            struct chart *chart =
+                charts_add(charts, run, map ? text_format("heat-%zu", map + 1) : "heat",
+                           text_format("The %s%s", label_statistic(run->method.statistic), others));
+
+            set_scale(&chart->x, run, &ladders[0]);
+            set_scale(&chart->y, run, &ladders[1]);
+            chart_add_series(chart, NULL, STYLE_CELLS, 0);
+        }
+        series_add(charts->items[first + map].series, (double)column,
+                   (struct estimate){(double)row, time, NAN});
+    }
+    lookup_free(&maps);
+    if (charts->count > first)
+        set_colours(charts->items + first, charts->count - first);
+}
+
+void figures_of_heat(const struct run *run, const struct analysis *analysis, struct charts *charts)
+{
+    struct ladder longest[2] = {{0}};
+
+    for (int axis = 0; axis < (int)run->axes.count; axis++) {
+        struct ladder ladder = ladder_of(run, axis);
+
+        for (size_t i = 0; i < COUNT_OF(longest) && ladder.count <= ladder.numbers + 2; i++) {
+            if (ladder.numbers > longest[i].numbers) {
+                struct ladder shorter = longest[i];
+
+                longest[i] = ladder;
+                ladder = shorter;
+            }
+        }
+        ladder_free(&ladder);
+    }
+    if (longest[1].numbers >= 2)
+        draw_maps(run, analysis, longest, charts);
+    ladder_free(&longest[0]);
+    ladder_free(&longest[1]);
+}

@@ -1,0 +1,211 @@
+/* One point's samples: in the order taken, and as a distribution. */
+#include <math.h>
+
+#include "report/figures/figures.h"
+#include "util/mem.h"
+#include "util/random.h"
+#include "util/text.h"
+#include "util/units.h"
+
+enum { MOST_DOTS = 8000, MOST_RULES = 40, BINS = 80 };
+enum kind { ORDINARY, AFTER_REFRESH, OUTLIER, KINDS };
+
+static struct estimate exactly(double value)
+{
+    return (struct estimate){value, value, value};
+}
+
+/* Keeps one datum in n, so that a million samples do not make a huge file. */
+static void thin_out(struct series *series)
+{
+    size_t step = series->count / MOST_DOTS + 1, kept = 0;
+
+    /* From a varying place in each stretch, so that no period in the data is picked out or missed.
+     */
+    for (size_t i = 0; i < series->count; i += step)
+        series->data[kept++] = series->data[MIN(i + random_mix(i) % step, series->count - 1)];
+    series->count = kept;
+    if (step > 1)
+        series->label = text_format("%s, 1 in %zu shown", series->label, step);
+}
+
+static bool lies_in_a_visit(const struct finding *finding)
+{
+    return !finding->across_visits && !finding->minor &&
+           (finding->kind == FINDING_FIRST_CALL || finding->kind == FINDING_SLOW_WARMUP ||
+            finding->kind == FINDING_STEP || finding->kind == FINDING_DRIFT ||
+            finding->kind == FINDING_PERIODIC);
+}
+
+/* A drift is marked at the end where it has arrived. */
+static void mark_findings(struct chart *chart, const struct analysis *analysis, size_t point,
+                          bool in_visit, bool in_run, size_t length)
+{
+    for (size_t i = 0; i < analysis->finding_count; i++) {
+        const struct finding *finding = &analysis->findings[i];
+        double at = finding->kind == FINDING_DRIFT ? (double)length - 1 : finding->at;
+
+        if (finding->lead != point || isnan(at) ||
+            !(lies_in_a_visit(finding) ? in_visit : in_run && finding->across_visits))
+            continue;
+        const char *label =
+            text_format("%zu. %s%s", i + 1, finding_names[finding->kind],
+                        finding->kind == FINDING_PERIODIC ? text_format(", every %.0f", at) : "");
+        APPEND(chart->rules, chart->rule_count,
+               (struct rule){true, at, 0, label, at > (double)length / 2});
+    }
+}
+
+static size_t count_visits(const struct run *run, size_t point)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < run->visit_count; i++)
+        count += run->visits[i].point == (int64_t)point && run_counts_visit(run, &run->visits[i]);
+    return count;
+}
+
+static void add_visit(const struct run *run, const struct analysis *analysis, size_t index,
+                      struct charts *charts)
+{
+    struct chart *chart =
+        charts_add(charts, run, text_format("point-%zu-visit", index),
+                   text_format("%s: all visits, laid over each other", run_label(run, index)));
+    struct series *series = chart_add_series(chart, "sample", STYLE_DOTS, 0);
+    size_t length = 0;
+
+    for (const struct visit *visit = run->visits; visit < run->visits + run->visit_count; visit++) {
+        for (size_t i = 0;
+             visit->point == (int64_t)index && run_counts_visit(run, visit) && i < visit->count;
+             i++) {
+            series_add(series, (double)i, exactly(visit->times[i]));
+            length = MAX(length, i + 1);
+        }
+    }
+    thin_out(series);
+    mark_findings(chart, analysis, index, true, false, length);
+    chart->x.label = "sample of the visit";
+    chart_scale_times(chart, false, "time per operation");
+}
+
+static void add_samples(const struct run *run, const struct analysis *analysis, size_t index,
+                        struct charts *charts)
+{
+    const struct summary *summary = &analysis->summaries[index];
+    struct chart *chart =
+        charts_add(charts, run, text_format("point-%zu-samples", index),
+                   text_format("%s: the samples in the order taken", run_label(run, index)));
+    const struct point *point = &run->points[index];
+    bool ruled = summary->replicates > 1 && summary->replicates <= MOST_RULES;
+    int64_t replicate = -1;
+    size_t position = 0;
+
+    chart_add_series(chart, "sample", STYLE_DOTS, 0);
+    chart_add_series(chart, "first after a refresh", STYLE_MARKERS, 2);
+    chart_add_series(chart, "outlier", STYLE_MARKERS, 1);
+    for (const struct visit *visit = run->visits; visit < run->visits + run->visit_count; visit++) {
+        if (visit->point != (int64_t)index || !run_counts_visit(run, visit))
+            continue;
+        if (ruled && position && visit->replicate != replicate)
+            APPEND(chart->rules, chart->rule_count,
+                   (struct rule){.on_x = true, .at = (double)position - 0.5});
+        replicate = visit->replicate;
+        for (size_t i = 0; i < visit->count; i++, position++) {
+            bool refreshed = point->settings.refresh && point_sample_age(point, i) == 0;
+            bool outlier = summary_is_outlier(summary, visit->times[i]);
+
+            if (refreshed || !outlier)
+                series_add(&chart->series[refreshed ? AFTER_REFRESH : ORDINARY], (double)position,
+                           exactly(visit->times[i]));
+            if (outlier)
+                series_add(&chart->series[OUTLIER], (double)position, exactly(visit->times[i]));
+        }
+    }
+    for (enum kind kind = 0; kind < KINDS; kind++)
+        thin_out(&chart->series[kind]);
+    mark_findings(chart, analysis, index, count_visits(run, index) == 1, true, position);
+    chart->x.label = ruled ? "sample (a line marks each new replicate)" : "sample";
+    chart_scale_times(chart, false, "time per operation");
+}
+
+static void add_distribution(const struct run *run, const struct summary *summary, size_t index,
+                             struct charts *charts)
+{
+    struct chart *chart =
+        charts_add(charts, run, text_format("point-%zu-distribution", index),
+                   text_format("%s: the distribution of %s", run_label(run, index),
+                               units_count((double)summary->samples, "sample")));
+    const struct unit *unit = units_for_time(summary->median.value);
+    bool logarithmic = summary->min > 0 && summary->max > 3 * summary->min;
+    double margin = summary->max > summary->min ? 0 : fmax(fabs(summary->min) / 100, 1e-12);
+    double low = logarithmic ? log(summary->min) : summary->min - margin;
+    double width = ((logarithmic ? log(summary->max) : summary->max + margin) - low) / BINS;
+    double counts[2][BINS] = {{0}}, tallest = 0;
+
+    for (const struct visit *visit = run->visits; visit < run->visits + run->visit_count; visit++) {
+        for (size_t i = 0;
+             visit->point == (int64_t)index && run_counts_visit(run, visit) && i < visit->count;
+             i++) {
+            double bin = ((logarithmic ? log(visit->times[i]) : visit->times[i]) - low) / width;
+
+            counts[summary_is_outlier(summary, visit->times[i])][(size_t)CLAMP(bin, 0, BINS - 1)]++;
+        }
+    }
+    for (size_t outliers = 0; outliers < 2; outliers++) {
+        struct series *series =
+            chart_add_series(chart, outliers ? "outliers" : "samples", STYLE_BARS, outliers);
+
+        for (size_t bin = 0; bin < BINS; bin++) {
+            double from = low + width * (double)bin, to = from + width;
+
+            from = (logarithmic ? exp(from) : from) / unit->size;
+            to = (logarithmic ? exp(to) : to) / unit->size;
+            if (counts[outliers][bin] > 0)
+                series_add(series, (from + to) / 2,
+                           (struct estimate){counts[outliers][bin], from, to});
+            tallest = fmax(tallest, counts[outliers][bin]);
+        }
+    }
+    chart->x = (struct scale){.log = logarithmic,
+                              .label = chart_time_label("time per operation", unit, logarithmic)};
+    /* A single slow sample would be invisible beside thousands. */
+    chart->y = (struct scale){.log = tallest > 50,
+                              .low = tallest > 50 ? 0.5 : 0,
+                              .high = tallest * (tallest > 50 ? 2.5 : 1.15)};
+    chart->y.label = chart->y.log ? "samples (log scale)" : "samples";
+    APPEND(chart->rules, chart->rule_count,
+           (struct rule){true, summary->median.value / unit->size, 0, "median"});
+    APPEND(chart->rules, chart->rule_count,
+           (struct rule){true, summary->mean.value / unit->size, 0, "mean"});
+}
+
+void figures_of_point(const struct run *run, const struct analysis *analysis, size_t point,
+                      struct charts *charts)
+{
+    add_samples(run, analysis, point, charts);
+    add_distribution(run, &analysis->summaries[point], point, charts);
+}
+
+void figures_of_findings(const struct run *run, const struct analysis *analysis, const bool *drawn,
+                         struct charts *charts)
+{
+    bool *has_samples = mem_copy(drawn, run->point_count, sizeof *drawn),
+         *has_visit = NEW(bool, run->point_count);
+
+    for (size_t i = 0; i <= analysis->finding_count; i++) {
+        const struct finding *finding = i < analysis->finding_count ? &analysis->findings[i] : NULL;
+        /* A lone series is always worth seeing. */
+        bool wanted = finding ? lies_in_a_visit(finding) || finding->kind == FINDING_MODES ||
+                                    (finding->across_visits && !finding->minor)
+                              : run->point_count == 1 && !isnan(analysis->summaries->min);
+        size_t point = finding ? finding->lead : 0;
+        bool by_visit = finding && lies_in_a_visit(finding) && count_visits(run, point) > 1;
+        bool *done = by_visit ? &has_visit[point] : &has_samples[point];
+
+        if (wanted && !*done)
+            (by_visit ? add_visit : figures_of_point)(run, analysis, point, charts);
+        *done |= wanted;
+    }
+    free(has_samples);
+    free(has_visit);
+}

@@ -1,0 +1,244 @@
+/* The figures of a whole run: lines along a numeric axis where there is one, else a row for each
+ * point. */
+#include <math.h>
+#include <string.h>
+
+#include "report/figures/figures.h"
+#include "report/figures/sweep.h"
+#include "report/text/labels.h"
+#include "util/lookup.h"
+#include "util/mem.h"
+#include "util/text.h"
+
+enum { MOST_ROWS = 30, MOST_PAGES = 12 };
+static const double ROW_OFFSET = 0.14;
+
+/* Something to draw for a point: its times, or one of its ratios. */
+struct item {
+    size_t point;
+    size_t line; /* items that differ in the swept axis alone share one */
+    double x;
+    const char *label; /* of its line, or of its row */
+    const struct comparison *comparison;
+};
+
+struct sheet {
+    const struct run *run;
+    const struct analysis *analysis;
+    const struct sweep *sweep;
+    struct charts *charts;
+    struct item *items;
+    size_t count, lines;
+    struct lookup known_lines;
+};
+
+static void add_item(struct sheet *sheet, size_t point, const struct comparison *comparison,
+                     const char *suffix)
+{
+    const char *label = run_describe(sheet->run, point, sheet->sweep->axis);
+
+    if (sheet->sweep->axis < 0)
+        label = run_label(sheet->run, point);
+    label = text_format("%s%s", label, *label || !*suffix ? suffix : suffix + 1);
+    size_t line = sheet->sweep->axis < 0 ? sheet->lines
+                                         : lookup_claim(&sheet->known_lines, label, sheet->lines);
+    sheet->lines += line == sheet->lines;
+    APPEND(sheet->items, sheet->count,
+           (struct item){point, line, sheet->sweep->x[point], label, comparison});
+}
+
+static int compare_items(const void *left, const void *right)
+{
+    const struct item *a = left, *b = right;
+
+    return a->line != b->line ? (a->line > b->line) - (a->line < b->line)
+                              : (a->x > b->x) - (a->x < b->x);
+}
+
+typedef void page_drawer(const struct sheet *, struct chart *, const struct item *first,
+                         const struct item *end);
+
+/* Consumes the sheet's items. */
+static bool paginate(struct sheet *sheet, const char *name, const char *subtitle, page_drawer *draw)
+{
+    size_t per_page = sheet->sweep->axis < 0 ? MOST_ROWS : CHART_COLOURS, first = 0;
+
+    if (sheet->count)
+        qsort(sheet->items, sheet->count, sizeof *sheet->items, compare_items);
+    for (size_t page = 1, end = 0; first < sheet->count && page <= MOST_PAGES;
+         first = end, page++) {
+        struct chart *chart =
+            charts_add(sheet->charts, sheet->run,
+                       page == 1 ? name : text_format("%s-%zu", name, page), subtitle);
+
+        while (end < sheet->count && sheet->items[end].line < page * per_page)
+            end++;
+        if (sheet->sweep->axis >= 0)
+            sweep_apply(sheet->sweep, chart);
+        for (size_t i = first; sheet->sweep->axis < 0 && i < end; i++)
+            scale_add_tic(&chart->y, (double)chart->rows++, sheet->items[i].label);
+        draw(sheet, chart, sheet->items + first, sheet->items + end);
+    }
+    free(sheet->items);
+    lookup_free(&sheet->known_lines);
+    return first == sheet->count;
+}
+
+static enum statistic other_statistic(const struct run *run)
+{
+    return run->method.statistic == STATISTIC_MEDIAN ? STATISTIC_MEAN : STATISTIC_MEDIAN;
+}
+
+/* Each finding is named beside the point where it is strongest, by its number in the report. */
+static void mark_findings(const struct sheet *sheet, struct chart *chart, const struct item *first,
+                          const struct item *end)
+{
+    for (const struct item *item = first; item < end; item++) {
+        struct buffer label = {0};
+
+        for (size_t i = 0; i < sheet->analysis->finding_count; i++) {
+            if (sheet->analysis->findings[i].lead == item->point) {
+                buffer_separate(&label, ", ");
+                buffer_printf(&label, "%zu. %s", i + 1,
+                              finding_names[sheet->analysis->findings[i].kind]);
+            }
+        }
+        if (label.length)
+            series_add(chart_add_series(chart, buffer_finish(&label),
+                                        chart->rows ? STYLE_ROW_CALLOUT : STYLE_CALLOUT, 0),
+                       chart->rows ? (double)(item - first) - ROW_OFFSET : item->x,
+                       summary_statistic(&sheet->analysis->summaries[item->point],
+                                         sheet->run->method.statistic));
+    }
+}
+
+static void draw_times(const struct sheet *sheet, struct chart *chart, const struct item *first,
+                       const struct item *end)
+{
+    const enum statistic statistics[] = {sheet->run->method.statistic, other_statistic(sheet->run)};
+    bool by_line = !chart->rows && sheet->lines > 1;
+
+    for (size_t which = 0; which < COUNT_OF(statistics); which++) {
+        struct series *series = NULL;
+
+        for (const struct item *item = first; item < end; item++) {
+            if (by_line && (!series || item->line != item[-1].line))
+                series = chart_add_series(chart, which ? NULL : item->label,
+                                          which ? STYLE_DASHED : STYLE_BAND, item->line);
+            else if (!series)
+                series = chart_add_series(chart, label_statistic(statistics[which]),
+                                          chart->rows ? STYLE_ROW : STYLE_BAND,
+                                          statistics[which] != STATISTIC_MEDIAN);
+            series_add(
+                series,
+                chart->rows ? (double)(item - first) + (which ? ROW_OFFSET : -ROW_OFFSET) : item->x,
+                summary_statistic(&sheet->analysis->summaries[item->point], statistics[which]));
+        }
+    }
+    mark_findings(sheet, chart, first, end);
+    chart_scale_times(chart, chart->rows > 0, "time per operation");
+}
+
+static void draw_ratios(const struct sheet *sheet, struct chart *chart, const struct item *first,
+                        const struct item *end)
+{
+    static const size_t colours[] = {[VERDICT_INCONCLUSIVE] = 6,
+                                     [VERDICT_SAME] = 2,
+                                     [VERDICT_SLOWER] = 1,
+                                     [VERDICT_FASTER] = 0,
+                                     [VERDICT_INVALID] = 3};
+    bool by_line = !chart->rows && sheet->lines > 1;
+
+    /* A lone line leaves the colours free to show the verdicts. */
+    for (size_t i = 0; !by_line && i < COUNT_OF(colours); i++)
+        chart_add_series(chart, verdict_names[i], chart->rows ? STYLE_ROW : STYLE_WHISKERS,
+                         colours[i]);
+    for (const struct item *item = first; item < end; item++) {
+        if (by_line && (item == first || item->line != item[-1].line))
+            chart_add_series(chart, item->label, STYLE_BAND, item->line);
+        series_add(&chart->series[by_line ? chart->series_count - 1 : item->comparison->verdict],
+                   chart->rows ? (double)(item - first) : item->x, item->comparison->ratio);
+    }
+    chart_scale_ratios(chart, chart->rows > 0, label_ratio_name(sheet->run),
+                       sheet->run->method.threshold);
+}
+
+/* Where a point has several baselines, says which: by what differs between the two. */
+static const char *versus(const struct run *run, const struct pair *pair)
+{
+    for (size_t i = 0; !pair->parts && i < run->axes.count; i++) {
+        const char *value = run->points[pair->baseline].axes[i];
+
+        if (value && value != run->points[pair->point].axes[i])
+            return text_format(" vs %s=%s", run->axes.items[i], value);
+    }
+    return " vs its layers";
+}
+
+static void add_ages(const struct run *run, const struct analysis *analysis, struct charts *charts)
+{
+    struct chart *chart = NULL;
+
+    for (size_t i = 0; i < MIN(analysis->refresh_cost_count, CHART_COLOURS); i++) {
+        const struct refresh_cost *cost = &analysis->refresh_costs[i];
+        const char *label = run_describe(run, cost->points[0], run_axis(run, "refresh"));
+
+        if (cost->ages < 2)
+            continue;
+        if (!chart)
+            chart = charts_add(
+                charts, run, "age",
+                text_format("Time by age of the data, with %s intervals", label_confidence(run)));
+        struct series *series = chart_add_series(chart, *label ? label : NULL, STYLE_BAND, i);
+        for (size_t age = 0; age < cost->ages; age++) {
+            series_add(series, (double)age, cost->by_age[age]);
+            if (age == chart->x.tic_count)
+                scale_add_tic(&chart->x, (double)age, text_format("%zu", age));
+        }
+    }
+    if (chart) {
+        chart->x.label = "samples since the refresh (0 is the next call)";
+        chart_scale_ratios(chart, false, "time / time of the call before the refresh",
+                           run->method.threshold);
+    }
+}
+
+bool figures_of_run(const struct run *run, const struct analysis *analysis, struct charts *charts)
+{
+    struct sweep sweep;
+    struct sheet times = {.run = run, .analysis = analysis, .sweep = &sweep, .charts = charts},
+                 ratios = times;
+    const char *baseline = run->method.baseline ? run->method.baseline : "";
+    const char *compared = label_statistic(run->method.statistic),
+               *other = label_statistic(other_statistic(run));
+
+    sweep_find(&sweep, run, analysis);
+    for (size_t i = 0; i < run->point_count; i++)
+        if (summary_is_known(&analysis->summaries[i]))
+            add_item(&times, i, NULL, "");
+    bool whole = paginate(&times, "time",
+                          sweep.axis >= 0 && times.lines > 1
+                              ? text_format("Solid: %s, with its %s interval. Dashed: %s", compared,
+                                            label_confidence(run), other)
+                              : text_format("The %s and the %s, with %s intervals for this run",
+                                            compared, other, label_confidence(run)),
+                          draw_times);
+
+    for (size_t i = 0; i < analysis->comparison_count; i++) {
+        const struct comparison *comparison = &analysis->comparisons[i];
+
+        add_item(&ratios, (size_t)comparison->pair.point, comparison,
+                 strchr(baseline, ',') ? versus(run, &comparison->pair) : "");
+    }
+    whole &= paginate(
+        &ratios, "ratio",
+        text_format("Against %s, with %s intervals that hold together. Grey: within the threshold",
+                    text_equal(baseline, "parts")   ? "the sum of the layers"
+                    : text_equal(baseline, "pairs") ? "the case before"
+                                                    : baseline,
+                    label_confidence(run)),
+        draw_ratios);
+    add_ages(run, analysis, charts);
+    sweep_free(&sweep);
+    return whole;
+}

@@ -1,0 +1,174 @@
+/* One file that needs nothing else, and whose policy forbids it the network. */
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/pages/page.h"
+#include "util/path.h"
+
+/* A figure of thousands of dots is far smaller as a PNG. */
+enum { LARGEST_SVG = 150 << 10, LARGEST_PNG = 8 << 20 };
+
+/* clang-format off */
+static const char STYLE[] =
+    "body{font:16px/1.5 system-ui,sans-serif;max-width:66rem;margin:2rem auto;padding:0 1rem;color:#1c1c1c;background:#fff}\n"
+    "h1{line-height:1.2}h1,p,li{overflow-wrap:anywhere}h2{margin-top:2rem;border-bottom:1px solid #ddd}\n"
+    "img{display:block;max-width:100%;margin:1rem 0}pre{background:#f4f4f4;padding:.8rem;overflow:auto}\n"
+    "div{overflow:auto;max-height:80vh;margin:1rem 0}table{border-collapse:collapse;font-size:14px;font-variant-numeric:tabular-nums}\n"
+    "td,th{padding:.2rem .6rem;text-align:left;white-space:nowrap;border-bottom:1px solid #e6e6e6}\n"
+    "th{position:sticky;top:0;background:#f4f4f4;cursor:pointer}.right{text-align:right}.long{white-space:normal}\n"
+    "th[aria-sort=ascending]::after{content:' \\25b2'}th[aria-sort=descending]::after{content:' \\25bc'}\n"
+    ".slower{color:#b34700;font-weight:600}.faster{color:#0063a0;font-weight:600}.invalid{color:#a03a78;font-weight:600}\n";
+
+/* A cell sorts by the number at its start, scaled by any unit; cells without one come last. */
+static const char SORTING[] =
+    "const units={ns:1e-9,us:1e-6,ms:1e-3,min:60,h:3600,KiB:2**10,MiB:2**20,GiB:2**30};\n"
+    "function key(row,at){const text=row.cells[at]?.textContent||'',found=text.match(/^(-?[\\d.]+) ?([a-zA-Z]*)(?![\\w.])/);\n"
+    "  return {text,number:found&&found[2]!='x'?found[1]*(units[found[2]]||1):NaN}}\n"
+    "function sort(head){const body=head.closest('table').tBodies[0],sign=head.ariaSort=='ascending'?-1:1;\n"
+    "  for(const other of head.parentNode.cells)other.ariaSort=null;\n"
+    "  head.ariaSort=sign>0?'ascending':'descending';\n"
+    "  const keyed=[...body.rows].map(row=>({row,...key(row,head.cellIndex)}));\n"
+    "  keyed.sort((a,b)=>isNaN(a.number)-isNaN(b.number)||sign*(a.number-b.number||a.text.localeCompare(b.text,'en',{numeric:true})));\n"
+    "  for(const {row} of keyed)body.append(row)}\n"
+    "for(const head of document.querySelectorAll('th')){head.tabIndex=0;head.onclick=()=>sort(head);\n"
+    "  head.onkeydown=event=>{if(event.key=='Enter')sort(head)}}\n";
+/* clang-format on */
+
+static void put_text(FILE *out, const char *text)
+{
+    for (text = text_printable(text); *text; text++) {
+        if (strchr("&<>\"'", *text))
+            fputs(*text == '&'   ? "&amp;"
+                  : *text == '<' ? "&lt;"
+                  : *text == '>' ? "&gt;"
+                  : *text == '"' ? "&quot;"
+                                 : "&#39;",
+                  out);
+        else
+            fputc(*text, out);
+    }
+}
+
+static void put_element(FILE *out, const char *tag, const char *text)
+{
+    fprintf(out, "<%s>", tag);
+    put_text(out, text);
+    fprintf(out, "</%s>\n", tag);
+}
+
+static void html_begin(FILE *out, const char *title)
+{
+    fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<meta name=\"viewport\" "
+          "content=\"width=device-width\">\n"
+          "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src "
+          "data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n",
+          out);
+    put_element(out, "title", title);
+    fprintf(out, "<style>\n%s</style>\n", STYLE);
+    put_element(out, "h1", title);
+}
+
+static void html_heading(FILE *out, const char *text)
+{
+    put_element(out, "h2", text);
+}
+
+static void html_paragraph(FILE *out, const char *text)
+{
+    put_element(out, "p", text);
+}
+
+static void html_list(FILE *out, const struct names *items)
+{
+    fputs("<ul>\n", out);
+    for (size_t i = 0; i < items->count; i++)
+        put_element(out, "li", items->items[i]);
+    fputs("</ul>\n", out);
+}
+
+static const char *cell_attributes(const struct grid_cell *cell)
+{
+    if (cell->alignment == ALIGN_SPILL)
+        return cell->column > 1 ? " class=\"long\" colspan=\"6\"" : " class=\"long\"";
+    for (enum verdict verdict = VERDICT_SLOWER; verdict <= VERDICT_INVALID; verdict++)
+        if (text_equal(text_slice(cell->text, strcspn(cell->text, " ")), verdict_names[verdict]))
+            return text_format(" class=\"%s\"", verdict_names[verdict]);
+    return cell->alignment == ALIGN_RIGHT ? " class=\"right\"" : "";
+}
+
+static void html_table(FILE *out, const struct grid *grid, const bool *column_is_used)
+{
+    size_t row = 0;
+
+    fputs("<div><table>", out);
+    for (const struct grid_cell *cell = grid->cells; cell < grid->cells + grid->count; cell++) {
+        if (cell->column == 0)
+            fputs(++row == 1 ? "<thead><tr>" : row == 2 ? "\n<tbody><tr>" : "\n<tr>", out);
+        if (column_is_used[cell->column]) {
+            fprintf(out, "<t%c%s>", row == 1 ? 'h' : 'd', cell_attributes(cell));
+            put_text(out, cell->text);
+            fprintf(out, "</t%c>", row == 1 ? 'h' : 'd');
+        }
+    }
+    fputs("\n</table></div>\n", out);
+}
+
+static void html_code(FILE *out, const char *text)
+{
+    fputs("<pre>\n", out);
+    while (*text) {
+        size_t length = strcspn(text, "\n\t");
+
+        put_text(out, text_slice(text, length));
+        text += length;
+        if (*text)
+            fputc(*text++, out);
+    }
+    fputs("</pre>\n", out);
+}
+
+static void put_base64(FILE *out, const unsigned char *bytes, size_t length)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+    for (size_t at = 0; at < length; at += 3) {
+        uint32_t group = 0;
+
+        for (size_t i = 0; i < 3; i++)
+            group = group << 8 | (at + i < length ? bytes[at + i] : 0);
+        for (size_t i = 0; i < 4; i++)
+            fputc(at + i <= length ? digits[group >> (18 - 6 * i) & 63] : '=', out);
+    }
+}
+
+/* As an image, in which an SVG can run nothing. */
+static void html_figure(FILE *out, const char *directory, const char *name)
+{
+    struct buffer bytes;
+    struct error ignored;
+    bool vector = path_read(text_format("%s/%s.svg", directory, name), LARGEST_SVG, &bytes,
+                            &ignored) == CX_OK;
+
+    if (!vector && path_read(text_format("%s/%s.png", directory, name), LARGEST_PNG, &bytes,
+                             &ignored) != CX_OK)
+        return;
+    /* The samples of single points would push the findings far down the page. */
+    bool folded = text_starts_with(name, "point-");
+    if (folded)
+        fprintf(out, "<details><summary>%s</summary>", name);
+    fprintf(out, "<img alt=\"The figure %s\" src=\"data:image/%s;base64,", name,
+            vector ? "svg+xml" : "png");
+    put_base64(out, (const unsigned char *)bytes.data, bytes.length);
+    fputs(folded ? "\"></details>\n" : "\">\n", out);
+    free(bytes.data);
+}
+
+static void html_end(FILE *out)
+{
+    fprintf(out, "<script>\n%s</script>\n</html>\n", SORTING);
+}
+
+const struct markup html_markup = {
+    html_begin,  html_heading, html_paragraph,        html_list,        html_table, html_code,
+    html_figure, html_end,     .most_rows = SIZE_MAX, .most_items = 200};

@@ -1,0 +1,129 @@
+/* GitHub's Markdown, kept short enough for one comment in an issue tracker. */
+#include <ctype.h>
+#include <string.h>
+
+#include "report/pages/page.h"
+#include "util/mem.h"
+#include "util/text.h"
+
+enum { LONGEST_TEXT = 600, LONGEST_CELL = 100, LONGEST_CODE = 6000 };
+
+static size_t whole_characters(const char *text, size_t most)
+{
+    size_t length = strnlen(text, most);
+
+    while (length && ((unsigned char)text[length] & 0xc0) == 0x80)
+        length--;
+    return length;
+}
+
+/* An underscore inside a word, and a bracket before a digit, mean nothing and are left readable. */
+static bool needs_escape(const char *start, const char *at)
+{
+    size_t digits = strspn(start, "0123456789");
+
+    if (*at == '_')
+        return at == start || !isalnum((unsigned char)at[-1]) || !isalnum((unsigned char)at[1]);
+    if (*at == ']')
+        return at[1] == '(' || at[1] == '[' || at[1] == ':';
+    return strchr("\\`*<>|&~$#@", *at) || (at == start && strchr("-+=", *at) && at[1]) ||
+           (digits && at == start + digits && strchr(".)", *at) && at[1] == ' ');
+}
+
+static void put_text(FILE *out, const char *text, size_t most)
+{
+    text = text_printable(text);
+    size_t length = whole_characters(text, most);
+    for (const char *at = text; at < text + length; at++)
+        fprintf(out, "%s%c", needs_escape(text, at) ? "\\" : "", *at);
+    fputs(text[length] ? "..." : "", out);
+}
+
+static void put_block(FILE *out, const char *lead, const char *text)
+{
+    fputs(lead, out);
+    put_text(out, text, LONGEST_TEXT);
+    fputs("\n\n", out);
+}
+
+static void markdown_begin(FILE *out, const char *title)
+{
+    put_block(out, "## ", title);
+}
+
+static void markdown_heading(FILE *out, const char *text)
+{
+    put_block(out, "### ", text);
+}
+
+static void markdown_paragraph(FILE *out, const char *text)
+{
+    put_block(out, "", text);
+}
+
+static void markdown_list(FILE *out, const struct names *items)
+{
+    for (size_t i = 0; i < items->count; i++) {
+        fputs("- ", out);
+        put_text(out, items->items[i], LONGEST_TEXT);
+        fputc('\n', out);
+    }
+    fputc('\n', out);
+}
+
+static void markdown_table(FILE *out, const struct grid *grid, const bool *column_is_used)
+{
+    const struct grid_cell *end = grid->cells + grid->count;
+    bool heading = true;
+
+    for (const struct grid_cell *cell = grid->cells; cell < end; cell++) {
+        if (column_is_used[cell->column]) {
+            fputs("| ", out);
+            put_text(out, cell->text,
+                     cell->alignment == ALIGN_SPILL ? LONGEST_TEXT / 2 : LONGEST_CELL);
+            fputc(' ', out);
+        }
+        if (cell + 1 < end && cell[1].column)
+            continue;
+        fputs("|\n", out);
+        for (const struct grid_cell *head = grid->cells; heading && head <= cell; head++)
+            fputs(!column_is_used[head->column]    ? ""
+                  : head->alignment == ALIGN_RIGHT ? "|--:"
+                                                   : "|---",
+                  out);
+        fputs(heading ? "|\n" : "", out);
+        heading = false;
+    }
+    fputc('\n', out);
+}
+
+/* Indented, since no text can end such a block early. */
+static void markdown_code(FILE *out, const char *text)
+{
+    const char *end = text + whole_characters(text, LONGEST_CODE);
+
+    for (const char *at = text; at < end;) {
+        size_t length = MIN(strcspn(at, "\n"), (size_t)(end - at));
+
+        fprintf(out, "%s%s\n", length ? "    " : "", text_printable(text_slice(at, length)));
+        at += length + 1;
+    }
+    fputs(*end ? "    ...\n\n" : "\n", out);
+}
+
+static void markdown_end(FILE *out)
+{
+    fputs("Measured by convexp " PACKAGE_VERSION ". report.html, beside the run, has the plots.\n",
+          out);
+}
+
+const struct markup markdown_markup = {markdown_begin,
+                                       markdown_heading,
+                                       markdown_paragraph,
+                                       markdown_list,
+                                       markdown_table,
+                                       markdown_code,
+                                       NULL,
+                                       markdown_end,
+                                       .most_rows = 41,
+                                       .most_items = 12};

@@ -1,0 +1,180 @@
+#include "report/pages/page.h"
+
+#include "report/text/basis.h"
+#include "report/text/explanations.h"
+#include "report/text/labels.h"
+#include "report/text/settings.h"
+#include "report/text/tables.h"
+#include "report/text/verdicts.h"
+#include "util/mem.h"
+#include "util/text.h"
+
+struct page {
+    FILE *out;
+    const struct markup *markup;
+    const struct run *run;
+    const struct analysis *analysis;
+};
+
+/* These two free what they are given. */
+static void put_list(const struct page *page, struct names *items)
+{
+    size_t count = items->count, most = page->markup->most_items;
+
+    items->count = MIN(count, most);
+    if (count)
+        page->markup->list(page->out, items);
+    if (count > most)
+        page->markup->paragraph(page->out, text_format("And %zu more.", count - most));
+    names_free(items);
+}
+
+static void put_table(const struct page *page, struct grid grid)
+{
+    bool *used = NEW(bool, grid.count);
+    size_t rows = 0, shown = 0;
+
+    for (size_t i = 0; i < grid.count; i++) {
+        rows += grid.cells[i].column == 0;
+        used[grid.cells[i].column] |= grid.cells[i].width > 0;
+        shown += rows <= page->markup->most_rows;
+    }
+    grid.count = shown;
+    page->markup->table(page->out, &grid, used);
+    if (rows > page->markup->most_rows)
+        page->markup->paragraph(page->out,
+                                text_format("%zu more rows are in summary.csv and report.html.",
+                                            rows - page->markup->most_rows));
+    free(used);
+    free(grid.cells);
+}
+
+static void put_facts(const struct page *page, const char *heading, const struct facts *facts)
+{
+    struct grid grid = {0};
+
+    grid_add(&grid, ALIGN_LEFT, heading);
+    grid_add(&grid, ALIGN_LEFT, "value");
+    for (size_t i = 0; i < facts->count; i++) {
+        grid_end_row(&grid);
+        grid_add(&grid, ALIGN_LEFT, facts->items[i].name);
+        grid_add(&grid, ALIGN_SPILL, facts->items[i].value);
+    }
+    put_table(page, grid);
+}
+
+static void put_verdicts(const struct page *page)
+{
+    struct names sentences = {0};
+
+    page->markup->heading(page->out, "Verdicts");
+    verdicts_describe(page->run, page->analysis, &sentences);
+    for (size_t i = 0; i < page->analysis->warnings.count; i++)
+        names_add(&sentences, text_format("Warning: %s.", page->analysis->warnings.items[i]));
+    put_list(page, &sentences);
+    page->markup->paragraph(
+        page->out, text_format("Measured with %s.",
+                               *label_platform(page->run) ? label_platform(page->run) : "nothing"));
+    if (page->run->state.finished_replicates)
+        basis_describe(page->run, page->analysis, &sentences);
+    for (size_t i = 0; i < sentences.count; i++)
+        page->markup->paragraph(page->out, sentences.items[i]);
+    names_free(&sentences);
+}
+
+static void put_findings(const struct page *page)
+{
+    struct names lines = {0};
+
+    page->markup->heading(page->out, "Findings");
+    for (size_t i = 0; i < page->analysis->finding_count; i++)
+        names_add(&lines, text_format("Finding %zu, %s: %s", i + 1,
+                                      finding_names[page->analysis->findings[i].kind],
+                                      page->analysis->findings[i].text));
+    if (!lines.count)
+        page->markup->paragraph(page->out, "No anomaly was found in the samples.");
+    put_list(page, &lines);
+}
+
+static void put_answers(const struct page *page)
+{
+    struct absence *absences;
+    size_t absent = absences_find(page->run, page->analysis, &absences), told = 0;
+    struct names lines = {0};
+
+    page->markup->heading(page->out, "Explanations");
+    if (!page->run->state.explained)
+        page->markup->paragraph(page->out,
+                                "No control experiment was run; convexp explain runs them.");
+    for (struct answer answer = {0};
+         told < page->markup->most_items && answer_next(&page->run->inquiry, &answer);) {
+        page->markup->paragraph(page->out,
+                                text_format("Question %zu: %s", ++told, answer.question->headline));
+        answer_lines(&answer, NULL, &lines);
+        put_list(page, &lines);
+    }
+    for (size_t i = 0; i < absent; i++)
+        names_add(&lines, absences[i].text);
+    if (absent && told)
+        page->markup->paragraph(page->out, "Elsewhere:");
+    put_list(page, &lines);
+    free(absences);
+}
+
+static void put_tables(const struct page *page)
+{
+    struct names notes = {0};
+
+    if (page->analysis->network_count)
+        page->markup->heading(page->out, "Layers");
+    for (size_t i = 0; i < MIN(page->analysis->network_count, page->markup->most_items / 4); i++) {
+        page->markup->paragraph(page->out,
+                                verdicts_on_network(page->run, &page->analysis->networks[i]));
+        put_table(page, table_of_layers(page->run, page->analysis, &page->analysis->networks[i]));
+    }
+    page->markup->heading(page->out, "Points");
+    put_table(page, table_of_times(page->run, page->analysis, &notes));
+    for (size_t i = 0; i < notes.count; i++)
+        page->markup->paragraph(page->out, text_format("* %s.", notes.items[i]));
+    names_free(&notes);
+}
+
+static void put_origin(const struct page *page)
+{
+    const struct provenance *provenance = &page->run->provenance;
+    struct facts settings = {0};
+
+    page->markup->heading(page->out, "Machine and versions");
+    if (provenance->started)
+        page->markup->paragraph(page->out,
+                                text_format("The run began at %s.", provenance->started));
+    put_facts(page, "fact", &page->run->machine);
+    page->markup->heading(page->out, "To repeat it");
+    if (provenance->command)
+        page->markup->code(page->out, provenance->command);
+    if (provenance->text && provenance->path) {
+        page->markup->paragraph(page->out, text_format("%s was:", provenance->path));
+        page->markup->code(page->out, provenance->text);
+    }
+    settings_describe(page->run, &settings);
+    put_facts(page, "settings in force", &settings);
+    facts_free(&settings);
+}
+
+void page_write(FILE *out, const struct markup *markup, const struct run *run,
+                const struct analysis *analysis, const char *directory, const struct names *figures)
+{
+    const struct page page = {out, markup, run, analysis};
+
+    markup->begin(out, run->method.title);
+    put_verdicts(&page);
+    if (markup->figure && figures->count)
+        markup->heading(out, "Plots");
+    for (size_t i = 0; markup->figure && i < figures->count; i++)
+        markup->figure(out, directory, figures->items[i]);
+    put_findings(&page);
+    put_answers(&page);
+    put_tables(&page);
+    put_origin(&page);
+    markup->end(out);
+}

@@ -1,0 +1,28 @@
+/* A run as a page to pass on. page.c says what it holds, and a markup how that is written. */
+#ifndef CX_REPORT_PAGES_PAGE_H
+#define CX_REPORT_PAGES_PAGE_H
+
+#include "model/result.h"
+#include "report/text/grid.h"
+
+/* Every text is the user's own or may contain it, so each of these escapes what it is given. */
+struct markup {
+    void (*begin)(FILE *, const char *title);
+    void (*heading)(FILE *, const char *);
+    void (*paragraph)(FILE *, const char *);
+    void (*list)(FILE *, const struct names *items);
+    void (*table)(FILE *, const struct grid *, const bool *column_is_used);
+    void (*code)(FILE *, const char *);
+    void (*figure)(FILE *, const char *directory, const char *name); /* NULL if it has none */
+    void (*end)(FILE *);
+    size_t most_rows, most_items;
+};
+
+extern const struct markup html_markup, markdown_markup;
+
+/* The figures are named without an extension, and have just been drawn in `directory`. */
+void page_write(FILE *out, const struct markup *markup, const struct run *run,
+                const struct analysis *analysis, const char *directory,
+                const struct names *figures);
+
+#endif

@@ -1,0 +1,75 @@
+#include "report/text/basis.h"
+
+#include <math.h>
+
+#include "report/text/labels.h"
+#include "util/text.h"
+#include "util/units.h"
+
+/* With fewer replicates Student's interval is so wide that even a large difference is in doubt. */
+enum { FEWEST_FOR_A_VERDICT = 5 };
+
+static const char *describe_basis(const struct run *run, const struct analysis *analysis)
+{
+    static const char *const endings[] = {[ENDING_UNFINISHED] = ", and was cut short",
+                                          [ENDING_COUNT] = "",
+                                          [ENDING_LIMIT] = "",
+                                          [ENDING_PRECISION] = ", and reached its precision",
+                                          [ENDING_BUDGET] = ", which is what its budget allowed"};
+    struct buffer text = {0};
+
+    bool lone = run->provenance.source && run->state.finished_replicates == 1;
+
+    if (!run->provenance.source && !run->provenance.shard)
+        buffer_printf(&text, "The run made %s of %s in %s%s. ",
+                      units_count((double)run->state.finished_replicates, "replicate"),
+                      units_count((double)run->method.rounds, "round"),
+                      units_time(run->state.elapsed), endings[run->state.ending]);
+    buffer_printf(&text, "Brackets are %s intervals %s", label_confidence(run),
+                  !lone ? "across replicates"
+                  : run->visit_count
+                      ? "that allow for autocorrelation but cannot see variation between processes"
+                      : "from summaries only, which cannot see variation between processes");
+    if (analysis->comparison_count > 1)
+        buffer_printf(&text, ", and those of the %zu ratios hold together",
+                      analysis->comparison_count);
+    buffer_printf(&text, ". An absolute time describes this run on this machine: a rerun can fall "
+                         "outside its interval.");
+    return buffer_finish(&text);
+}
+
+static void add_outlook(const struct run *run, const struct analysis *analysis,
+                        struct names *paragraphs)
+{
+    double fewest = INFINITY;
+    size_t count = 0;
+
+    for (size_t i = 0; i < analysis->comparison_count; i++) {
+        double needed = analysis->comparisons[i].replicates_needed;
+
+        count += !isnan(needed);
+        fewest = fmin(fewest, needed);
+    }
+    double each_s = run->state.elapsed / (double)run->state.finished_replicates;
+    if (!count && analysis->comparison_count && run->state.ending == ENDING_BUDGET &&
+        run->state.finished_replicates == 1)
+        names_add(paragraphs,
+                  text_format("The budget held one replicate, which can give no verdict. Even "
+                              "a large difference needs about %d: set budget = %.0fs.",
+                              FEWEST_FOR_A_VERDICT, ceil((FEWEST_FOR_A_VERDICT + 1) * each_s)));
+    if (!count)
+        return;
+    names_add(
+        paragraphs,
+        text_format("%s inconclusive. If the estimates hold, %s would take about %s (%s).",
+                    count == 1 ? "One comparison is" : text_format("%zu comparisons are", count),
+                    count == 1 ? "a verdict" : "the next verdict", units_count(fewest, "replicate"),
+                    units_time(fewest * each_s)));
+}
+
+void basis_describe(const struct run *run, const struct analysis *analysis,
+                    struct names *paragraphs)
+{
+    names_add(paragraphs, describe_basis(run, analysis));
+    add_outlook(run, analysis, paragraphs);
+}

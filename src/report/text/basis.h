@@ -1,0 +1,10 @@
+/* What a run's intervals rest on, and how long an open verdict would take. */
+#ifndef CX_REPORT_TEXT_BASIS_H
+#define CX_REPORT_TEXT_BASIS_H
+
+#include "model/result.h"
+
+void basis_describe(const struct run *run, const struct analysis *analysis,
+                    struct names *paragraphs);
+
+#endif

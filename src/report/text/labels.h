@@ -1,0 +1,14 @@
+/* Short names for parts of a run, which the tables, the pages and the plots share. */
+#ifndef CX_REPORT_TEXT_LABELS_H
+#define CX_REPORT_TEXT_LABELS_H
+
+#include "model/result.h"
+
+/* The libraries and devices that ran. */
+const char *label_platform(const struct run *run);
+/* "ratio of medians" */
+const char *label_ratio_name(const struct run *run);
+const char *label_statistic(enum statistic statistic);
+const char *label_confidence(const struct run *run);
+
+#endif

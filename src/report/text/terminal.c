@@ -1,0 +1,136 @@
+/* What a run prints. */
+#include <math.h>
+
+#include "report/report.h"
+#include "report/text/basis.h"
+#include "report/text/explanations.h"
+#include "report/text/settings.h"
+#include "report/text/tables.h"
+#include "report/text/verdicts.h"
+#include "util/mem.h"
+#include "util/text.h"
+#include "util/units.h"
+
+enum { MOST_ABSENCES = 6 };
+
+static void print_heading(FILE *out, const struct run *run)
+{
+    struct facts lines = {0};
+
+    fprintf(out, "%s\n\n", text_printable(run->method.title));
+    settings_describe(run, &lines);
+    for (size_t i = 0; i < lines.count; i++)
+        grid_paragraph(out, text_format("%-10s", lines.items[i].name), lines.items[i].value);
+    fputc('\n', out);
+    facts_free(&lines);
+}
+
+/* Frees the paragraphs. */
+static void print_all(FILE *out, const char *lead, struct names *paragraphs, const char *end)
+{
+    for (size_t i = 0; i < paragraphs->count; i++)
+        grid_paragraph(out, lead, text_format("%s%s", paragraphs->items[i], end));
+    names_free(paragraphs);
+}
+
+void report_points(FILE *out, const struct run *run, const struct analysis *analysis)
+{
+    struct names absent = {0};
+    struct grid grid = table_of_points(run, &absent);
+
+    (void)analysis;
+    print_heading(out, run);
+    grid_print(&grid, out);
+    fputc('\n', out);
+    if (run_count_status(run, STATUS_OK))
+        fprintf(out, "%zu of %s match the float64 reference.\n", run_count_status(run, STATUS_OK),
+                units_count((double)run->point_count, "point"));
+    else
+        fprintf(out,
+                "%s, %s.\nIt needs about %s of memory for its largest point, besides the library's "
+                "own.\n",
+                units_count((double)run->point_count, "point"),
+                units_count((double)run->pair_count, "comparison"),
+                units_bytes(run_peak_bytes(run)));
+    print_all(out, "", &absent, "");
+}
+
+static void print_networks(FILE *out, const struct run *run, const struct analysis *analysis)
+{
+    for (const struct network *network = analysis->networks;
+         network < analysis->networks + analysis->network_count; network++) {
+        struct grid grid = table_of_layers(run, analysis, network);
+
+        fputc('\n', out);
+        grid_paragraph(out, "", verdicts_on_network(run, network));
+        grid_print(&grid, out);
+    }
+    if (analysis->network_comparison_count)
+        fputc('\n', out);
+    for (size_t i = 0; i < analysis->network_comparison_count; i++)
+        grid_paragraph(
+            out, "",
+            verdicts_on_network_comparison(run, analysis, &analysis->network_comparisons[i]));
+}
+
+static void print_refresh_cost(FILE *out, const struct refresh_cost *cost)
+{
+    fputc('\n', out);
+    if (cost->ages > 1) {
+        fputs("Time by age, over that of the call before the refresh:", out);
+        for (size_t age = 0; age < cost->ages; age++)
+            fprintf(out, " %.3f", cost->by_age[age].value);
+        fputc('\n', out);
+    }
+    fprintf(out, "%s\n", text_printable(cost->text));
+}
+
+static void print_answers(FILE *out, const struct run *run, const struct analysis *analysis)
+{
+    struct absence *absences;
+    size_t absent = absences_find(run, analysis, &absences), number = 0;
+
+    fputs("\nExplanations\n", out);
+    for (struct answer answer = {0}; answer_next(&run->inquiry, &answer);) {
+        struct names lines = {0};
+
+        grid_paragraph(out, text_format("%2zu. ", ++number), answer.question->headline);
+        answer_lines(&answer, NULL, &lines);
+        print_all(out, "      ", &lines, "");
+    }
+    for (size_t i = 0; i < MIN(absent, MOST_ABSENCES); i++)
+        grid_paragraph(out, "  - ", absences[i].text);
+    if (absent > MOST_ABSENCES)
+        fprintf(out, "  - Nor does one in %zu more comparisons; the table has their intervals.\n",
+                absent - MOST_ABSENCES);
+    if (!number && !absent)
+        fputs("The run has no comparison and no finding that a control can test.\n", out);
+    free(absences);
+}
+
+void report_table(FILE *out, const struct run *run, const struct analysis *analysis)
+{
+    struct names paragraphs = {0};
+    struct grid grid = table_of_times(run, analysis, &paragraphs);
+
+    print_heading(out, run);
+    grid_print(&grid, out);
+    print_all(out, "* ", &paragraphs, ".");
+    if (!run->state.finished_replicates || !run_count_status(run, STATUS_OK))
+        return;
+    print_networks(out, run, analysis);
+    fputc('\n', out);
+    basis_describe(run, analysis, &paragraphs);
+    print_all(out, "", &paragraphs, "");
+    if (run->visit_count)
+        fputs(analysis->finding_count ? "\nFindings\n" : "\nNo anomaly was found in the samples.\n",
+              out);
+    for (size_t i = 0; i < analysis->finding_count; i++)
+        grid_paragraph(out, text_format("%2zu. ", i + 1),
+                       text_format("[%s] %s", finding_names[analysis->findings[i].kind],
+                                   analysis->findings[i].text));
+    for (size_t i = 0; i < analysis->refresh_cost_count; i++)
+        print_refresh_cost(out, &analysis->refresh_costs[i]);
+    if (run->state.explained)
+        print_answers(out, run, analysis);
+}

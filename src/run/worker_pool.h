@@ -1,0 +1,35 @@
+/* The workers alive at one time: one for each distinct set of process keys, started when first
+ * needed. Only one of them ever runs; the others are stopped, since an idle OpenMP pool spins. */
+#ifndef CX_RUN_WORKER_POOL_H
+#define CX_RUN_WORKER_POOL_H
+
+#include "model/visit.h"
+#include "run/worker_registry.h"
+
+struct worker_pool {
+    const struct worker_registry *registry;
+    FILE *chatter;
+    int64_t first_cpu;
+    double timeout_s;
+
+    struct worker *workers;
+    size_t count;
+    size_t running; /* the one that was asked last */
+};
+
+/* `*info` is valid until the next call. A refusal is remembered until the pool is dismissed. */
+int worker_pool_greet(struct worker_pool *pool, const struct process *process,
+                      const struct worker_info **info, struct error *err);
+int worker_pool_algorithms(struct worker_pool *pool, const struct settings *settings,
+                           struct names *algorithms, struct error *err);
+/* Starts the worker that a visit with these settings needs, unless it is there. */
+int worker_pool_ready(struct worker_pool *pool, const struct settings *settings, struct error *err);
+/* How long the worker that was asked last took to start, in seconds. */
+double worker_pool_start_time(const struct worker_pool *pool);
+/* Fills in what was measured, and `fresh`. The caller frees the visit after a success. */
+int worker_pool_visit(struct worker_pool *pool, const struct settings *settings,
+                      const struct visit_request *request, struct visit *visit, struct error *err);
+/* Ends every worker. The pool can be used again, and then starts new ones. */
+void worker_pool_dismiss(struct worker_pool *pool);
+
+#endif

@@ -1,0 +1,25 @@
+/* A visit's allocations. With `recycle`, a released block is kept for the next request of its
+ * size, as a framework's caching allocator does; without, it goes straight back to the system. */
+#ifndef CX_WORKER_BUFFER_POOL_H
+#define CX_WORKER_BUFFER_POOL_H
+
+#include "worker/backend.h"
+
+struct buffer_pool {
+    const struct backend_ops *ops;
+    struct backend *backend;
+    bool recycle;
+    size_t idle_count;
+    struct {
+        void *buffer;
+        size_t bytes;
+    } idle[2 * SLOTS_MAX]; /* fixed, so that the timed interval allocates nothing of ours */
+};
+
+/* Zero bytes give NULL. */
+int buffer_pool_take(struct buffer_pool *pool, size_t bytes, void **buffer, struct error *err);
+/* Sets `*buffer` to NULL, which it may be already. */
+void buffer_pool_give(struct buffer_pool *pool, void **buffer, size_t bytes);
+void buffer_pool_empty(struct buffer_pool *pool);
+
+#endif
