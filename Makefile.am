@@ -11,7 +11,7 @@ pkglibexec_PROGRAMS =
 noinst_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md bootstrap docs analysis plots/redraw man/convexp.exp.5.in
+EXTRA_DIST = LICENSE README.md bootstrap docs analysis plots/redraw
 
 include src/local.mk
 include src/backend/cudnn/local.mk
@@ -21,14 +21,15 @@ include tests/conformance/local.mk
 include tests/gpu/local.mk
 include bench/local.mk
 
-dist_man_MANS = man/convexp.1 man/convexp-method.7
-nodist_man_MANS = man/convexp.exp.5
-CLEANFILES += man/convexp.exp.5
-noinst_PROGRAMS += man/keys
-man_keys_LDADD = $(SUPERVISOR_LIBS)
+dist_man_MANS = man/convexp.1
+nodist_man_MANS = man/convexp.exp.5 man/convexp-method.7
+EXTRA_DIST += $(nodist_man_MANS:=.in)
+CLEANFILES += $(nodist_man_MANS)
+noinst_PROGRAMS += man/expand
+man_expand_LDADD = $(SUPERVISOR_LIBS)
 
-man/convexp.exp.5: man/convexp.exp.5.in man/keys$(EXEEXT)
-	$(AM_V_GEN)man/keys <$(srcdir)/man/convexp.exp.5.in >$@.tmp && mv $@.tmp $@
+$(nodist_man_MANS): %: %.in man/expand$(EXEEXT)
+	$(AM_V_GEN)man/expand <$< >$@.tmp && mv $@.tmp $@
 
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = completion/convexp

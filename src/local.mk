@@ -63,11 +63,13 @@ src_libsupervisor_a_SOURCES = \
 	src/analyze/findings/after_refresh.c src/analyze/findings/cliff.c \
 	src/analyze/findings/drift.c src/analyze/findings/findings.c \
 	src/analyze/findings/findings.h src/analyze/findings/first_call.c \
-	src/analyze/findings/implementation_varies.c src/analyze/findings/modes.c \
-	src/analyze/findings/noisy_machine.c src/analyze/findings/non_additive.c \
-	src/analyze/findings/outliers.c src/analyze/findings/periodic.c \
-	src/analyze/findings/slow_warmup.c src/analyze/findings/step.c \
-	src/analyze/findings/subject.c src/analyze/findings/timer_resolution.c \
+	src/analyze/findings/implementation_varies.c src/analyze/findings/kind.h \
+	src/analyze/findings/modes.c src/analyze/findings/noisy_machine.c \
+	src/analyze/findings/non_additive.c src/analyze/findings/outliers.c \
+	src/analyze/findings/periodic.c src/analyze/findings/point_samples.c \
+	src/analyze/findings/point_samples.h src/analyze/findings/shapes.c \
+	src/analyze/findings/shapes.h src/analyze/findings/slow_warmup.c \
+	src/analyze/findings/step.c src/analyze/findings/timer_resolution.c \
 	src/analyze/findings/unsynchronized.c \
 	src/study/resume.c src/study/resume.h src/study/stopping.c src/study/stopping.h \
 	src/study/store_finished.c src/study/study.c src/study/study.h src/study/trial.c \

@@ -53,7 +53,7 @@ static struct subject *add(struct finder *finder, enum contrast_kind kind, size_
 {
     struct subject subject = {kind,
                               .question = {(int64_t)point, finding ? NO_POINT : (int64_t)other,
-                                           finding ? finding_names[finding->kind] : NULL, ratio},
+                                           finding ? finding->kind : NULL, ratio},
                               side_of(finder, point),
                               side_of(finder, other),
                               finder->run->method.statistic,
@@ -83,7 +83,7 @@ static void add_chain(struct finder *finder, const struct comparison *comparison
 {
     const struct pair *pair = &comparison->pair;
     struct subject *subject = add(finder, CONTRAST_PARTS, (size_t)pair->point, (size_t)pair->point,
-                                  comparison->ratio, &(struct finding){FINDING_NON_ADDITIVE});
+                                  comparison->ratio, &(struct finding){.kind = "non_additive"});
     struct side *sum = &subject->other;
 
     sum->evidence.time = sum->evidence.page_faults = 0;
@@ -127,35 +127,35 @@ static void add_refresh(struct finder *finder, const struct refresh_cost *cost,
 
 static void add_first_call(struct finder *finder, const struct finding *finding)
 {
-    const struct summary *summary = &finder->analysis->summaries[finding->lead];
-    struct subject *subject = add(finder, CONTRAST_FIRST, finding->lead, finding->lead,
+    const struct summary *summary = &finder->analysis->summaries[finding->strongest];
+    struct subject *subject = add(finder, CONTRAST_FIRST, finding->strongest, finding->strongest,
                                   (struct estimate){finding->effect, NAN, NAN}, finding);
 
-    subject->own.evidence.page_faults =
-        finder->evidence[finding->lead].page_faults * (double)subject->own.settings->iterations;
+    subject->own.evidence.page_faults = finder->evidence[finding->strongest].page_faults *
+                                        (double)subject->own.settings->iterations;
     subject->other.evidence.page_faults = 0;
     subject->own.evidence.time = subject->other.evidence.time = summary->median.value;
     subject->difference = fabs(summary->first.value - summary->median.value);
     subject->statistic = STATISTIC_MEDIAN;
-    set_headline(subject, run_describe(finder->run, finding->lead, -1), "the first call",
+    set_headline(subject, run_describe(finder->run, finding->strongest, -1), "the first call",
                  "the later ones");
 }
 
 static void add_spread(struct finder *finder, const struct finding *finding)
 {
-    const struct evidence *evidence = &finder->evidence[finding->lead];
+    const struct evidence *evidence = &finder->evidence[finding->strongest];
 
     for (size_t i = 0; i < finder->count; i++)
         if (finder->subjects[i].spread)
             return;
     if (!(1 - evidence->clock_spread >= LEAST_CLOCK_SPREAD))
         return;
-    struct subject *subject = add(finder, CONTRAST_POINTS, finding->lead, finding->lead,
+    struct subject *subject = add(finder, CONTRAST_POINTS, finding->strongest, finding->strongest,
                                   (struct estimate){evidence->time_spread, NAN, NAN}, finding);
     subject->spread = true;
     subject->own.evidence.clock_mhz = evidence->clock_mhz * sqrt(evidence->clock_spread);
     subject->other.evidence.clock_mhz = evidence->clock_mhz / sqrt(evidence->clock_spread);
-    set_headline(subject, run_describe(finder->run, finding->lead, -1),
+    set_headline(subject, run_describe(finder->run, finding->strongest, -1),
                  "the slowest third of the visits", "the fastest third");
 }
 
@@ -173,34 +173,24 @@ static void add_finding(struct finder *finder, const struct finding *finding)
     const struct analysis *analysis = finder->analysis;
     struct subject *cliff;
 
-    switch (finding->kind) {
-    case FINDING_AFTER_REFRESH:
+    static const char *const spreads[] = {"step", "drift", "modes", "noisy_machine", NULL};
+
+    if (text_equal(finding->kind, "after_refresh")) {
         for (size_t i = 0; i < analysis->refresh_cost_count; i++)
             if (is_difference(analysis->refresh_costs[i].verdict))
                 add_refresh(finder, &analysis->refresh_costs[i], finding);
-        break;
-    case FINDING_FIRST_CALL:
-        if (!finding->minor)
-            add_first_call(finder, finding);
-        break;
-    case FINDING_CLIFF:
-        if (is_asked(finder, finding->lead, finding->neighbour))
-            break;
-        cliff = add(finder, CONTRAST_POINTS, finding->lead, finding->neighbour,
-                    (struct estimate){finder->evidence[finding->lead].time /
+    } else if (text_equal(finding->kind, "first_call") && !finding->minor) {
+        add_first_call(finder, finding);
+    } else if (text_equal(finding->kind, "cliff") &&
+               !is_asked(finder, finding->strongest, finding->neighbour)) {
+        cliff = add(finder, CONTRAST_POINTS, finding->strongest, finding->neighbour,
+                    (struct estimate){finder->evidence[finding->strongest].time /
                                           finder->evidence[finding->neighbour].time,
                                       NAN, NAN},
                     finding);
         set_headline(cliff, "the cliff", cliff->own.label, cliff->other.label);
-        break;
-    case FINDING_STEP:
-    case FINDING_DRIFT:
-    case FINDING_MODES:
-    case FINDING_NOISY_MACHINE:
+    } else if (text_find(spreads, finding->kind) >= 0) {
         add_spread(finder, finding);
-        break;
-    default:
-        break;
     }
 }
 
@@ -262,7 +252,7 @@ size_t subjects_find(const struct run *run, const struct analysis *analysis,
     struct finder finder = {run, analysis, evidence};
 
     for (size_t i = 0; i < analysis->finding_count; i++)
-        if (analysis->findings[i].kind == FINDING_AFTER_REFRESH)
+        if (text_equal(analysis->findings[i].kind, "after_refresh"))
             add_finding(&finder, &analysis->findings[i]);
     size_t refreshes = finder.count;
     for (const struct comparison *comparison = analysis->comparisons;
@@ -281,7 +271,7 @@ size_t subjects_find(const struct run *run, const struct analysis *analysis,
         subject->echoes = find_echoed(&finder, comparison, refreshes);
     }
     for (size_t i = 0; i < analysis->finding_count; i++)
-        if (analysis->findings[i].kind != FINDING_AFTER_REFRESH)
+        if (!text_equal(analysis->findings[i].kind, "after_refresh"))
             add_finding(&finder, &analysis->findings[i]);
     if (finder.count > refreshes)
         qsort(finder.subjects + refreshes, finder.count - refreshes, sizeof *finder.subjects,

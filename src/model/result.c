@@ -5,22 +5,6 @@
 
 const char *const verdict_names[] = {"inconclusive", "same", "slower", "faster", "invalid", NULL};
 
-const char *const finding_names[] = {"first_call",
-                                     "slow_warmup",
-                                     "after_refresh",
-                                     "step",
-                                     "drift",
-                                     "modes",
-                                     "periodic",
-                                     "outliers",
-                                     "cliff",
-                                     "non_additive",
-                                     "implementation_varies",
-                                     "unsynchronized",
-                                     "timer_resolution",
-                                     "noisy_machine",
-                                     NULL};
-
 struct summary summary_unknown(void)
 {
     struct estimate unknown = estimate_unknown();

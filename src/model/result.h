@@ -64,30 +64,22 @@ struct network_comparison {
     enum verdict verdict;
 };
 
-enum finding_kind {
-    FINDING_FIRST_CALL,
-    FINDING_SLOW_WARMUP,
-    FINDING_AFTER_REFRESH,
-    FINDING_STEP,
-    FINDING_DRIFT,
-    FINDING_MODES,
-    FINDING_PERIODIC,
-    FINDING_OUTLIERS,
-    FINDING_CLIFF,
-    FINDING_NON_ADDITIVE,
-    FINDING_IMPLEMENTATION_VARIES,
-    FINDING_UNSYNCHRONIZED,
-    FINDING_TIMER_RESOLUTION,
-    FINDING_NOISY_MACHINE,
-    FINDING_KINDS,
+/* How the figures show a finding. */
+enum picture {
+    PICTURE_NONE,
+    PICTURE_POSITION,     /* a mark at the sample `at` */
+    PICTURE_PERIOD,       /* the same, saying that it repeats */
+    PICTURE_END,          /* a mark at the last sample */
+    PICTURE_DISTRIBUTION, /* all the point's samples, without a mark */
 };
-extern const char *const finding_names[];
 
 struct finding {
-    enum finding_kind kind;
+    const char *kind; /* the name of its file in analyze/findings */
+    int rank;         /* the lower, the earlier it is told */
+    enum picture picture;
     size_t *points;
     size_t point_count;
-    size_t lead;        /* the point where it is strongest, which the next five describe */
+    size_t strongest;   /* the point that the members below describe */
     size_t neighbour;   /* of a cliff: the point before it */
     double effect;      /* a ratio */
     double at;          /* a sample's index, or a period; NaN for neither */

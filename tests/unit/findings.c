@@ -5,18 +5,18 @@
 #include "analyze/analyze.h"
 #include "stats/interval.h"
 #include "support/simulate.h"
+#include "util/text.h"
 
 enum { SAMPLES = 1000, RUNS = 200, REFRESH = 25 };
 static const double EFFECT = 0.1;
 
-static const enum finding_kind patterns[] = {FINDING_STEP,        FINDING_DRIFT,
-                                             FINDING_MODES,       FINDING_PERIODIC,
-                                             FINDING_SLOW_WARMUP, FINDING_AFTER_REFRESH};
+static const char *const patterns[] = {"step",     "drift",       "modes",
+                                       "periodic", "slow_warmup", "after_refresh"};
 
-static const struct finding *finding_of(const struct analysis *analysis, enum finding_kind kind)
+static const struct finding *finding_of(const struct analysis *analysis, const char *kind)
 {
     for (size_t i = 0; i < analysis->finding_count; i++)
-        if (analysis->findings[i].kind == kind)
+        if (text_equal(analysis->findings[i].kind, kind))
             return &analysis->findings[i];
     return NULL;
 }
@@ -25,7 +25,7 @@ static const struct finding *finding_of(const struct analysis *analysis, enum fi
 static double false_rate(const char *name, struct design design, int runs)
 {
     gsl_rng *rng = simulate_generator(2);
-    double fired[FINDING_KINDS] = {0}, worst = 0;
+    double fired[COUNT_OF(patterns)] = {0}, worst = 0;
 
     for (int i = 0; i < runs; i++) {
         struct run run = simulate_run(&design, rng);
@@ -33,14 +33,14 @@ static double false_rate(const char *name, struct design design, int runs)
 
         analyze_run(&run, &analysis);
         for (size_t j = 0; j < COUNT_OF(patterns); j++)
-            fired[patterns[j]] += finding_of(&analysis, patterns[j]) != NULL;
+            fired[j] += finding_of(&analysis, patterns[j]) != NULL;
         analysis_free(&analysis);
         run_free(&run);
     }
     print_message("# %s:", name);
     for (size_t j = 0; j < COUNT_OF(patterns); j++) {
-        print_message(" %s %.1f%%", finding_names[patterns[j]], 100 * fired[patterns[j]] / runs);
-        worst = fmax(worst, fired[patterns[j]] / runs);
+        print_message(" %s %.1f%%", patterns[j], 100 * fired[j] / runs);
+        worst = fmax(worst, fired[j] / runs);
     }
     print_message("\n");
     gsl_rng_free(rng);
@@ -85,7 +85,7 @@ TEST(replicated_runs_and_sweeps_stay_quiet)
 }
 
 struct planted {
-    enum finding_kind kind;
+    const char *kind;
     double (*shape)(double i, double place, gsl_rng *rng); /* from 0 to 1 */
     double place, at, slack;
 };
@@ -137,7 +137,7 @@ static bool is_found(const struct analysis *analysis, const struct planted *plan
     const struct finding *finding = finding_of(analysis, planted->kind);
 
     for (size_t i = 0; i < COUNT_OF(patterns); i++)
-        if (patterns[i] != planted->kind && finding_of(analysis, patterns[i]))
+        if (!text_equal(patterns[i], planted->kind) && finding_of(analysis, patterns[i]))
             return false;
     return finding && finding == analysis->findings &&
            (isnan(planted->at) || fabs(finding->at - planted->at) <= planted->slack) &&
@@ -152,7 +152,7 @@ static void assert_found(const struct planted *planted, size_t count, struct des
     for (; count--; planted++) {
         double found = 0;
 
-        design.refresh = planted->kind == FINDING_AFTER_REFRESH ? (int64_t)planted->place : 0;
+        design.refresh = text_equal(planted->kind, "after_refresh") ? (int64_t)planted->place : 0;
         for (int i = 0; i < RUNS; i++) {
             struct run run = simulate_run(&design, rng);
             struct analysis analysis = {0};
@@ -165,7 +165,7 @@ static void assert_found(const struct planted *planted, size_t count, struct des
             analysis_free(&analysis);
             run_free(&run);
         }
-        print_message("# %s at %g, %s: %.1f%%\n", finding_names[planted->kind], planted->place,
+        print_message("# %s at %g, %s: %.1f%%\n", planted->kind, planted->place,
                       design.imported
                           ? text_format("autocorrelation %.1f", design.noise.persistence)
                           : "replicated",
@@ -177,22 +177,22 @@ static void assert_found(const struct planted *planted, size_t count, struct des
 }
 
 static const struct planted in_one_series[] = {
-    {FINDING_STEP, step, 412, 412, 10},
-    {FINDING_STEP, plateau, 300, 300, 10},
-    {FINDING_STEP, step, 900, 900, 10},
-    {FINDING_DRIFT, line, 0, NAN},
-    {FINDING_DRIFT, line, SAMPLES, NAN},
-    {FINDING_SLOW_WARMUP, plateau, 40, 40, 10},
-    {FINDING_SLOW_WARMUP, plateau, 150, 150, 10},
-    {FINDING_SLOW_WARMUP, decay, 50, 115, 70},
-    {FINDING_PERIODIC, spike, 2, 2, 0},
-    {FINDING_PERIODIC, spike, 7, 7, 0},
-    {FINDING_PERIODIC, spike, 64, 64, 0},
-    {FINDING_PERIODIC, wave, 40, 40, 1},
-    {FINDING_MODES, coin, 0.5, NAN},
-    {FINDING_MODES, coin, 0.3, NAN},
-    {FINDING_AFTER_REFRESH, spike, 10, 0, 0},
-    {FINDING_AFTER_REFRESH, spike, 50, 0, 0},
+    {"step", step, 412, 412, 10},
+    {"step", plateau, 300, 300, 10},
+    {"step", step, 900, 900, 10},
+    {"drift", line, 0, NAN},
+    {"drift", line, SAMPLES, NAN},
+    {"slow_warmup", plateau, 40, 40, 10},
+    {"slow_warmup", plateau, 150, 150, 10},
+    {"slow_warmup", decay, 50, 115, 70},
+    {"periodic", spike, 2, 2, 0},
+    {"periodic", spike, 7, 7, 0},
+    {"periodic", spike, 64, 64, 0},
+    {"periodic", wave, 40, 40, 1},
+    {"modes", coin, 0.5, NAN},
+    {"modes", coin, 0.3, NAN},
+    {"after_refresh", spike, 10, 0, 0},
+    {"after_refresh", spike, 50, 0, 0},
 };
 
 TEST(planted_effects_under_plain_noise)
@@ -210,9 +210,8 @@ TEST(planted_effects_under_skewed_autocorrelated_noise)
 TEST(planted_effects_in_every_visit_of_a_replicated_run)
 {
     static const struct planted planted[] = {
-        {FINDING_STEP, step, 60, 60, 2},          {FINDING_SLOW_WARMUP, plateau, 8, 8, 2},
-        {FINDING_PERIODIC, spike, 9, 9, 0},       {FINDING_MODES, coin, 0.5, NAN},
-        {FINDING_AFTER_REFRESH, spike, 10, 0, 0},
+        {"step", step, 60, 60, 2}, {"slow_warmup", plateau, 8, 8, 2},  {"periodic", spike, 9, 9, 0},
+        {"modes", coin, 0.5, NAN}, {"after_refresh", spike, 10, 0, 0},
     };
 
     assert_found(planted, COUNT_OF(planted),
@@ -229,8 +228,8 @@ TEST(a_long_series_keeps_its_short_warmup_and_its_exact_step)
         run.visits->times[i] *= i < 30 || i >= 123456 ? 1.2 : 1;
     analyze_run(&run, &analysis);
     assert_int_equal(analysis.finding_count, 2);
-    assert_near(finding_of(&analysis, FINDING_SLOW_WARMUP)->at, 30, 1);
-    assert_near(finding_of(&analysis, FINDING_STEP)->at, 123456, 1);
+    assert_near(finding_of(&analysis, "slow_warmup")->at, 30, 1);
+    assert_near(finding_of(&analysis, "step")->at, 123456, 1);
     analysis_free(&analysis);
     run_free(&run);
     gsl_rng_free(rng);

@@ -1,10 +1,12 @@
 /* after_refresh: the call after a refresh takes another time than the one before. */
 #include <math.h>
 
-#include "analyze/findings/findings.h"
+#include "analyze/findings/kind.h"
 #include "util/mem.h"
 #include "util/text.h"
 #include "util/units.h"
+
+extern const struct finding_kind after_refresh_finding;
 
 /* The cost's own interval is at the run's confidence. A finding is looked for unasked, so it must
  * clear that interval with room to spare. */
@@ -15,7 +17,7 @@ static bool differs(struct estimate ratio)
     return fabs(log(ratio.value)) > SPARE * log(ratio.high / ratio.value);
 }
 
-void find_after_refresh(struct search *search)
+static void find_after_refresh(struct search *search)
 {
     const struct run *run = search->run;
     int axis = run_axis(run, "refresh");
@@ -32,7 +34,9 @@ void find_after_refresh(struct search *search)
                fabs(log(cost->by_age[lasting].value)) > log1p(run->method.threshold))
             lasting++;
         struct sighting sighting = {
-            FINDING_AFTER_REFRESH, .effect = cost->ratio.value, .at = 0,
+            .kind = &after_refresh_finding,
+            .effect = cost->ratio.value,
+            .at = 0,
             .what =
                 text_format("%sthe call after a refresh is %s (%s), and the effect lasts %s%s",
                             *setting ? text_format("with %s, ", setting) : "",
@@ -41,8 +45,8 @@ void find_after_refresh(struct search *search)
                             units_count((double)lasting, "call")),
             .advice = "To tell new addresses from a cold cache and from the wait, try refresh_mode "
                       "= allocate, fill, decoy, pause."};
-        /* Longest period first: its samples show the effect best, and the first told is the one
-         * drawn. */
+        /* The first sighting is the one that is drawn, and the longest period shows the effect
+         * best. */
         for (size_t j = cost->point_count; j-- > 0;) {
             sighting.point = cost->points[j];
             if (run->points[sighting.point].settings.refresh)
@@ -50,3 +54,10 @@ void find_after_refresh(struct search *search)
         }
     }
 }
+
+const struct finding_kind after_refresh_finding = {
+    .name = "after_refresh",
+    .manual = "The call after a refresh differs from the one before.",
+    .rank = RANK_ANSWERS_THE_QUESTION,
+    .find_in_run = find_after_refresh,
+};

@@ -3,13 +3,16 @@
 #include <string.h>
 
 #include "analyze/compare.h"
-#include "analyze/findings/findings.h"
+#include "analyze/findings/kind.h"
 #include "stats/describe.h"
 #include "util/lookup.h"
 #include "util/mem.h"
 #include "util/text.h"
 #include "util/units.h"
 
+extern const struct finding_kind cliff_finding;
+
+/* Time never follows work exactly, so a cliff must be 20% beyond it, and surely 10%. */
 static const double LEAST_JUMP = 1.2, LEAST_CERTAIN_JUMP = 1.1;
 
 struct rung {
@@ -71,7 +74,7 @@ static void examine_gap(struct search *search, int axis, const struct rung *befo
                    : exponent < 0 ? 1 / growth
                                   : growth;
     double most = fmax(fmax(work, bytes), 1), least = fmin(fmin(work, bytes), 1);
-    struct pair pair = {(int64_t)after->point, (int64_t)before->point, 0};
+    struct pair pair = {.point = (int64_t)after->point, .baseline = (int64_t)before->point};
     struct estimate ratio = estimate_from_log(
         compare_locate(search->index, &pair, run->method.statistic), 2 * search_alpha(search));
     bool rises = ratio.value > LEAST_JUMP * most && ratio.low > LEAST_CERTAIN_JUMP * most;
@@ -83,7 +86,11 @@ static void examine_gap(struct search *search, int axis, const struct rung *befo
     search_add(
         search,
         (struct sighting){
-            FINDING_CLIFF, after->point, ratio.value / work, NAN, .neighbour = before->point,
+            .kind = &cliff_finding,
+            .point = after->point,
+            .effect = ratio.value / work,
+            .at = NAN,
+            .neighbour = before->point,
             .what = text_format(
                 "there is a cliff: after %s=%s the time is %s times as much, for %s times the %s",
                 run->axes.items[axis], run->points[before->point].axes[axis],
@@ -110,8 +117,8 @@ static void examine_axis(struct search *search, int axis)
 
         if (value && search->analysis->summaries[i].samples &&
             text_equal(units_scan_number(value, &size), "") && size > 0)
-            rungs[count++] =
-                (struct rung){lookup_claim(&lines, run_slice(run, i, axis), i), size, i};
+            rungs[count++] = (struct rung){
+                .line = lookup_claim(&lines, run_slice(run, i, axis), i), .size = size, .point = i};
     }
     qsort(rungs, count, sizeof *rungs, compare_rungs);
     for (size_t first = 0, end = 0; first < count; first = end) {
@@ -125,9 +132,17 @@ static void examine_axis(struct search *search, int axis)
     free(rungs);
 }
 
-void find_cliffs(struct search *search)
+static void find_cliffs(struct search *search)
 {
     for (size_t axis = 0; axis < search->run->axes.count; axis++)
         if (is_size_axis(search->run, search->run->axes.items[axis]))
             examine_axis(search, (int)axis);
 }
+
+const struct finding_kind cliff_finding = {
+    .name = "cliff",
+    .manual = "Between neighbours on a size axis, the time changes 20% more than the arithmetic or "
+              "the bytes can account for.",
+    .rank = RANK_ANSWERS_THE_QUESTION,
+    .find_in_run = find_cliffs,
+};

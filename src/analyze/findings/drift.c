@@ -1,18 +1,24 @@
 /* drift: the time rises or falls steadily. */
 #include <math.h>
 
-#include "analyze/findings/findings.h"
+#include "analyze/findings/shapes.h"
 #include "util/text.h"
 
-void find_drift(struct search *search, struct subject *subject, struct shape shape,
-                bool across_visits)
+extern const struct finding_kind drift_finding;
+
+void drift_report(struct search *search, struct point_samples *samples, struct shape shape,
+                  bool across_visits)
 {
     search_add(search,
                (struct sighting){
-                   FINDING_DRIFT, subject->id, exp(shape.size), NAN, .across_visits = across_visits,
+                   .kind = &drift_finding,
+                   .point = samples->id,
+                   .effect = exp(shape.size),
+                   .at = NAN,
+                   .across_visits = across_visits,
                    .what = text_format("the time drifts, and %s ends %s than it began",
                                        across_visits                ? "the run"
-                                       : subject->entries.count > 1 ? "each visit"
+                                       : samples->entries.count > 1 ? "each visit"
                                                                     : "the series",
                                        text_format("%.1f%% %s", 100 * fabs(expm1(shape.size)),
                                                    shape.size > 0 ? "slower" : "faster")),
@@ -21,3 +27,11 @@ void find_drift(struct search *search, struct subject *subject, struct shape sha
                                    "samples, and watch the memory in use."
                                  : "Something is still warming up: try a much longer warmup."});
 }
+
+/* shapes_find looks for it. */
+const struct finding_kind drift_finding = {
+    .name = "drift",
+    .manual = "The level changes steadily, within visits or across the run.",
+    .rank = RANK_PATTERN,
+    .picture = PICTURE_END,
+};

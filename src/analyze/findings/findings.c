@@ -3,13 +3,42 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <string.h>
 
 #include "util/mem.h"
 #include "util/text.h"
 #include "util/units.h"
 
-static const double LEAST_EFFECT = 0.02, ALPHA = 0.005, SEARCHING_Z = 3.9;
-enum { SHORTEST_PROFILE = 20, OPENING = 1000, MOST_POINTS_LISTED = 6 };
+extern const struct finding_kind unsynchronized_finding, timer_resolution_finding,
+    slow_warmup_finding, step_finding, drift_finding, first_call_finding, periodic_finding,
+    modes_finding, outliers_finding, noisy_machine_finding, after_refresh_finding, cliff_finding,
+    non_additive_finding, implementation_varies_finding;
+
+const struct finding_kind *const finding_kinds[] = {
+    &unsynchronized_finding,
+    &timer_resolution_finding,
+    &slow_warmup_finding,
+    &step_finding,
+    &drift_finding,
+    &first_call_finding,
+    &periodic_finding,
+    &modes_finding,
+    &outliers_finding,
+    &noisy_machine_finding,
+    &after_refresh_finding,
+    &cliff_finding,
+    &non_additive_finding,
+    &implementation_varies_finding,
+    NULL,
+};
+
+/* Nobody acts on a pattern that changes the time by less. */
+static const double LEAST_EFFECT = 0.02;
+/* How strict each test is. With these, tests/unit/findings.c sees no kind fire on more than 3.5% of
+ * runs of pure noise. */
+static const double ALPHA = 0.005, SEARCHING_Z = 3.9;
+/* More points than this are counted, so that the sentence stays short. */
+enum { MOST_POINTS_LISTED = 6 };
 
 double search_alpha(const struct search *search)
 {
@@ -37,7 +66,7 @@ static double strength(const struct finding *finding)
 /* A first call among the samples, and one that the warmup took, are different news. */
 static bool is_repeat(const struct finding *a, const struct finding *b)
 {
-    return a->kind == b->kind && (a->kind != FINDING_FIRST_CALL || a->minor == b->minor);
+    return a->kind == b->kind && (a->kind != first_call_finding.name || a->minor == b->minor);
 }
 
 /* Repeats of a kind become one finding, told by its strongest case. */
@@ -45,8 +74,10 @@ void search_add(struct search *search, struct sighting sighting)
 {
     struct analysis *analysis = search->analysis;
     struct finding *finding = analysis->findings;
-    struct finding seen = {.kind = sighting.kind,
-                           .lead = sighting.point,
+    struct finding seen = {.kind = sighting.kind->name,
+                           .rank = (int)(sighting.minor ? RANK_MINOR : sighting.kind->rank),
+                           .picture = sighting.kind->picture,
+                           .strongest = sighting.point,
                            .neighbour = sighting.neighbour,
                            .effect = sighting.effect,
                            .at = sighting.at,
@@ -69,96 +100,25 @@ void search_add(struct search *search, struct sighting sighting)
     APPEND(finding->points, finding->point_count, sighting.point);
 }
 
-static bool matters(const struct search *search, struct shape shape)
+static void search_point(struct search *search, size_t point)
 {
-    return shape.kind != SHAPE_FLAT && fabs(shape.size) >= search->least_size;
-}
+    struct point_samples samples;
 
-/* Returns whether there was one. Within the opening alone, only a warmup counts. */
-static bool find_shape_in_visits(struct search *search, struct subject *subject, size_t length)
-{
-    struct shape shape = stats_fit_shape(subject->profile, length, search_z(search));
-    bool warmup = shape_is_warmup(shape, length);
-
-    if (!matters(search, shape) || (length < subject->length && !warmup) ||
-        !subject_confirms(search, subject, shape))
-        return false;
-    if (warmup)
-        find_slow_warmup(search, subject, shape);
-    else
-        (shape.kind == SHAPE_STEP ? find_step : find_drift)(search, subject, shape, false);
-    subject_take_out(subject, shape);
-    return true;
-}
-
-static void find_shapes_in_visits(struct search *search, struct subject *subject)
-{
-    /* A short warmup would vanish in a long visit's blocks, so its opening is looked at alone. */
-    if (subject->length > 2 * (size_t)OPENING)
-        find_shape_in_visits(search, subject, OPENING);
-    while (subject->shape_count < MOST_SHAPES &&
-           find_shape_in_visits(search, subject, subject->length))
-        continue;
-}
-
-static void find_shape_across_visits(struct search *search, struct subject *subject)
-{
-    struct shape shape = stats_fit_shape(subject->levels, subject->entries.count, search_z(search));
-
-    if (!matters(search, shape))
-        return;
-    (shape.kind == SHAPE_STEP ? find_step : find_drift)(search, subject, shape, true);
-    subject->levels_explained = true;
-}
-
-static void examine(struct search *search, size_t point)
-{
-    struct subject subject;
-
-    subject_open(&subject, search, point);
-    find_unsynchronized(search, &subject);
-    find_timer_resolution(search, &subject);
-    if (subject.length >= SHORTEST_PROFILE)
-        find_shapes_in_visits(search, &subject);
-    find_shape_across_visits(search, &subject);
-    find_first_call(search, &subject);
-    find_periodic(search, &subject);
-    find_modes(search, &subject);
-    find_outliers(search, &subject);
-    find_noisy_machine(search, &subject);
-    subject_close(&subject);
-}
-
-/* What spoils a verdict comes first, then what answers a question, then the machine's own habits.
- */
-static int tier(const struct finding *finding)
-{
-    static const int tiers[FINDING_KINDS] = {[FINDING_UNSYNCHRONIZED] = 0,
-                                             [FINDING_AFTER_REFRESH] = 1,
-                                             [FINDING_CLIFF] = 1,
-                                             [FINDING_NON_ADDITIVE] = 1,
-                                             [FINDING_IMPLEMENTATION_VARIES] = 1,
-                                             [FINDING_FIRST_CALL] = 2,
-                                             [FINDING_SLOW_WARMUP] = 2,
-                                             [FINDING_STEP] = 2,
-                                             [FINDING_DRIFT] = 2,
-                                             [FINDING_PERIODIC] = 2,
-                                             [FINDING_MODES] = 2,
-                                             [FINDING_TIMER_RESOLUTION] = 3,
-                                             [FINDING_NOISY_MACHINE] = 3,
-                                             [FINDING_OUTLIERS] = 4};
-
-    return finding->minor ? 5 : tiers[finding->kind];
+    point_samples_open(&samples, search, point);
+    for (const struct finding_kind *const *kind = finding_kinds; *kind; kind++)
+        if ((*kind)->find_in_point)
+            (*kind)->find_in_point(search, &samples);
+    point_samples_close(&samples);
 }
 
 static int compare_findings(const void *left, const void *right)
 {
     const struct finding *a = left, *b = right;
 
-    if (tier(a) != tier(b))
-        return tier(a) - tier(b);
+    if (a->rank != b->rank)
+        return a->rank - b->rank;
     return strength(a) != strength(b) ? (strength(a) < strength(b)) - (strength(a) > strength(b))
-                                      : (int)a->kind - (int)b->kind;
+                                      : strcmp(a->kind, b->kind);
 }
 
 static int compare_points(const void *left, const void *right)
@@ -169,10 +129,10 @@ static int compare_points(const void *left, const void *right)
 
 static const char *describe_place(const struct run *run, const struct finding *finding)
 {
-    const char *label = run_label(run, finding->lead);
+    const char *label = run_label(run, finding->strongest);
     struct buffer where = {0};
 
-    if (finding->kind == FINDING_AFTER_REFRESH || run->point_count == 1)
+    if (finding->kind == after_refresh_finding.name || run->point_count == 1)
         return "";
     if (finding->point_count == 1)
         return text_format("At %s: ", label);
@@ -209,16 +169,18 @@ static void finish(const struct run *run, struct finding *finding)
 void findings_search(const struct index *index, struct analysis *analysis)
 {
     const struct run *run = index->run;
-    struct search search = {index, run, analysis, (double)MAX(run_count_status(run, STATUS_OK), 1),
-                            log1p(fmax(LEAST_EFFECT, run->method.threshold))};
+    struct search search = {.index = index,
+                            .run = run,
+                            .analysis = analysis,
+                            .points = (double)MAX(run_count_status(run, STATUS_OK), 1),
+                            .least_size = log1p(fmax(LEAST_EFFECT, run->method.threshold))};
 
     for (size_t i = 0; i < run->point_count; i++)
         if (index_point(index, i).count)
-            examine(&search, i);
-    find_after_refresh(&search);
-    find_cliffs(&search);
-    find_non_additive(&search);
-    find_implementation_varies(&search);
+            search_point(&search, i);
+    for (const struct finding_kind *const *kind = finding_kinds; *kind; kind++)
+        if ((*kind)->find_in_run)
+            (*kind)->find_in_run(&search);
     lookup_free(&search.waiting);
     for (size_t i = 0; i < analysis->finding_count; i++)
         finish(run, &analysis->findings[i]);

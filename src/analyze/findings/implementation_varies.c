@@ -1,8 +1,10 @@
 /* implementation_varies: the library did not always run the same code. */
 #include <math.h>
 
-#include "analyze/findings/findings.h"
+#include "analyze/findings/kind.h"
 #include "util/text.h"
+
+extern const struct finding_kind implementation_varies_finding;
 
 static void find_within_point(struct search *search, size_t point)
 {
@@ -17,8 +19,10 @@ static void find_within_point(struct search *search, size_t point)
         search_add(
             search,
             (struct sighting){
-                FINDING_IMPLEMENTATION_VARIES, point,
-                fmax(first->median, other->median) / fmin(first->median, other->median), NAN,
+                .kind = &implementation_varies_finding,
+                .point = point,
+                .effect = fmax(first->median, other->median) / fmin(first->median, other->median),
+                .at = NAN,
                 .what = text_format(
                     "the library chose %s in some visits and %s in others, which was %s",
                     first->visit->implementation, other->visit->implementation,
@@ -43,18 +47,28 @@ static void find_across_comparison(struct search *search, const struct compariso
         return;
     search_add(search,
                (struct sighting){
-                   FINDING_IMPLEMENTATION_VARIES, (size_t)comparison->pair.point,
-                   comparison->ratio.value, NAN,
+                   .kind = &implementation_varies_finding,
+                   .point = (size_t)comparison->pair.point,
+                   .effect = comparison->ratio.value,
+                   .at = NAN,
                    .what = text_format("it is %s, and runs %s where its baseline runs %s",
                                        search_phrase(comparison->ratio.value), own->implementation,
                                        other->implementation),
                    .advice = "algorithm = each shows what every implementation makes of both."});
 }
 
-void find_implementation_varies(struct search *search)
+static void find_implementation_varies(struct search *search)
 {
     for (size_t i = 0; i < search->run->point_count; i++)
         find_within_point(search, i);
     for (size_t i = 0; i < search->analysis->comparison_count; i++)
         find_across_comparison(search, &search->analysis->comparisons[i]);
 }
+
+const struct finding_kind implementation_varies_finding = {
+    .name = "implementation_varies",
+    .manual = "The library ran different code in visits of one point, or on the two sides of a "
+              "real difference.",
+    .rank = RANK_ANSWERS_THE_QUESTION,
+    .find_in_run = find_implementation_varies,
+};

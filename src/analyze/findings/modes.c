@@ -1,7 +1,7 @@
 /* modes: the samples, or whole visits, run at two distinct speeds. */
 #include <math.h>
 
-#include "analyze/findings/findings.h"
+#include "analyze/findings/kind.h"
 #include "stats/describe.h"
 #include "stats/mixture.h"
 #include "stats/serial.h"
@@ -9,23 +9,30 @@
 #include "util/text.h"
 #include "util/units.h"
 
+extern const struct finding_kind modes_finding;
+
+/* A shorter visit cannot show two speeds, and more samples only make the fit slower. */
 enum { SHORTEST_VISIT = 20, MOST_SAMPLES = 20000 };
-static const double LEVEL_TRIM = 0.05, CAUTION_PER_LINGERING = 0.6, MOST_CAUTION = 25;
+/* Cut from each end, so that a lone spike does not move a visit's level. */
+static const double LEVEL_TRIM = 0.05;
+/* How much more evidence an autocorrelated series must give. These keep false alarms within the
+ * rate that tests/unit/findings.c checks. */
+static const double CAUTION_PER_LINGERING = 0.6, MOST_CAUTION = 25;
 
 /* Evenly chosen samples of evenly chosen visits, each about its visit's mean: a median would jump
  * from one speed to the other. */
-static double *gather(const struct subject *subject, size_t *count)
+static double *gather(const struct point_samples *samples, size_t *count)
 {
-    size_t each = MIN(subject->length, MOST_SAMPLES),
-           visits = MIN(subject->entries.count, MOST_SAMPLES / each);
+    size_t each = MIN(samples->length, MOST_SAMPLES),
+           visits = MIN(samples->entries.count, MOST_SAMPLES / each);
     double *values = NEW(double, visits *each);
 
     for (size_t v = 0; v < visits; v++) {
         double *own = values + v * each;
 
         for (size_t i = 0; i < each; i++)
-            own[i] = subject_residual(subject, v * subject->entries.count / visits,
-                                      i * subject->length / each);
+            own[i] = point_samples_residual(samples, v * samples->entries.count / visits,
+                                            i * samples->length / each);
         double level = stats_trimmed_mean(own, each, LEVEL_TRIM);
         for (size_t i = 0; i < each; i++)
             own[i] -= level;
@@ -34,7 +41,7 @@ static double *gather(const struct subject *subject, size_t *count)
     return values;
 }
 
-static bool report(struct search *search, const struct subject *subject, const double *values,
+static bool report(struct search *search, const struct point_samples *samples, const double *values,
                    size_t count, bool across_visits)
 {
     /* A series that lingers can dwell at two levels by chance. */
@@ -48,7 +55,11 @@ static bool report(struct search *search, const struct subject *subject, const d
         return false;
     search_add(search,
                (struct sighting){
-                   FINDING_MODES, subject->id, ratio, NAN, .across_visits = across_visits,
+                   .kind = &modes_finding,
+                   .point = samples->id,
+                   .effect = ratio,
+                   .at = NAN,
+                   .across_visits = across_visits,
                    .what = text_format("there are two speeds, with %s of the %s %s",
                                        units_percent(mixture.high_share),
                                        across_visits ? "visits" : "samples", search_phrase(ratio)),
@@ -58,16 +69,24 @@ static bool report(struct search *search, const struct subject *subject, const d
     return true;
 }
 
-void find_modes(struct search *search, struct subject *subject)
+static void find_modes(struct search *search, struct point_samples *samples)
 {
-    if (!subject->spread_explained && subject->length >= SHORTEST_VISIT) {
+    if (!samples->spread_explained && samples->length >= SHORTEST_VISIT) {
         size_t count;
-        double *values = gather(subject, &count);
+        double *values = gather(samples, &count);
 
-        subject->spread_explained = report(search, subject, values, count, false);
+        samples->spread_explained = report(search, samples, values, count, false);
         free(values);
     }
-    if (!subject->spread_explained && !subject->levels_explained)
-        subject->levels_explained =
-            report(search, subject, subject->levels, subject->entries.count, true);
+    if (!samples->spread_explained && !samples->levels_explained)
+        samples->levels_explained =
+            report(search, samples, samples->levels, samples->entries.count, true);
 }
+
+const struct finding_kind modes_finding = {
+    .name = "modes",
+    .manual = "Samples or visits gather at two speeds, the rarer holding at least 8% of them.",
+    .rank = RANK_PATTERN,
+    .picture = PICTURE_DISTRIBUTION,
+    .find_in_point = find_modes,
+};

@@ -1,21 +1,25 @@
 /* noisy_machine: visits of one point disagree widely. */
 #include <math.h>
 
-#include "analyze/findings/findings.h"
+#include "analyze/findings/kind.h"
 #include "stats/describe.h"
 #include "util/mem.h"
 #include "util/text.h"
 
+extern const struct finding_kind noisy_machine_finding;
+
+/* With fewer visits, the slowest tenth would be one unlucky visit. */
 enum { FEWEST_VISITS = 8 };
-static const double LEAST_RATIO = 1.15, TAIL = 0.1;
+/* The slowest tenth is set against the fastest. A smaller ratio is usual on any shared machine. */
+static const double TAIL = 0.1, LEAST_RATIO = 1.15;
 
-void find_noisy_machine(struct search *search, struct subject *subject)
+static void find_noisy_machine(struct search *search, struct point_samples *samples)
 {
-    size_t count = subject->entries.count;
+    size_t count = samples->entries.count;
 
-    if (count < FEWEST_VISITS || subject->levels_explained)
+    if (count < FEWEST_VISITS || samples->levels_explained)
         return;
-    double *sorted = mem_copy(subject->levels, count, sizeof *sorted);
+    double *sorted = mem_copy(samples->levels, count, sizeof *sorted);
     stats_sort(sorted, count);
     double ratio =
         exp(stats_quantile(sorted, count, 1 - TAIL) - stats_quantile(sorted, count, TAIL));
@@ -23,10 +27,21 @@ void find_noisy_machine(struct search *search, struct subject *subject)
     if (ratio >= LEAST_RATIO)
         search_add(search,
                    (struct sighting){
-                       FINDING_NOISY_MACHINE, subject->id, ratio, NAN, .across_visits = true,
+                       .kind = &noisy_machine_finding,
+                       .point = samples->id,
+                       .effect = ratio,
+                       .at = NAN,
+                       .across_visits = true,
                        .what = text_format("the machine is noisy: the same work is %s in the "
                                            "slowest tenth of its visits %s in the fastest",
                                            search_phrase(ratio), ratio >= 2 ? "as" : "than"),
                        .advice = "Interleaved ratios still hold, with wider intervals. convexp "
                                  "doctor lists sources of noise."});
 }
+
+const struct finding_kind noisy_machine_finding = {
+    .name = "noisy_machine",
+    .manual = "A point's slowest tenth of visits is at least 15% slower than its fastest.",
+    .rank = RANK_LIMITS_PRECISION,
+    .find_in_point = find_noisy_machine,
+};

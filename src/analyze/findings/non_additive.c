@@ -1,10 +1,12 @@
 /* non_additive: a chain takes another time than its layers do alone. */
 #include <math.h>
 
-#include "analyze/findings/findings.h"
+#include "analyze/findings/kind.h"
 #include "util/text.h"
 
-void find_non_additive(struct search *search)
+extern const struct finding_kind non_additive_finding;
+
+static void find_non_additive(struct search *search)
 {
     for (size_t i = 0; i < search->analysis->comparison_count; i++) {
         const struct comparison *comparison = &search->analysis->comparisons[i];
@@ -15,7 +17,10 @@ void find_non_additive(struct search *search)
             search_add(
                 search,
                 (struct sighting){
-                    FINDING_NON_ADDITIVE, (size_t)comparison->pair.point, ratio.value, NAN,
+                    .kind = &non_additive_finding,
+                    .point = (size_t)comparison->pair.point,
+                    .effect = ratio.value,
+                    .at = NAN,
                     .what =
                         text_format("the chain takes %.3f [%.3f, %.3f] times the sum of its layers",
                                     ratio.value, ratio.low, ratio.high),
@@ -26,3 +31,10 @@ void find_non_additive(struct search *search)
                                     "larger ops_per_iter."});
     }
 }
+
+const struct finding_kind non_additive_finding = {
+    .name = "non_additive",
+    .manual = "A chain differs from the sum of its layers.",
+    .rank = RANK_ANSWERS_THE_QUESTION,
+    .find_in_run = find_non_additive,
+};

@@ -1,25 +1,30 @@
 /* periodic: the time repeats every so many samples. */
 #include <math.h>
 
-#include "analyze/findings/findings.h"
+#include "analyze/findings/kind.h"
 #include "stats/period.h"
 #include "util/text.h"
 
-void find_periodic(struct search *search, struct subject *subject)
+extern const struct finding_kind periodic_finding;
+
+static void find_periodic(struct search *search, struct point_samples *samples)
 {
     struct period period =
-        stats_find_period(subject->profile, subject->length, search_alpha(search));
-    double refresh = (double)subject->point->settings.refresh, length = round(period.length);
+        stats_find_period(samples->profile, samples->length, search_alpha(search));
+    double refresh = (double)samples->point->settings.refresh, length = round(period.length);
 
     /* Whatever keeps time with the refreshes is their doing. */
     if (length == 0 || period.size < search->least_size ||
         (refresh > 1 && (fmod(length, refresh) == 0 ||
                          fabs(remainder(refresh, period.length)) < 0.1 * period.length)))
         return;
-    subject->spread_explained = true;
+    samples->spread_explained = true;
     search_add(search,
                (struct sighting){
-                   FINDING_PERIODIC, subject->id, exp(period.size), length,
+                   .kind = &periodic_finding,
+                   .point = samples->id,
+                   .effect = exp(period.size),
+                   .at = length,
                    .what = period.wave
                                ? text_format("the time rises and falls every %.0f samples, its "
                                              "crests %s than its troughs",
@@ -31,3 +36,11 @@ void find_periodic(struct search *search, struct subject *subject)
                              "causes it (a collection, a log, a "
                              "full buffer); if the period in seconds stays, a timer does."});
 }
+
+const struct finding_kind periodic_finding = {
+    .name = "periodic",
+    .manual = "A spike or a wave repeats at least 5 times within the first 4,096 samples.",
+    .rank = RANK_PATTERN,
+    .picture = PICTURE_PERIOD,
+    .find_in_point = find_periodic,
+};

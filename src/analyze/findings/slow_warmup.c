@@ -1,29 +1,36 @@
 /* slow_warmup: a visit's first samples are slower than its later ones. */
 #include <math.h>
 
-#include "analyze/findings/findings.h"
+#include "analyze/findings/shapes.h"
 #include "stats/describe.h"
 #include "util/mem.h"
 #include "util/text.h"
 #include "util/units.h"
 
-/* A fall later than this is a step. */
-static const double LATEST_END = 0.18, SETTLED_WITHIN = 0.01, LONGEST_DECAY = 3, LINGERING = 5;
+extern const struct finding_kind slow_warmup_finding;
 
-bool shape_is_warmup(struct shape shape, size_t length)
+/* A fall that comes later in the visit than this part of it is a step. */
+static const double LATEST_END = 0.18;
+/* A decay has ended once it is within 1% of its level, or after 3 time constants, when 95% is gone.
+ */
+static const double SETTLED_WITHIN = 0.01, LONGEST_DECAY = 3;
+/* The number of calls for which the cost of a refresh may linger. */
+static const double LINGERING = 5;
+
+bool slow_warmup_is_shape(struct shape shape, size_t length)
 {
     return shape.kind == SHAPE_DECAY || shape.kind == SHAPE_RAMP ||
            (shape.kind == SHAPE_STEP && shape.size < 0 &&
             shape.place <= LATEST_END * (double)length);
 }
 
-void find_slow_warmup(struct search *search, struct subject *subject, struct shape shape)
+void slow_warmup_report(struct search *search, struct point_samples *samples, struct shape shape)
 {
     double end = shape.place, size = -shape.size;
-    int64_t refresh = subject->point->settings.refresh;
+    int64_t refresh = samples->point->settings.refresh;
 
     /* Such a visit starts with a refresh, whose cost may linger; that has its own finding. */
-    if (refresh >= (int64_t)subject->length ||
+    if (refresh >= (int64_t)samples->length ||
         (refresh > 1 && shape.place <= fmin((double)refresh, LINGERING)))
         return;
     if (shape.kind == SHAPE_DECAY)
@@ -32,14 +39,25 @@ void find_slow_warmup(struct search *search, struct subject *subject, struct sha
     search_add(
         search,
         (struct sighting){
-            FINDING_SLOW_WARMUP, subject->id, exp(size), end,
+            .kind = &slow_warmup_finding,
+            .point = samples->id,
+            .effect = exp(size),
+            .at = end,
             .what = text_format("the first samples are %s, and the time settles by sample %.0f",
                                 search_phrase(exp(size)), end),
             .advice =
                 text_format("Warm up for at least %s.",
-                            units_count(end * (double)MAX(subject->point->settings.ops_per_iter, 1),
+                            units_count(end * (double)MAX(samples->point->settings.ops_per_iter, 1),
                                         "more call"))});
     /* A first sample that lies on this curve is part of it. */
-    subject->first_explained =
-        subject->profile[0] - stats_median(subject->profile, subject->length) < 2 * size + 0.2;
+    samples->first_explained =
+        samples->profile[0] - stats_median(samples->profile, samples->length) < 2 * size + 0.2;
 }
+
+const struct finding_kind slow_warmup_finding = {
+    .name = "slow_warmup",
+    .manual = "The time falls at the start of a visit, within its first fifth or along a curve.",
+    .rank = RANK_PATTERN,
+    .picture = PICTURE_POSITION,
+    .find_in_point = shapes_find, /* which finds steps and drifts too */
+};

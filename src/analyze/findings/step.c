@@ -1,22 +1,28 @@
 /* step: the time changes level and stays there. */
 #include <math.h>
 
-#include "analyze/findings/findings.h"
+#include "analyze/findings/shapes.h"
 #include "util/text.h"
 
-void find_step(struct search *search, struct subject *subject, struct shape shape,
-               bool across_visits)
+extern const struct finding_kind step_finding;
+
+void step_report(struct search *search, struct point_samples *samples, struct shape shape,
+                 bool across_visits)
 {
     double at = across_visits ? 0 : shape.place;
 
     for (size_t i = 0; across_visits && (double)i < shape.place; i++)
-        at += (double)subject->entries.items[i].visit->count;
+        at += (double)samples->entries.items[i].visit->count;
     search_add(search,
                (struct sighting){
-                   FINDING_STEP, subject->id, exp(shape.size), at, .across_visits = across_visits,
+                   .kind = &step_finding,
+                   .point = samples->id,
+                   .effect = exp(shape.size),
+                   .at = at,
+                   .across_visits = across_visits,
                    .what = text_format("from sample %.0f %son, calls are %s", at,
                                        across_visits                ? "of the run "
-                                       : subject->entries.count > 1 ? "of each visit "
+                                       : samples->entries.count > 1 ? "of each visit "
                                                                     : "",
                                        search_phrase(exp(shape.size))),
                    .advice = across_visits ? "The machine changed meanwhile. Interleaved ratios "
@@ -24,3 +30,11 @@ void find_step(struct search *search, struct subject *subject, struct shape shap
                                            : "Look for what changes then: the clock rate, another "
                                              "program, or a cache or pool that fills."});
 }
+
+/* shapes_find looks for it. */
+const struct finding_kind step_finding = {
+    .name = "step",
+    .manual = "The level changes at one sample, within visits or across the run.",
+    .rank = RANK_PATTERN,
+    .picture = PICTURE_POSITION,
+};

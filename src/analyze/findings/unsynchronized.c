@@ -2,8 +2,10 @@
 #include <math.h>
 
 #include "analyze/compare.h"
-#include "analyze/findings/findings.h"
+#include "analyze/findings/kind.h"
 #include "util/text.h"
+
+extern const struct finding_kind unsynchronized_finding;
 
 /* The point that differs only in waiting after each sample. */
 static bool find_waiting_twin(struct search *search, size_t point, size_t *twin)
@@ -18,22 +20,32 @@ static bool find_waiting_twin(struct search *search, size_t point, size_t *twin)
     return lookup_find(&search->waiting, run_slice(run, point, axis), twin);
 }
 
-void find_unsynchronized(struct search *search, struct subject *subject)
+static void find_unsynchronized(struct search *search, struct point_samples *samples)
 {
     double ratio = NAN;
     size_t twin;
 
-    if (!compare_is_unsynchronized(subject->point, STATISTIC_MEDIAN))
+    if (!compare_is_unsynchronized(samples->point, STATISTIC_MEDIAN))
         return;
-    if (find_waiting_twin(search, subject->id, &twin))
-        ratio = subject->summary->median.value / search->analysis->summaries[twin].median.value;
-    subject->spread_explained = true;
+    if (find_waiting_twin(search, samples->id, &twin))
+        ratio = samples->summary->median.value / search->analysis->summaries[twin].median.value;
+    samples->spread_explained = true;
     search_add(search,
                (struct sighting){
-                   FINDING_UNSYNCHRONIZED, subject->id, ratio, NAN,
+                   .kind = &unsynchronized_finding,
+                   .point = samples->id,
+                   .effect = ratio,
+                   .at = NAN,
                    .what = text_format(
                        "the host did not wait for the device, so a sample may time the launch and "
                        "not the work%s",
                        isnan(ratio) ? "" : text_format("; it looks %s", search_phrase(ratio))),
                    .advice = "Use sync = each."});
 }
+
+const struct finding_kind unsynchronized_finding = {
+    .name = "unsynchronized",
+    .manual = "The host did not wait for the device.",
+    .rank = RANK_SPOILS_VERDICTS,
+    .find_in_point = find_unsynchronized,
+};

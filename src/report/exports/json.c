@@ -109,8 +109,8 @@ static json_t *finding_object(const struct finding *finding)
 
     for (size_t i = 0; i < finding->point_count; i++)
         json_array_append_new(points, json_integer((json_int_t)finding->points[i]));
-    return json_pack("{s:s, s:o, s:I, s:o, s:o, s:o}", "kind", finding_names[finding->kind],
-                     "points", points, "strongest", (json_int_t)finding->lead, "effect",
+    return json_pack("{s:s, s:o, s:I, s:o, s:o, s:o}", "kind", finding->kind, "points", points,
+                     "strongest", (json_int_t)finding->strongest, "effect",
                      json_of_number(finding->effect), "at", json_of_count(finding->at), "text",
                      json_of_string(finding->text));
 }

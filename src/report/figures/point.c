@@ -31,26 +31,23 @@ static void thin_out(struct series *series)
 
 static bool lies_in_a_visit(const struct finding *finding)
 {
-    return !finding->across_visits && !finding->minor &&
-           (finding->kind == FINDING_FIRST_CALL || finding->kind == FINDING_SLOW_WARMUP ||
-            finding->kind == FINDING_STEP || finding->kind == FINDING_DRIFT ||
-            finding->kind == FINDING_PERIODIC);
+    return !finding->across_visits && !finding->minor && finding->picture != PICTURE_NONE &&
+           finding->picture != PICTURE_DISTRIBUTION;
 }
 
-/* A drift is marked at the end where it has arrived. */
 static void mark_findings(struct chart *chart, const struct analysis *analysis, size_t point,
                           bool in_visit, bool in_run, size_t length)
 {
     for (size_t i = 0; i < analysis->finding_count; i++) {
         const struct finding *finding = &analysis->findings[i];
-        double at = finding->kind == FINDING_DRIFT ? (double)length - 1 : finding->at;
+        double at = finding->picture == PICTURE_END ? (double)length - 1 : finding->at;
 
-        if (finding->lead != point || isnan(at) ||
+        if (finding->strongest != point || isnan(at) ||
             !(lies_in_a_visit(finding) ? in_visit : in_run && finding->across_visits))
             continue;
         const char *label =
-            text_format("%zu. %s%s", i + 1, finding_names[finding->kind],
-                        finding->kind == FINDING_PERIODIC ? text_format(", every %.0f", at) : "");
+            text_format("%zu. %s%s", i + 1, finding->kind,
+                        finding->picture == PICTURE_PERIOD ? text_format(", every %.0f", at) : "");
         APPEND(chart->rules, chart->rule_count,
                (struct rule){true, at, 0, label, at > (double)length / 2});
     }
@@ -195,10 +192,11 @@ void figures_of_findings(const struct run *run, const struct analysis *analysis,
     for (size_t i = 0; i <= analysis->finding_count; i++) {
         const struct finding *finding = i < analysis->finding_count ? &analysis->findings[i] : NULL;
         /* A lone series is always worth seeing. */
-        bool wanted = finding ? lies_in_a_visit(finding) || finding->kind == FINDING_MODES ||
-                                    (finding->across_visits && !finding->minor)
-                              : run->point_count == 1 && !isnan(analysis->summaries->min);
-        size_t point = finding ? finding->lead : 0;
+        bool wanted = finding
+                          ? lies_in_a_visit(finding) || finding->picture == PICTURE_DISTRIBUTION ||
+                                (finding->across_visits && !finding->minor)
+                          : run->point_count == 1 && !isnan(analysis->summaries->min);
+        size_t point = finding ? finding->strongest : 0;
         bool by_visit = finding && lies_in_a_visit(finding) && count_visits(run, point) > 1;
         bool *done = by_visit ? &has_visit[point] : &has_samples[point];
 

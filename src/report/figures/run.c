@@ -97,10 +97,9 @@ static void mark_findings(const struct sheet *sheet, struct chart *chart, const 
         struct buffer label = {0};
 
         for (size_t i = 0; i < sheet->analysis->finding_count; i++) {
-            if (sheet->analysis->findings[i].lead == item->point) {
+            if (sheet->analysis->findings[i].strongest == item->point) {
                 buffer_separate(&label, ", ");
-                buffer_printf(&label, "%zu. %s", i + 1,
-                              finding_names[sheet->analysis->findings[i].kind]);
+                buffer_printf(&label, "%zu. %s", i + 1, sheet->analysis->findings[i].kind);
             }
         }
         if (label.length)

@@ -88,9 +88,9 @@ static void put_findings(const struct page *page)
 
     page->markup->heading(page->out, "Findings");
     for (size_t i = 0; i < page->analysis->finding_count; i++)
-        names_add(&lines, text_format("Finding %zu, %s: %s", i + 1,
-                                      finding_names[page->analysis->findings[i].kind],
-                                      page->analysis->findings[i].text));
+        names_add(&lines,
+                  text_format("Finding %zu, %s: %s", i + 1, page->analysis->findings[i].kind,
+                              page->analysis->findings[i].text));
     if (!lines.count)
         page->markup->paragraph(page->out, "No anomaly was found in the samples.");
     put_list(page, &lines);

@@ -126,9 +126,9 @@ void report_table(FILE *out, const struct run *run, const struct analysis *analy
         fputs(analysis->finding_count ? "\nFindings\n" : "\nNo anomaly was found in the samples.\n",
               out);
     for (size_t i = 0; i < analysis->finding_count; i++)
-        grid_paragraph(out, text_format("%2zu. ", i + 1),
-                       text_format("[%s] %s", finding_names[analysis->findings[i].kind],
-                                   analysis->findings[i].text));
+        grid_paragraph(
+            out, text_format("%2zu. ", i + 1),
+            text_format("[%s] %s", analysis->findings[i].kind, analysis->findings[i].text));
     for (size_t i = 0; i < analysis->refresh_cost_count; i++)
         print_refresh_cost(out, &analysis->refresh_costs[i]);
     if (run->state.explained)

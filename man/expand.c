@@ -1,7 +1,9 @@
-/* Copies convexp.exp.5.in from standard input, writing the key table in place of @KEYS@. */
+/* Copies a manual page from standard input. In place of a line such as @KEYS@ it writes that list
+ * from the program's own tables, so that each item is described in one place. */
 #include <ctype.h>
 #include <string.h>
 
+#include "analyze/findings/findings.h"
 #include "spec/keys.h"
 #include "util/text.h"
 
@@ -43,18 +45,36 @@ static void put_key(const struct key *key)
     printf(".br\nExample:\n\\fI%s = %s\\fP\n", key->name, key->example);
 }
 
+static void put_keys(void)
+{
+    for (const struct key *key = keys; key < keys + key_count; key++) {
+        if (key == keys || key->group != key[-1].group)
+            printf(".SS The %s keys\n", key_group_names[key->group]);
+        put_key(key);
+    }
+}
+
+static void put_item(const char *name, const char *text)
+{
+    printf(".TP\n.B %s\n", name);
+    put_text(text);
+}
+
+static void put_findings(void)
+{
+    for (const struct finding_kind *const *kind = finding_kinds; *kind; kind++)
+        put_item((*kind)->name, (*kind)->manual);
+}
+
 int main(void)
 {
     for (char line[512]; fgets(line, sizeof line, stdin);) {
-        if (!text_starts_with(line, "@KEYS@")) {
+        if (text_equal(line, "@KEYS@\n"))
+            put_keys();
+        else if (text_equal(line, "@FINDINGS@\n"))
+            put_findings();
+        else
             fputs(line, stdout);
-            continue;
-        }
-        for (const struct key *key = keys; key < keys + key_count; key++) {
-            if (key == keys || key->group != key[-1].group)
-                printf(".SS The %s keys\n", key_group_names[key->group]);
-            put_key(key);
-        }
     }
     return fflush(stdout) != 0;
 }
