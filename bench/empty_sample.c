@@ -14,8 +14,8 @@ static int nothing(struct backend *backend, struct error *err)
 
 static int plan_nothing(struct backend *backend, struct problem *problem, struct error *err)
 {
-    for (size_t i = 0; i < problem->slot_count; i++)
-        problem->slots[i] = (struct slot){.use = USE_NONE};
+    for (size_t i = 0; i < problem->tensor_count; i++)
+        problem->tensors[i] = (struct tensor){.use = USE_WORKSPACE};
     return nothing(backend, err);
 }
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "analyze/findings/findings.h"
-#include "spec/keys.h"
+#include "spec/key_help.h"
 #include "util/text.h"
 
 enum { SOURCE_WIDTH = 76 };
@@ -37,7 +37,7 @@ static void put_key(const struct key *key)
     put_text(text_format("%c%s.", toupper((unsigned char)*key->summary), key->summary + 1));
     if (key->manual)
         put_text(key->manual);
-    if (key_belongs_to_process(key))
+    if (key->home == HOME_PROCESS)
         put_text("Each value runs in a worker process of its own.");
     puts(".br");
     put_text(text_format("Values: %s. Default: %s.", key_allowed(key),
@@ -47,8 +47,8 @@ static void put_key(const struct key *key)
 
 static void put_keys(void)
 {
-    for (const struct key *key = keys; key < keys + key_count; key++) {
-        if (key == keys || key->group != key[-1].group)
+    EACH_KEY (key) {
+        if (key == keys_all() || key->group != key[-1].group)
             printf(".SS The %s keys\n", key_group_names[key->group]);
         put_key(key);
     }

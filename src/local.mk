@@ -13,21 +13,23 @@ src_libcommon_a_SOURCES = \
 	src/util/rows.c src/util/rows.h src/util/text.c src/util/text.h src/util/units.c \
 	src/util/units.h \
 	src/model/changes.c src/model/changes.h src/model/estimate.c src/model/estimate.h \
-	src/model/evidence.h src/model/field.c src/model/field.h src/model/inquiry.c \
-	src/model/inquiry.h src/model/layer.c src/model/layer.h src/model/result.c \
+	src/model/evidence.h src/model/field.c src/model/field.h src/model/first_release.c \
+	src/model/first_release.h src/model/inquiry.c src/model/inquiry.h src/model/key_table.c \
+	src/model/keys.c src/model/keys.h src/model/layer.c src/model/layer.h src/model/result.c \
 	src/model/result.h src/model/run.c src/model/run.h src/model/settings.c \
-	src/model/settings.h src/model/settings_text.c src/model/settings_text.h src/model/visit.c \
-	src/model/visit.h \
+	src/model/settings.h src/model/settings_text.c src/model/settings_text.h \
+	src/model/tensors.c src/model/tensors.h src/model/visit.c src/model/visit.h \
+	src/model/operations/convolution.c src/model/operations/convolution.h \
 	src/wire/channel.c src/wire/channel.h src/wire/message.c src/wire/message.h \
 	src/wire/record.c src/wire/record.h
 
 src_libworker_a_SOURCES = \
 	src/worker/backend.h src/worker/buffer_pool.c src/worker/buffer_pool.h \
-	src/worker/contents.c src/worker/contents.h src/worker/fill.c src/worker/fill.h \
-	src/worker/generate.h src/worker/host.c src/worker/host.h src/worker/loop.c \
-	src/worker/loop.h src/worker/nvml.c src/worker/nvml.h src/worker/problem.c \
-	src/worker/problem.h src/worker/reference.c src/worker/reference.h src/worker/serve.c \
-	src/worker/tensors.c src/worker/tensors.h src/worker/verify.c src/worker/verify.h
+	src/worker/buffers.c src/worker/buffers.h src/worker/contents.c src/worker/contents.h \
+	src/worker/fill.c src/worker/fill.h src/worker/generate.h src/worker/host.c \
+	src/worker/host.h src/worker/loop.c src/worker/loop.h src/worker/nvml.c src/worker/nvml.h \
+	src/worker/problem.c src/worker/problem.h src/worker/serve.c src/worker/verify.c \
+	src/worker/verify.h
 
 src_libsupervisor_a_SOURCES = \
 	src/stats/describe.c src/stats/describe.h src/stats/interval.c src/stats/interval.h \
@@ -37,8 +39,9 @@ src_libsupervisor_a_SOURCES = \
 	src/spec/assemble.c src/spec/assemble.h src/spec/baseline.c src/spec/baseline.h \
 	src/spec/binding.c src/spec/binding.h src/spec/document.c src/spec/document.h \
 	src/spec/expand.c src/spec/expand.h src/spec/formula.c src/spec/formula.h \
-	src/spec/imported.c src/spec/imported.h src/spec/keys.c src/spec/keys.h src/spec/starter.c \
-	src/spec/starter.h src/spec/value.c src/spec/value.h src/spec/variant.c src/spec/variant.h \
+	src/spec/imported.c src/spec/imported.h src/spec/key_help.c src/spec/key_help.h \
+	src/spec/starter.c src/spec/starter.h src/spec/value.c src/spec/value.h src/spec/variant.c \
+	src/spec/variant.h \
 	src/spec/shapes/benchdnn.c src/spec/shapes/list.h src/spec/shapes/shapes.c \
 	src/spec/shapes/shapes.h src/spec/shapes/table.c src/spec/shapes/verbose.c \
 	src/run/child.c src/run/child.h src/run/machine.c src/run/machine.h src/run/replicate.c \

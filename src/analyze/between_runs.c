@@ -30,14 +30,15 @@ static void list_settings(const struct point *point, struct facts *keys)
 {
     if (!point_has_shape(point))
         return;
-    written_settings(&point->settings, keys);
+    settings_as_keys(&point->settings, keys);
     facts_set(keys, "algorithm", point->settings.algorithm);
-    facts_set(keys, "warmup", "");
-    facts_set(keys, "iterations", "");
-    for (size_t i = 0; i < point->settings.layer_count; i++)
-        for (const struct field *field = layer_fields; field[1].name; field++)
-            facts_set(keys, i ? text_format("%zu.%s", i + 1, field->name) : field->name,
-                      field_text(field, &point->settings.layers[i]));
+    EACH_KEY (key) {
+        if (key->flags & KEY_PLANNED)
+            facts_set(keys, key->name, "");
+        for (size_t i = 0; key->home == HOME_LAYER && i < point->settings.layer_count; i++)
+            facts_set(keys, i ? text_format("%zu.%s", i + 1, key->name) : key->name,
+                      key_text(key, &point->settings.layers[i]));
+    }
 }
 
 static const char *match_key(const struct run *run, size_t point, enum key_kind kind)

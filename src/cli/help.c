@@ -1,7 +1,7 @@
 /* --help, from the tables of commands, options and keys. */
 #include "cli/cli.h"
 #include "report/text/grid.h"
-#include "spec/keys.h"
+#include "spec/key_help.h"
 #include "util/text.h"
 
 static void print_options(FILE *out)
@@ -30,8 +30,8 @@ static void print_keys(FILE *out)
     fputs("\nAn experiment file has lines of KEY = VALUE. A list (1, 2, 5) or a range (1..200) "
           "makes an axis.\n",
           out);
-    for (const struct key *key = keys; key < keys + key_count; key++) {
-        if (key == keys || key->group != key[-1].group)
+    EACH_KEY (key) {
+        if (key == keys_all() || key->group != key[-1].group)
             fprintf(out, "\nThe %s keys:\n", key_group_names[key->group]);
         grid_paragraph(out, text_format("  %-17s", key->name),
                        text_format("%s [%s%s%s]", key->summary, key_allowed(key),

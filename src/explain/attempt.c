@@ -49,10 +49,10 @@ static void apply(struct settings *settings, const char *words)
         const char *value = strchr(changes.items[i], '=') + 1;
         const char *key = text_slice(changes.items[i], (size_t)(value - 1 - changes.items[i]));
 
-        if (field_find(process_fields, key))
-            field_assign(field_find(process_fields, key), &settings->process, value);
+        if (field_find(key_fields(HOME_PROCESS), key))
+            field_assign(field_find(key_fields(HOME_PROCESS), key), &settings->process, value);
         else
-            field_assign(field_find(settings_fields, key), settings, value);
+            field_assign(field_find(key_fields(HOME_SETTINGS), key), settings, value);
         for (size_t layer = 0; text_equal(key, "algorithm") && layer < settings->layer_count;
              layer++)
             settings->layers[layer].algorithm =
@@ -68,8 +68,8 @@ static void list_changes(const struct settings *before, const struct settings *a
 {
     struct facts old = {0}, new = {0};
 
-    written_settings(before, &old);
-    written_settings(after, &new);
+    settings_as_keys(before, &old);
+    settings_as_keys(after, &new);
     for (const struct fact *key = new.items; key < new.items + new.count; key++)
         if (!text_equal(facts_get(&old, key->name), key->value))
             names_include(changes, text_format("%s=%s", key->name, key->value));
@@ -83,7 +83,7 @@ static bool are_identical(const struct settings *a, const struct settings *b)
 
     list_changes(a, b, &changes);
     list_changes(b, a, &changes);
-    bool identical = !changes.count && written_layers(a) == written_layers(b);
+    bool identical = !changes.count && settings_layer_lines(a) == settings_layer_lines(b);
     names_free(&changes);
     return identical;
 }
@@ -147,12 +147,7 @@ static void shrink_layers(struct settings *settings, int64_t batch)
     for (struct layer *layer = settings->layers; layer < settings->layers + settings->layer_count;
          layer++) {
         layer->input.at[0] = batch;
-        layer->input.at[1] = layer->filters = layer->groups = 1;
-        for (int i = 0; i < layer->kernel.count; i++) {
-            layer->input.at[2 + i] = layer->kernel.at[i] = TINY_SIZE;
-            layer->stride.at[i] = layer->dilation.at[i] = layer->padding.at[i] =
-                layer->padding_end.at[i] = 1;
-        }
+        layer_operation(layer)->make_tiny(layer);
     }
     apply(settings, "data=normal weights=xavier algorithm=heuristic");
 }

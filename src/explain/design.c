@@ -132,12 +132,13 @@ double design_cost(const struct design *design)
         size_t known = workers.count;
 
         /* Compiled code is made again for each layer and layout. */
-        names_include(
-            &workers,
-            text_format("%s %s", fields_identity(process_fields, &settings->process),
-                        settings->mode == MODE_COMPILE
-                            ? text_format("%s %s", written_layers(settings), settings->algorithm)
-                            : ""));
+        names_include(&workers,
+                      text_format("%s %s",
+                                  fields_identity(key_fields(HOME_PROCESS), &settings->process),
+                                  settings->mode == MODE_COMPILE
+                                      ? text_format("%s %s", settings_layer_lines(settings),
+                                                    settings->algorithm)
+                                      : ""));
         if ((isolated || workers.count > known) &&
             text_equal(settings->process.backend, entry->side->settings->process.backend))
             cost += entry->side->evidence.per_process;
@@ -222,7 +223,7 @@ const char *design_text(const struct design *design, const struct method *method
     struct buffer text = {0};
 
     for (size_t i = 0; i < count; i++)
-        written_settings(&entries[i].settings, &keys[i]);
+        settings_as_keys(&entries[i].settings, &keys[i]);
     buffer_printf(&text,
                   "# A control experiment, written by convexp explain. It runs like any "
                   "other.\ntitle = A control for: %s\n",
@@ -234,7 +235,7 @@ const char *design_text(const struct design *design, const struct method *method
     for (size_t i = 0; i < count; i++) {
         buffer_printf(&text, "\n[case %s]\n", entries[i].name);
         add_keys(&text, keys, count, i, false);
-        buffer_printf(&text, "%s", written_layers(&entries[i].settings));
+        buffer_printf(&text, "%s", settings_layer_lines(&entries[i].settings));
     }
     for (size_t i = 0; i < count; i++)
         facts_free(&keys[i]);

@@ -67,13 +67,34 @@ bool field_assign(const struct field *field, void *record, const char *text)
     return false;
 }
 
+bool field_is_default(const struct field *field, const void *record)
+{
+    if (field->type != FIELD_DIMS)
+        return text_equal(field_text(field, record), field_text(field, field->defaults));
+    /* The default of a list of sizes is one number, which serves every dimension. */
+    const struct dims *sizes = &FIELD_AT(const struct dims, field, record);
+    for (int i = 0; i < sizes->count; i++)
+        if (sizes->at[i] != FIELD_AT(const struct dims, field, field->defaults).at[0])
+            return false;
+    return true;
+}
+
+bool field_is_implied(const struct field *field, const void *record)
+{
+    return field->optional && field_is_default(field, record);
+}
+
+/* Stored runs and remembered searches hold digests of this text, so its form must never change. */
 const char *fields_identity(const struct field *fields, const void *record)
 {
     struct buffer identity = {0};
 
     for (; fields->name; fields++) {
+        if (field_is_implied(fields, record))
+            continue;
         const char *text = field_text(fields, record);
-
+        if (fields->optional)
+            buffer_printf(&identity, "%s=", fields->name);
         buffer_printf(&identity, "%s;", text ? text : "");
     }
     return buffer_finish(&identity);

@@ -21,16 +21,18 @@ struct field {
     enum field_type type;
     size_t offset;
     const char *const *choices;
+    /* The last two are for a key's field. `defaults` is a record that holds its default. A key that
+     * came after the first release is `optional`: it is sent and hashed only where it differs. */
+    const void *defaults;
+    bool optional;
 };
 
-#define FIELD(record, member, kind)                                                                \
-    {                                                                                              \
-#member, FIELD_##kind, offsetof(struct record, member), NULL                               \
-    }
-#define CHOICE(record, member, names)                                                              \
-    {                                                                                              \
-#member, FIELD_CHOICE, offsetof(struct record, member), names                              \
-    }
+/* clang-format off */
+#define FIELD(record, member, kind) \
+    {.name = #member, .type = FIELD_##kind, .offset = offsetof(struct record, member)}
+#define CHOICE(record, member, names) \
+    {.name = #member, .type = FIELD_CHOICE, .offset = offsetof(struct record, member), .choices = (names)}
+/* clang-format on */
 
 #define FIELD_AT(type, field, record) (*(type *)((char *)(record) + (field)->offset))
 
@@ -39,6 +41,10 @@ const struct field *field_find(const struct field *fields, const char *name);
 const char *field_text(const struct field *field, const void *record);
 /* The inverse of field_text; false if the text is no value of this field. */
 bool field_assign(const struct field *field, void *record, const char *text);
+/* Only for a field that has `defaults`. */
+bool field_is_default(const struct field *field, const void *record);
+/* Whether it is optional and has its default, so that a message or an identity leaves it out. */
+bool field_is_implied(const struct field *field, const void *record);
 /* An interned string that is the same for two records exactly when all their fields are. */
 const char *fields_identity(const struct field *fields, const void *record);
 

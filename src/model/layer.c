@@ -1,104 +1,122 @@
 #include "model/layer.h"
 
 #include <inttypes.h>
+#include <math.h>
 
-const struct field layer_fields[] = {
-    FIELD(layer, input, DIMS),
-    FIELD(layer, filters, INT),
-    FIELD(layer, groups, INT),
-    FIELD(layer, kernel, DIMS),
-    FIELD(layer, stride, DIMS),
-    FIELD(layer, dilation, DIMS),
-    FIELD(layer, padding, DIMS),
-    FIELD(layer, padding_end, DIMS),
-    FIELD(layer, bias, BOOL),
-    FIELD(layer, algorithm, TEXT),
-    {0},
-};
+#include "util/text.h"
 
-static int64_t kernel_extent(const struct layer *layer, int i)
+#define ADDRESS_OF(name) &name##_operation,
+const struct operation *const all_operations[] = {EACH_OPERATION(ADDRESS_OF) NULL};
+
+const char *const role_names[] = {"input", "weights", "bias", "output", NULL};
+
+struct layer layer_default(void)
 {
-    return (layer->kernel.at[i] - 1) * layer->dilation.at[i] + 1;
+    return *(const struct layer *)key_defaults(HOME_LAYER);
 }
 
-static int64_t padded_size(const struct layer *layer, int i)
+void layer_spread_defaults(struct layer *layer)
 {
-    return layer->input.at[2 + i] + layer->padding.at[i] + layer->padding_end.at[i];
+    for (const struct field *field = key_fields(HOME_LAYER); field->name; field++) {
+        if (field->type != FIELD_DIMS || !field_is_implied(field, layer))
+            continue;
+        struct dims *sizes = &FIELD_AT(struct dims, field, layer);
+        while (sizes->count && sizes->count < layer->input.count - 2)
+            sizes->at[sizes->count++] = sizes->at[0];
+    }
 }
 
-/* With every size below 2^31, the arithmetic above cannot overflow. */
-static int check_sizes(const char *name, const struct dims *sizes, int count, int64_t least,
-                       struct error *err)
+const struct operation *layer_operation(const struct layer *layer)
+{
+    const struct operation *chosen = all_operations[0];
+
+    for (const struct operation *const *operation = all_operations + 1; *operation; operation++)
+        if ((*operation)->chooses(layer))
+            chosen = *operation;
+    return chosen;
+}
+
+bool operation_takes(const struct operation *operation, const struct key *key)
+{
+    for (; operation; operation = operation->extends)
+        for (const struct key *own = operation->keys; own->name; own++)
+            if (own->field.offset == key->field.offset)
+                return key->home == HOME_LAYER;
+    return false;
+}
+
+static int check_sizes(const char *name, const struct dims *sizes, int count, double least,
+                       double most, struct error *err)
 {
     if (sizes->count != count)
         return error_set(err, CX_EUNSUPPORTED, "%s %s has %d dimensions, but the input is %dD",
                          name, dims_text(sizes), sizes->count, count);
     for (int i = 0; i < count; i++)
-        if (sizes->at[i] < least || sizes->at[i] > LAYER_SIZE_MAX)
-            return error_set(err, CX_EUNSUPPORTED, "%s %s is outside %" PRId64 "..%d", name,
-                             dims_text(sizes), least, LAYER_SIZE_MAX);
+        if ((double)sizes->at[i] < least || (double)sizes->at[i] > most)
+            return error_set(err, CX_EUNSUPPORTED, "%s %s is outside %.0f..%.0f", name,
+                             dims_text(sizes), least, most);
     return CX_OK;
 }
 
-int layer_check(const struct layer *layer, struct error *err)
+static int refuse_foreign_key(const struct operation *own, const struct key *key, struct error *err)
 {
-    int rank = layer->input.count - 2;
+    const struct operation *const *taker = all_operations;
 
+    while (!operation_takes(*taker, key))
+        taker++;
+    return error_set(err, CX_EUNSUPPORTED, "%s belongs to a %s, and this layer is a %s", key->name,
+                     (*taker)->name, own->name);
+}
+
+static int check_key(const struct layer *layer, const struct operation *operation,
+                     const struct key *key, struct error *err)
+{
+    const struct field *field = &key->field;
+
+    if (key->type == KEY_SHAPE)
+        return check_sizes(key->name, &layer->input, layer->input.count, key->least, key->most,
+                           err);
+    if (!operation_takes(operation, key))
+        return field_is_default(field, layer) ? CX_OK : refuse_foreign_key(operation, key, err);
+    if (field->type == FIELD_DIMS)
+        return check_sizes(key->name, &FIELD_AT(const struct dims, field, layer),
+                           layer->input.count - 2, key->least, key->most, err);
+    if (field->type == FIELD_INT)
+        return check_sizes(
+            key->name, &(struct dims){.count = 1, .at = {FIELD_AT(const int64_t, field, layer)}}, 1,
+            key->least, key->most, err);
+    return CX_OK;
+}
+
+int layer_check(const struct layer *layer, const char **faulty_key, struct error *err)
+{
+    const struct operation *operation = layer_operation(layer);
+    int rank = layer->input.count - 2;
+    const char *ignored;
+
+    faulty_key = faulty_key ? faulty_key : &ignored;
+    *faulty_key = "input";
     if (rank < 1 || rank > SPATIAL_MAX)
         return error_set(err, CX_EUNSUPPORTED, "the input needs 3, 4 or 5 dimensions");
-    TRY(check_sizes("input", &layer->input, rank + 2, 1, err));
-    TRY(check_sizes("filters", &(struct dims){1, {layer->filters}}, 1, 1, err));
-    TRY(check_sizes("groups", &(struct dims){1, {layer->groups}}, 1, 1, err));
-    TRY(check_sizes("kernel", &layer->kernel, rank, 1, err));
-    TRY(check_sizes("stride", &layer->stride, rank, 1, err));
-    TRY(check_sizes("dilation", &layer->dilation, rank, 1, err));
-    TRY(check_sizes("padding", &layer->padding, rank, 0, err));
-    TRY(check_sizes("padding_end", &layer->padding_end, rank, 0, err));
-    if (layer->input.at[1] % layer->groups || layer->filters % layer->groups)
-        return error_set(err, CX_EUNSUPPORTED,
-                         "groups (%" PRId64 ") must divide channels (%" PRId64
-                         ") and filters (%" PRId64 ")",
-                         layer->groups, layer->input.at[1], layer->filters);
-    for (int i = 0; i < rank; i++)
-        if (kernel_extent(layer, i) > padded_size(layer, i))
-            return error_set(err, CX_EUNSUPPORTED,
-                             "the kernel spans %" PRId64 ", but the padded input only %" PRId64,
-                             kernel_extent(layer, i), padded_size(layer, i));
-    return CX_OK;
-}
-
-struct dims layer_output(const struct layer *layer)
-{
-    struct dims output = {layer->input.count, {layer->input.at[0], layer->filters}};
-
-    for (int i = 0; i < layer->kernel.count; i++)
-        output.at[2 + i] =
-            (padded_size(layer, i) - kernel_extent(layer, i)) / layer->stride.at[i] + 1;
-    return output;
-}
-
-struct dims layer_weights(const struct layer *layer)
-{
-    struct dims weights = {layer->input.count,
-                           {layer->filters, layer->input.at[1] / layer->groups}};
-
-    for (int i = 0; i < layer->kernel.count; i++)
-        weights.at[2 + i] = layer->kernel.at[i];
-    return weights;
+    EACH_KEY (key) {
+        *faulty_key = key->name;
+        if (key->home == HOME_LAYER)
+            TRY(check_key(layer, operation, key, err));
+    }
+    return operation->check(layer, faulty_key, err);
 }
 
 struct dims layer_shape(const struct layer *layer, enum role role)
 {
-    if (role == ROLE_BIAS)
-        return (struct dims){1, {layer->filters}};
-    return role == ROLE_INPUT     ? layer->input
-           : role == ROLE_WEIGHTS ? layer_weights(layer)
-                                  : layer_output(layer);
+    struct dims shapes[ROLE_COUNT] = {0};
+
+    layer_operation(layer)->list_tensors(layer, shapes);
+    return shapes[role];
 }
 
 double layer_multiply_adds(const struct layer *layer)
 {
-    struct dims output = layer_output(layer), weights = layer_weights(layer);
+    const struct operation *operation = layer_operation(layer);
 
-    return dims_product(&output) * (dims_product(&weights) / (double)layer->filters);
+    return operation->multiply_adds ? operation->multiply_adds(layer) : NAN;
 }

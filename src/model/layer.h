@@ -1,21 +1,26 @@
-/* One convolution's geometry, with PyTorch's meanings: dilation 1 is dense. */
+/* A layer is one operation on one input. What differs between operations is in a struct operation,
+ * and each has a file in operations/. Sizes have PyTorch's meanings, so dilation 1 is dense. */
 #ifndef CX_MODEL_LAYER_H
 #define CX_MODEL_LAYER_H
 
-#include "model/field.h"
-#include "util/dims.h"
+#include "model/keys.h"
 #include "util/error.h"
+#include "util/names.h"
 
 enum { LAYERS_MAX = 64, SPATIAL_MAX = 3 };
+/* With every size below 2^31, products of two sizes cannot overflow. */
 #define LAYER_SIZE_MAX INT32_MAX
 
-enum role { ROLE_INPUT, ROLE_WEIGHTS, ROLE_BIAS, ROLE_OUTPUT, ROLE_COUNT };
+/* X(NAME) for each `const struct operation NAME_operation`. A layer is the last one that chooses
+ * it. */
+#define EACH_OPERATION(X) X(convolution)
 
+/* The keys of every operation. Those that a layer's own does not take keep their defaults. */
 struct layer {
     struct dims input; /* batch, channels, then one to three sizes */
     int64_t filters;
     int64_t groups;
-    struct dims kernel; /* this and the next four have one entry for each of those sizes */
+    struct dims kernel; /* this and the other lists have one entry for each of those sizes */
     struct dims stride;
     struct dims dilation;
     struct dims padding;
@@ -24,16 +29,63 @@ struct layer {
     const char *algorithm; /* the library's name for it; NULL lets its heuristic choose */
 };
 
-extern const struct field layer_fields[];
+enum role { ROLE_INPUT, ROLE_WEIGHTS, ROLE_BIAS, ROLE_OUTPUT, ROLE_COUNT };
+extern const char *const role_names[];
 
-/* CX_EUNSUPPORTED, with the reason, for a shape that no library could compute. The functions
- * below need a layer that passes. */
-int layer_check(const struct layer *layer, struct error *err);
+/* One element of a result, computed in float64. */
+struct reference_sum {
+    double value;
+    double terms;
+    double squares;   /* of the terms: rounding errors grow with its root */
+    double flushable; /* the size of the terms that flushing subnormals to zero would lose */
+};
 
-struct dims layer_output(const struct layer *layer);
-/* filters, channels per group, then the kernel. */
-struct dims layer_weights(const struct layer *layer);
+struct operation {
+    const char *name;
+    const struct key *keys;          /* the rows that it brings; they end with a NULL name */
+    const struct operation *extends; /* whose keys it takes too; may be NULL */
+    /* It may look only at switches and choices. NULL for the first operation, the default. */
+    bool (*chooses)(const struct layer *);
+    /* Each key is within its own range by now. A failure names the key that is likeliest at fault.
+     */
+    int (*check)(const struct layer *, const char **faulty_key, struct error *);
+    /* Sets the shape of each tensor that the layer has, and leaves the others empty. */
+    void (*list_tensors)(const struct layer *, struct dims shapes[ROLE_COUNT]);
+
+    /* The rest may be NULL. */
+    /* Works out the sizes that a file gave as `words`, such as padding = same, or left unset. */
+    void (*complete)(struct layer *, const struct facts *words);
+    double (*multiply_adds)(const struct layer *);
+    /* Element `index` of the output, or for any other role of that tensor's gradient. `tensors` are
+     * what it is computed from, in logical order: for a gradient, the output's place holds the
+     * output's gradient. */
+    struct reference_sum (*reference)(const struct layer *, const float *const tensors[ROLE_COUNT],
+                                      enum role, size_t index);
+    /* Makes it a layer of the same kind with next to no work, whose output has its input's shape.
+     */
+    void (*make_tiny)(struct layer *);
+    /* What follows the input's shape in the name of a layer that was given none. */
+    const char *(*label)(const struct layer *);
+};
+
+#define DECLARE_OPERATION(name) extern const struct operation name##_operation;
+EACH_OPERATION(DECLARE_OPERATION)
+extern const struct operation *const all_operations[]; /* ends with NULL */
+
+struct layer layer_default(void);
+/* A default is one number. This repeats it for each dimension, once the layer has its input. */
+void layer_spread_defaults(struct layer *layer);
+const struct operation *layer_operation(const struct layer *layer);
+/* Whether the key is the operation's own, or one of an operation that it extends. */
+bool operation_takes(const struct operation *operation, const struct key *key);
+
+/* CX_EUNSUPPORTED, with the reason, for a layer that no library could compute. `faulty_key` may be
+ * NULL. The functions below need a layer that passes. */
+int layer_check(const struct layer *layer, const char **faulty_key, struct error *err);
+
+/* Empty for a tensor that the layer lacks. */
 struct dims layer_shape(const struct layer *layer, enum role role);
+/* NaN where the operation does not know. */
 double layer_multiply_adds(const struct layer *layer);
 
 #endif

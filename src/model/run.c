@@ -9,25 +9,6 @@
 const char *const statistic_names[] = {"auto", "median", "mean", "first", NULL};
 const char *const status_names[] = {"pending", "ok", "unsupported", "failed", "timeout", NULL};
 const char *const ending_names[] = {"unfinished", "count", "precision", "budget", "limit", NULL};
-static const char *const orders[] = {"shuffled", "sequential", NULL};
-static const char *const isolations[] = {"auto", "no", "yes", NULL};
-
-const struct field method_fields[] = {
-    FIELD(method, title, TEXT),
-    FIELD(method, baseline, TEXT),
-    FIELD(method, seed, INT),
-    FIELD(method, replicates, INT),
-    FIELD(method, rounds, INT),
-    FIELD(method, precision, REAL),
-    FIELD(method, budget, REAL),
-    FIELD(method, timeout, REAL),
-    CHOICE(method, order, orders),
-    CHOICE(method, isolate, isolations),
-    CHOICE(method, statistic, statistic_names),
-    FIELD(method, threshold, REAL),
-    FIELD(method, confidence, REAL),
-    {0},
-};
 
 const struct field provenance_fields[] = {
     FIELD(provenance, path, TEXT),
@@ -266,7 +247,7 @@ bool point_has_shape(const struct point *point)
     struct error ignored;
 
     for (size_t i = 0; i < point->settings.layer_count; i++)
-        if (layer_check(&point->settings.layers[i], &ignored) != CX_OK)
+        if (layer_check(&point->settings.layers[i], NULL, &ignored) != CX_OK)
             return false;
     return point->settings.layer_count > 0;
 }

@@ -104,7 +104,6 @@ struct run {
     struct inquiry inquiry;
 };
 
-extern const struct field method_fields[];
 extern const struct field provenance_fields[];
 extern const struct field run_state_fields[];
 extern const struct field point_fields[];

@@ -8,65 +8,16 @@
 const char *const source_names[] = {"normal",   "uniform",   "zeros",  "ones",
                                     "imagenet", "subnormal", "xavier", NULL};
 
-static const char *const directions[] = {"forward", "backward_data", "backward_weights", NULL};
-static const char *const dtypes[] = {"f32", "f16", "bf16", NULL};
-static const char *const layouts[] = {"nchw", "nhwc", "any", NULL};
-static const char *const reorders[] = {"no", "data", "weights", "all", NULL};
-static const char *const modes[] = {"eager", "compile", NULL};
-static const char *const targets[] = {"both", "input", "weights", NULL};
-static const char *const refresh_modes[] = {"allocate", "fill",  "rewrite", "rotate",
-                                            "decoy",    "pause", NULL};
-static const char *const allocators[] = {"auto", "pool", "system", NULL};
-static const char *const flushes[] = {"none", "data", "all", NULL};
-static const char *const syncs[] = {"each", "end", "none", NULL};
-static const char *const timers[] = {"auto", "host", "event", "gated", "graph", "profiler", NULL};
-static const char *const idle_modes[] = {"sleep", "spin", NULL};
-static const char *const outputs[] = {"reuse", "allocate", NULL};
-static const char *const setups[] = {"once", "each", NULL};
-
-const struct field process_fields[] = {
-    FIELD(process, backend, TEXT), FIELD(process, device, TEXT),
-    FIELD(process, threads, INT),  FIELD(process, pin, BOOL),
-    FIELD(process, isa, TEXT),     FIELD(process, ftz, BOOL),
-    FIELD(process, env, TEXT),     {0},
-};
-
-const struct field settings_fields[] = {
-    CHOICE(settings, direction, directions),
-    CHOICE(settings, dtype, dtypes),
-    CHOICE(settings, layout, layouts),
-    CHOICE(settings, reorder, reorders),
-    FIELD(settings, algorithm, TEXT),
-    FIELD(settings, tf32, BOOL),
-    FIELD(settings, deterministic, BOOL),
-    FIELD(settings, workspace_limit, INT),
-    CHOICE(settings, mode, modes),
-    FIELD(settings, grad, BOOL),
-    FIELD(settings, data, TEXT),
-    FIELD(settings, weights, TEXT),
-    FIELD(settings, refresh, INT),
-    CHOICE(settings, refresh_target, targets),
-    CHOICE(settings, refresh_mode, refresh_modes),
-    CHOICE(settings, allocator, allocators),
-    FIELD(settings, warmup, INT),
-    FIELD(settings, warmup_time, REAL),
-    FIELD(settings, iterations, INT),
-    FIELD(settings, ops_per_iter, INT),
-    CHOICE(settings, flush, flushes),
-    CHOICE(settings, sync, syncs),
-    CHOICE(settings, timer, timers),
-    FIELD(settings, idle, REAL),
-    CHOICE(settings, idle_mode, idle_modes),
-    CHOICE(settings, output, outputs),
-    CHOICE(settings, setup, setups),
-    {0},
-};
-
 enum source source_named(const char *text)
 {
     int found = text_find(source_names, text);
 
     return found < 0 ? SOURCE_FILE : (enum source)found;
+}
+
+struct settings settings_default(void)
+{
+    return *(const struct settings *)key_defaults(HOME_SETTINGS);
 }
 
 struct settings settings_copy(const struct settings *settings)
@@ -93,10 +44,11 @@ const char *settings_identity(const struct settings *settings)
 {
     struct buffer identity = {0};
 
-    buffer_printf(&identity, "%s%s", fields_identity(process_fields, &settings->process),
-                  fields_identity(settings_fields, settings));
+    buffer_printf(&identity, "%s%s", fields_identity(key_fields(HOME_PROCESS), &settings->process),
+                  fields_identity(key_fields(HOME_SETTINGS), settings));
     for (size_t i = 0; i < settings->layer_count; i++)
-        buffer_printf(&identity, "%s", fields_identity(layer_fields, &settings->layers[i]));
+        buffer_printf(&identity, "%s",
+                      fields_identity(key_fields(HOME_LAYER), &settings->layers[i]));
     return buffer_finish(&identity);
 }
 
@@ -129,11 +81,11 @@ static int check_layers(const struct settings *settings, struct error *err)
     for (size_t i = 0; i < settings->layer_count; i++) {
         const struct layer *layer = &settings->layers[i];
 
-        if (layer_check(layer, err) != CX_OK)
+        if (layer_check(layer, NULL, err) != CX_OK)
             return settings->layer_count == 1
                        ? CX_EUNSUPPORTED
                        : error_set(err, CX_EUNSUPPORTED, "layer %zu: %s", i + 1, err->message);
-        struct dims expected = i ? layer_output(layer - 1) : layer->input;
+        struct dims expected = i ? layer_shape(layer - 1, ROLE_OUTPUT) : layer->input;
         if (!dims_equal(&expected, &layer->input))
             return error_set(err, CX_EUNSUPPORTED, "layer %zu does not fit the one before", i + 1);
     }
@@ -176,7 +128,7 @@ int settings_check_support(const struct settings *settings, const struct facts *
 {
     for (size_t i = 0; i < supports->count; i++) {
         const struct fact *support = &supports->items[i];
-        const struct field *field = field_find(settings_fields, support->name);
+        const struct field *field = field_find(key_fields(HOME_SETTINGS), support->name);
         const char *value = field ? field_text(field, settings) : NULL;
 
         if (value && !strstr(text_format(" %s auto ", support->value), text_format(" %s ", value)))
@@ -216,13 +168,19 @@ size_t dtype_bytes(enum dtype dtype)
     return dtype == DTYPE_F32 ? 4 : 2;
 }
 
+enum role settings_data_role(const struct settings *settings)
+{
+    return settings->direction == DIRECTION_BACKWARD_DATA ? ROLE_OUTPUT : ROLE_INPUT;
+}
+
 struct dims settings_result_shape(const struct settings *settings)
 {
     const struct layer *last = &settings->layers[settings->layer_count - 1];
 
     if (settings->direction == DIRECTION_BACKWARD_DATA)
         return last->input;
-    return settings->direction == DIRECTION_FORWARD ? layer_output(last) : layer_weights(last);
+    return settings->direction == DIRECTION_FORWARD ? layer_shape(last, ROLE_OUTPUT)
+                                                    : layer_shape(last, ROLE_WEIGHTS);
 }
 
 double settings_flops(const struct settings *settings)
@@ -239,11 +197,11 @@ double settings_bytes(const struct settings *settings)
     double elements = dims_product(&settings->layers[0].input);
 
     for (size_t i = 0; i < settings->layer_count; i++) {
-        const struct layer *layer = &settings->layers[i];
-        struct dims weights = layer_weights(layer), output = layer_output(layer);
+        for (enum role role = ROLE_WEIGHTS; role < ROLE_COUNT; role++) {
+            struct dims shape = layer_shape(&settings->layers[i], role);
 
-        elements += dims_product(&weights) + dims_product(&output);
-        elements += layer->bias ? (double)layer->filters : 0;
+            elements += shape.count ? dims_product(&shape) : 0;
+        }
     }
     return elements * (double)dtype_bytes(settings->dtype);
 }

@@ -1,4 +1,4 @@
-/* Everything that one point sets. Each enum's first value is its key's default. */
+/* Everything that one point sets. key_table.c says what each member means. */
 #ifndef CX_MODEL_SETTINGS_H
 #define CX_MODEL_SETTINGS_H
 
@@ -94,9 +94,8 @@ struct settings {
     enum setup setup;
 };
 
-extern const struct field process_fields[];
-extern const struct field settings_fields[]; /* all but `process` and `layers` */
-
+/* Every key at its default, and no layer. */
+struct settings settings_default(void);
 struct settings settings_copy(const struct settings *settings);
 /* The same settings for one layer of a chain, alone. */
 struct settings settings_for_layer(const struct settings *settings, size_t layer);
@@ -119,6 +118,8 @@ bool process_has_own_env(const struct process *process);
 /* What its library goes by among the machine's facts: "torch", or "torch in old". */
 const char *process_name(const struct process *process);
 size_t dtype_bytes(enum dtype dtype);
+/* The tensor that a `data` file fills: the input, or in backward_data the output's gradient. */
+enum role settings_data_role(const struct settings *settings);
 /* The shape of what the operation writes: the output, or the gradient asked for. */
 struct dims settings_result_shape(const struct settings *settings);
 double settings_flops(const struct settings *settings);

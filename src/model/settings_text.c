@@ -3,33 +3,41 @@
 #include "util/text.h"
 #include "util/units.h"
 
-const char *written_field(const struct field *field, const void *record,
-                          const struct settings *settings)
+static const char *count_text(const struct key *key, const void *record)
 {
-    const char *name = field->name, *text = field_text(field, record);
+    for (const char *const *word = key->words; word && *word; word++)
+        if (key_word_as_count(*word) == FIELD_AT(const int64_t, &key->field, record))
+            return *word;
+    return field_text(&key->field, record);
+}
 
-    if ((text_starts_with(name, "refresh_") && !settings->refresh) ||
-        text_equal(name, "warmup_time") || (text_equal(name, "idle_mode") && settings->idle == 0) ||
-        ((text_equal(name, "mode") || text_equal(name, "grad")) &&
-         !text_equal(settings->process.backend, "torch") && !settings->grad &&
-         settings->mode == MODE_EAGER))
-        return NULL;
-    if (text_equal(name, "env"))
-        return process_has_own_env(record) ? text : NULL;
-    if (text_equal(name, "padding_end"))
-        return dims_equal(&((const struct layer *)record)->padding,
-                          &FIELD_AT(const struct dims, field, record))
-                   ? NULL
-                   : text;
-    if (text_equal(name, "warmup") && settings->warmup_time > 0)
-        return units_compact_time(settings->warmup_time);
-    if (text_equal(name, "idle"))
-        return units_compact_time(settings->idle);
-    if (text_equal(name, "workspace_limit"))
-        return units_compact_bytes((double)settings->workspace_limit);
-    if (text_equal(text, "0") && (text_equal(name, "refresh") || text_equal(name, "threads")))
-        return text_equal(name, "refresh") ? "never" : "all";
-    return text_equal(text, "-1") ? "auto" : text;
+const char *key_text(const struct key *key, const void *record)
+{
+    const struct settings *settings = record;
+
+    switch (key->type) {
+    case KEY_COUNT:
+        return count_text(key, record);
+    case KEY_COUNT_OR_DURATION:
+        return settings->warmup_time > 0 ? units_compact_time(settings->warmup_time)
+                                         : count_text(key, record);
+    case KEY_DURATION:
+        return units_compact_time(FIELD_AT(const double, &key->field, record));
+    case KEY_BYTES:
+        return units_compact_bytes((double)FIELD_AT(const int64_t, &key->field, record));
+    case KEY_PERCENT:
+        return text_format("%.6g%%", 100 * FIELD_AT(const double, &key->field, record));
+    default:
+        return field_text(&key->field, record);
+    }
+}
+
+bool key_is_relevant(const struct key *key, const void *record)
+{
+    if (key->home == HOME_LAYER && !key_describes_input(key) &&
+        !operation_takes(layer_operation(record), key))
+        return false;
+    return !field_is_implied(&key->field, record) && (!key->matters || key->matters(record));
 }
 
 static const char *chosen_algorithm(const struct settings *settings)
@@ -42,27 +50,27 @@ static const char *chosen_algorithm(const struct settings *settings)
     return first ? first : text_equal(settings->algorithm, "search") ? "search" : "heuristic";
 }
 
-void written_settings(const struct settings *settings, struct facts *keys)
+void settings_as_keys(const struct settings *settings, struct facts *keys)
 {
-    for (const struct field *field = process_fields; field->name; field++)
-        facts_set(keys, field->name, written_field(field, &settings->process, settings));
-    for (const struct field *field = settings_fields; field->name; field++)
-        facts_set(keys, field->name, written_field(field, settings, settings));
+    EACH_KEY (key)
+        if ((key->home == HOME_PROCESS || key->home == HOME_SETTINGS) &&
+            key_is_relevant(key, key_record(key, settings, 0)))
+            facts_set(keys, key->name, key_text(key, key_record(key, settings, 0)));
     facts_set(keys, "algorithm", chosen_algorithm(settings));
 }
 
-const char *written_layers(const struct settings *settings)
+const char *settings_layer_lines(const struct settings *settings)
 {
     struct buffer lines = {0};
 
     for (size_t i = 0; i < settings->layer_count; i++) {
         buffer_printf(&lines, "%s", i ? "[then]\n" : "");
-        /* A later layer has no input of its own, and the algorithm is the whole chain's. */
-        for (const struct field *field = layer_fields + (i > 0); field[1].name; field++) {
-            const char *value = written_field(field, &settings->layers[i], settings);
-
-            if (value)
-                buffer_printf(&lines, "%s = %s\n", field->name, value);
+        EACH_KEY (key) {
+            /* A later layer has no input of its own. */
+            if (key->home != HOME_LAYER || (i > 0 && key_describes_input(key)))
+                continue;
+            if (key_is_relevant(key, &settings->layers[i]))
+                buffer_printf(&lines, "%s = %s\n", key->name, key_text(key, &settings->layers[i]));
         }
     }
     return buffer_finish(&lines);

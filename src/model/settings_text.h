@@ -4,14 +4,14 @@
 
 #include "model/settings.h"
 
-/* `record` is the settings, their process or one of their layers. NULL where the field has no
- * bearing. */
-const char *written_field(const struct field *field, const void *record,
-                          const struct settings *settings);
-/* Adds every key that has a bearing, but for the layers'. Algorithms are given as they were chosen.
- */
-void written_settings(const struct settings *settings, struct facts *keys);
+/* `record` is the struct that holds the key. */
+const char *key_text(const struct key *key, const void *record);
+/* Whether it is worth listing. It is not where it has no bearing on these settings, or where it
+ * came after the first release and has its default. */
+bool key_is_relevant(const struct key *key, const void *record);
+/* Adds every relevant key but the layers'. The algorithm is given as it was chosen. */
+void settings_as_keys(const struct settings *settings, struct facts *keys);
 /* The layers' lines, with their [then] headings. */
-const char *written_layers(const struct settings *settings);
+const char *settings_layer_lines(const struct settings *settings);
 
 #endif

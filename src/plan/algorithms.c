@@ -1,6 +1,6 @@
 #include "plan/algorithms.h"
 
-#include "spec/keys.h"
+#include "model/keys.h"
 #include "util/mem.h"
 #include "util/text.h"
 
@@ -104,7 +104,7 @@ static int expand_each(struct run *run, struct worker_pool *workers, size_t axis
 
 int algorithms_expand(struct run *run, struct worker_pool *workers, struct error *err)
 {
-    const char *const *policies = key_words(key_find("algorithm"));
+    const char *const *policies = key_find("algorithm")->words;
 
     if (run_axis(run, "algorithm") >= 0)
         TRY(expand_each(run, workers, (size_t)run_axis(run, "algorithm"), err));

@@ -7,11 +7,17 @@
 #include "util/mem.h"
 #include "util/text.h"
 
-enum { FINAL_ROUNDS = 3, FINAL_SAMPLES = 20 };
+/* A heat's first sample pays for loading, so its second is the candidate's time. The final is long
+ * enough for each contender to meet a quiet moment. */
+enum { HEAT_SAMPLES = 2, FINAL_ROUNDS = 3, FINAL_SAMPLES = 20 };
+static const double FINAL_VISIT_S = 0.01;
 /* A first call may also be loading its kernel, so one this short always gets a second. */
 static const double LOADING_ALLOWANCE_S = 0.1;
-static const double FINAL_VISIT_S = 0.01, CONTENDER_RATIO = 2, HOPELESS_RATIO = 20,
-                    LEAST_TIMEOUT_S = 5;
+/* Noise can double a time, so whatever is within that of the best may still win. */
+static const double CONTENDER_RATIO = 2;
+/* A reference implementation can take minutes for one call. Such a candidate is killed once it has
+ * taken this many times the quickest visit, but never sooner than a new worker can be ready. */
+static const double HOPELESS_RATIO = 20, LEAST_TIMEOUT_S = 5;
 
 struct result {
     int code;
@@ -21,26 +27,17 @@ struct result {
 /* The layer alone, under the plainest protocol: what is left is what can change the winner. */
 static struct settings problem_of(const struct settings *settings, size_t layer)
 {
-    struct settings alone = settings_for_layer(settings, layer);
+    struct settings alone = settings_for_layer(settings, layer), problem = settings_default();
 
-    return (struct settings){
-        .process = alone.process,
-        .layers = alone.layers,
-        .layer_count = 1,
-        .direction = alone.direction,
-        .dtype = alone.dtype,
-        .layout = alone.layout,
-        .reorder = alone.reorder,
-        .algorithm = alone.algorithm,
-        .tf32 = alone.tf32,
-        .deterministic = alone.deterministic,
-        .workspace_limit = alone.workspace_limit,
-        .mode = alone.mode,
-        .data = "normal",
-        .weights = "xavier",
-        .iterations = 2,
-        .ops_per_iter = 1,
-    };
+    problem.layers = alone.layers;
+    problem.layer_count = 1;
+    EACH_KEY (key)
+        if (key->group == GROUP_LIBRARY && !(key->flags & KEY_SPARES_SEARCH))
+            field_assign(&key->field, key_record(key, &problem, 0),
+                         field_text(&key->field, key_record(key, &alone, 0)));
+    problem.warmup = 0;
+    problem.iterations = HEAT_SAMPLES;
+    return problem;
 }
 
 /* Lowers `*seconds` to the candidate's shortest sample. */
@@ -73,7 +70,7 @@ static int race(struct worker_pool *workers, struct settings *problem, const str
                 seconds[i] = INFINITY;
             else if (seconds[i] > CONTENDER_RATIO * best || isinf(best))
                 continue;
-            problem->iterations = round ? FINAL_SAMPLES : 2;
+            problem->iterations = round ? FINAL_SAMPLES : HEAT_SAMPLES;
             workers->timeout_s = fmin(timeout_s, fmax(LEAST_TIMEOUT_S, HOPELESS_RATIO * best_wall));
             double limit = round
                                ? FINAL_VISIT_S
@@ -95,7 +92,7 @@ static struct result search_problem(struct worker_pool *workers, struct settings
 {
     struct names names = {0};
     struct error why;
-    struct result outcome = {worker_pool_algorithms(workers, problem, &names, &why), NULL};
+    struct result outcome = {.code = worker_pool_algorithms(workers, problem, &names, &why)};
 
     if (outcome.code == CX_OK && names.count == 1)
         outcome.text = names.items[0];
@@ -127,7 +124,7 @@ static struct result recall_or_search(struct worker_pool *workers, struct settin
         return search_problem(workers, problem);
     const char *key = text_format("%s%s", remember_key(problem, info, cpu), scope);
     int lock = remember_lock(key);
-    struct result outcome = {CX_OK, remember_recall(key)};
+    struct result outcome = {.text = remember_recall(key)};
 
     if (!outcome.text || !still_runs(workers, problem, outcome.text)) {
         problem->layers[0].algorithm = NULL;

@@ -9,6 +9,7 @@
 #include "util/mem.h"
 #include "util/text.h"
 
+/* A cold start of a GPU library takes seconds. One that has taken a minute is stuck. */
 static const double PROBE_TIMEOUT_S = 60;
 
 struct survey {
@@ -19,37 +20,30 @@ struct survey {
 
 static struct process default_process(const char *backend)
 {
-    return (struct process){.backend = backend,
-                            .device = "auto",
-                            .threads = 1,
-                            .pin = true,
-                            .isa = "native",
-                            .env = "default"};
+    struct process process = settings_default().process;
+
+    process.backend = backend;
+    return process;
 }
 
 int survey_probe(struct worker_pool *workers, const char *backend, const struct worker_info **info,
                  struct error *err)
 {
-    const struct dims ones = {2, {1, 1}};
-    struct layer layer = {.input = {4, {1, 8, 8, 8}},
-                          .filters = 8,
-                          .groups = 1,
-                          .kernel = {2, {3, 3}},
-                          .stride = ones,
-                          .dilation = ones,
-                          .padding = ones,
-                          .padding_end = ones};
-    struct settings settings = {.process = default_process(backend),
-                                .layers = &layer,
-                                .layer_count = 1,
-                                .algorithm = "heuristic",
-                                .workspace_limit = 1 << 30,
-                                .data = "normal",
-                                .weights = "xavier",
-                                .iterations = 1,
-                                .ops_per_iter = 1};
+    const struct dims ones = {.count = 2, .at = {1, 1}};
+    struct layer layer = layer_default();
+    struct settings settings = settings_default();
     struct visit visit;
 
+    layer.input = (struct dims){.count = 4, .at = {1, 8, 8, 8}};
+    layer.filters = 8;
+    layer.kernel = (struct dims){.count = 2, .at = {3, 3}};
+    layer.stride = layer.dilation = layer.padding = layer.padding_end = ones;
+    layer_spread_defaults(&layer);
+    settings.process.backend = backend;
+    settings.layers = &layer;
+    settings.layer_count = 1;
+    settings.warmup = 0;
+    settings.iterations = 1;
     workers->timeout_s = PROBE_TIMEOUT_S;
     TRY(worker_pool_greet(workers, &settings.process, info, err));
     settings.output = (*info)->allocates_output ? OUTPUT_ALLOCATE : OUTPUT_REUSE;

@@ -48,7 +48,7 @@ static int start_worker(struct worker_pool *pool, struct worker *worker, struct 
         return rc;
     }
     process.device = worker->info.device;
-    worker->resolved_identity = fields_identity(process_fields, &process);
+    worker->resolved_identity = fields_identity(key_fields(HOME_PROCESS), &process);
     worker->visited = false;
     worker->start_s = clock_seconds_since(start_ns);
     return CX_OK;
@@ -61,7 +61,7 @@ static const char *lane_of(const struct worker_info *info, const struct settings
 
     names_split(&keys, info->separates ? info->separates : "", ' ');
     for (size_t i = 0; i < keys.count; i++) {
-        const struct field *field = field_find(settings_fields, keys.items[i]);
+        const struct field *field = field_find(key_fields(HOME_SETTINGS), keys.items[i]);
         const char *value = field ? field_text(field, settings) : NULL;
 
         buffer_printf(&lane, "%s;", value ? value : "");
@@ -81,7 +81,7 @@ static bool serves(const struct worker *worker, const char *identity,
 static int switch_to(struct worker_pool *pool, const struct process *process,
                      const struct settings *visited, struct worker **out, struct error *err)
 {
-    const char *identity = fields_identity(process_fields, process);
+    const char *identity = fields_identity(key_fields(HOME_PROCESS), process);
     size_t index = 0;
 
     while (index < pool->count && !serves(&pool->workers[index], identity, visited))

@@ -9,7 +9,6 @@
 #include "util/text.h"
 
 enum { EVERY_DIMENSION = -1 };
-static const char *const input_parts[] = {"batch", "channels", "depth", "height", "width", NULL};
 
 struct assembly {
     const struct variant *variant;
@@ -93,18 +92,26 @@ static int evaluate(struct place place, const struct key *key, int index, int co
 }
 
 /* Where `batch`, `channels` or a size stands in an input of this rank; -1 if it has none. */
-static int input_index(const char *name, int rank)
+static int input_index(const struct key *key, int rank)
 {
-    int part = text_find(input_parts, name);
+    int index = key->input_part - 1, missing_sizes = SPATIAL_MAX - rank;
 
-    return part < 2 ? part : part - (SPATIAL_MAX - rank) >= 2 ? part - (SPATIAL_MAX - rank) : -1;
+    return index < 2 ? index : index - missing_sizes >= 2 ? index - missing_sizes : -1;
+}
+
+static const struct key *input_part(int number)
+{
+    EACH_KEY (key)
+        if (key->input_part == number)
+            return key;
+    return NULL;
 }
 
 static int resolve_input_part(struct place place, const struct key *key, int64_t *number,
                               struct error *err)
 {
     const struct assembly *assembly = place.assembly;
-    int index = input_index(key->name, assembly->rank);
+    int index = input_index(key, assembly->rank);
 
     place.dimension = EVERY_DIMENSION;
     if (index < 0)
@@ -114,7 +121,7 @@ static int resolve_input_part(struct place place, const struct key *key, int64_t
         return error_at(err, CX_EINPUT, place.where,
                         "a layer cannot follow the input of a later one");
     if (place.layer > 0) {
-        *number = layer_output(&assembly->settings->layers[place.layer - 1]).at[index];
+        *number = layer_shape(&assembly->settings->layers[place.layer - 1], ROLE_OUTPUT).at[index];
         return CX_OK;
     }
     if (variant_value(assembly->variant, key, 0))
@@ -169,7 +176,7 @@ static int find_rank(const struct variant *variant, int *rank, struct error *err
     for (const char *at = input ? input->label : ""; *at; at++)
         *rank += *at == 'x';
     for (int i = SPATIAL_MAX; i > 0; i--) {
-        const char *name = input_parts[DIMS_MAX - i];
+        const char *name = input_part(DIMS_MAX + 1 - i)->name;
         bool given = variant_value(variant, key_find(name), 0);
 
         if (input && given && i > *rank)
@@ -183,82 +190,91 @@ static int find_rank(const struct variant *variant, int *rank, struct error *err
     return input ? CX_OK : require(variant, *rank > 0 ? "channels" : "input", 0, err);
 }
 
-static int resolve_sizes(struct place place, const char *name, struct dims *sizes,
-                         struct error *err)
+/* Its switches and choices, which are all that the choice of its operation may depend on. */
+static void begin_layer(const struct variant *variant, size_t index, struct layer *layer)
 {
-    sizes->count = place.assembly->rank;
-    for (place.dimension = 0; place.dimension < sizes->count; place.dimension++)
-        TRY(resolve(place, key_find(name), &sizes->at[place.dimension], err));
+    *layer = layer_default();
+    EACH_KEY (key)
+        if (key->home == HOME_LAYER && (key->type == KEY_SWITCH || key->type == KEY_CHOICE))
+            field_assign(&key->field, layer, variant_value(variant, key, index)->text);
+}
+
+static int require_keys(const struct variant *variant, size_t index, const struct layer *layer,
+                        struct error *err)
+{
+    EACH_KEY (key)
+        if (key->flags & KEY_REQUIRED && operation_takes(layer_operation(layer), key))
+            TRY(require(variant, key->name, index, err));
     return CX_OK;
 }
 
-static int resolve_padding(struct place place, struct layer *layer, struct error *err)
+/* A word, such as `same`, goes to `words`: only the operation knows what it comes to. */
+static int resolve_layer_key(struct place place, const struct key *key, struct layer *layer,
+                             struct facts *words, struct error *err)
 {
-    const struct variant *variant = place.assembly->variant;
-    const struct value *padding = variant_value(variant, key_find("padding"), place.layer);
+    const struct value *value = variant_value(place.assembly->variant, key, place.layer);
+    int rank = place.assembly->rank;
 
-    layer->padding.count = place.assembly->rank;
-    if (padding->kind != VALUE_WORD)
-        TRY(resolve_sizes(place, "padding", &layer->padding, err));
-    layer->padding_end = layer->padding;
-    for (int i = 0; text_equal(padding->text, "same") && i < layer->padding.count; i++) {
-        int64_t size = layer->input.at[2 + i], stride = layer->stride.at[i];
-        int64_t reach =
-            (size - 1) / stride * stride + (layer->kernel.at[i] - 1) * layer->dilation.at[i] + 1;
-
-        layer->padding.at[i] = MAX(reach - size, 0) / 2;
-        layer->padding_end.at[i] = MAX(reach - size, 0) - layer->padding.at[i];
+    if (key->input_part && input_index(key, rank) >= 0)
+        return resolve(place, key, &layer->input.at[input_index(key, rank)], err);
+    if (key->home != HOME_LAYER || !value || (key->type != KEY_COUNT && key->type != KEY_SIZES))
+        return CX_OK;
+    if (value->kind == VALUE_WORD) {
+        facts_set(words, key->name, value->text);
+        return CX_OK;
     }
-    if (variant_value(variant, key_find("padding_end"), place.layer))
-        TRY(resolve_sizes(place, "padding_end", &layer->padding_end, err));
+    if (key->type == KEY_COUNT)
+        return resolve(place, key, &FIELD_AT(int64_t, &key->field, layer), err);
+    struct dims *sizes = &FIELD_AT(struct dims, &key->field, layer);
+    sizes->count = rank;
+    for (place.dimension = 0; place.dimension < rank; place.dimension++)
+        TRY(resolve(place, key, &sizes->at[place.dimension], err));
     return CX_OK;
 }
 
 static int assemble_layer(struct assembly *assembly, size_t index, struct error *err)
 {
     const struct variant *variant = assembly->variant;
-    struct place place = {assembly, index, EVERY_DIMENSION, variant->owner->where};
+    struct place place = {.assembly = assembly,
+                          .layer = index,
+                          .dimension = EVERY_DIMENSION,
+                          .where = variant->owner->where};
     struct layer *layer = &assembly->settings->layers[index];
+    struct facts words = {0};
+    const char *faulty_key;
+    int rc = CX_OK;
 
     layer->input.count = assembly->rank + 2;
-    for (const char *const *part = input_parts; *part; part++)
-        if (input_index(*part, assembly->rank) >= 0)
-            TRY(resolve(place, key_find(*part),
-                        &layer->input.at[input_index(*part, assembly->rank)], err));
-    TRY(resolve(place, key_find("filters"), &layer->filters, err));
-    TRY(resolve(place, key_find("groups"), &layer->groups, err));
-    TRY(resolve_sizes(place, "kernel", &layer->kernel, err));
-    TRY(resolve_sizes(place, "stride", &layer->stride, err));
-    TRY(resolve_sizes(place, "dilation", &layer->dilation, err));
-    TRY(resolve_padding(place, layer, err));
-    layer->bias = text_equal(variant_value(variant, key_find("bias"), index)->text, "yes");
-    if (layer_check(layer, err) != CX_OK)
-        return error_at(err, CX_EUNSUPPORTED,
-                        where_set(variant,
-                                  text_starts_with(err->message, "groups") ? "groups" : "kernel",
-                                  index),
-                        "%s%s", index ? text_format("layer %zu: ", index + 1) : "", err->message);
+    for (const struct key *key = keys_all(); rc == CX_OK && key->name; key++)
+        rc = resolve_layer_key(place, key, layer, &words, err);
+    if (rc == CX_OK && layer_operation(layer)->complete)
+        layer_operation(layer)->complete(layer, &words);
+    facts_free(&words);
+    if (rc != CX_OK)
+        layer->input.count = 0; /* or the defaults of its other keys might pass for a layer */
+    TRY(rc);
+    if (layer_check(layer, &faulty_key, err) != CX_OK)
+        return error_at(err, CX_EUNSUPPORTED, where_set(variant, faulty_key, index), "%s%s",
+                        index ? text_format("layer %zu: ", index + 1) : "", err->message);
     assembly->finished_layers++;
     return CX_OK;
 }
 
+/* For a key of the process or of the settings. */
 static int assign_key(struct assembly *assembly, const struct key *key, struct error *err)
 {
     const struct value *value = variant_value(assembly->variant, key, 0);
-    struct settings *settings = assembly->settings;
-    bool of_process = key_belongs_to_process(key);
-    const struct field *field =
-        field_find(of_process ? process_fields : settings_fields, key->name);
-    void *record = of_process ? (void *)&settings->process : settings;
+    void *record = key_record(key, assembly->settings, 0);
 
     if (value->kind == VALUE_FORMULA)
-        return resolve(
-            (struct place){assembly, 0, EVERY_DIMENSION, assembly->variant->owner->where}, key,
-            &FIELD_AT(int64_t, field, record), err);
+        return resolve((struct place){.assembly = assembly,
+                                      .dimension = EVERY_DIMENSION,
+                                      .where = assembly->variant->owner->where},
+                       key, &FIELD_AT(int64_t, &key->field, record), err);
     if (key->type == KEY_COUNT_OR_DURATION && value->kind == VALUE_DURATION)
-        settings->warmup_time = value->number;
+        assembly->settings->warmup_time = value->number;
     else
-        field_assign(field, record, value->text);
+        field_assign(&key->field, record, value->text);
     return CX_OK;
 }
 
@@ -283,11 +299,13 @@ static int check_beside_shapes(const struct variant *variant, struct error *err)
     if (variant->layers > 1)
         return error_at(err, CX_EINPUT, where_set(variant, "shapes", 0),
                         "the layers of shapes cannot be chained with [then]");
-    for (const struct key *key = keys; key < key_find("bias"); key++) {
-        if (variant_dial(variant, key, 0)->binding && key != key_find("batch")) {
+    EACH_KEY (key) {
+        if (key->group == GROUP_LAYER && key->type != KEY_SHAPES &&
+            !(key->flags & KEY_BESIDE_SHAPES) && variant_dial(variant, key, 0)->binding) {
             error_describe(err, where_set(variant, key->name, 0),
                            "%s cannot stand beside shapes, which gives whole layers", key->name);
-            return error_hinted(err, CX_EINPUT, "only batch and bias can be set for them all");
+            return error_hinted(err, CX_EINPUT, "only these can be set for them all: %s",
+                                key_names_with(KEY_BESIDE_SHAPES));
         }
     }
     return CX_OK;
@@ -296,15 +314,21 @@ static int check_beside_shapes(const struct variant *variant, struct error *err)
 static int take_shape(struct assembly *assembly, const struct value *shape, struct error *err)
 {
     const struct variant *variant = assembly->variant;
+    struct place place = {
+        .assembly = assembly, .dimension = EVERY_DIMENSION, .where = variant->owner->where};
     struct layer *layer = assembly->settings->layers;
 
     *layer = shapes_layer(shape);
-    if (variant_dial(variant, key_find("bias"), 0)->binding)
-        layer->bias = text_equal(variant_value(variant, key_find("bias"), 0)->text, "yes");
-    if (!variant_value(variant, key_find("batch"), 0))
-        return CX_OK;
-    return evaluate((struct place){assembly, 0, EVERY_DIMENSION, variant->owner->where},
-                    key_find("batch"), 0, 1, layer->input.at, err);
+    EACH_KEY (key) {
+        if (!(key->flags & KEY_BESIDE_SHAPES) || !variant_dial(variant, key, 0)->binding)
+            continue;
+        if (key->input_part)
+            TRY(evaluate(place, key, 0, 1,
+                         &layer->input.at[input_index(key, layer->input.count - 2)], err));
+        else
+            field_assign(&key->field, layer, variant_value(variant, key, 0)->text);
+    }
+    return CX_OK;
 }
 
 int assemble_settings(const struct variant *variant, struct settings *settings, struct error *err)
@@ -316,14 +340,20 @@ int assemble_settings(const struct variant *variant, struct settings *settings, 
     const struct value *shape = variant_value(variant, key_find("shapes"), 0);
     int rc = shape ? check_beside_shapes(variant, err) : find_rank(variant, &assembly.rank, err);
     for (size_t i = 0; !shape && rc != CX_EINPUT && i < variant->layers; i++) {
-        TRY(require(variant, "filters", i, err));
-        TRY(require(variant, "kernel", i, err));
+        begin_layer(variant, i, &settings->layers[i]);
+        TRY(require_keys(variant, i, &settings->layers[i], err));
     }
     /* Even an impossible point says which back end it was meant for. */
-    for (const struct key *key = keys; key->group != GROUP_RUN; key++)
-        if (key->group != GROUP_LAYER &&
-            (rc == CX_OK || variant_value(variant, key, 0)->kind != VALUE_FORMULA))
-            rc = MAX(rc, assign_key(&assembly, key, err));
+    EACH_KEY (key) {
+        const struct value *value = variant_value(variant, key, 0);
+
+        if ((key->home == HOME_PROCESS || key->home == HOME_SETTINGS) && value &&
+            (rc == CX_OK || value->kind != VALUE_FORMULA)) {
+            int assigned = assign_key(&assembly, key, err);
+
+            rc = MAX(rc, assigned);
+        }
+    }
     for (size_t i = 0; rc == CX_OK && i < variant->layers; i++)
         rc = shape ? take_shape(&assembly, shape, err) : assemble_layer(&assembly, i, err);
     TRY(rc);
@@ -331,17 +361,14 @@ int assemble_settings(const struct variant *variant, struct settings *settings, 
         err->where = variant->owner->where;
         return CX_EUNSUPPORTED;
     }
-    TRY(check_file(variant, "data",
-                   layer_shape(settings->layers, settings->direction == DIRECTION_BACKWARD_DATA
-                                                     ? ROLE_OUTPUT
-                                                     : ROLE_INPUT),
+    TRY(check_file(variant, "data", layer_shape(settings->layers, settings_data_role(settings)),
                    err));
-    return check_file(variant, "weights", layer_weights(settings->layers), err);
+    return check_file(variant, "weights", layer_shape(settings->layers, ROLE_WEIGHTS), err);
 }
 
 void assemble_method(const struct variant *variant, struct method *method)
 {
-    for (const struct field *field = method_fields; field->name; field++) {
+    for (const struct field *field = key_fields(HOME_METHOD); field->name; field++) {
         const struct value *value = variant_value(variant, key_find(field->name), 0);
 
         field_assign(field, method, value ? value->text : NULL);

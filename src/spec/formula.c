@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "spec/keys.h"
+#include "spec/key_help.h"
 #include "util/text.h"
 
 struct reader {

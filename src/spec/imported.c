@@ -4,18 +4,16 @@
 #include "spec/baseline.h"
 #include "util/path.h"
 
-static const char *const settable[] = {"title",      "baseline", "statistic", "threshold",
-                                       "confidence", "refresh",  NULL};
-
 static int check_overrides(const struct section *overrides, const struct run *run,
                            struct error *err)
 {
     for (const struct binding *binding = overrides->bindings;
          binding < overrides->bindings + overrides->count; binding++) {
-        if (text_find(settable, binding->key->name) < 0) {
+        if (!(binding->key->flags & KEY_OF_ANALYSIS)) {
             error_describe(err, binding->where, "%s cannot change timings that are already taken",
                            binding->key->name);
-            return error_hinted(err, CX_EINPUT, "analyze takes: %s", text_join(settable, ", "));
+            return error_hinted(err, CX_EINPUT, "analyze takes: %s",
+                                key_names_with(KEY_OF_ANALYSIS));
         }
         if (binding->key->group != GROUP_RUN &&
             (binding->is_axis || binding->values->kind == VALUE_FORMULA ||
@@ -42,8 +40,7 @@ static int apply(const struct document *document, struct run *run, struct error 
     for (size_t i = 0; i < run->point_count; i++) {
         means_only |= point_is_summarised(&run->points[i]);
         if (refresh)
-            field_assign(field_find(settings_fields, "refresh"), &run->points[i].settings,
-                         refresh->values->text);
+            field_assign(&refresh->key->field, &run->points[i].settings, refresh->values->text);
     }
     run->method.title = run->method.title ? run->method.title : path_stem(run->provenance.path);
     if (run->method.statistic == STATISTIC_AUTO)
@@ -68,8 +65,6 @@ int imported_apply_settings(struct run *run, const struct names *overrides, stru
 int stored_apply_settings(struct method *method, bool *budget_is_set, const struct names *overrides,
                           struct error *err)
 {
-    static const char *const lengths[] = {"budget",  "replicates", "rounds",
-                                          "timeout", "seed",       NULL};
     struct document document = {0};
     int rc = document_parse(&document, "--set", "", NULL, err);
 
@@ -78,13 +73,13 @@ int stored_apply_settings(struct method *method, bool *budget_is_set, const stru
     for (size_t i = 0; rc == CX_OK && i < document.overrides.count; i++) {
         const struct binding *binding = &document.overrides.bindings[i];
 
-        if (text_find(lengths, binding->key->name) < 0) {
+        if (!(binding->key->flags & KEY_BOUNDS_CONTROLS)) {
             error_describe(err, binding->where, "%s cannot change a stored run",
                            binding->key->name);
-            rc = error_hinted(err, CX_EINPUT, "its controls take: %s", text_join(lengths, ", "));
+            rc = error_hinted(err, CX_EINPUT, "its controls take: %s",
+                              key_names_with(KEY_BOUNDS_CONTROLS));
         } else {
-            field_assign(field_find(method_fields, binding->key->name), method,
-                         binding->values->text);
+            field_assign(&binding->key->field, method, binding->values->text);
             *budget_is_set |= text_equal(binding->key->name, "budget");
         }
     }

@@ -64,7 +64,7 @@ static int not_allowed(const struct key *key, const char *text, struct where whe
         {"float", "f32"},     {"float32", "f32"},        {"half", "f16"}, {"float16", "f16"},
         {"bfloat16", "bf16"}, {"channels_last", "nhwc"}, {"cuda", "gpu"}, {"mkldnn", "onednn"},
     };
-    const char *const *words = key->type == KEY_SWITCH ? switches : key_words(key);
+    const char *const *words = key->type == KEY_SWITCH ? switches : key->words;
     const char *nearest = text_nearest(words, text_lower(text));
 
     for (size_t i = 0; i < COUNT_OF(other_tools); i++)
@@ -261,10 +261,10 @@ static const char *as_word(const struct key *key, const char *text, const struct
 {
     const char *lower = text_lower(text), *position = switch_position(lower);
 
-    if (text_find(key_words(key), lower) >= 0)
+    if (text_find(key->words, lower) >= 0)
         return lower;
     if (key->type == KEY_SWITCH ||
-        (key->type == KEY_CHOICE && text_find(key_words(key), position) >= 0))
+        (key->type == KEY_CHOICE && text_find(key->words, position) >= 0))
         return position;
     if (key->type == KEY_DEVICE)
         return gpu_with_number(lower);
@@ -282,7 +282,7 @@ int value_parse(const struct key *key, const char *text, struct where where,
 
     *value = (struct value){VALUE_WORD, text_intern(word), text_intern(word), NAN};
     if (word && (key->type == KEY_COUNT || key->type == KEY_COUNT_OR_DURATION))
-        value->text = text_equal(word, "auto") ? "-1" : "0";
+        value->text = text_format("%d", (int)key_word_as_count(word));
     if (word)
         return CX_OK;
     switch (*text ? key->type : KEY_CHOICE) {

@@ -2,7 +2,7 @@
 #ifndef CX_SPEC_VALUE_H
 #define CX_SPEC_VALUE_H
 
-#include "spec/keys.h"
+#include "spec/key_help.h"
 #include "util/names.h"
 
 enum value_kind {

@@ -5,7 +5,7 @@
 
 struct dial *variant_dial(const struct variant *variant, const struct key *key, size_t layer)
 {
-    return &variant->dials[layer * key_count + (size_t)(key - keys)];
+    return &variant->dials[layer * keys_count() + (size_t)(key - keys_all())];
 }
 
 void variant_open(struct variant *variant, const struct document *document,
@@ -16,13 +16,15 @@ void variant_open(struct variant *variant, const struct document *document,
                                         &document->overrides};
 
     *variant = (struct variant){.owner = owner, .layers = owner->layers};
-    variant->dials = NEW(struct dial, variant->layers * key_count);
+    variant->dials = NEW(struct dial, variant->layers * keys_count());
     for (size_t i = 0; i < COUNT_OF(sections); i++) {
         /* A file of layers replaces the layer that an earlier section gave. */
         bool replaces = sections[i] && section_find(sections[i], key_find("shapes"), 0);
 
-        for (const struct key *key = keys; replaces && key < key_find("bias"); key++)
-            variant_dial(variant, key, 0)->binding = NULL;
+        for (const struct key *key = keys_all(); replaces && key->name; key++)
+            if (key_describes_input(key) ||
+                (key->home == HOME_LAYER && !(key->flags & KEY_BESIDE_SHAPES)))
+                variant_dial(variant, key, 0)->binding = NULL;
         for (size_t j = 0; sections[i] && j < sections[i]->count; j++) {
             const struct binding *binding = &sections[i]->bindings[j];
 
@@ -49,11 +51,12 @@ void variant_close(struct variant *variant)
 static const struct value *default_value(const struct key *key)
 {
     static struct value *defaults;
+    const struct key *keys = keys_all();
     struct error never;
 
     if (!defaults) {
-        defaults = NEW(struct value, key_count);
-        for (size_t i = 0; i < key_count; i++)
+        defaults = NEW(struct value, keys_count());
+        for (size_t i = 0; i < keys_count(); i++)
             if (keys[i].initial)
                 value_parse(&keys[i], keys[i].initial, (struct where){0}, &(struct scope){0},
                             &defaults[i], &never);

@@ -6,6 +6,7 @@
 #include "util/mem.h"
 #include "util/path.h"
 
+/* More than any experiment can have. It keeps a damaged file from taking all the memory. */
 enum { AXES_MAX = 1024 };
 
 typedef bool row_reader(sqlite3_stmt *row, struct run *run);
@@ -24,7 +25,8 @@ static bool read_method(sqlite3_stmt *row, struct run *run)
 {
     const struct method *method = &run->method;
 
-    return table_read(row, method_fields, &run->method) && method->title &&
+    run->method = *(const struct method *)key_defaults(HOME_METHOD);
+    return table_read(row, key_fields(HOME_METHOD), &run->method) && method->title &&
            method->confidence > 0 && method->confidence < 1 && method->threshold >= 0;
 }
 
@@ -53,11 +55,12 @@ static bool read_point(sqlite3_stmt *row, struct run *run)
 {
     APPEND(run->points, run->point_count, point_blank());
     struct point *point = &run->points[run->point_count - 1];
+    point->settings = settings_default();
     point->axes = NEW(const char *, run->axes.count);
     return sqlite3_column_int64(row, 0) == (int64_t)run->point_count - 1 &&
            run->point_count <= POINTS_MAX && table_read(row, point_fields, point) &&
-           table_read(row, process_fields, &point->settings.process) &&
-           table_read(row, settings_fields, &point->settings);
+           table_read(row, key_fields(HOME_PROCESS), &point->settings.process) &&
+           table_read(row, key_fields(HOME_SETTINGS), &point->settings);
 }
 
 static bool read_point_axis(sqlite3_stmt *row, struct run *run)
@@ -75,8 +78,11 @@ static bool read_layer(sqlite3_stmt *row, struct run *run)
     if (!is_point(run, sqlite3_column_int64(row, 0)))
         return false;
     struct settings *settings = &run->points[sqlite3_column_int64(row, 0)].settings;
-    APPEND(settings->layers, settings->layer_count, (struct layer){0});
-    return table_read(row, layer_fields, &settings->layers[settings->layer_count - 1]);
+    APPEND(settings->layers, settings->layer_count, layer_default());
+    struct layer *layer = &settings->layers[settings->layer_count - 1];
+    bool valid = table_read(row, key_fields(HOME_LAYER), layer);
+    layer_spread_defaults(layer);
+    return valid;
 }
 
 static bool read_pair(sqlite3_stmt *row, struct run *run)

@@ -23,10 +23,14 @@ void table_distrust(sqlite3 *db)
 
 const char *table_column(const struct field *field)
 {
-    return text_format("[%s] %s", field->name,
-                       field->type == FIELD_INT    ? "INTEGER"
+    const char *type = field->type == FIELD_INT    ? "INTEGER"
                        : field->type == FIELD_REAL ? "REAL"
-                                                   : "TEXT");
+                                                   : "TEXT";
+    const char *initial = field->defaults ? field_text(field, field->defaults) : NULL;
+
+    /* When the column is added to an older file, this is what its rows read as. */
+    return text_format("[%s] %s%s", field->name, type,
+                       initial ? text_format(" DEFAULT '%s'", initial) : "");
 }
 
 bool table_has_column(sqlite3 *db, const char *table, const char *column)

@@ -13,7 +13,7 @@ const char *table_file_name(const char *path);
 /* Turns off the views and triggers that a stranger's file may hold. */
 void table_distrust(sqlite3 *db);
 
-/* "[name] TYPE" */
+/* "[name] TYPE", and a key's default. */
 const char *table_column(const struct field *field);
 bool table_has_column(sqlite3 *db, const char *table, const char *column);
 /* Binds the fields from parameter `first` on, and returns the next parameter's number. */

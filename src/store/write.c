@@ -26,28 +26,51 @@ enum table {
 };
 enum { MOST_RECORDS = 3 };
 
-static const struct {
+struct table_layout {
     const char *name;
     const char *own_columns;
     const struct field *records[MOST_RECORDS];
-} tables[TABLE_COUNT] = {
-    [METHOD] = {"method", "id INTEGER PRIMARY KEY", {method_fields}},
-    [HISTORY] = {"history", "id INTEGER PRIMARY KEY", {provenance_fields, run_state_fields}},
-    [MACHINE] = {"machine", "id INTEGER PRIMARY KEY, name TEXT, value TEXT", {0}},
-    [AXES] = {"axes", "id INTEGER PRIMARY KEY, name TEXT", {0}},
-    [POINTS] = {"points",
-                "id INTEGER PRIMARY KEY",
-                {point_fields, process_fields, settings_fields}},
-    [POINT_AXES] = {"point_axes", "point INTEGER, axis INTEGER, value TEXT", {0}},
-    [LAYERS] = {"layers", "point INTEGER", {layer_fields}},
-    [PAIRS] = {"pairs", "id INTEGER PRIMARY KEY", {pair_fields}},
-    [VISITS] = {"visits",
-                "id INTEGER PRIMARY KEY, times BLOB, starts BLOB",
-                {visit_place_fields, visit_measured_fields}},
-    [QUESTIONS] = {"questions", "id INTEGER PRIMARY KEY", {question_fields}},
-    [EXPLANATIONS] = {"explanations", "id INTEGER PRIMARY KEY", {explanation_fields}},
-    [CONTROLS] = {"controls", "id INTEGER PRIMARY KEY", {control_fields}},
 };
+
+static struct table_layout layout_of(enum table table)
+{
+    const struct table_layout layouts[TABLE_COUNT] = {
+        [METHOD] = {.name = "method",
+                    .own_columns = "id INTEGER PRIMARY KEY",
+                    .records = {key_fields(HOME_METHOD)}},
+        [HISTORY] = {.name = "history",
+                     .own_columns = "id INTEGER PRIMARY KEY",
+                     .records = {provenance_fields, run_state_fields}},
+        [MACHINE] = {.name = "machine",
+                     .own_columns = "id INTEGER PRIMARY KEY, name TEXT, value TEXT"},
+        [AXES] = {.name = "axes", .own_columns = "id INTEGER PRIMARY KEY, name TEXT"},
+        [POINTS] = {.name = "points",
+                    .own_columns = "id INTEGER PRIMARY KEY",
+                    .records = {point_fields, key_fields(HOME_PROCESS), key_fields(HOME_SETTINGS)}},
+        [POINT_AXES] = {.name = "point_axes",
+                        .own_columns = "point INTEGER, axis INTEGER, value TEXT"},
+        [LAYERS] = {.name = "layers",
+                    .own_columns = "point INTEGER",
+                    .records = {key_fields(HOME_LAYER)}},
+        [PAIRS] = {.name = "pairs",
+                   .own_columns = "id INTEGER PRIMARY KEY",
+                   .records = {pair_fields}},
+        [VISITS] = {.name = "visits",
+                    .own_columns = "id INTEGER PRIMARY KEY, times BLOB, starts BLOB",
+                    .records = {visit_place_fields, visit_measured_fields}},
+        [QUESTIONS] = {.name = "questions",
+                       .own_columns = "id INTEGER PRIMARY KEY",
+                       .records = {question_fields}},
+        [EXPLANATIONS] = {.name = "explanations",
+                          .own_columns = "id INTEGER PRIMARY KEY",
+                          .records = {explanation_fields}},
+        [CONTROLS] = {.name = "controls",
+                      .own_columns = "id INTEGER PRIMARY KEY",
+                      .records = {control_fields}},
+    };
+
+    return layouts[table];
+}
 
 struct store {
     sqlite3 *db;
@@ -88,16 +111,17 @@ static void insert(struct store *store, enum table table, int64_t id,
                    const void *const records[MOST_RECORDS])
 {
     sqlite3_stmt *statement = store->inserts[table];
+    const struct table_layout layout = layout_of(table);
     int next = 2;
 
     if (store->status != SQLITE_OK)
         return;
     if (id >= 0)
         sqlite3_bind_int64(statement, 1, id);
-    for (const char *at = tables[table].own_columns; *at; at++)
+    for (const char *at = layout.own_columns; *at; at++)
         next += *at == ',';
-    for (size_t i = 0; records && i < MOST_RECORDS && tables[table].records[i]; i++)
-        next = table_bind(statement, next, tables[table].records[i], records[i]);
+    for (size_t i = 0; records && i < MOST_RECORDS && layout.records[i]; i++)
+        next = table_bind(statement, next, layout.records[i], records[i]);
     sqlite3_step(statement);
     store->status = sqlite3_reset(statement);
     sqlite3_clear_bindings(statement);
@@ -108,21 +132,22 @@ static void insert(struct store *store, enum table table, int64_t id,
 /* Also brings an older file's table up to date. */
 static void prepare_table(struct store *store, enum table table)
 {
-    const char *name = tables[table].name;
+    const struct table_layout layout = layout_of(table);
+    const char *name = layout.name;
     struct buffer columns = {0}, values = {0};
     struct names own = {0};
 
     bool existed = table_has_column(store->db, name, "rowid");
     struct buffer declared = {0};
-    names_split(&own, tables[table].own_columns, ',');
+    names_split(&own, layout.own_columns, ',');
     for (size_t i = 0; i < own.count; i++) {
         buffer_printf(&columns, "%s%.*s", i ? ", " : "", (int)strcspn(own.items[i], " "),
                       own.items[i]);
         buffer_printf(&values, i ? ", ?" : "?");
     }
     names_free(&own);
-    for (size_t i = 0; i < MOST_RECORDS && tables[table].records[i]; i++) {
-        for (const struct field *field = tables[table].records[i]; field->name; field++) {
+    for (size_t i = 0; i < MOST_RECORDS && layout.records[i]; i++) {
+        for (const struct field *field = layout.records[i]; field->name; field++) {
             buffer_printf(&declared, ", %s", table_column(field));
             if (existed && !table_has_column(store->db, name, field->name))
                 execute(store,
@@ -131,8 +156,8 @@ static void prepare_table(struct store *store, enum table table)
             buffer_printf(&values, ", ?");
         }
     }
-    execute(store, text_format("CREATE TABLE IF NOT EXISTS %s (%s%s)", name,
-                               tables[table].own_columns, buffer_finish(&declared)));
+    execute(store, text_format("CREATE TABLE IF NOT EXISTS %s (%s%s)", name, layout.own_columns,
+                               buffer_finish(&declared)));
     const char *sql = text_format("INSERT OR REPLACE INTO %s (%s) VALUES (%s)", name,
                                   buffer_finish(&columns), buffer_finish(&values));
     if (store->status == SQLITE_OK)

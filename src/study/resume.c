@@ -40,8 +40,8 @@ const char *resume_identity(const struct run *run)
     struct lookup files = {0};
 
     method.title = NULL;
-    uint64_t digest =
-        add_text((uint64_t)run->provenance.shards, fields_identity(method_fields, &method));
+    uint64_t digest = add_text((uint64_t)run->provenance.shards,
+                               fields_identity(key_fields(HOME_METHOD), &method));
     for (const struct point *point = run->points; point < run->points + run->point_count; point++) {
         struct settings settings = point->settings;
 

@@ -55,6 +55,20 @@ void facts_set(struct facts *facts, const char *name, const char *value)
     APPEND(facts->items, facts->count, fact);
 }
 
+void facts_split(struct facts *facts, const char *text)
+{
+    struct names words = {0};
+
+    names_split(&words, text, ' ');
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i], *equals = strchr(word, '=');
+
+        if (equals)
+            facts_set(facts, text_slice(word, (size_t)(equals - word)), equals + 1);
+    }
+    names_free(&words);
+}
+
 const char *facts_get(const struct facts *facts, const char *name)
 {
     for (size_t i = 0; i < facts->count; i++)

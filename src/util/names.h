@@ -28,6 +28,8 @@ struct facts {
 
 /* Replaces any earlier value. A NULL value is not recorded. */
 void facts_set(struct facts *facts, const char *name, const char *value);
+/* Sets a fact for each NAME=VALUE word of `text`. */
+void facts_split(struct facts *facts, const char *text);
 const char *facts_get(const struct facts *facts, const char *name);
 void facts_free(struct facts *facts);
 

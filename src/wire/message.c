@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "model/tensors.h"
 #include "util/mem.h"
 #include "util/text.h"
 #include "wire/record.h"
@@ -9,8 +10,8 @@
 json_t *message_hello(const struct process *process, int64_t first_cpu)
 {
     return json_pack("{s:s, s:i, s:o, s:I}", "request", "hello", "protocol", PROTOCOL_VERSION,
-                     "process", record_add(json_object(), process_fields, process), "first_cpu",
-                     (json_int_t)first_cpu);
+                     "process", record_add(json_object(), key_fields(HOME_PROCESS), process),
+                     "first_cpu", (json_int_t)first_cpu);
 }
 
 static json_t *request_about(const char *name, const struct settings *settings)
@@ -18,10 +19,22 @@ static json_t *request_about(const char *name, const struct settings *settings)
     json_t *layers = json_array();
 
     for (size_t i = 0; i < settings->layer_count; i++)
-        json_array_append_new(layers,
-                              record_add(json_object(), layer_fields, &settings->layers[i]));
+        json_array_append_new(
+            layers, record_add(json_object(), key_fields(HOME_LAYER), &settings->layers[i]));
     return json_pack("{s:s, s:o, s:o}", "request", name, "settings",
-                     record_add(json_object(), settings_fields, settings), "layers", layers);
+                     record_add(json_object(), key_fields(HOME_SETTINGS), settings), "layers",
+                     layers);
+}
+
+json_t *message_tensors(const struct settings *settings)
+{
+    struct tensor_list list = tensors_list(settings);
+    json_t *tensors = json_array();
+
+    for (size_t i = 0; i < list.tensor_count; i++)
+        json_array_append_new(tensors, record_add(json_object(), tensor_fields, &list.tensors[i]));
+    tensor_list_free(&list);
+    return tensors;
 }
 
 json_t *message_algorithms(const struct settings *settings)
@@ -56,23 +69,32 @@ int message_read_hello(json_t *request, struct process *process, int64_t *first_
                        struct error *err)
 {
     TRY(check_protocol(request, "supervisor", err));
+    *process = settings_default().process;
     *first_cpu = json_integer_value(json_object_get(request, "first_cpu"));
-    TRY(record_take_exactly(json_object_get(request, "process"), process_fields, process, err));
+    TRY(record_take_exactly(json_object_get(request, "process"), key_fields(HOME_PROCESS), process,
+                            err));
     if (!process->backend || !process->device || !process->isa || process->threads < 0)
         return error_set(err, CX_EUNSUPPORTED, "the process settings are not valid");
     return CX_OK;
 }
 
-int message_read_settings(json_t *request, struct settings *settings, struct error *err)
+int message_read_settings(json_t *request, const struct process *process, struct settings *settings,
+                          struct error *err)
 {
     const json_t *layers = json_object_get(request, "layers");
 
+    *settings = settings_default();
+    settings->process = *process;
     settings->layer_count = json_array_size(layers);
     settings->layers = NEW(struct layer, settings->layer_count);
-    for (size_t i = 0; i < settings->layer_count; i++)
-        TRY(record_take_exactly(json_array_get(layers, i), layer_fields, &settings->layers[i],
-                                err));
-    TRY(record_take_exactly(json_object_get(request, "settings"), settings_fields, settings, err));
+    for (size_t i = 0; i < settings->layer_count; i++) {
+        settings->layers[i] = layer_default();
+        TRY(record_take_exactly(json_array_get(layers, i), key_fields(HOME_LAYER),
+                                &settings->layers[i], err));
+        layer_spread_defaults(&settings->layers[i]);
+    }
+    TRY(record_take_exactly(json_object_get(request, "settings"), key_fields(HOME_SETTINGS),
+                            settings, err));
     if (!settings->data || !settings->weights)
         return error_set(err, CX_EUNSUPPORTED, "the request names no data");
     return settings_check(settings, err);

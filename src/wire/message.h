@@ -9,6 +9,8 @@
 enum { PROTOCOL_VERSION = 1 };
 
 json_t *message_hello(const struct process *process, int64_t first_cpu);
+/* The list of what a visit reads and writes. */
+json_t *message_tensors(const struct settings *settings);
 json_t *message_algorithms(const struct settings *settings);
 json_t *message_visit(const struct settings *settings, const struct visit_request *request);
 
@@ -16,8 +18,9 @@ json_t *message_visit(const struct settings *settings, const struct visit_reques
 const char *message_request_name(const json_t *request);
 int message_read_hello(json_t *request, struct process *process, int64_t *first_cpu,
                        struct error *err);
-/* Leaves `settings->process` alone. The caller frees the settings, also after a failure. */
-int message_read_settings(json_t *request, struct settings *settings, struct error *err);
+/* `process` is that of the hello. The caller frees the settings, also after a failure. */
+int message_read_settings(json_t *request, const struct process *process, struct settings *settings,
+                          struct error *err);
 int message_read_visit(json_t *request, struct visit_request *out, struct error *err);
 
 json_t *reply_error(int code, const struct error *why);

@@ -39,6 +39,14 @@ static json_t *encode(const struct field *field, const void *record)
 json_t *record_add(json_t *object, const struct field *fields, const void *record)
 {
     for (; fields->name; fields++)
+        if (!field_is_implied(fields, record))
+            json_object_set_new_nocheck(object, fields->name, encode(fields, record));
+    return object;
+}
+
+json_t *record_add_all(json_t *object, const struct field *fields, const void *record)
+{
+    for (; fields->name; fields++)
         json_object_set_new_nocheck(object, fields->name, encode(fields, record));
     return object;
 }
@@ -94,7 +102,7 @@ int record_take_exactly(json_t *object, const struct field *fields, void *record
         if (!field_find(fields, json_object_iter_key(at)))
             return error_set(err, CX_EUNSUPPORTED, "unknown key '%s'", json_object_iter_key(at));
     for (const struct field *field = fields; field->name; field++)
-        if (!json_object_get(object, field->name))
+        if (!field->optional && !json_object_get(object, field->name))
             return error_set(err, CX_EUNSUPPORTED, "the request lacks '%s'", field->name);
     return record_take(object, fields, record, err);
 }

@@ -8,11 +8,15 @@
 #include "util/error.h"
 #include "util/names.h"
 
-/* Adds the fields to `object` and returns it. */
+/* Adds the fields to `object` and returns it. An optional one is left out where it has its default.
+ */
 json_t *record_add(json_t *object, const struct field *fields, const void *record);
+/* The same, with every field. */
+json_t *record_add_all(json_t *object, const struct field *fields, const void *record);
 /* A field that is absent keeps its value; members that are no field are passed over. */
 int record_take(const json_t *object, const struct field *fields, void *record, struct error *err);
-/* As record_take, but a member that is no field, or a missing field, is CX_EUNSUPPORTED. */
+/* As record_take, but a member that is no field, or a missing field that is not optional, is
+ * CX_EUNSUPPORTED. */
 int record_take_exactly(json_t *object, const struct field *fields, void *record,
                         struct error *err);
 

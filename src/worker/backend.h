@@ -35,7 +35,7 @@ struct backend_ops {
     /* The names that the first layer's `algorithm` may take, the library's favourite first. */
     int (*algorithms)(struct backend *, const struct settings *, struct names *, struct error *);
 
-    /* Sets each slot's bytes and the implementation. The problem outlives the plan, and `unplan`
+    /* Sets each tensor's bytes and the implementation. The problem outlives the plan, and `unplan`
      * follows whether or not this succeeds. */
     int (*plan)(struct backend *, struct problem *, struct error *);
     /* Creates the same plan again, past any cache, and keeps the buffers bound. */
@@ -49,9 +49,9 @@ struct backend_ops {
     void (*release)(struct backend *, void *buffer);
 
     /* Contents are given and returned in logical order, whatever the layout. */
-    int (*fill)(struct backend *, size_t slot, void *buffer, const struct fill *, struct error *);
-    int (*read)(struct backend *, size_t slot, void *buffer, float *values, struct error *);
-    /* Names the buffer of every slot for what follows. Next to free when none has changed. */
+    int (*fill)(struct backend *, size_t tensor, void *buffer, const struct fill *, struct error *);
+    int (*read)(struct backend *, size_t tensor, void *buffer, float *values, struct error *);
+    /* Names the buffer of every tensor for what follows. Next to free when none has changed. */
     int (*bind)(struct backend *, void *const *buffers, struct error *);
 
     int (*flush)(struct backend *, enum flush, struct error *);

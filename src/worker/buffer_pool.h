@@ -13,7 +13,7 @@ struct buffer_pool {
     struct {
         void *buffer;
         size_t bytes;
-    } idle[2 * SLOTS_MAX]; /* fixed, so that the timed interval allocates nothing of ours */
+    } idle[2 * TENSORS_MAX]; /* fixed, so that the timed interval allocates nothing of ours */
 };
 
 /* Zero bytes give NULL. */

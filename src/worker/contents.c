@@ -5,16 +5,16 @@
 #include "util/npy.h"
 #include "util/random.h"
 
-static int load_file(const char *source, const struct slot *slot, float **values, struct error *err)
+static int load_file(const char *source, struct dims needed, float **values, struct error *err)
 {
     struct dims shape;
 
     if (source_named(source) != SOURCE_FILE)
         return CX_OK;
     TRY(npy_read(source, &shape, values, err));
-    if (!dims_equal(&shape, &slot->shape))
+    if (!dims_equal(&shape, &needed))
         return error_set(err, CX_EUNSUPPORTED, "%s is %s, but the layer needs %s", source,
-                         dims_text(&shape), dims_text(&slot->shape));
+                         dims_text(&shape), dims_text(&needed));
     return CX_OK;
 }
 
@@ -22,12 +22,12 @@ int contents_open(struct contents *contents, const struct problem *problem, uint
                   struct error *err)
 {
     const struct settings *settings = problem->settings;
-    enum role data_role = settings->direction == DIRECTION_BACKWARD_DATA ? ROLE_OUTPUT : ROLE_INPUT;
 
-    *contents = (struct contents){problem, seed};
-    TRY(load_file(settings->data, &problem->slots[data_role], &contents->data_file, err));
-    return load_file(settings->weights, &problem->slots[ROLE_WEIGHTS], &contents->weights_file,
-                     err);
+    *contents = (struct contents){.problem = problem, .seed = seed};
+    TRY(load_file(settings->data, layer_shape(settings->layers, settings_data_role(settings)),
+                  &contents->data_file, err));
+    return load_file(settings->weights, layer_shape(settings->layers, ROLE_WEIGHTS),
+                     &contents->weights_file, err);
 }
 
 void contents_close(struct contents *contents)
@@ -37,28 +37,39 @@ void contents_close(struct contents *contents)
     *contents = (struct contents){0};
 }
 
-/* `data` fills the input or, in backward_data, the output's gradient. A file cannot fit a second
- * tensor, so a bias or a gradient beside one is generated. */
+/* The standard deviation that gives a variance of 2 / (fan in + fan out). */
+static float xavier_scale(const struct layer *layer)
+{
+    struct dims weights = layer_shape(layer, ROLE_WEIGHTS);
+
+    if (weights.count < 2)
+        return 1;
+    double taps = dims_product(&weights) / (double)weights.at[0] / (double)weights.at[1];
+    return (float)sqrt(2 / (taps * (double)(weights.at[0] + weights.at[1])));
+}
+
+/* A tensor's values depend on its layer and role alone, so it gets the same ones in every direction
+ * and with or without a bias beside it. A file fits only one tensor, so a bias or a gradient beside
+ * it is generated. */
 struct fill contents_fill(const struct contents *contents, size_t index, uint64_t generation)
 {
     const struct settings *settings = contents->problem->settings;
-    const struct slot *slot = &contents->problem->slots[index];
-    const struct dims weights = layer_weights(&settings->layers[slot->layer]);
-    enum source source = source_named(slot->parameter ? settings->weights : settings->data);
+    const struct tensor *tensor = &contents->problem->tensors[index];
+    enum source source =
+        source_named(tensor_is_parameter(tensor) ? settings->weights : settings->data);
     struct fill fill = {.recipe = {.pattern = PATTERN_NORMAL, .scale = 1}};
 
-    fill.recipe.seed = random_derive(random_derive(contents->seed, generation), index);
-    if (source == SOURCE_FILE && slot->parameter && slot->shape.count > 1)
+    fill.recipe.seed = random_derive(random_derive(contents->seed, generation),
+                                     (ROLE_COUNT - 1) * tensor->layer + tensor->role);
+    if (source == SOURCE_FILE && tensor->role == ROLE_WEIGHTS)
         fill.values = contents->weights_file;
-    else if (source == SOURCE_FILE && slot->parameter)
+    else if (source == SOURCE_FILE && tensor->role == ROLE_BIAS)
         source = SOURCE_XAVIER;
-    else if (source == SOURCE_FILE &&
-             (index == 0 || settings->direction == DIRECTION_BACKWARD_DATA))
+    else if (source == SOURCE_FILE && tensor->role == settings_data_role(settings))
         fill.values = contents->data_file;
 
     if (source == SOURCE_XAVIER) {
-        double taps = dims_product(&settings->layers[slot->layer].kernel);
-        fill.recipe.scale = (float)sqrt(2 / (taps * (double)(weights.at[0] + weights.at[1])));
+        fill.recipe.scale = xavier_scale(&settings->layers[tensor->layer]);
     } else if (source == SOURCE_ZEROS || source == SOURCE_ONES) {
         fill.recipe.pattern = PATTERN_CONSTANT;
         fill.recipe.scale = source == SOURCE_ONES ? 1 : 0;
@@ -69,10 +80,10 @@ struct fill contents_fill(const struct contents *contents, size_t index, uint64_
         fill.recipe.tiny_f16 = settings->dtype == DTYPE_F16;
     } else if (source == SOURCE_IMAGENET) {
         fill.recipe.pattern = PATTERN_IMAGENET;
-        fill.recipe.channels = (uint32_t)slot->shape.at[slot->shape.count > 1];
+        fill.recipe.channels = (uint32_t)tensor->shape.at[tensor->shape.count > 1];
         fill.recipe.channel_elements = 1;
-        for (int i = 2; i < slot->shape.count; i++)
-            fill.recipe.channel_elements *= (uint64_t)slot->shape.at[i];
+        for (int i = 2; i < tensor->shape.count; i++)
+            fill.recipe.channel_elements *= (uint64_t)tensor->shape.at[i];
     }
     return fill;
 }

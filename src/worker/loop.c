@@ -4,7 +4,7 @@
 
 #include "util/clock.h"
 #include "util/mem.h"
-#include "worker/tensors.h"
+#include "worker/buffers.h"
 #include "worker/verify.h"
 
 /* A launch queue that fills behind a closed gate blocks the host, which alone can open it, and one
@@ -18,7 +18,7 @@ struct loop {
     const struct settings *settings;
     struct visit *visit;
     struct problem problem;
-    struct tensors tensors;
+    struct buffers buffers;
     int64_t began_ns;
     int64_t deadline_ns;
 };
@@ -29,7 +29,7 @@ static inline int operate(struct loop *loop, int64_t count, struct error *err)
         if (loop->settings->setup == SETUP_EACH)
             TRY(loop->ops->replan(loop->backend, err));
         if (loop->settings->output == OUTPUT_ALLOCATE)
-            TRY(tensors_renew_results(&loop->tensors, err));
+            TRY(buffers_renew_results(&loop->buffers, err));
         TRY(loop->ops->enqueue(loop->backend, err));
     }
     return CX_OK;
@@ -70,7 +70,7 @@ static inline int prepare(struct loop *loop, size_t sample, bool refresh_due, st
     const struct settings *settings = loop->settings;
 
     if (refresh_due)
-        TRY(tensors_refresh(&loop->tensors, err));
+        TRY(buffers_refresh(&loop->buffers, err));
     /* A graph holds the buffers' addresses, which these two modes change. */
     if (settings->timer == TIMER_GRAPH &&
         (sample == 0 || (refresh_due && (settings->refresh_mode == REFRESH_ALLOCATE ||
@@ -224,7 +224,7 @@ static int measure(struct loop *loop, const struct visit_request *request, struc
         TRY(loop->ops->timer->reserve_marks(
             loop->backend, settings->sync == SYNC_EACH ? 2 : 2 * (size_t)settings->iterations,
             err));
-    TRY(tensors_open(&loop->tensors, (uint64_t)request->seed, err));
+    TRY(buffers_open(&loop->buffers, (uint64_t)request->seed, err));
     TRY(warm_up(loop, err));
 
     if (request->time_limit > 0)
@@ -244,7 +244,7 @@ static int measure(struct loop *loop, const struct visit_request *request, struc
     visit->wall = clock_seconds_since(loop->began_ns);
 
     if (request->verify)
-        TRY(verify_results(&loop->tensors.contents, tensors_read, &loop->tensors,
+        TRY(verify_results(&loop->buffers.contents, buffers_read, &loop->buffers,
                            request->save_prefix, visit, err));
     if (request->evidence && settings->setup == SETUP_EACH)
         TRY(time_step(loop, loop->ops->replan, &visit->planning, err));
@@ -269,11 +269,11 @@ int loop_visit(const struct backend_ops *ops, struct backend *backend,
 {
     struct loop loop = {.ops = ops, .backend = backend, .settings = settings, .visit = visit};
 
-    loop.tensors = (struct tensors){.ops = ops, .backend = backend, .problem = &loop.problem};
+    loop.buffers = (struct buffers){.ops = ops, .backend = backend, .problem = &loop.problem};
     loop.began_ns = clock_now_ns();
     *visit = visit_blank();
     TRY(check_protocol(&loop, err));
-    TRY(tensors_check_memory(&loop.tensors, settings_bytes(settings), err));
+    TRY(buffers_check_memory(&loop.buffers, settings_bytes(settings), err));
     problem_init(&loop.problem, settings);
 
     int64_t planning_ns = clock_now_ns();
@@ -282,7 +282,8 @@ int loop_visit(const struct backend_ops *ops, struct backend *backend,
     visit->implementation = loop.problem.implementation;
     if (rc == CX_OK)
         rc = measure(&loop, request, err);
-    tensors_close(&loop.tensors);
+    buffers_close(&loop.buffers);
     ops->unplan(backend);
+    problem_free(&loop.problem);
     return rc;
 }

@@ -1,13 +1,8 @@
 #include "worker/problem.h"
 
+#include "util/mem.h"
 #include "util/text.h"
 #include "util/units.h"
-
-static const enum use uses[][ROLE_COUNT] = {
-    [DIRECTION_FORWARD] = {USE_OPERAND, USE_OPERAND, USE_OPERAND, USE_RESULT},
-    [DIRECTION_BACKWARD_DATA] = {USE_RESULT, USE_OPERAND, USE_NONE, USE_OPERAND},
-    [DIRECTION_BACKWARD_WEIGHTS] = {USE_OPERAND, USE_RESULT, USE_RESULT, USE_OPERAND},
-};
 
 int problem_check_counts(const struct settings *s, struct error *err)
 {
@@ -27,35 +22,34 @@ int problem_check_memory(double bytes, double free_bytes, struct error *err)
 
 void problem_init(struct problem *problem, const struct settings *settings)
 {
-    problem->settings = settings;
-    problem->implementation = NULL;
-    problem->launches = settings->layer_count;
-    problem->slot_count = 3 * settings->layer_count + 2;
-    for (size_t i = 0; i < settings->layer_count; i++) {
-        const struct layer *layer = &settings->layers[i];
+    struct tensor_list list = tensors_list(settings);
 
-        for (enum role role = i ? ROLE_WEIGHTS : ROLE_INPUT; role < ROLE_COUNT; role++) {
-            struct slot *slot = &problem->slots[problem_slot(i, role)];
-
-            slot->use =
-                role == ROLE_BIAS && !layer->bias ? USE_NONE : uses[settings->direction][role];
-            slot->parameter = role == ROLE_WEIGHTS || role == ROLE_BIAS;
-            slot->layer = i;
-            slot->shape = layer_shape(layer, role);
-            slot->elements = slot->use == USE_NONE ? 0 : (size_t)dims_product(&slot->shape);
-            slot->bytes = slot->elements * dtype_bytes(settings->dtype);
-        }
-    }
-    problem->slots[problem_workspace(problem)] = (struct slot){.use = USE_WORKSPACE};
+    APPEND(list.tensors, list.tensor_count,
+           (struct tensor){.name = "workspace", .use = USE_WORKSPACE});
+    *problem = (struct problem){.settings = settings,
+                                .tensors = list.tensors,
+                                .tensor_count = list.tensor_count,
+                                .passes = list.passes,
+                                .pass_count = list.pass_count,
+                                .launches = list.pass_count};
 }
 
-bool problem_keeps_plain(const struct problem *problem, size_t slot)
+void problem_free(struct problem *problem)
 {
+    free(problem->tensors);
+    free(problem->passes);
+    *problem = (struct problem){0};
+}
+
+bool problem_keeps_plain(const struct problem *problem, size_t index)
+{
+    const struct tensor *tensor = &problem->tensors[index];
     enum reorder reorder = problem->settings->reorder;
 
-    if (problem->slots[slot].parameter)
+    if (tensor_is_parameter(tensor))
         return reorder == REORDER_WEIGHTS || reorder == REORDER_ALL;
-    bool at_an_end = slot == 0 || slot + 1 == problem_workspace(problem);
+    bool at_an_end =
+        tensor->role == ROLE_INPUT || (size_t)tensor->layer + 1 == problem->settings->layer_count;
     return at_an_end && (reorder == REORDER_DATA || reorder == REORDER_ALL);
 }
 

@@ -4,9 +4,9 @@
 
 #include "wire/channel.h"
 #include "wire/message.h"
+#include "worker/buffers.h"
 #include "worker/host.h"
 #include "worker/loop.h"
-#include "worker/tensors.h"
 
 struct server {
     const struct backend_ops *ops;
@@ -33,10 +33,10 @@ static int answer_hello(struct server *server, json_t *request, json_t **reply, 
 static int answer_algorithms(struct server *server, const struct settings *settings, json_t **reply,
                              struct error *err)
 {
-    struct tensors device = {.ops = server->ops, .backend = server->backend};
+    struct buffers device = {.ops = server->ops, .backend = server->backend};
     struct names names = {0};
 
-    TRY(tensors_check_memory(&device, settings_bytes(settings), err));
+    TRY(buffers_check_memory(&device, settings_bytes(settings), err));
     int rc = server->ops->algorithms(server->backend, settings, &names, err);
     if (rc == CX_OK)
         *reply = reply_algorithms(&names);
@@ -62,7 +62,7 @@ static int answer_visit(struct server *server, json_t *request, const struct set
 static int answer(struct server *server, json_t *request, json_t **reply, struct error *err)
 {
     const char *name = message_request_name(request);
-    struct settings settings = {.process = server->process};
+    struct settings settings;
 
     if (text_equal(name, "hello"))
         return answer_hello(server, request, reply, err);
@@ -71,7 +71,7 @@ static int answer(struct server *server, json_t *request, json_t **reply, struct
     if (!server->ready)
         return error_set(err, CX_EFAIL, "the first request must be a successful hello");
 
-    int rc = message_read_settings(request, &settings, err);
+    int rc = message_read_settings(request, &server->process, &settings, err);
     settings_resolve(&settings, process_on_gpu(&server->process));
     if (rc == CX_OK)
         rc = settings_check_support(&settings, &server->info.supports, err);

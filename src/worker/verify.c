@@ -6,14 +6,13 @@
 #include "util/npy.h"
 #include "util/random.h"
 #include "util/text.h"
-#include "worker/reference.h"
 
+/* A wrong index or a missing term spoils most elements, so a few positions show it. Between these
+ * limits, as many are checked as about WORK_LIMIT multiply-adds allow, which takes under 1 ms. */
 enum { FEWEST_POSITIONS = 16, MOST_POSITIONS = 512 };
-/* Sampled positions stop at about this many multiply-adds. */
 static const double WORK_LIMIT = 1e5;
+/* f16 ends at 65,504, and rounding may take a sum just below that to infinity. */
 static const double NEAR_F16_OVERFLOW = 6.4e4;
-
-static const char *const role_names[ROLE_COUNT] = {"input", "weights", "bias", "output"};
 
 /* Generous to rounding, since FFT and Winograd algorithms lose several digits more than a direct
  * sum, but far below the error of a misplaced or missing term. */
@@ -35,12 +34,16 @@ static double underflow_allowance(const struct settings *settings, const struct 
     return 0x1p-149 * (1 + sum->terms);
 }
 
-static int check_result(const struct contents *contents, const struct reference *reference,
-                        size_t layer, enum role role, double *max_error, struct error *err)
+/* `values` holds the pass's tensors by role, and the one with `role` is its result. */
+static int check_result(const struct contents *contents, const struct pass *pass,
+                        const float *const values[ROLE_COUNT], enum role role, double *max_error,
+                        struct error *err)
 {
     const struct settings *settings = contents->problem->settings;
-    size_t elements = contents->problem->slots[problem_slot(layer, role)].elements;
-    double affordable = WORK_LIMIT * (double)elements / layer_multiply_adds(reference->layer);
+    const struct layer *layer = &settings->layers[pass->layer];
+    const struct tensor *result = &contents->problem->tensors[pass->tensors[role]];
+    size_t elements = result->elements;
+    double affordable = WORK_LIMIT * (double)elements / layer_multiply_adds(layer);
     size_t positions = MIN((size_t)CLAMP(affordable, FEWEST_POSITIONS, MOST_POSITIONS), elements);
     double largest = 0, scale = 0, worst_error = 0, worst_excess = -INFINITY, worst_expected = 0;
     size_t worst = 0;
@@ -51,14 +54,14 @@ static int check_result(const struct contents *contents, const struct reference 
         size_t index = positions == elements ? i
                        : i < 2               ? i * (elements - 1)
                                              : random_below(&state, elements);
-        struct reference_sum sum = reference_element(reference, role, index);
-        double actual = reference->tensors[role][index], error = fabs(actual - sum.value);
+        struct reference_sum sum = layer_operation(layer)->reference(layer, values, role, index);
+        double actual = values[role][index], error = fabs(actual - sum.value);
 
         if (isinf(actual) && settings->dtype == DTYPE_F16 && fabs(sum.value) > NEAR_F16_OVERFLOW)
             continue;
         if (!isfinite(actual))
             return error_set(err, CX_EFAIL, "wrong result: element %zu of the %s is %g, not %.6g",
-                             index, role_names[role], actual, sum.value);
+                             index, result->name, actual, sum.value);
         largest = fmax(largest, fabs(sum.value));
         scale = fmax(scale, sqrt(sum.squares));
         worst_error = fmax(worst_error, error);
@@ -71,27 +74,8 @@ static int check_result(const struct contents *contents, const struct reference 
     *max_error = fmax(*max_error, largest > 0 ? worst_error / largest : 0);
     if (worst_excess > relative_tolerance(settings) * fmax(largest, scale))
         return error_set(err, CX_EFAIL, "wrong result: element %zu of the %s is %.6g, not %.6g",
-                         worst, role_names[role], reference->tensors[role][worst], worst_expected);
+                         worst, result->name, values[role][worst], worst_expected);
     return CX_OK;
-}
-
-/* The chain's ends are `input` and `output`; what lies between carries its layer's number. */
-static const char *saved_name(const struct settings *settings, size_t layer, enum role role)
-{
-    bool plain = role == ROLE_OUTPUT ? layer + 1 == settings->layer_count : layer == 0;
-
-    return plain ? role_names[role] : text_format("%zu.%s", layer + 1, role_names[role]);
-}
-
-static int read_slot(const struct problem *problem, verify_reader *read, void *context, size_t slot,
-                     float **values, struct error *err)
-{
-    if (!problem->slots[slot].elements)
-        return CX_OK;
-    *values = malloc(problem->slots[slot].elements * sizeof **values);
-    if (!*values)
-        return error_set(err, CX_EUNSUPPORTED, "the host has no room to check the output");
-    return read(context, slot, *values, err);
 }
 
 static void count_subnormals(const float *values, size_t count, enum role role, struct visit *visit)
@@ -107,30 +91,47 @@ static void count_subnormals(const float *values, size_t count, enum role role, 
     *share = fmax(*share, (double)found / (double)count);
 }
 
-static int verify_layer(const struct contents *contents, verify_reader *read, void *context,
-                        size_t layer, const char *save_prefix, struct visit *visit,
-                        struct error *err)
+struct verification {
+    const struct contents *contents;
+    verify_reader *read;
+    void *context;
+    const char *save_prefix;
+    size_t saved; /* the passes meet the tensors in order, so those before this one are saved */
+    struct visit *visit;
+};
+
+static int read_tensor(struct verification *verification, size_t index, enum role role,
+                       float **values, struct error *err)
 {
-    const struct settings *settings = contents->problem->settings;
-    const struct slot *slots = &contents->problem->slots[problem_slot(layer, ROLE_INPUT)];
-    struct reference reference = {.layer = &settings->layers[layer]};
+    const struct tensor *tensor = &verification->contents->problem->tensors[index];
+
+    *values = malloc(tensor->elements * sizeof **values);
+    if (!*values)
+        return error_set(err, CX_EUNSUPPORTED, "the host has no room to check the output");
+    TRY(verification->read(verification->context, index, *values, err));
+    if (role != ROLE_BIAS)
+        count_subnormals(*values, tensor->elements, role, verification->visit);
+    if (!verification->save_prefix || index < verification->saved)
+        return CX_OK;
+    verification->saved = index + 1;
+    return npy_write(text_format("%s%s.npy", verification->save_prefix, tensor->name),
+                     &tensor->shape, *values, err);
+}
+
+static int verify_pass(struct verification *verification, const struct pass *pass,
+                       struct error *err)
+{
+    const struct layer *layer = &verification->contents->problem->settings->layers[pass->layer];
     float *values[ROLE_COUNT] = {0};
     int rc = CX_OK;
 
-    for (enum role role = 0; rc == CX_OK && role < ROLE_COUNT; role++) {
-        rc = read_slot(contents->problem, read, context, problem_slot(layer, role), &values[role],
-                       err);
-        reference.tensors[role] = values[role];
-        if (rc == CX_OK && values[role] && role != ROLE_BIAS)
-            count_subnormals(values[role], slots[role].elements, role, visit);
-        if (rc == CX_OK && save_prefix && values[role] && (role != ROLE_INPUT || layer == 0))
-            rc = npy_write(text_format("%s%s.npy", save_prefix, saved_name(settings, layer, role)),
-                           &slots[role].shape, values[role], err);
-    }
-    for (enum role role = layer ? ROLE_WEIGHTS : ROLE_INPUT; rc == CX_OK && role < ROLE_COUNT;
-         role++)
-        if (slots[role].use == USE_RESULT && values[role])
-            rc = check_result(contents, &reference, layer, role, &visit->max_error, err);
+    for (enum role role = 0; rc == CX_OK && role < ROLE_COUNT; role++)
+        if (pass->tensors[role] != NO_TENSOR)
+            rc = read_tensor(verification, (size_t)pass->tensors[role], role, &values[role], err);
+    for (enum role role = 0; rc == CX_OK && role < ROLE_COUNT; role++)
+        if (values[role] && pass_writes(pass, role) && layer_operation(layer)->reference)
+            rc = check_result(verification->contents, pass, (const float *const *)values, role,
+                              &verification->visit->max_error, err);
     for (enum role role = 0; role < ROLE_COUNT; role++)
         free(values[role]);
     return rc;
@@ -139,8 +140,14 @@ static int verify_layer(const struct contents *contents, verify_reader *read, vo
 int verify_results(const struct contents *contents, verify_reader *read, void *context,
                    const char *save_prefix, struct visit *visit, struct error *err)
 {
-    visit->max_error = 0;
-    for (size_t layer = 0; layer < contents->problem->settings->layer_count; layer++)
-        TRY(verify_layer(contents, read, context, layer, save_prefix, visit, err));
+    struct verification verification = {.contents = contents,
+                                        .read = read,
+                                        .context = context,
+                                        .save_prefix = save_prefix,
+                                        .visit = visit};
+
+    visit->max_error = NAN;
+    for (size_t i = 0; i < contents->problem->pass_count; i++)
+        TRY(verify_pass(&verification, &contents->problem->passes[i], err));
     return CX_OK;
 }

@@ -30,11 +30,11 @@ void clock_spin_ns(int64_t duration_ns)
     note("spin", duration_ns);
 }
 
-static int spy_fill(struct backend *backend, size_t slot, void *buffer, const struct fill *fill,
+static int spy_fill(struct backend *backend, size_t tensor, void *buffer, const struct fill *fill,
                     struct error *err)
 {
-    note(slot == ROLE_INPUT ? "fill-input" : "fill-weights", FILL_NS);
-    return real->fill(backend, slot, buffer, fill, err);
+    note(tensor == 0 ? "fill-input" : "fill-weights", FILL_NS);
+    return real->fill(backend, tensor, buffer, fill, err);
 }
 
 static int spy_flush(struct backend *backend, enum flush flush, struct error *err)

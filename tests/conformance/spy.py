@@ -98,7 +98,7 @@ def watch_torch(torch):
     watch(
         device,
         "fill",
-        lambda _, tensor, slot, generation: ("fill-weights" if slot else "fill-input", FILL_NS),
+        lambda _, tensor, index, generation: ("fill-weights" if index else "fill-input", FILL_NS),
     )
     watch(device, "flush", lambda _, what, tensors: (f"flush-{what}", FLUSH_NS))
     watch(device, "drain", lambda _: ("drain", 0))

@@ -74,7 +74,7 @@ static int shapes(const char *bytes, size_t size, const char *path)
     for (size_t i = 0; accepted && i < binding.count; i++) {
         struct layer layer = shapes_layer(&binding.values[i]);
 
-        if (layer_check(&layer, &err) != CX_OK || !(layer_multiply_adds(&layer) > 0))
+        if (layer_check(&layer, NULL, &err) != CX_OK || !(layer_multiply_adds(&layer) > 0))
             abort();
     }
     free(binding.values);
@@ -134,7 +134,8 @@ static int message(const char *bytes, size_t size, const char *path)
     message_read_visit(root, &(struct visit_request){0}, &err);
     int accepted =
         (message_read_hello(root, &settings.process, &(int64_t){0}, &err) == CX_OK) |
-        (message_read_settings(root, &settings, &err) == CX_OK && settings_bytes(&settings) > 0) |
+        (message_read_settings(root, key_defaults(HOME_PROCESS), &settings, &err) == CX_OK &&
+         settings_bytes(&settings) > 0) |
         (reply_read_hello(root, &info, &err) == CX_OK) |
         (reply_read_visit(root, 1, &visit, &err) == CX_OK);
     settings_free(&settings);

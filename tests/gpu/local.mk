@@ -11,14 +11,13 @@ noinst_PROGRAMS += convexp-spin-check
 endif
 
 # A shared library, built as a program so that the project needs no libtool. It goes by NVML's name.
-# Its copy of the one global that it shares with the worker is renamed, or ASan would object.
-tests_libnvidia_ml_so_1_CFLAGS = $(AM_CFLAGS) $(CUDA_CFLAGS) -fPIC -Dlayer_fields=standin_layer_fields
+tests_libnvidia_ml_so_1_CFLAGS = $(AM_CFLAGS) $(CUDA_CFLAGS) -fPIC
 tests_libnvidia_ml_so_1_LDFLAGS = -shared -Wl,-soname,libnvidia-ml.so.1 -Wl,-Bsymbolic-functions
 tests_libnvidia_ml_so_1_LDADD = -ldl -lm
 tests_libnvidia_ml_so_1_SOURCES = tests/standin/compute.c tests/standin/descriptors.c \
 	tests/standin/execute.c tests/standin/kernels.c tests/standin/memory.c tests/standin/nvml.c \
 	tests/standin/queue.c tests/standin/records.h tests/standin/script.c tests/standin/standin.h \
-	src/model/layer.c src/util/dims.c src/util/error.c src/util/mem.c src/util/random.c src/util/text.c
+	src/util/dims.c src/util/error.c src/util/mem.c src/util/random.c src/util/text.c
 
 # The stand-in comes before the real libraries, which must be loaded even so.
 STANDIN_LIBS = src/libcudnn_backend.a $(WORKER_LIBS) tests/libnvidia-ml.so.1 $(CUDA_LIBS) -ldl $(CMOCKA_LIBS)

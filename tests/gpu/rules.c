@@ -6,7 +6,7 @@
 
 #include "gpu/fixture.h"
 #include "standin/standin.h"
-#include "worker/tensors.h"
+#include "worker/buffers.h"
 
 /* A planned, filled and bound layer that has not run yet. Each test gets its own copy by forking.
  */
@@ -14,7 +14,7 @@ static struct backend *backend;
 static struct layer layer;
 static struct settings settings;
 static struct problem problem;
-static struct tensors tensors;
+static struct buffers buffers;
 static struct error failure, *err = &failure;
 
 static int prepare(void **state)
@@ -23,19 +23,20 @@ static int prepare(void **state)
     layer = fixture_layer();
     layer.algorithm = "eng2"; /* it needs a workspace */
     settings = fixture_settings(&layer);
+    problem_free(&problem);
     problem_init(&problem, &settings);
     TRY(fixture_open(&backend, &settings, err));
     TRY(cudnn_ops.plan(backend, &problem, err));
     TRY(cudnn_ops.timer->reserve_marks(backend, 2, err));
-    tensors = (struct tensors){.ops = &cudnn_ops, .backend = backend, .problem = &problem};
-    TRY(tensors_open(&tensors, 1, err));
+    buffers = (struct buffers){.ops = &cudnn_ops, .backend = backend, .problem = &problem};
+    TRY(buffers_open(&buffers, 1, err));
     return cudnn_ops.drain(backend, err);
 }
 
 static int finish(void **state)
 {
     (void)state;
-    tensors_close(&tensors);
+    buffers_close(&buffers);
     cudnn_ops.unplan(backend);
     cudnn_ops.close(backend);
     return (int)standin_live_objects();
@@ -69,10 +70,10 @@ static void *allocate(size_t bytes)
     return buffer;
 }
 
-static void run_with(size_t slot, void *buffer)
+static void run_with(size_t tensor, void *buffer)
 {
-    tensors.live[slot] = buffer;
-    cudnn_ops.bind(backend, tensors.live, err);
+    buffers.live[tensor] = buffer;
+    cudnn_ops.bind(backend, buffers.live, err);
     enqueue();
 }
 
@@ -101,10 +102,10 @@ CALLER(a_time_from_untimed_events, cudaEventCreateWithFlags(&backend->events[0],
 CALLER(an_allocation_between_events, mark(0); allocate(8); mark(1))
 CALLER(a_wait_between_events, mark(0); drain(); mark(1))
 CALLER(a_small_workspace, run_with(problem_workspace(&problem), allocate(8)))
-CALLER(a_small_output, run_with(ROLE_OUTPUT, allocate(8)))
-CALLER(a_freed_input, cudaFree(tensors.live[ROLE_INPUT]); enqueue())
-CALLER(a_misaligned_output, run_with(ROLE_OUTPUT, (char *)allocate(1 << 20) + 4))
-CALLER(an_output_over_the_input, run_with(ROLE_OUTPUT, tensors.live[ROLE_INPUT]))
+CALLER(a_small_output, run_with(problem.passes->tensors[ROLE_OUTPUT], allocate(8)))
+CALLER(a_freed_input, cudaFree(buffers.live[ROLE_INPUT]); enqueue())
+CALLER(a_misaligned_output, run_with(problem.passes->tensors[ROLE_OUTPUT], (char *)allocate(1 << 20) + 4))
+CALLER(an_output_over_the_input, run_with(problem.passes->tensors[ROLE_OUTPUT], buffers.live[ROLE_INPUT]))
 CALLER(an_unfilled_input, run_with(ROLE_INPUT, allocate(1 << 20)))
 CALLER(the_host_writing_to_the_device, *(volatile char *)allocate(8) = 1)
 CALLER(a_plan_on_a_dead_handle, cudnnDestroy(backend->device.handle); cudnn_ops.replan(backend, err))
@@ -119,7 +120,7 @@ CALLER(a_capture_left_open, cudnn_ops.timer->begin_capture(backend, err); cudaSt
 CALLER(an_ignored_error, mark(0); standin_fail_call(1); enqueue(); mark(1); drain(); read_elapsed())
 CALLER(a_leak, allocate(8); finish(NULL); exit(0))
 CALLER(a_double_free, void *buffer = allocate(8); cudaFree(buffer); cudaFree(buffer))
-CALLER(a_free_under_queued_work, enqueue(); cudaFree(tensors.live[ROLE_OUTPUT]))
+CALLER(a_free_under_queued_work, enqueue(); cudaFree(buffers.live[ROLE_OUTPUT]))
 CALLER(managed_memory, cudaMallocManaged(&(void *){0}, 8, cudaMemAttachGlobal))
 CALLER(a_device_setting, cudaDeviceSetLimit(cudaLimitStackSize, 8))
 /* clang-format on */

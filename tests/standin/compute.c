@@ -61,25 +61,26 @@ static void correlate(const struct axis axes[3], enum direction direction, float
     }
 }
 
-static void convolve(const struct operation *operation)
+static void convolve(const struct computation *computation)
 {
-    const struct layer *layer = &operation->layer;
-    size_t written = operation->direction == DIRECTION_FORWARD
+    const struct window *window = &computation->window;
+    size_t written = computation->direction == DIRECTION_FORWARD
                          ? 2
-                         : operation->direction == DIRECTION_BACKWARD_WEIGHTS;
-    struct dims output = layer_output(layer);
+                         : computation->direction == DIRECTION_BACKWARD_WEIGHTS;
+    struct dims output = computation->output;
+    int rank = output.count - 2;
     struct axis axes[3] = {{1, 1, 1, 1, 1, 0}};
     struct array tensors[3];
 
-    for (int i = 0; i < layer->kernel.count; i++)
-        axes[3 - layer->kernel.count + i] =
-            (struct axis){layer->input.at[2 + i], output.at[2 + i],      layer->kernel.at[i],
-                          layer->stride.at[i],    layer->dilation.at[i], layer->padding.at[i]};
+    for (int i = 0; i < rank; i++)
+        axes[3 - rank + i] = (struct axis){computation->input.at[2 + i],   output.at[2 + i],
+                                           computation->weights.at[2 + i], window->stride.at[i],
+                                           window->dilation.at[i],         window->padding.at[i]};
     for (size_t i = 0, operand = 0; i < 3; i++) {
-        tensors[i] = as_logical(i == written ? operation->to : operation->from[operand]);
+        tensors[i] = as_logical(i == written ? computation->to : computation->from[operand]);
         if (i != written)
             for_each_position(element_convert,
-                              (struct kernel_arguments){tensors[i], operation->from[operand++]});
+                              (struct kernel_arguments){tensors[i], computation->from[operand++]});
     }
     size_t channels = tensors[0].channels, per_group = tensors[1].channels,
            filters = tensors[2].channels;
@@ -89,16 +90,17 @@ static void convolve(const struct operation *operation)
                        filter / (filters / (channels / per_group)) * per_group;
 
         for (size_t c = 0; c < per_group; c++)
-            correlate(axes, operation->direction,
+            correlate(axes, computation->direction,
                       (float *)tensors[0].data + (first + c) * tensors[0].plane,
                       (float *)tensors[1].data + (filter * per_group + c) * tensors[1].plane,
                       (float *)tensors[2].data + plane * tensors[2].plane);
     }
-    if (operation->from[2].elements)
+    if (computation->from[2].elements)
         for_each_position(element_add_bias,
-                          (struct kernel_arguments){tensors[2], operation->from[2]});
+                          (struct kernel_arguments){tensors[2], computation->from[2]});
     *(float *)tensors[written].data += (float)script.wrong;
-    for_each_position(element_convert, (struct kernel_arguments){operation->to, tensors[written]});
+    for_each_position(element_convert,
+                      (struct kernel_arguments){computation->to, tensors[written]});
     for (size_t i = 0; i < 3; i++)
         free(tensors[i].data);
 }
@@ -114,12 +116,12 @@ static void sum_bias(const struct kernel_arguments *arguments)
     }
 }
 
-void compute(const struct operation *operation)
+void compute(const struct computation *computation)
 {
-    const struct kernel_arguments arguments = {operation->to, operation->from[0],
-                                               operation->recipe};
+    const struct kernel_arguments arguments = {computation->to, computation->from[0],
+                                               computation->recipe};
 
-    switch (operation->kind) {
+    switch (computation->kind) {
     case CONTENT_FILL:
         for_each_position(element_fill, arguments);
         break;
@@ -127,14 +129,14 @@ void compute(const struct operation *operation)
         for_each_position(element_convert, arguments);
         break;
     case CONTENT_ADD_BIAS:
-        memcpy(operation->to.data, operation->from[1].data, array_bytes(&operation->to));
+        memcpy(computation->to.data, computation->from[1].data, array_bytes(&computation->to));
         for_each_position(element_add_bias, arguments);
         break;
     case CONTENT_SUM_BIAS:
         sum_bias(&arguments);
         break;
     case CONTENT_CONVOLUTION:
-        convolve(operation);
+        convolve(computation);
         break;
     case CONTENT_BYTES:
         break;

@@ -106,7 +106,7 @@ static struct dims dims_from(int64_t count, const void *values)
 static void note_value(struct record *record, cudnnBackendAttributeName_t name, int64_t count,
                        const void *values)
 {
-    struct layer *window = &record->description.window;
+    struct window *window = &record->description.window;
     const struct {
         cudnnBackendAttributeName_t name;
         struct dims *dims;

@@ -77,27 +77,31 @@ static void require_apart(const void *start, size_t bytes, const struct array *a
             RULE_ALIGNED_AND_APART, "what is written overlaps another buffer");
 }
 
-static struct operation describe(const struct description *description, const struct record *pack)
+static struct computation describe(const struct description *description, const struct record *pack)
 {
     static const enum role written[] = {ROLE_OUTPUT, ROLE_INPUT, ROLE_WEIGHTS},
                            order[] = {ROLE_INPUT, ROLE_WEIGHTS, ROLE_OUTPUT, ROLE_BIAS};
-    const struct dims *weights = &description->tensors[ROLE_WEIGHTS].shape;
-    struct operation operation = {CONTENT_CONVOLUTION, .layer = description->window,
-                                  .direction = description->direction};
+    struct computation computation = {.kind = CONTENT_CONVOLUTION,
+                                      .window = description->window,
+                                      .input = description->tensors[ROLE_INPUT].shape,
+                                      .weights = description->tensors[ROLE_WEIGHTS].shape,
+                                      .output = description->tensors[ROLE_OUTPUT].shape,
+                                      .direction = description->direction};
     int64_t operands = 0;
 
-    operation.layer.input = description->tensors[ROLE_INPUT].shape;
-    operation.layer.filters = weights->at[0];
-    operation.layer.groups = operation.layer.input.at[1] / weights->at[1];
-    operation.layer.kernel =
-        (struct dims){weights->count - 2, {weights->at[2], weights->at[3], weights->at[4]}};
     for (size_t i = 0; i < COUNT_OF(order); i++)
         if (description->tensors[order[i]].shape.count)
-            *(order[i] == written[description->direction] ? &operation.to
-                                                          : &operation.from[operands++]) =
+            *(order[i] == written[description->direction] ? &computation.to
+                                                          : &computation.from[operands++]) =
                 bind_tensor(&description->tensors[order[i]], pack);
     require(pack->uid_count == operands + 1, RULE_BINDINGS, "a binding for no tensor of the plan");
-    return operation;
+    return computation;
+}
+
+static double multiply_adds(const struct computation *computation)
+{
+    return dims_product(&computation->output) *
+           (dims_product(&computation->weights) / (double)computation->weights.at[0]);
 }
 
 cudnnStatus_t cudnnBackendExecute(cudnnHandle_t handle, cudnnBackendDescriptor_t executionPlan,
@@ -105,7 +109,7 @@ cudnnStatus_t cudnnBackendExecute(cudnnHandle_t handle, cudnnBackendDescriptor_t
 {
     const struct record *plan = record_of(executionPlan), *pack = record_of(variantPack);
     struct work work = {plan, (int64_t)script.op, true, true, describe(&plan->description, pack)};
-    const struct operation *operation = &work.operation;
+    const struct computation *computation = &work.computation;
     size_t workspace_bytes = (size_t)plan->workspace_bytes;
 
     handle_require_live(handle);
@@ -114,18 +118,17 @@ cudnnStatus_t cudnnBackendExecute(cudnnHandle_t handle, cudnnBackendDescriptor_t
                             "the workspace is dead or too small");
     require((uintptr_t)pack->workspace % WORKSPACE_ALIGNMENT == 0, RULE_ALIGNED_AND_APART,
             "a misaligned workspace");
-    require_apart(pack->workspace, workspace_bytes, &operation->to);
-    for (size_t i = 0; i < COUNT_OF(operation->from); i++) {
-        require_apart(operation->to.data, array_bytes(&operation->to), &operation->from[i]);
-        require_apart(pack->workspace, workspace_bytes, &operation->from[i]);
+    require_apart(pack->workspace, workspace_bytes, &computation->to);
+    for (size_t i = 0; i < COUNT_OF(computation->from); i++) {
+        require_apart(computation->to.data, array_bytes(&computation->to), &computation->from[i]);
+        require_apart(pack->workspace, workspace_bytes, &computation->from[i]);
     }
     if (fails(__func__))
         return CUDNN_STATUS_EXECUTION_FAILED;
     /* Engines with a lower index are faster, which gives a search something to find. */
     if (!work.duration_ns)
-        work.duration_ns =
-            (int64_t)(LEAST_NS + layer_multiply_adds(&operation->layer) / MULTIPLY_ADDS_PER_NS) *
-            (100 + plan->description.engine) / 100;
+        work.duration_ns = (int64_t)(LEAST_NS + multiply_adds(computation) / MULTIPLY_ADDS_PER_NS) *
+                           (100 + plan->description.engine) / 100;
     queue_submit(handle->stream, &work);
     return CUDNN_STATUS_SUCCESS;
 }

@@ -73,9 +73,9 @@ cudaError_t cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void
     }
     struct work work = {
         kernel, KERNEL_NS, .has_operation = true,
-        .operation = {kernel->kind, arguments->to, {arguments->from}, arguments->recipe}};
+        .computation = {kernel->kind, arguments->to, {arguments->from}, arguments->recipe}};
     if (kernel->kind == CONTENT_ADD_BIAS)
-        work.operation.from[1] = arguments->to;
+        work.computation.from[1] = arguments->to;
     queue_submit(stream, &work);
     return cudaSuccess;
 }

@@ -7,7 +7,7 @@
 
 /* Immutable, and shared by everything that was computed from it. */
 struct content {
-    struct operation operation;
+    struct computation computation;
     struct content *inputs[3];
     void *bytes;
     long holders;
@@ -34,14 +34,14 @@ static void let_go(struct content *content)
 
 static const void *work_out(struct content *content)
 {
-    struct operation operation = content->operation;
+    struct computation computation = content->computation;
 
     if (content->bytes)
         return content->bytes;
     for (size_t i = 0; i < COUNT_OF(content->inputs); i++)
-        operation.from[i].data = content->inputs[i] ? (void *)work_out(content->inputs[i]) : NULL;
-    content->bytes = operation.to.data = NEW(char, array_bytes(&operation.to));
-    compute(&operation);
+        computation.from[i].data = content->inputs[i] ? (void *)work_out(content->inputs[i]) : NULL;
+    content->bytes = computation.to.data = NEW(char, array_bytes(&computation.to));
+    compute(&computation);
     return content->bytes;
 }
 
@@ -78,22 +78,23 @@ static void erase(const char *start, size_t bytes)
     }
 }
 
-void memory_apply(const struct operation *operation, const void *bytes)
+void memory_apply(const struct computation *computation, const void *bytes)
 {
     struct content *content = NEW(struct content, 1);
-    size_t size = array_bytes(&operation->to);
+    size_t size = array_bytes(&computation->to);
 
-    *content = (struct content){*operation, .bytes = bytes ? mem_copy(bytes, size, 1) : NULL,
+    *content = (struct content){*computation, .bytes = bytes ? mem_copy(bytes, size, 1) : NULL,
                                 .holders = 1};
-    for (size_t i = 0; i < COUNT_OF(content->inputs) && operation->from[i].elements; i++) {
-        content->inputs[i] = content_at(operation->from[i].data, array_bytes(&operation->from[i]));
+    for (size_t i = 0; i < COUNT_OF(content->inputs) && computation->from[i].elements; i++) {
+        content->inputs[i] =
+            content_at(computation->from[i].data, array_bytes(&computation->from[i]));
         content->inputs[i]->holders++;
     }
-    memory_require_live(operation->to.data, size, RULE_BINDINGS,
+    memory_require_live(computation->to.data, size, RULE_BINDINGS,
                         "a write beyond any live allocation");
-    erase(operation->to.data, size);
+    erase(computation->to.data, size);
     regions = mem_resize(regions, region_count + 1, sizeof *regions);
-    regions[region_count++] = (struct region){operation->to.data, size, content};
+    regions[region_count++] = (struct region){computation->to.data, size, content};
 }
 
 void memory_read(void *to, const void *from, size_t bytes)
@@ -179,7 +180,7 @@ cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaM
     if (kind == cudaMemcpyDeviceToHost)
         memory_read(dst, src, count);
     else
-        memory_apply(&(struct operation){CONTENT_BYTES, {dst, count / 2, .type = ELEMENT_F16}},
+        memory_apply(&(struct computation){CONTENT_BYTES, {dst, count / 2, .type = ELEMENT_F16}},
                      src);
     return cudaSuccess;
 }

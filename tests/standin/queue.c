@@ -125,10 +125,10 @@ static void run(const struct work *work)
         device_ns += (int64_t)(penalty_ns + script.first);
         penalty_ns = script.first = 0;
     }
-    if (work->has_operation && work->operation.kind == CONTENT_FILL)
+    if (work->has_operation && work->computation.kind == CONTENT_FILL)
         penalty_ns = script.after_fill;
     if (work->has_operation)
-        memory_apply(&work->operation, NULL);
+        memory_apply(&work->computation, NULL);
 }
 
 void queue_submit(cudaStream_t stream, const struct work *work)

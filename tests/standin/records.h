@@ -13,7 +13,7 @@ struct tensor {
 /* Handed on from tensors to operations, graphs, engines and at last the plan. */
 struct description {
     struct tensor tensors[ROLE_COUNT];
-    struct layer window; /* strides, dilations and paddings only */
+    struct window window;
     enum direction direction;
     int64_t engine;
 };

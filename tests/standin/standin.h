@@ -73,29 +73,34 @@ enum content_kind {
     CONTENT_CONVOLUTION
 };
 
-struct operation {
+struct window {
+    struct dims stride, dilation, padding, padding_end;
+};
+
+struct computation {
     enum content_kind kind;
     struct array to,
         from[3]; /* a convolution reads its two operands in role order, then any bias */
     struct recipe recipe;
-    struct layer layer;
+    struct window window;
+    struct dims input, weights, output;
     enum direction direction;
 };
 
 size_t array_bytes(const struct array *array);
-/* `operation` holds host pointers. */
-void compute(const struct operation *operation);
+/* `computation` holds host pointers. */
+void compute(const struct computation *computation);
 
 void memory_require_live(const void *pointer, size_t bytes, enum rule rule, const char *what);
 /* Records the result of an operation on device pointers; `bytes` are those of CONTENT_BYTES. */
-void memory_apply(const struct operation *operation, const void *bytes);
+void memory_apply(const struct computation *computation, const void *bytes);
 void memory_read(void *to, const void *from, size_t bytes);
 
 struct work {
     const void *code; /* what must be loaded before it can run; NULL for nothing */
     int64_t duration_ns;
     bool convolution, has_operation;
-    struct operation operation;
+    struct computation computation;
 };
 
 void queue_submit(cudaStream_t stream, const struct work *work);

@@ -11,7 +11,6 @@
 #include "util/random.h"
 #include "util/text.h"
 #include "worker/backend.h"
-#include "worker/reference.h"
 
 /* Distinct powers of ten, so that a time shows which steps it contains. */
 enum { ALLOCATE_NS = 100000, FILL_NS = 1000000, FLUSH_NS = 10000000, PLAN_NS = 100000000 };
@@ -19,7 +18,7 @@ enum { LAUNCH_NS = 10, CACHE_BYTES = 4096 };
 
 struct backend {
     struct problem *problem;
-    void *buffers[SLOTS_MAX];
+    void *buffers[TENSORS_MAX];
     int64_t busy_until_ns;
     double penalty_ns;
     int64_t last_operation_ns;
@@ -151,37 +150,49 @@ static void scripted_release(struct backend *backend, void *buffer)
     note("release", 0);
 }
 
-static int scripted_fill(struct backend *backend, size_t slot, void *buffer,
+static int scripted_fill(struct backend *backend, size_t tensor, void *buffer,
                          const struct fill *fill, struct error *err)
 {
     const struct problem *problem = backend->problem;
 
     (void)err;
-    fill_host(fill, DTYPE_F32, buffer, problem->slots[slot].elements);
+    fill_host(fill, DTYPE_F32, buffer, problem->tensors[tensor].elements);
     backend->penalty_ns = fmax(backend->penalty_ns, script.after_fill);
     backend->noise_state = fill->recipe.seed + (script.restless > 0 ? (uint64_t)now_ns : 0) +
                            1000 * (uint64_t)problem->settings->layers->filters +
                            (uint64_t)problem->settings->flush +
                            7 * (uint64_t)problem->settings->refresh;
-    note(problem->slots[slot].parameter ? "fill-weights" : "fill-input", FILL_NS);
+    note(tensor_is_parameter(&problem->tensors[tensor]) ? "fill-weights" : "fill-input", FILL_NS);
     return CX_OK;
 }
 
-static int scripted_read(struct backend *backend, size_t slot, void *buffer, float *values,
+/* The check reads the passes' tensors in order, so a result's operands have been computed. */
+static void compute(struct backend *backend, const struct pass *pass, enum role written)
+{
+    const struct layer *layer = &backend->problem->settings->layers[pass->layer];
+    const float *values[ROLE_COUNT];
+    float *result = backend->buffers[pass->tensors[written]];
+
+    for (enum role role = 0; role < ROLE_COUNT; role++)
+        values[role] =
+            pass->tensors[role] == NO_TENSOR ? NULL : backend->buffers[pass->tensors[role]];
+    for (size_t i = 0; i < backend->problem->tensors[pass->tensors[written]].elements; i++)
+        result[i] = (float)layer_operation(layer)->reference(layer, values, written, i).value *
+                    ((double)layer->filters == script.wrong ? 1.01F : 1);
+}
+
+static int scripted_read(struct backend *backend, size_t tensor, void *buffer, float *values,
                          struct error *err)
 {
-    const struct slot *wanted = &backend->problem->slots[slot];
-    size_t first = problem_slot(wanted->layer, ROLE_INPUT);
-    struct reference reference = {&backend->problem->settings->layers[wanted->layer]};
-    float *stored = buffer;
+    const struct problem *problem = backend->problem;
 
     (void)err;
-    for (enum role role = 0; role < ROLE_COUNT; role++)
-        reference.tensors[role] = backend->buffers[first + role];
-    for (size_t i = 0; wanted->use == USE_RESULT && i < wanted->elements; i++)
-        stored[i] = (float)reference_element(&reference, (enum role)(slot - first), i).value *
-                    ((double)reference.layer->filters == script.wrong ? 1.01F : 1);
-    memcpy(values, stored, wanted->bytes);
+    for (const struct pass *pass = problem->passes; pass < problem->passes + problem->pass_count;
+         pass++)
+        for (enum role role = 0; role < ROLE_COUNT; role++)
+            if (pass->tensors[role] == (int)tensor && pass_writes(pass, role))
+                compute(backend, pass, role);
+    memcpy(values, buffer, problem->tensors[tensor].bytes);
     note("read", 0);
     return CX_OK;
 }
@@ -278,22 +289,22 @@ static int scripted_drain(struct backend *backend, struct error *err)
 int main(int argc, char **argv)
 {
     static const struct backend_ops ops = {
-        scripted_open,
-        scripted_close,
-        scripted_algorithms,
-        scripted_plan,
-        scripted_replan,
-        scripted_unplan,
-        scripted_free_bytes,
-        scripted_cache_bytes,
-        scripted_allocate,
-        scripted_release,
-        scripted_fill,
-        scripted_read,
-        scripted_bind,
-        scripted_flush,
-        scripted_enqueue,
-        scripted_drain,
+        .open = scripted_open,
+        .close = scripted_close,
+        .algorithms = scripted_algorithms,
+        .plan = scripted_plan,
+        .replan = scripted_replan,
+        .unplan = scripted_unplan,
+        .free_bytes = scripted_free_bytes,
+        .cache_bytes = scripted_cache_bytes,
+        .allocate = scripted_allocate,
+        .release = scripted_release,
+        .fill = scripted_fill,
+        .read = scripted_read,
+        .bind = scripted_bind,
+        .flush = scripted_flush,
+        .enqueue = scripted_enqueue,
+        .drain = scripted_drain,
         .observe = scripted_observe,
         .convert = scripted_convert,
     };

@@ -4,8 +4,8 @@
 #include <glob.h>
 #include <jansson.h>
 
+#include "model/layer.h"
 #include "util/npy.h"
-#include "worker/reference.h"
 
 enum { CASES = 32 };
 static const double TOLERANCE = 1e-5;
@@ -74,13 +74,13 @@ static void for_each_case(void (*check)(const struct onnx_case *))
 
 static void check_reference(const struct onnx_case *loaded)
 {
-    struct reference reference = {&loaded->layer,
-                                  {loaded->values[0], loaded->values[1], loaded->values[2]}};
-    struct dims shape = layer_output(&loaded->layer);
+    const float *const values[ROLE_COUNT] = {loaded->values[0], loaded->values[1],
+                                             loaded->values[2]};
+    struct dims shape = layer_shape(&loaded->layer, ROLE_OUTPUT);
 
     assert_true(dims_equal(&shape, &loaded->shapes[ROLE_OUTPUT]));
     for (size_t i = 0; i < (size_t)dims_product(&shape); i++)
-        assert_near(reference_element(&reference, ROLE_OUTPUT, i).value,
+        assert_near(convolution_operation.reference(&loaded->layer, values, ROLE_OUTPUT, i).value,
                     loaded->values[ROLE_OUTPUT][i], TOLERANCE);
 }
 
@@ -93,7 +93,8 @@ static void check_product(const struct onnx_case *loaded)
     struct error err;
 
     fprintf(file, "backend = onednn\nlayout = nchw, nhwc, any\ndata = x.npy\nweights = w.npy\n");
-    for (const struct field *field = layer_fields; !text_equal(field->name, "bias"); field++)
+    for (const struct field *field = key_fields(HOME_LAYER); !text_equal(field->name, "bias");
+         field++)
         fprintf(file, "%s = %s\n", field->name, field_text(field, layer));
     fclose(file);
     assert_int_equal(

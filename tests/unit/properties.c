@@ -86,7 +86,7 @@ TEST(points_count_through_the_axes_and_same_padding_keeps_the_size)
 
                 assert_int_equal(setting_of(&run.points[i].settings, sweeps[axis].key), expected);
                 assert_int_equal(strtol(run.points[i].axes[axis], NULL, 10), expected);
-                assert_int_equal(layer_output(layer).at[2],
+                assert_int_equal(layer_shape(layer, ROLE_OUTPUT).at[2],
                                  (layer->input.at[2] - 1) / layer->stride.at[0] + 1);
             }
         }

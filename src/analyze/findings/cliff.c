@@ -21,19 +21,17 @@ struct rung {
     size_t point;
 };
 
-/* In a run of ours, the layer's keys. In imported timings, any column of numbers that is not a
- * part of the protocol. */
+/* Imported timings may have any column of numbers, and it is taken for a size unless its name says
+ * that it is a part of the protocol. */
 static bool is_size_axis(const struct run *run, const char *axis)
 {
-    static const char *const sizes[] = {"batch",   "channels", "depth",  "height", "width",
-                                        "filters", "kernel",   "groups", NULL};
     static const char *const protocol[] = {"refresh", "warmup", "iterations", "ops_per_iter",
                                            "threads", "idle",   "seed",       "device",
                                            "case",    NULL};
-    const char *dot = strchr(axis, '.');
+    const struct key *key = key_find(strchr(axis, '.') ? strchr(axis, '.') + 1 : axis);
 
     return run->provenance.source ? text_find(protocol, text_lower(axis)) < 0
-                                  : text_find(sizes, dot ? dot + 1 : axis) >= 0;
+                                  : key && key->flags & KEY_IS_SIZE;
 }
 
 static int compare_rungs(const void *left, const void *right)

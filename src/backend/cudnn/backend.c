@@ -111,19 +111,20 @@ static struct array logical_floats(struct array like, const float *values)
 
 static void convert_on_host(struct array to, struct array from)
 {
-    const struct kernel_arguments arguments = {to, from};
+    const struct kernel_arguments arguments = {.to = to, .from = from};
 
     for (uint64_t position = 0; position < to.elements; position++)
         element_convert(&arguments, position);
 }
 
-/* Copies between a slot and logical floats on the host, by way of a host copy in the slot's form.
+/* Copies between a tensor and logical floats on the host, by way of a host copy in the tensor's
+ * form.
  */
-static int transfer(struct backend *backend, size_t slot, void *buffer, const float *values,
+static int transfer(struct backend *backend, size_t tensor, void *buffer, const float *values,
                     bool to_device, struct error *err)
 {
-    size_t bytes = backend->program.problem->slots[slot].bytes;
-    struct array staged = program_array(&backend->program, slot, (void *)values);
+    size_t bytes = backend->program.problem->tensors[tensor].bytes;
+    struct array staged = program_array(&backend->program, tensor, (void *)values);
     bool direct = staged.type == ELEMENT_F32 && !staged.channels_last;
 
     if (!direct && !(staged.data = malloc(bytes)))
@@ -141,22 +142,22 @@ static int transfer(struct backend *backend, size_t slot, void *buffer, const fl
     return rc;
 }
 
-static int cudnn_fill(struct backend *backend, size_t slot, void *buffer, const struct fill *fill,
+static int cudnn_fill(struct backend *backend, size_t tensor, void *buffer, const struct fill *fill,
                       struct error *err)
 {
     if (fill->values)
-        return transfer(backend, slot, buffer, fill->values, true, err);
+        return transfer(backend, tensor, buffer, fill->values, true, err);
     return device_launch(
         &backend->device, KERNEL_FILL,
-        (struct kernel_arguments){.to = program_array(&backend->program, slot, buffer),
+        (struct kernel_arguments){.to = program_array(&backend->program, tensor, buffer),
                                   .recipe = fill->recipe},
         err);
 }
 
-static int cudnn_read(struct backend *backend, size_t slot, void *buffer, float *values,
+static int cudnn_read(struct backend *backend, size_t tensor, void *buffer, float *values,
                       struct error *err)
 {
-    return transfer(backend, slot, buffer, values, false, err);
+    return transfer(backend, tensor, buffer, values, false, err);
 }
 
 static int cudnn_bind(struct backend *backend, void *const *buffers, struct error *err)

@@ -15,7 +15,7 @@ struct engine_search {
     struct descriptors *owner;
     cudnnHandle_t handle;
     const struct settings *settings;
-    size_t layer;
+    const struct pass *pass;
     descriptor graph;
     bool fused;
 
@@ -110,14 +110,14 @@ static int unless_unsupported(int rc)
 static int open_graph(struct engine_search *search, bool fused)
 {
     search->fused = fused;
-    return graph_build(search->owner, search->handle, search->settings, search->layer, fused,
+    return graph_build(search->owner, search->handle, search->settings, search->pass, fused,
                        &search->graph, search->err);
 }
 
 static bool can_fuse(const struct engine_search *search)
 {
-    return search->settings->layers[search->layer].bias &&
-           search->settings->direction == DIRECTION_FORWARD;
+    return search->settings->layers[search->pass->layer].bias &&
+           search->pass->direction == DIRECTION_FORWARD;
 }
 
 /* Only the quick heuristic may choose a fused engine: a merely functional one would lose to a good
@@ -160,10 +160,15 @@ static int take_named(struct engine_search *search, const char *name)
 }
 
 int choose_plan(struct descriptors *owner, cudnnHandle_t handle, const struct settings *settings,
-                size_t layer, struct choice *choice, struct error *err)
+                const struct pass *pass, struct choice *choice, struct error *err)
 {
-    struct engine_search search = {owner, handle, settings, layer, .choice = choice, .err = err};
-    const char *name = settings->layers[layer].algorithm;
+    struct engine_search search = {.owner = owner,
+                                   .handle = handle,
+                                   .settings = settings,
+                                   .pass = pass,
+                                   .choice = choice,
+                                   .err = err};
+    const char *name = settings->layers[pass->layer].algorithm;
 
     *choice = (struct choice){0};
     return name ? take_named(&search, text_lower(name)) : search_all(&search);
@@ -174,8 +179,14 @@ int choose_list(cudnnHandle_t handle, const struct settings *settings, struct na
 {
     struct descriptors owner = {0};
     struct choice latest = {0};
-    int rc = search_all(&(struct engine_search){&owner, handle, settings, .listed = names,
-                                                .choice = &latest, .err = err});
+    int rc =
+        search_all(&(struct engine_search){.owner = &owner,
+                                           .handle = handle,
+                                           .settings = settings,
+                                           .pass = &(struct pass){.direction = settings->direction},
+                                           .listed = names,
+                                           .choice = &latest,
+                                           .err = err});
 
     descriptors_trim(&owner, 0);
     return rc;

@@ -1,9 +1,9 @@
-/* Picks an execution plan for one layer, or lists them all. */
+/* Picks an execution plan for one pass, or lists them all. */
 #ifndef CX_CUDNN_CHOOSE_H
 #define CX_CUDNN_CHOOSE_H
 
 #include "backend/cudnn/descriptors.h"
-#include "model/settings.h"
+#include "model/tensors.h"
 
 struct choice {
     descriptor plan;
@@ -14,7 +14,7 @@ struct choice {
 
 /* The layer's named engine, or else the heuristic's first that the settings allow. */
 int choose_plan(struct descriptors *owner, cudnnHandle_t handle, const struct settings *settings,
-                size_t layer, struct choice *choice, struct error *err);
+                const struct pass *pass, struct choice *choice, struct error *err);
 /* What both heuristics and the fallback list offer, then every engine with its default knobs. */
 int choose_list(cudnnHandle_t handle, const struct settings *settings, struct names *names,
                 struct error *err);

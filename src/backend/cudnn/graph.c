@@ -1,5 +1,6 @@
 #include "backend/cudnn/graph.h"
 
+/* Of the tensor between a convolution and a fused bias. Any number will do that no role has. */
 enum { UNBIASED_UID = 100 };
 
 static const cudnnDataType_t data_types[] = {[DTYPE_F32] = CUDNN_DATA_FLOAT,
@@ -8,7 +9,7 @@ static const cudnnDataType_t data_types[] = {[DTYPE_F32] = CUDNN_DATA_FLOAT,
 /* cuDNN would accept a sum in f16 without complaint, and has no engine for one in bf16. */
 static const cudnnDataType_t compute_type = CUDNN_DATA_FLOAT;
 
-#define OPERATION(kind, descriptor_name, x, w, y)                                                  \
+#define NODE(kind, descriptor_name, x, w, y)                                                       \
     {                                                                                              \
         CUDNN_BACKEND_OPERATION_CONVOLUTION_##descriptor_name##_DESCRIPTOR,                        \
             CUDNN_ATTR_OPERATION_CONVOLUTION_##kind##_##x,                                         \
@@ -19,13 +20,14 @@ static const cudnnDataType_t compute_type = CUDNN_DATA_FLOAT;
             CUDNN_ATTR_OPERATION_CONVOLUTION_##kind##_BETA                                         \
     }
 
-static const struct operation {
+/* cuDNN's names for a direction's node in the graph, and for that node's attributes. */
+static const struct node {
     cudnnBackendDescriptorType_t type;
     cudnnBackendAttributeName_t input, weights, output, window, alpha, beta;
-} operations[] = {
-    [DIRECTION_FORWARD] = OPERATION(FORWARD, FORWARD, X, W, Y),
-    [DIRECTION_BACKWARD_DATA] = OPERATION(BWD_DATA, BACKWARD_DATA, DX, W, DY),
-    [DIRECTION_BACKWARD_WEIGHTS] = OPERATION(BWD_FILTER, BACKWARD_FILTER, X, DW, DY),
+} nodes[] = {
+    [DIRECTION_FORWARD] = NODE(FORWARD, FORWARD, X, W, Y),
+    [DIRECTION_BACKWARD_DATA] = NODE(BWD_DATA, BACKWARD_DATA, DX, W, DY),
+    [DIRECTION_BACKWARD_WEIGHTS] = NODE(BWD_FILTER, BACKWARD_FILTER, X, DW, DY),
 };
 
 bool graph_channels_last(const struct settings *settings)
@@ -101,7 +103,8 @@ static int add_bias(struct descriptors *owner, const struct settings *settings,
 
     TRY(add_tensor(owner, settings, (struct dims){layer->input.count, {1, layer->filters, 1, 1, 1}},
                    graph_uid(ROLE_BIAS), &bias, err));
-    TRY(add_tensor(owner, settings, layer_output(layer), graph_uid(ROLE_OUTPUT), &output, err));
+    TRY(add_tensor(owner, settings, layer_shape(layer, ROLE_OUTPUT), graph_uid(ROLE_OUTPUT),
+                   &output, err));
     TRY(descriptors_add(owner, CUDNN_BACKEND_POINTWISE_DESCRIPTOR,
                         ATTRIBUTES(ATTRIBUTE(POINTWISE_MODE, POINTWISE_MODE, 1, &mode),
                                    ATTRIBUTE(POINTWISE_MATH_PREC, DATA_TYPE, 1, &compute_type)),
@@ -116,16 +119,17 @@ static int add_bias(struct descriptors *owner, const struct settings *settings,
 }
 
 int graph_build(struct descriptors *owner, cudnnHandle_t handle, const struct settings *settings,
-                size_t index, bool fused, descriptor *graph, struct error *err)
+                const struct pass *pass, bool fused, descriptor *graph, struct error *err)
 {
-    const struct layer layer = at_least_2d(settings->layers[index]);
-    const struct operation *names = &operations[settings->direction];
+    const struct layer layer = at_least_2d(settings->layers[pass->layer]);
+    const struct node *names = &nodes[pass->direction];
     const float alpha = 1, beta = 0;
     descriptor input, weights, output, window, steps[2];
 
     TRY(add_tensor(owner, settings, layer.input, graph_uid(ROLE_INPUT), &input, err));
-    TRY(add_tensor(owner, settings, layer_weights(&layer), graph_uid(ROLE_WEIGHTS), &weights, err));
-    TRY(add_tensor(owner, settings, layer_output(&layer),
+    TRY(add_tensor(owner, settings, layer_shape(&layer, ROLE_WEIGHTS), graph_uid(ROLE_WEIGHTS),
+                   &weights, err));
+    TRY(add_tensor(owner, settings, layer_shape(&layer, ROLE_OUTPUT),
                    fused ? UNBIASED_UID : graph_uid(ROLE_OUTPUT), &output, err));
     TRY(add_window(owner, &layer, &window, err));
     TRY(descriptors_add(owner, names->type,

@@ -4,20 +4,16 @@
 #include "util/mem.h"
 #include "util/text.h"
 
+/* What cudaMalloc gives, so that each part is aligned as a buffer of its own would be. */
 enum { WORKSPACE_ALIGNMENT = 256 };
 
 static size_t reserve_workspace(struct problem *problem, size_t bytes)
 {
-    size_t *total = &problem->slots[problem_workspace(problem)].bytes;
+    size_t *total = &problem->tensors[problem_workspace(problem)].bytes;
     size_t offset = ROUND_UP(*total, WORKSPACE_ALIGNMENT);
 
     *total = bytes ? offset + bytes : *total;
     return offset;
-}
-
-static const struct slot *slot_of(const struct program *program, size_t layer, enum role role)
-{
-    return &program->problem->slots[problem_slot(layer, role)];
 }
 
 static bool is_converted(const struct stage *stage, enum role role)
@@ -25,66 +21,77 @@ static bool is_converted(const struct stage *stage, enum role role)
     return stage->kept[role].channels_last != stage->used[role].channels_last;
 }
 
-static bool is_written(const struct program *program, size_t layer, enum role role)
-{
-    return slot_of(program, layer, role)->use == USE_RESULT &&
-           slot_of(program, layer, role)->layer == layer;
-}
-
-static void lay_out(struct program *program, size_t layer)
+static struct array array_of(const struct problem *problem, size_t index, bool channels_last)
 {
     static const uint32_t types[] = {
         [DTYPE_F32] = ELEMENT_F32, [DTYPE_F16] = ELEMENT_F16, [DTYPE_BF16] = ELEMENT_BF16};
-    const struct settings *settings = program->problem->settings;
-    struct stage *stage = &program->stages[layer];
+    const struct tensor *tensor = &problem->tensors[index];
+    struct array array = {.elements = tensor->elements,
+                          .channels = 1,
+                          .plane = 1,
+                          .type = types[problem->settings->dtype]};
+
+    for (int i = 1; i < tensor->shape.count; i++)
+        *(i == 1 ? &array.channels : &array.plane) *= (uint64_t)tensor->shape.at[i];
+    /* With one channel, or one position, the two layouts are the same bytes. */
+    array.channels_last = channels_last && array.channels > 1 && array.plane > 1;
+    return array;
+}
+
+struct array program_array(const struct program *program, size_t tensor, void *buffer)
+{
+    const struct problem *problem = program->problem;
+    struct array array =
+        array_of(problem, tensor,
+                 graph_channels_last(problem->settings) && !problem_keeps_plain(problem, tensor));
+
+    array.data = buffer;
+    return array;
+}
+
+static void lay_out(struct program *program, struct stage *stage)
+{
+    struct problem *problem = program->problem;
 
     for (enum role role = 0; role < ROLE_COUNT; role++) {
-        const struct slot *slot = slot_of(program, layer, role);
-        struct array array = {
-            .elements = slot->elements, .channels = 1, .plane = 1, .type = types[settings->dtype]};
-
-        for (int i = 1; i < slot->shape.count; i++)
-            *(i == 1 ? &array.channels : &array.plane) *= (uint64_t)slot->shape.at[i];
-        /* With one channel, or one position, the two layouts are the same bytes. */
-        array.channels_last =
-            graph_channels_last(settings) && array.channels > 1 && array.plane > 1;
-        stage->used[role] = stage->kept[role] = array;
-        if (problem_keeps_plain(program->problem, problem_slot(layer, role)))
-            stage->kept[role].channels_last = false;
+        if (stage->pass->tensors[role] == NO_TENSOR)
+            continue;
+        size_t tensor = (size_t)stage->pass->tensors[role];
+        stage->kept[role] = program_array(program, tensor, NULL);
+        stage->used[role] = array_of(problem, tensor, graph_channels_last(problem->settings));
         if (is_converted(stage, role))
-            stage->copy_offsets[role] = reserve_workspace(program->problem, slot->bytes);
+            stage->copy_offsets[role] = reserve_workspace(problem, problem->tensors[tensor].bytes);
     }
 }
 
-static bool has_bias_kernel(const struct program *program, size_t layer)
+static bool has_bias_kernel(const struct stage *stage)
 {
-    return slot_of(program, layer, ROLE_BIAS)->use != USE_NONE &&
-           !program->stages[layer].choice.fused;
+    return stage->pass->tensors[ROLE_BIAS] != NO_TENSOR && !stage->choice.fused;
 }
 
 static int choose_plans(struct program *program, size_t *scratch_bytes, struct error *err)
 {
-    const struct settings *settings = program->problem->settings;
-
     *scratch_bytes = 0;
-    for (size_t layer = 0; layer < settings->layer_count; layer++) {
-        struct choice *choice = &program->stages[layer].choice;
+    for (size_t i = 0; i < program->problem->pass_count; i++) {
+        struct stage *stage = &program->stages[i];
 
-        TRY(choose_plan(&program->plans, program->device->handle, settings, layer, choice, err));
-        *scratch_bytes = MAX(*scratch_bytes, (size_t)choice->workspace_bytes);
+        stage->pass = &program->problem->passes[i];
+        TRY(choose_plan(&program->plans, program->device->handle, program->problem->settings,
+                        stage->pass, &stage->choice, err));
+        *scratch_bytes = MAX(*scratch_bytes, (size_t)stage->choice.workspace_bytes);
     }
     return CX_OK;
 }
 
 int program_build(struct program *program, struct error *err)
 {
-    size_t layers = program->problem->settings->layer_count, scratch_bytes;
+    size_t count = program->problem->pass_count, scratch_bytes;
 
-    program->stages = NEW(struct stage, layers);
+    program->stages = NEW(struct stage, count);
     TRY(choose_plans(program, &scratch_bytes, err));
-    for (size_t layer = 0; layer < layers; layer++) {
-        lay_out(program, layer);
-        problem_name_layer(program->problem, layer, program->stages[layer].choice.name);
+    for (struct stage *stage = program->stages; stage < program->stages + count; stage++) {
+        lay_out(program, stage);
+        problem_name_layer(program->problem, stage->pass->layer, stage->choice.name);
     }
     program->scratch_offset = reserve_workspace(program->problem, scratch_bytes);
     return CX_OK;
@@ -98,7 +105,7 @@ int program_replan(struct program *program, struct error *err)
     program->plans = (struct descriptors){0};
     TRY(choose_plans(program, &scratch_bytes, err));
     if (scratch_bytes && program->scratch_offset + scratch_bytes >
-                             program->problem->slots[problem_workspace(program->problem)].bytes)
+                             program->problem->tensors[problem_workspace(program->problem)].bytes)
         return error_set(err, CX_EFAIL, "cuDNN chose another plan the second time");
     return CX_OK;
 }
@@ -109,17 +116,18 @@ void program_drop_retired(struct program *program)
         descriptors_trim(&program->retired[--program->retired_count], 0);
 }
 
-static int bind_stage(struct program *program, size_t layer, void *const *buffers,
+static int bind_stage(struct program *program, struct stage *stage, void *const *buffers,
                       struct error *err)
 {
-    struct stage *stage = &program->stages[layer];
     char *workspace = buffers[problem_workspace(program->problem)];
     void *scratch = stage->choice.workspace_bytes ? workspace + program->scratch_offset : NULL,
          *pointers[ROLE_COUNT];
     int64_t uids[ROLE_COUNT], count = 0;
 
     for (enum role role = 0; role < ROLE_COUNT; role++) {
-        stage->kept[role].data = buffers[problem_slot(layer, role)];
+        if (stage->pass->tensors[role] == NO_TENSOR)
+            continue;
+        stage->kept[role].data = buffers[stage->pass->tensors[role]];
         stage->used[role].data = is_converted(stage, role) ? workspace + stage->copy_offsets[role]
                                                            : stage->kept[role].data;
         if (role != ROLE_BIAS || stage->choice.fused) {
@@ -137,13 +145,13 @@ static int bind_stage(struct program *program, size_t layer, void *const *buffer
 
 int program_bind(struct program *program, void *const *buffers, struct error *err)
 {
-    size_t bytes = program->problem->slot_count * sizeof *buffers;
+    size_t bytes = program->problem->tensor_count * sizeof *buffers;
 
     if (memcmp(program->bound, buffers, bytes) == 0)
         return CX_OK;
     descriptors_trim(&program->packs, 0);
-    for (size_t layer = 0; layer < program->problem->settings->layer_count; layer++)
-        TRY(bind_stage(program, layer, buffers, err));
+    for (size_t i = 0; i < program->problem->pass_count; i++)
+        TRY(bind_stage(program, &program->stages[i], buffers, err));
     memcpy(program->bound, buffers, bytes);
     return CX_OK;
 }
@@ -151,16 +159,16 @@ int program_bind(struct program *program, void *const *buffers, struct error *er
 static int launch(const struct program *program, enum kernel kernel, struct array to,
                   struct array from, struct error *err)
 {
-    return device_launch(program->device, kernel, (struct kernel_arguments){to, from}, err);
+    return device_launch(program->device, kernel, (struct kernel_arguments){.to = to, .from = from},
+                         err);
 }
 
 /* The operands on their way in, or the `results` on their way out. */
-static int convert(const struct program *program, size_t layer, bool results, struct error *err)
+static int convert(const struct program *program, const struct stage *stage, bool results,
+                   struct error *err)
 {
-    const struct stage *stage = &program->stages[layer];
-
     for (enum role role = 0; role < ROLE_COUNT; role++)
-        if (is_converted(stage, role) && is_written(program, layer, role) == results)
+        if (is_converted(stage, role) && pass_writes(stage->pass, role) == results)
             TRY(launch(program, KERNEL_CONVERT, (results ? stage->kept : stage->used)[role],
                        (results ? stage->used : stage->kept)[role], err));
     return CX_OK;
@@ -168,34 +176,32 @@ static int convert(const struct program *program, size_t layer, bool results, st
 
 int program_convert(const struct program *program, struct error *err)
 {
-    for (size_t layer = 0; layer < program->problem->settings->layer_count; layer++) {
-        TRY(convert(program, layer, false, err));
-        TRY(convert(program, layer, true, err));
+    for (size_t i = 0; i < program->problem->pass_count; i++) {
+        TRY(convert(program, &program->stages[i], false, err));
+        TRY(convert(program, &program->stages[i], true, err));
     }
     return CX_OK;
 }
 
-static int run_stage(const struct program *program, size_t layer, struct error *err)
+static int run_stage(const struct program *program, const struct stage *stage, struct error *err)
 {
-    const struct stage *stage = &program->stages[layer];
-
-    TRY(convert(program, layer, false, err));
+    TRY(convert(program, stage, false, err));
     if (CUDNN(cudnnBackendExecute, program->device->handle, stage->choice.plan, stage->pack) !=
         CX_OK)
         return CX_EFAIL;
-    if (has_bias_kernel(program, layer) && is_written(program, layer, ROLE_BIAS))
+    if (has_bias_kernel(stage) && pass_writes(stage->pass, ROLE_BIAS))
         TRY(launch(program, KERNEL_SUM_BIAS, stage->used[ROLE_BIAS], stage->used[ROLE_OUTPUT],
                    err));
-    else if (has_bias_kernel(program, layer))
+    else if (has_bias_kernel(stage))
         TRY(launch(program, KERNEL_ADD_BIAS, stage->used[ROLE_OUTPUT], stage->used[ROLE_BIAS],
                    err));
-    return convert(program, layer, true, err);
+    return convert(program, stage, true, err);
 }
 
 int program_run(const struct program *program, struct error *err)
 {
-    for (size_t layer = 0; layer < program->problem->settings->layer_count; layer++)
-        TRY(run_stage(program, layer, err));
+    for (size_t i = 0; i < program->problem->pass_count; i++)
+        TRY(run_stage(program, &program->stages[i], err));
     return CX_OK;
 }
 
@@ -203,21 +209,12 @@ size_t program_launches(const struct program *program)
 {
     size_t launches = 0;
 
-    for (size_t layer = 0; layer < program->problem->settings->layer_count; layer++) {
-        launches += 1 + has_bias_kernel(program, layer);
+    for (size_t i = 0; i < program->problem->pass_count; i++) {
+        launches += 1 + has_bias_kernel(&program->stages[i]);
         for (enum role role = 0; role < ROLE_COUNT; role++)
-            launches += is_converted(&program->stages[layer], role);
+            launches += is_converted(&program->stages[i], role);
     }
     return launches;
-}
-
-struct array program_array(const struct program *program, size_t slot, void *buffer)
-{
-    size_t layer = program->problem->slots[slot].layer;
-    struct array array = program->stages[layer].kept[slot - problem_slot(layer, ROLE_INPUT)];
-
-    array.data = buffer;
-    return array;
 }
 
 void program_free(struct program *program)

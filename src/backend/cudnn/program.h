@@ -1,4 +1,4 @@
-/* One operation as the launches that carry it out: for each layer a cuDNN plan, and around it any
+/* One operation as the launches that carry it out: for each pass a cuDNN plan, and around it any
  * conversions and bias kernels of ours. */
 #ifndef CX_CUDNN_PROGRAM_H
 #define CX_CUDNN_PROGRAM_H
@@ -8,10 +8,11 @@
 #include "worker/problem.h"
 
 struct stage {
+    const struct pass *pass;
     struct choice choice;
     descriptor pack;
-    /* For each role: the slot's own tensor, and the one that the plan uses. They differ where
-     * `reorder` keeps the slot plain; the copy then lies in the workspace. */
+    /* For each role: the tensor as it is kept, and as the plan uses it. They differ where
+     * `reorder` keeps it plain; the copy then lies in the workspace. */
     struct array kept[ROLE_COUNT], used[ROLE_COUNT];
     size_t copy_offsets[ROLE_COUNT];
 };
@@ -23,7 +24,7 @@ struct program {
     struct descriptors plans, packs;
     struct descriptors *retired; /* replaced plans, which queued work may still be using */
     size_t retired_count;
-    void *bound[SLOTS_MAX];
+    void *bound[TENSORS_MAX];
     size_t scratch_offset;
 };
 
@@ -38,8 +39,8 @@ int program_run(const struct program *program, struct error *err);
 int program_convert(const struct program *program, struct error *err);
 void program_free(struct program *program);
 
-/* How a slot's tensor lies in `buffer`. */
-struct array program_array(const struct program *program, size_t slot, void *buffer);
+/* How a tensor lies in `buffer`. */
+struct array program_array(const struct program *program, size_t tensor, void *buffer);
 /* Launches of ours and of cuDNN's plans in one operation. */
 size_t program_launches(const struct program *program);
 

@@ -70,30 +70,34 @@ static int set_attributes(dnnl_primitive_attr_t attributes, const struct setting
 }
 
 static int offer_open(struct offer *offer, dnnl_engine_t engine, const struct settings *settings,
-                      size_t layer, struct error *err)
+                      const struct pass *pass, struct error *err)
 {
-    const enum layout layouts[ROLE_COUNT] = {settings->layout, LAYOUT_ANY, LAYOUT_NCHW,
-                                             settings->layout};
-    const struct layer *geometry = &settings->layers[layer];
+    const enum layout layouts[ROLE_COUNT] = {[ROLE_INPUT] = settings->layout,
+                                             [ROLE_WEIGHTS] = LAYOUT_ANY,
+                                             [ROLE_BIAS] = LAYOUT_NCHW,
+                                             [ROLE_OUTPUT] = settings->layout};
+    const struct layer *geometry = &settings->layers[pass->layer];
     dnnl_status_t status = dnnl_success;
 
     for (enum role role = 0; role < ROLE_COUNT; role++)
         if (role != ROLE_BIAS || geometry->bias)
-            TRY(choose_format(&offer->formats[role], settings, layer, role, layouts[role], err));
+            TRY(choose_format(&offer->formats[role], settings, pass->layer, role, layouts[role],
+                              err));
     DNNL_TRY(dnnl_primitive_attr_create(&offer->attributes), "create attributes");
     TRY(set_attributes(offer->attributes, settings, err));
-    if (settings->direction != DIRECTION_FORWARD)
+    if (pass->direction != DIRECTION_FORWARD)
         status = candidates_open(&offer->forward, engine, geometry, dnnl_forward_training,
                                  offer->formats, offer->attributes, NULL);
     if (status == dnnl_success)
         status =
-            candidates_open(&offer->candidates, engine, geometry, propagations[settings->direction],
+            candidates_open(&offer->candidates, engine, geometry, propagations[pass->direction],
                             offer->formats, offer->attributes, offer->forward.current);
     if (status == dnnl_unimplemented)
         return error_set(
             err, CX_EUNSUPPORTED,
             "oneDNN has no implementation of this layer in %s on this processor with isa = %s",
-            field_text(field_find(settings_fields, "dtype"), settings), settings->process.isa);
+            field_text(field_find(key_fields(HOME_SETTINGS), "dtype"), settings),
+            settings->process.isa);
     return onednn_check(status, "describe the convolution", err);
 }
 
@@ -126,13 +130,14 @@ static bool current_fits(const struct offer *offer, const struct settings *setti
     return choose_scratch_bytes(offer->candidates.current) <= (size_t)settings->workspace_limit;
 }
 
-int choose_implementation(dnnl_engine_t engine, const struct settings *settings, size_t layer,
-                          dnnl_primitive_desc_t *chosen, const char **name, struct error *err)
+int choose_implementation(dnnl_engine_t engine, const struct settings *settings,
+                          const struct pass *pass, dnnl_primitive_desc_t *chosen, const char **name,
+                          struct error *err)
 {
-    const char *wanted = settings->layers[layer].algorithm;
+    const char *wanted = settings->layers[pass->layer].algorithm;
     struct offer offer = {0};
     bool too_large = false;
-    int rc = offer_open(&offer, engine, settings, layer, err);
+    int rc = offer_open(&offer, engine, settings, pass, err);
 
     for (; rc == CX_OK && offer.candidates.current; candidates_next(&offer.candidates)) {
         *name = name_current(&offer);
@@ -160,7 +165,8 @@ int choose_list(dnnl_engine_t engine, const struct settings *settings, struct na
                 struct error *err)
 {
     struct offer offer = {0};
-    int rc = offer_open(&offer, engine, settings, 0, err);
+    int rc =
+        offer_open(&offer, engine, settings, &(struct pass){.direction = settings->direction}, err);
 
     for (; rc == CX_OK && offer.candidates.current; candidates_next(&offer.candidates)) {
         const char *name = name_current(&offer);

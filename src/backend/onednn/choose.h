@@ -10,8 +10,9 @@ int choose_format(struct format *format, const struct settings *settings, size_t
 
 /* The layer's named implementation, or else the first within `workspace_limit`. The caller
  * destroys `*chosen`. */
-int choose_implementation(dnnl_engine_t engine, const struct settings *settings, size_t layer,
-                          dnnl_primitive_desc_t *chosen, const char **name, struct error *err);
+int choose_implementation(dnnl_engine_t engine, const struct settings *settings,
+                          const struct pass *pass, dnnl_primitive_desc_t *chosen, const char **name,
+                          struct error *err);
 int choose_list(dnnl_engine_t engine, const struct settings *settings, struct names *names,
                 struct error *err);
 

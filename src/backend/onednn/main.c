@@ -7,6 +7,7 @@
 #include "worker/backend.h"
 #include "worker/host.h"
 
+/* A cache line, as in PyTorch's allocator, and the size that oneDNN gives its cache by default. */
 enum { BUFFER_ALIGNMENT = 64, PLAN_CACHE_ENTRIES = 1024 };
 
 struct backend {
@@ -99,16 +100,16 @@ static void onednn_release(struct backend *backend, void *buffer)
     free(buffer);
 }
 
-static int onednn_fill(struct backend *backend, size_t slot, void *buffer, const struct fill *fill,
-                       struct error *err)
+static int onednn_fill(struct backend *backend, size_t tensor, void *buffer,
+                       const struct fill *fill, struct error *err)
 {
-    return transfer_fill(&backend->program, backend->stream, slot, buffer, fill, err);
+    return transfer_fill(&backend->program, backend->stream, tensor, buffer, fill, err);
 }
 
-static int onednn_read(struct backend *backend, size_t slot, void *buffer, float *values,
+static int onednn_read(struct backend *backend, size_t tensor, void *buffer, float *values,
                        struct error *err)
 {
-    return transfer_read(&backend->program, backend->stream, slot, buffer, values, err);
+    return transfer_read(&backend->program, backend->stream, tensor, buffer, values, err);
 }
 
 static int onednn_bind(struct backend *backend, void *const *buffers, struct error *err)
@@ -134,8 +135,8 @@ static int onednn_flush(struct backend *backend, enum flush flush, struct error 
 {
     const struct problem *problem = backend->program.problem;
 
-    for (size_t i = 0; i < problem->slot_count; i++)
-        TRY(host_evict(backend->buffers[i], problem->slots[i].bytes, err));
+    for (size_t i = 0; i < problem->tensor_count; i++)
+        TRY(host_evict(backend->buffers[i], problem->tensors[i].bytes, err));
     return flush == FLUSH_ALL ? sweep_caches(backend, err) : CX_OK;
 }
 

@@ -3,6 +3,7 @@
 #include "backend/onednn/choose.h"
 #include "util/mem.h"
 
+/* A page, which is what oneDNN aligns its own scratch memory to. */
 enum { WORKSPACE_ALIGNMENT = 4096 };
 
 static const int argument_ids[][ROLE_COUNT] = {
@@ -13,18 +14,16 @@ static const int argument_ids[][ROLE_COUNT] = {
 };
 
 /* Takes over the format. The new view is the program's last. */
-static int add_view(struct program *program, struct format format, size_t slot, struct error *err)
+static int add_view(struct program *program, struct format format, size_t tensor, struct error *err)
 {
-    struct slot *home = &program->problem->slots[slot];
+    struct tensor *home = &program->problem->tensors[tensor];
     size_t offset = 0;
 
     if (home->use == USE_WORKSPACE)
         offset = ROUND_UP(home->bytes, WORKSPACE_ALIGNMENT);
-    else
-        program->kept[slot] = program->view_count;
     home->bytes = offset + dnnl_memory_desc_get_size(format.desc);
     APPEND(program->views, program->view_count,
-           (struct view){.format = format, .slot = slot, .offset = offset});
+           (struct view){.format = format, .tensor = tensor, .offset = offset});
     return onednn_check(dnnl_memory_create(&program->views[program->view_count - 1].memory,
                                            format.desc, program->engine, DNNL_MEMORY_NONE),
                         "create a memory object", err);
@@ -56,33 +55,44 @@ static int add_reorder(struct program *program, size_t from, size_t to, struct e
     return CX_OK;
 }
 
-/* Finds the view that the convolution uses for a tensor: the slot's own, or a converted copy. */
-static int place_tensor(struct program *program, const_dnnl_primitive_desc_t convolution,
-                        size_t layer, enum role role, size_t *view, struct error *err)
+/* The first pass to use a tensor decides the layout in which it is kept, unless `reorder` does. */
+static int keep_tensor(struct program *program, const_dnnl_primitive_desc_t convolution,
+                       const struct pass *pass, enum role role, struct error *err)
 {
-    const struct settings *settings = program->problem->settings;
-    size_t slot = problem_slot(layer, role);
-    struct format wanted = {0}, plain = {0};
-    bool placed = role == ROLE_INPUT && layer > 0;
+    size_t tensor = (size_t)pass->tensors[role];
+    struct format format = {0};
+    int rc =
+        problem_keeps_plain(program->problem, tensor)
+            ? choose_format(&format, program->problem->settings, pass->layer, role, LAYOUT_NCHW,
+                            err)
+            : onednn_check(format_query(&format, convolution, argument_ids[pass->direction][role]),
+                           "name a tensor's layout", err);
 
-    if (!placed && problem_keeps_plain(program->problem, slot)) {
-        int rc = choose_format(&plain, settings, layer, role, LAYOUT_NCHW, err);
-        if (rc != CX_OK)
-            format_destroy(&plain);
-        TRY(rc);
-        TRY(add_view(program, plain, slot, err));
-        placed = true;
-    }
-    DNNL_TRY(format_query(&wanted, convolution, argument_ids[settings->direction][role]),
+    if (rc != CX_OK)
+        format_destroy(&format);
+    TRY(rc);
+    APPEND(program->kept, program->kept_count, program->view_count);
+    return add_view(program, format, tensor, err);
+}
+
+/* Finds the view that the convolution uses for a tensor: the kept one, or a converted copy. */
+static int place_tensor(struct program *program, const_dnnl_primitive_desc_t convolution,
+                        const struct pass *pass, enum role role, size_t *view, struct error *err)
+{
+    size_t tensor = (size_t)pass->tensors[role];
+    struct format wanted = {0};
+
+    if (tensor == program->kept_count)
+        TRY(keep_tensor(program, convolution, pass, role, err));
+    DNNL_TRY(format_query(&wanted, convolution, argument_ids[pass->direction][role]),
              "name a tensor's layout");
-    if (placed &&
-        dnnl_memory_desc_equal(wanted.desc, program->views[program->kept[slot]].format.desc)) {
+    *view = program->kept[tensor];
+    if (dnnl_memory_desc_equal(wanted.desc, program->views[*view].format.desc)) {
         format_destroy(&wanted);
-        *view = program->kept[slot];
         return CX_OK;
     }
     *view = program->view_count;
-    return add_view(program, wanted, placed ? problem_workspace(program->problem) : slot, err);
+    return add_view(program, wanted, problem_workspace(program->problem), err);
 }
 
 static int add_scratch(struct program *program, const_dnnl_primitive_desc_t convolution,
@@ -99,49 +109,50 @@ static int add_scratch(struct program *program, const_dnnl_primitive_desc_t conv
     return CX_OK;
 }
 
-static int add_layer(struct program *program, const_dnnl_primitive_desc_t convolution, size_t layer,
-                     struct error *err)
+static int add_pass(struct program *program, const_dnnl_primitive_desc_t convolution,
+                    const struct pass *pass, struct error *err)
 {
-    const struct problem *problem = program->problem;
-    struct step step = {.convolution = true, .layer = layer};
+    struct step step = {.pass = pass};
     size_t written_copies[ROLE_COUNT] = {0}; /* view 0 is never a copy */
 
     for (enum role role = 0; role < ROLE_COUNT; role++) {
-        size_t slot = problem_slot(layer, role), view;
+        size_t view;
 
-        if (problem->slots[slot].use == USE_NONE)
+        if (pass->tensors[role] == NO_TENSOR)
             continue;
-        TRY(place_tensor(program, convolution, layer, role, &view, err));
-        step.arguments[step.argument_count++] = (dnnl_exec_arg_t){
-            argument_ids[problem->settings->direction][role], program->views[view].memory};
-        if (view == program->kept[slot])
+        TRY(place_tensor(program, convolution, pass, role, &view, err));
+        step.arguments[step.argument_count++] =
+            (dnnl_exec_arg_t){argument_ids[pass->direction][role], program->views[view].memory};
+        if (view == program->kept[pass->tensors[role]])
             continue;
-        if (problem->slots[slot].use == USE_RESULT && problem->slots[slot].layer == layer)
+        if (pass_writes(pass, role))
             written_copies[role] = view;
         else
-            TRY(add_reorder(program, program->kept[slot], view, err));
+            TRY(add_reorder(program, program->kept[pass->tensors[role]], view, err));
     }
     TRY(add_scratch(program, convolution, &step, err));
     DNNL_TRY(dnnl_primitive_create(&step.primitive, convolution), "create the convolution");
     APPEND(program->steps, program->step_count, step);
     for (enum role role = 0; role < ROLE_COUNT; role++)
         if (written_copies[role])
-            TRY(add_reorder(program, written_copies[role], program->kept[problem_slot(layer, role)],
+            TRY(add_reorder(program, written_copies[role], program->kept[pass->tensors[role]],
                             err));
     return CX_OK;
 }
 
 int program_build(struct program *program, struct error *err)
 {
-    const struct settings *settings = program->problem->settings;
+    struct problem *problem = program->problem;
 
-    for (size_t layer = 0; layer < settings->layer_count; layer++) {
+    for (const struct pass *pass = problem->passes; pass < problem->passes + problem->pass_count;
+         pass++) {
         dnnl_primitive_desc_t convolution;
         const char *name;
 
-        TRY(choose_implementation(program->engine, settings, layer, &convolution, &name, err));
-        problem_name_layer(program->problem, layer, name);
-        int rc = add_layer(program, convolution, layer, err);
+        TRY(choose_implementation(program->engine, problem->settings, pass, &convolution, &name,
+                                  err));
+        problem_name_layer(problem, pass->layer, name);
+        int rc = add_pass(program, convolution, pass, err);
         dnnl_primitive_desc_destroy(convolution);
         TRY(rc);
     }
@@ -155,9 +166,9 @@ int program_rebuild_convolutions(struct program *program, struct error *err)
         dnnl_primitive_desc_t convolution;
         const char *name;
 
-        if (!step->convolution)
+        if (!step->pass)
             continue;
-        TRY(choose_implementation(program->engine, program->problem->settings, step->layer,
+        TRY(choose_implementation(program->engine, program->problem->settings, step->pass,
                                   &convolution, &name, err));
         dnnl_primitive_destroy(step->primitive);
         step->primitive = NULL;
@@ -172,7 +183,7 @@ int program_bind(struct program *program, void *const *buffers, struct error *er
 {
     for (size_t i = 0; i < program->view_count; i++) {
         struct view *view = &program->views[i];
-        void *address = (char *)buffers[view->slot] + view->offset;
+        void *address = (char *)buffers[view->tensor] + view->offset;
 
         if (address != view->bound)
             DNNL_TRY(dnnl_memory_set_data_handle(view->memory, address), "attach a buffer");
@@ -197,7 +208,7 @@ int program_convert(const struct program *program, dnnl_stream_t stream, struct 
 {
     for (const struct step *step = program->steps; step < program->steps + program->step_count;
          step++)
-        if (!step->convolution)
+        if (!step->pass)
             DNNL_TRY(dnnl_primitive_execute(step->primitive, stream, step->argument_count,
                                             step->arguments),
                      "convert");
@@ -214,5 +225,6 @@ void program_free(struct program *program)
     }
     free(program->steps);
     free(program->views);
+    free(program->kept);
     *program = (struct program){0};
 }

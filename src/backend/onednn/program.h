@@ -9,15 +9,14 @@ struct step {
     dnnl_primitive_t primitive;
     dnnl_exec_arg_t arguments[ROLE_COUNT + 1];
     int argument_count;
-    bool convolution;
-    size_t layer;
+    const struct pass *pass; /* NULL for a conversion */
 };
 
-/* A tensor inside a slot's buffer. Converted copies and scratch share the workspace's. */
+/* A tensor's values in one layout. Converted copies and scratch share the workspace's buffer. */
 struct view {
     struct format format;
     dnnl_memory_t memory;
-    size_t slot;
+    size_t tensor; /* in whose buffer it lies */
     size_t offset;
     void *bound;
 };
@@ -29,7 +28,8 @@ struct program {
     size_t step_count;
     struct view *views;
     size_t view_count;
-    size_t kept[SLOTS_MAX]; /* the view in which each slot's tensor is kept */
+    size_t *kept; /* the view in which each tensor is kept */
+    size_t kept_count;
 };
 
 /* `program` starts zeroed but for its first two members, and is freed whatever happens. */

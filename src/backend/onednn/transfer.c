@@ -8,7 +8,7 @@
 struct transfer {
     const struct format *kept;
     struct format plain;
-    void *logical; /* the slot's own buffer, if that is in logical order already */
+    void *logical; /* the tensor's own buffer, if that is in logical order already */
     void *staging;
 };
 
@@ -16,16 +16,14 @@ static int transfer_open(struct transfer *transfer, const struct program *progra
                          void *buffer, struct error *err)
 {
     const struct settings *settings = program->problem->settings;
-    const struct slot *slot = &program->problem->slots[index];
+    const struct tensor *tensor = &program->problem->tensors[index];
 
     transfer->kept = &program->views[program->kept[index]].format;
     transfer->logical = buffer;
-    TRY(choose_format(&transfer->plain, settings, slot->layer,
-                      (enum role)(index - problem_slot(slot->layer, ROLE_INPUT)), LAYOUT_NCHW,
-                      err));
+    TRY(choose_format(&transfer->plain, settings, tensor->layer, tensor->role, LAYOUT_NCHW, err));
     if (dnnl_memory_desc_equal(transfer->plain.desc, transfer->kept->desc))
         return CX_OK;
-    transfer->logical = transfer->staging = malloc(slot->elements * dtype_bytes(settings->dtype));
+    transfer->logical = transfer->staging = malloc(tensor->elements * dtype_bytes(settings->dtype));
     return transfer->staging ? CX_OK : error_set(err, CX_EFAIL, "out of memory for a staging copy");
 }
 
@@ -56,19 +54,20 @@ static int convert(dnnl_engine_t engine, dnnl_stream_t stream, const struct form
     return onednn_check(status, "convert a tensor", err);
 }
 
-int transfer_fill(const struct program *program, dnnl_stream_t stream, size_t slot, void *buffer,
+int transfer_fill(const struct program *program, dnnl_stream_t stream, size_t tensor, void *buffer,
                   const struct fill *fill, struct error *err)
 {
     const struct problem *problem = program->problem;
     struct transfer transfer = {0};
-    int rc = transfer_open(&transfer, program, slot, buffer, err);
+    int rc = transfer_open(&transfer, program, tensor, buffer, err);
 
-    host_prefault(buffer, problem->slots[slot].bytes);
+    host_prefault(buffer, problem->tensors[tensor].bytes);
     if (transfer.staging)
         host_prefault(transfer.staging,
-                      problem->slots[slot].elements * dtype_bytes(problem->settings->dtype));
+                      problem->tensors[tensor].elements * dtype_bytes(problem->settings->dtype));
     if (rc == CX_OK)
-        fill_host(fill, problem->settings->dtype, transfer.logical, problem->slots[slot].elements);
+        fill_host(fill, problem->settings->dtype, transfer.logical,
+                  problem->tensors[tensor].elements);
     if (rc == CX_OK && transfer.staging)
         rc = convert(program->engine, stream, &transfer.plain, transfer.staging, transfer.kept,
                      buffer, err);
@@ -76,19 +75,19 @@ int transfer_fill(const struct program *program, dnnl_stream_t stream, size_t sl
     return rc;
 }
 
-int transfer_read(const struct program *program, dnnl_stream_t stream, size_t slot, void *buffer,
+int transfer_read(const struct program *program, dnnl_stream_t stream, size_t tensor, void *buffer,
                   float *values, struct error *err)
 {
     const struct problem *problem = program->problem;
     struct transfer transfer = {0};
-    int rc = transfer_open(&transfer, program, slot, buffer, err);
+    int rc = transfer_open(&transfer, program, tensor, buffer, err);
 
     if (rc == CX_OK && transfer.staging)
         rc = convert(program->engine, stream, transfer.kept, buffer, &transfer.plain,
                      transfer.staging, err);
     if (rc == CX_OK)
         fill_widen(transfer.logical, problem->settings->dtype, values,
-                   problem->slots[slot].elements);
+                   problem->tensors[tensor].elements);
     transfer_close(&transfer);
     return rc;
 }

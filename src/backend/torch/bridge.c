@@ -41,8 +41,9 @@ int bridge_check_memory(double bytes, double free_bytes)
 
 static int begin(json_t *request, double free_bytes)
 {
-    TRY(message_read_settings(request, &state.settings, &state.err));
+    TRY(message_read_settings(request, &state.process, &state.settings, &state.err));
     TRY(bridge_check_memory(settings_bytes(&state.settings), free_bytes));
+    settings_resolve(&state.settings, process_on_gpu(&state.process));
     if (!text_equal(message_request_name(request), "visit"))
         return CX_OK;
     TRY(message_read_visit(request, &state.request, &state.err));
@@ -56,46 +57,75 @@ int bridge_begin(const char *line, int on_gpu, double free_bytes)
     json_t *request = json_loads(line, 0, NULL);
 
     state.visit = visit_blank();
-    state.settings = (struct settings){.process = state.process};
-    state.settings.process.device = on_gpu ? "gpu" : "cpu";
+    state.process.device = on_gpu ? "gpu" : "cpu";
     int rc = begin(request, free_bytes);
     json_decref(request);
     return rc;
 }
 
+/* Takes over the JSON. The text lasts until the next call. */
+static const char *as_text(json_t *json)
+{
+    static char *text;
+
+    free(text);
+    text = json_dumps(json, JSON_COMPACT);
+    json_decref(json);
+    return text;
+}
+
+const char *bridge_process(void)
+{
+    return as_text(record_add_all(json_object(), key_fields(HOME_PROCESS), &state.process));
+}
+
+const char *bridge_request(void)
+{
+    const struct settings *settings = &state.settings;
+    json_t *layers = json_array();
+
+    for (size_t i = 0; i < settings->layer_count; i++)
+        json_array_append_new(
+            layers, record_add_all(json_object(), key_fields(HOME_LAYER), &settings->layers[i]));
+    return as_text(json_pack("{s:o, s:o, s:o}", "settings",
+                             record_add_all(json_object(), key_fields(HOME_SETTINGS), settings),
+                             "layers", layers, "tensors", message_tensors(settings)));
+}
+
 void bridge_end(void)
 {
     contents_close(&state.contents);
+    problem_free(&state.problem);
     settings_free(&state.settings);
 }
 
-void bridge_fill(size_t slot, uint64_t generation, void *to)
+void bridge_fill(size_t tensor, uint64_t generation, void *to)
 {
-    struct fill fill = contents_fill(&state.contents, slot, generation);
+    struct fill fill = contents_fill(&state.contents, tensor, generation);
 
-    fill_host(&fill, state.settings.dtype, to, state.problem.slots[slot].elements);
+    fill_host(&fill, state.settings.dtype, to, state.problem.tensors[tensor].elements);
 }
 
-int bridge_recipe(size_t slot, uint64_t generation, struct recipe *recipe)
+int bridge_recipe(size_t tensor, uint64_t generation, struct recipe *recipe)
 {
-    struct fill fill = contents_fill(&state.contents, slot, generation);
+    struct fill fill = contents_fill(&state.contents, tensor, generation);
 
     *recipe = fill.recipe;
     return !fill.values;
 }
 
-static int copy_slot(void *context, size_t slot, float *values, struct error *err)
+static int copy_tensor(void *context, size_t tensor, float *values, struct error *err)
 {
-    const float *const *slots = context;
+    const float *const *tensors = context;
 
     (void)err;
-    memcpy(values, slots[slot], state.problem.slots[slot].elements * sizeof *values);
+    memcpy(values, tensors[tensor], state.problem.tensors[tensor].elements * sizeof *values);
     return CX_OK;
 }
 
 int bridge_verify(const float *const *values)
 {
-    return verify_results(&state.contents, copy_slot, (void *)values, state.request.save_prefix,
+    return verify_results(&state.contents, copy_tensor, (void *)values, state.request.save_prefix,
                           &state.visit, &state.err);
 }
 
@@ -116,10 +146,5 @@ void bridge_observe(void)
 
 const char *bridge_figures(void)
 {
-    static char text[2048];
-    json_t *figures = record_add(json_object(), visit_measured_fields, &state.visit);
-    size_t length = json_dumpb(figures, text, sizeof text - 1, JSON_COMPACT);
-    json_decref(figures);
-    text[length < sizeof text ? length : 0] = '\0';
-    return text;
+    return as_text(record_add(json_object(), visit_measured_fields, &state.visit));
 }

@@ -12,14 +12,18 @@ const char *bridge_reason(void);
  * more than `free_bytes`. */
 int bridge_hello(const char *line);
 int bridge_begin(const char *line, int on_gpu, double free_bytes);
+/* What those two have read, as JSON with every default filled in and every `auto` resolved: the
+ * process, and an object of the `settings`, the `layers` and the `tensors`. */
+const char *bridge_process(void);
+const char *bridge_request(void);
 void bridge_end(void);
 int bridge_check_memory(double bytes, double free_bytes);
 
-/* Writes a slot's elements in logical order and in the visit's type. */
-void bridge_fill(size_t slot, uint64_t generation, void *to);
+/* Writes a tensor's elements in logical order and in the visit's type. */
+void bridge_fill(size_t tensor, uint64_t generation, void *to);
 /* False where the values come from a file. */
-int bridge_recipe(size_t slot, uint64_t generation, struct recipe *recipe);
-/* `values` has float32 in logical order for each slot that is in use. */
+int bridge_recipe(size_t tensor, uint64_t generation, struct recipe *recipe);
+/* `values` has float32 in logical order for each tensor of the list. */
 int bridge_verify(const float *const *values);
 int bridge_evict(const void *buffer, size_t bytes);
 

@@ -38,6 +38,8 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "bridge_reason": (c_char_p,),
     "bridge_hello": (c_int, c_char_p),
     "bridge_begin": (c_int, c_char_p, c_int, c_double),
+    "bridge_process": (c_char_p,),
+    "bridge_request": (c_char_p,),
     "bridge_end": (None,),
     "bridge_check_memory": (c_int, c_double, c_double),
     "bridge_fill": (None, c_size_t, c_uint64, c_void_p),
@@ -68,27 +70,26 @@ class Bridge:
             reason = self.c.bridge_reason().decode(errors="replace")
             raise (Unsupported if code == CX_EUNSUPPORTED else Failed)(reason)
 
-    def hello(self, line: bytes) -> None:
+    def hello(self, line: bytes) -> dict[str, Any]:
         self.check(self.c.bridge_hello(line))
+        return dict(json.loads(self.c.bridge_process()))
 
-    def begin(self, line: bytes, on_gpu: bool, free_bytes: float) -> None:
+    def begin(self, line: bytes, on_gpu: bool, free_bytes: float) -> dict[str, Any]:
         self.check(self.c.bridge_begin(line, on_gpu, free_bytes))
+        return dict(json.loads(self.c.bridge_request()))
 
     def check_memory(self, needed: float, free_bytes: float) -> None:
         self.check(self.c.bridge_check_memory(needed, free_bytes))
 
-    def fill(self, slot: int, generation: int, address: int) -> None:
-        self.c.bridge_fill(slot, generation, address)
+    def fill(self, index: int, generation: int, address: int) -> None:
+        self.c.bridge_fill(index, generation, address)
 
-    def recipe(self, slot: int, generation: int) -> Recipe | None:
+    def recipe(self, index: int, generation: int) -> Recipe | None:
         recipe = Recipe()
-        return recipe if self.c.bridge_recipe(slot, generation, recipe) else None
+        return recipe if self.c.bridge_recipe(index, generation, recipe) else None
 
-    def verify(self, addresses: dict[int, int]) -> None:
-        slots = (c_void_p * (max(addresses) + 1))()
-        for slot, address in addresses.items():
-            slots[slot] = address
-        self.check(self.c.bridge_verify(slots))
+    def verify(self, addresses: list[int]) -> None:
+        self.check(self.c.bridge_verify((c_void_p * len(addresses))(*addresses)))
 
     def evict(self, address: int, size: int) -> None:
         self.check(self.c.bridge_evict(address, size))

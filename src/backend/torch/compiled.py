@@ -59,7 +59,7 @@ def compile_operation(
     dynamo.config.error_on_recompile = True
     statistics = dynamo.utils.counters["stats"]
     graphs = statistics["unique_graphs"]
-    operands = [problem.operand(slot, place) for slot in problem.operands()]
+    operands = [problem.operand(listed, place) for listed in problem.operands()]
     for tensor in operands:
         tensor.detach().zero_()
     try:

@@ -34,10 +34,10 @@ class Cpu:
         self.bridge.c.host_settle_allocator(largest_bytes, recycle)
         self.bridge.c.host_trim_allocator()
 
-    def fill(self, tensor: torch.Tensor, slot: int, generation: int) -> None:
+    def fill(self, tensor: torch.Tensor, index: int, generation: int) -> None:
         direct = tensor.is_contiguous() and not self.asynchronous
         plain = tensor if direct else torch.empty(tensor.shape, dtype=tensor.dtype)
-        self.bridge.fill(slot, generation, plain.data_ptr())
+        self.bridge.fill(index, generation, plain.data_ptr())
         if not direct:
             tensor.detach().copy_(plain)
 
@@ -84,11 +84,11 @@ class Gpu(Cpu):
     def reset_allocator(self, largest_bytes: int, recycle: bool) -> None:
         torch.cuda.empty_cache()
 
-    def fill(self, tensor: torch.Tensor, slot: int, generation: int) -> None:
+    def fill(self, tensor: torch.Tensor, index: int, generation: int) -> None:
         """On the device, as a script would: a copy from the host would leave it idle for long."""
-        recipe, target = self.bridge.recipe(slot, generation), tensor.detach()
+        recipe, target = self.bridge.recipe(index, generation), tensor.detach()
         if recipe is None or recipe.pattern == Recipe.TINY:
-            super().fill(tensor, slot, generation)
+            super().fill(tensor, index, generation)
             return
         self.generator.manual_seed(recipe.seed)
         if recipe.pattern == Recipe.CONSTANT:

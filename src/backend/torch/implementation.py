@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import torch
-from request import BIAS, DTYPES, WEIGHTS, Problem
+from request import DTYPES, Problem
 
 LIBRARIES = {"Mkldnn": "oneDNN", "Cudnn": "cuDNN", "Miopen": "MIOpen", "NnpackSpatial": "NNPACK"}
 
@@ -18,9 +18,10 @@ def selected(problem: Problem, number: int, place: Any) -> str:
         return "unknown"
     options = {"dtype": DTYPES[problem.dtype], "device": place}
     x = torch.empty(layer.padded_input, memory_format=problem.memory_format, **options)
-    weights = torch.empty(layer.shape(WEIGHTS), memory_format=problem.memory_format, **options)
+    shape = problem.find(number, "weights").shape
+    weights = torch.empty(shape, memory_format=problem.memory_format, **options)
     weights.requires_grad_(problem.grad or problem.direction != "forward")
-    bias = torch.empty(layer.shape(BIAS), **options) if layer.bias else None
+    bias = torch.empty(layer.filters, **options) if layer.bias else None
     path = str(
         select(
             x,

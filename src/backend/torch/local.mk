@@ -26,4 +26,4 @@ convexp_bridge_so_LDFLAGS = -shared -Wl,-Bsymbolic -Wl,--no-undefined
 convexp_bridge_so_LDADD = $(JANSSON_LIBS) $(HWLOC_LIBS) -ldl -lm
 convexp_bridge_so_SOURCES = src/backend/torch/bridge.c src/backend/torch/bridge.h \
 	src/worker/contents.c src/worker/fill.c src/worker/host.c src/worker/nvml.c \
-	src/worker/problem.c src/worker/reference.c src/worker/verify.c $(src_libcommon_a_SOURCES)
+	src/worker/problem.c src/worker/verify.c $(src_libcommon_a_SOURCES)

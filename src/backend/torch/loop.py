@@ -14,6 +14,7 @@ from devices import Cpu
 from request import Problem
 from timers import TIMERS
 
+# The first trial meets cold caches, and one more may be disturbed.
 EVIDENCE_TRIALS = 3
 
 
@@ -51,12 +52,8 @@ class Loop:
         return first
 
     def flush(self) -> None:
-        result = self.timer.result
-        results = result if isinstance(result, (tuple, list)) else [result]
-        self.device.flush(
-            self.settings["flush"],
-            self.operands.in_order() + [tensor for tensor in results if tensor is not None],
-        )
+        tensors = self.operands.in_order() + operation.as_list(self.timer.result)
+        self.device.flush(self.settings["flush"], tensors)
 
     def prepare(self, sample: int) -> None:
         """Untimed, before each sample."""
@@ -116,43 +113,33 @@ class Loop:
         }
 
     def verify(self) -> None:
-        tensors = operation.every_slot(self.problem, self.operands.in_order(), self.timer.result)
-        plain = {
-            index: tensor.detach().to("cpu", torch.float32).contiguous()
-            for index, tensor in tensors.items()
-        }
-        for slot in self.problem.results():
-            if tuple(plain[slot.index].shape) != slot.shape:
+        tensors = operation.every_tensor(self.problem, self.operands.in_order(), self.timer.result)
+        plain = [tensor.detach().to("cpu", torch.float32).contiguous() for tensor in tensors]
+        for listed, tensor in zip(self.problem.tensors, plain):
+            if tuple(tensor.shape) != listed.shape:
                 raise ValueError(
-                    f"a result has the shape {plain[slot.index].shape}, not {slot.shape}"
+                    f"the {listed.name} has the shape {tensor.shape}, not {listed.shape}"
                 )
-        self.device.bridge.verify({index: tensor.data_ptr() for index, tensor in plain.items()})
+        self.device.bridge.verify([tensor.data_ptr() for tensor in plain])
 
     def time_conversions(self) -> float:
-        """The shortest of a few trials. A tensor of the result's shape stands in for it."""
-        problem, result = (
-            self.problem,
-            self.problem.results()[0 if self.problem.direction != "forward" else -1],
-        )
+        """The shortest of a few trials. Tensors of the results' shapes stand in for them."""
+        problem, memory_format = self.problem, self.problem.memory_format
         pairs = zip(problem.operands(), self.operands.in_order())
-        inward = [
-            tensor
-            for slot, tensor in pairs
-            if len(slot.shape) > 1 and problem.converts(slot.parameter)
+        inward = [tensor for listed, tensor in pairs if problem.converts(listed)]
+        outward = [
+            problem.empty(listed, self.device.place).zero_().contiguous(memory_format=memory_format)
+            for listed in problem.results()
+            if problem.converts(listed)
         ]
-        outward = (
-            problem.empty(result, self.device.place)
-            .zero_()
-            .contiguous(memory_format=problem.memory_format)
-        )
         times = []
         for _ in range(EVIDENCE_TRIALS):
             self.device.drain()
             start = time.perf_counter_ns()
             for tensor in inward:
-                tensor.contiguous(memory_format=problem.memory_format)
-            if problem.converts(result.parameter):
-                outward.contiguous()
+                tensor.contiguous(memory_format=memory_format)
+            for tensor in outward:
+                tensor.contiguous()
             self.device.drain()
             times.append(time.perf_counter_ns() - start)
         return min(times) / 1e9

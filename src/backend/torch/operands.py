@@ -1,4 +1,4 @@
-"""A visit's operands, and every way of refreshing them. It mirrors worker/tensors.c."""
+"""A visit's operands, and every way of refreshing them. It mirrors worker/buffers.c."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ from typing import Any
 
 import torch
 from devices import Cpu
-from request import Problem, Slot
+from request import Listed, Problem
 
+# The first trial pays for new pages, and one more may be disturbed.
 PAUSE_TRIALS = 3
 SPARE_SETS = {"allocate": 1, "decoy": 2, "pause": 2}
 
@@ -22,42 +23,42 @@ def spin(duration_ns: int) -> None:
 class Operands:
     def __init__(self, device: Cpu, problem: Problem, settings: dict[str, Any]) -> None:
         self.device, self.problem = device, problem
-        self.slots = problem.operands()
+        self.listed = problem.operands()
         self.mode: str = settings["refresh_mode"] if settings["refresh"] else "never"
         self.refreshed = [
-            slot
-            for slot in self.slots
+            listed
+            for listed in self.listed
             if settings["refresh"]
-            and settings["refresh_target"] != ("input" if slot.parameter else "weights")
+            and settings["refresh_target"] != ("input" if listed.parameter else "weights")
         ]
         self.refreshes = self.pause_ns = 0
         self.ring: list[dict[int, torch.Tensor]] = []
         self.decoys: dict[int, torch.Tensor] = {}
         self.prepare_refresh(self.count_ring(settings))
         self.live = dict(self.ring[0]) if self.ring else {}
-        self.live.update(self.make([slot for slot in self.slots if slot.index not in self.live], 0))
+        self.live.update(
+            self.make([listed for listed in self.listed if listed.index not in self.live], 0)
+        )
         if self.ring:
             # Filling the ring left part of it in the cache.
             device.flush("all", self.in_order())
 
     def in_order(self) -> list[torch.Tensor]:
-        return [self.live[slot.index] for slot in self.slots]
+        return [self.live[listed.index] for listed in self.listed]
 
     def count_ring(self, settings: dict[str, Any]) -> int:
         """The ring holds twice the cache, or one set for each refresh of the visit if that is less."""
         if self.mode != "rotate" or not self.refreshed:
             return 0
         refreshes: int = (settings["iterations"] - 1) // settings["refresh"] + 1
-        set_bytes = sum(slot.size for slot in self.refreshed)
+        set_bytes = sum(map(self.problem.size, self.refreshed))
         return min(refreshes + 1, 2 * self.device.cache_bytes() // set_bytes + 2)
 
     def prepare_refresh(self, ring_sets: int) -> None:
         spare_sets = ring_sets - 1 if ring_sets else SPARE_SETS.get(self.mode, 0)
         if spare_sets:
-            needed = sum(
-                slot.size
-                for slot in self.slots + self.problem.results() + spare_sets * self.refreshed
-            )
+            held = [*self.problem.tensors, *spare_sets * self.refreshed]
+            needed = sum(map(self.problem.size, held))
             self.device.bridge.check_memory(needed, self.device.free_bytes())
         self.ring = [self.make(self.refreshed, number) for number in reversed(range(ring_sets))][
             ::-1
@@ -75,8 +76,10 @@ class Operands:
         self.device.drain()
         return time.perf_counter_ns() - start
 
-    def make(self, slots: list[Slot], generation: int) -> dict[int, torch.Tensor]:
-        tensors = {slot.index: self.problem.operand(slot, self.device.place) for slot in slots}
+    def make(self, wanted: list[Listed], generation: int) -> dict[int, torch.Tensor]:
+        tensors = {
+            listed.index: self.problem.operand(listed, self.device.place) for listed in wanted
+        }
         for index, tensor in tensors.items():
             self.device.fill(tensor, index, generation)
         return tensors
@@ -94,5 +97,5 @@ class Operands:
             spin(self.pause_ns)
         else:
             generation = self.refreshes if self.mode == "fill" else 0
-            for slot in self.refreshed:
-                self.device.fill(self.live[slot.index], slot.index, generation)
+            for listed in self.refreshed:
+                self.device.fill(self.live[listed.index], listed.index, generation)

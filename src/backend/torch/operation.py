@@ -1,4 +1,7 @@
-"""The call that is timed: a function from a problem's operands to its result."""
+"""The call that is timed: a function from a problem's operands to its results.
+
+One result is returned as it is, and several as a sequence, in the order of the list of tensors.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +9,7 @@ from functools import partial
 from typing import Any, Callable  # noqa: UP035 - the alias below needs it on Python 3.8
 
 import torch
-from request import DTYPES, WEIGHTS, Layer, Problem
+from request import DTYPES, Layer, Problem
 from torch.nn import functional
 
 # Takes the operands, and gives the call without arguments.
@@ -65,41 +68,45 @@ def backward(problem: Problem, place: Any) -> Callable[..., Any]:
         (of_data, not of_data, with_bias),
     )
     unread = torch.empty(
-        layer.padded_input if of_data else layer.shape(WEIGHTS),
+        layer.padded_input if of_data else problem.find(0, "weights").shape,
         dtype=DTYPES[problem.dtype],
         device=place,
         memory_format=problem.memory_format,
     ).zero_()
 
-    def data(gradient: torch.Tensor, weights: torch.Tensor) -> Any:
+    def data(weights: torch.Tensor, gradient: torch.Tensor) -> Any:
         result = operator(gradient, unread, weights, *settings)[0]
         return functional.pad(result, unpadding) if extra else result
 
-    def parameters(gradient: torch.Tensor, x: torch.Tensor) -> Any:
+    def parameters(x: torch.Tensor, gradient: torch.Tensor) -> Any:
         return operator(gradient, functional.pad(x, extra) if extra else x, unread, *settings)[1:]
 
     return data if of_data else parameters
 
 
+def as_list(results: Any) -> list[torch.Tensor]:
+    several = results if isinstance(results, (tuple, list)) else [results]
+    return [tensor for tensor in several if tensor is not None]
+
+
 def with_conversions(problem: Problem, inner: Callable[..., Any]) -> Callable[..., Any]:
-    memory_format, of_weights = problem.memory_format, problem.direction == "backward_weights"
-    converted = [
-        len(slot.shape) > 1 and problem.converts(slot.parameter) for slot in problem.operands()
-    ]
-    converts_result = problem.converts(of_weights)
+    memory_format = problem.memory_format
+    inward = [problem.converts(listed) for listed in problem.operands()]
+    outward = [problem.converts(listed) for listed in problem.results()]
 
     def converting(*operands: torch.Tensor) -> Any:
-        result = inner(
+        results = inner(
             *[
                 tensor.contiguous(memory_format=memory_format) if convert else tensor
-                for tensor, convert in zip(operands, converted)
+                for tensor, convert in zip(operands, inward)
             ]
         )
-        if not converts_result:
-            return result
-        return (result[0].contiguous(), result[1]) if of_weights else result.contiguous()
+        return [
+            tensor.contiguous() if convert else tensor
+            for tensor, convert in zip(as_list(results), outward)
+        ]
 
-    return converting if converts_result or any(converted) else inner
+    return converting if any(inward + outward) else inner
 
 
 def build(problem: Problem, place: Any) -> Callable[..., Any]:
@@ -113,23 +120,20 @@ def binder(function: Callable[..., Any]) -> Binder:
 
 def eager_binder(problem: Problem, place: Any) -> Binder:
     """A lone convolution is called with no Python frame of ours around it."""
-    layer, converts = problem.layers[0], problem.converts(True) or problem.converts(False)
+    layer, converts = problem.layers[0], any(map(problem.converts, problem.tensors))
     if len(problem.layers) > 1 or problem.direction != "forward" or layer.extra_padding or converts:
         return binder(build(problem, place))
     convolve, rest = getattr(functional, f"conv{len(layer.kernel)}d"), options(layer)
     return lambda x, weights, bias=None: partial(convolve, x, weights, bias, *rest)
 
 
-def every_slot(
-    problem: Problem, operands: list[torch.Tensor], result: Any
-) -> dict[int, torch.Tensor]:
+def every_tensor(
+    problem: Problem, operands: list[torch.Tensor], results: Any
+) -> list[torch.Tensor]:
     """For the check. A chain keeps nothing from between its layers, so that is computed again."""
-    tensors = {slot.index: tensor for slot, tensor in zip(problem.operands(), operands)}
-    slots = problem.results()
-    if problem.direction == "backward_weights":
-        return {**tensors, **{slot.index: tensor for slot, tensor in zip(slots, result)}}
+    known = dict(zip(problem.operands() + problem.results(), operands + as_list(results)))
     x = operands[0]
-    for number, slot in enumerate(slots[:-1]):
-        parameters = (tensors[parameter.index] for parameter in problem.parameters(number))
-        x = tensors[slot.index] = forward_layer(problem.layers[number])(x, *parameters)
-    return {**tensors, slots[-1].index: result}
+    for number, layer in enumerate(problem.layers[:-1]):
+        parameters = [known[t] for t in problem.operands() if t.parameter and t.layer == number]
+        x = known[problem.find(number, "output")] = forward_layer(layer)(x, *parameters)
+    return [known[listed] for listed in problem.tensors]

@@ -1,15 +1,14 @@
-"""A request's settings and layers, and the tensors that they call for."""
+"""A request's settings, layers and tensors. The shapes come from the C code, through the bridge."""
 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 import torch
 
 DTYPES = {"f32": torch.float32, "f16": torch.float16, "bf16": torch.bfloat16}
-INPUT, WEIGHTS, BIAS, OUTPUT = range(4)
 
 
 @dataclass(frozen=True)
@@ -24,22 +23,6 @@ class Layer:
     padding_end: tuple[int, ...]
     bias: bool
     algorithm: str | None
-
-    def shape(self, role: int) -> tuple[int, ...]:
-        if role == INPUT:
-            return self.input
-        if role == WEIGHTS:
-            return (self.filters, self.input[1] // self.groups, *self.kernel)
-        if role == BIAS:
-            return (self.filters,)
-        windows = zip(
-            self.input[2:], self.padding, self.padding_end, self.kernel, self.dilation, self.stride
-        )
-        sizes = (
-            (size + near + far - (kernel - 1) * dilation - 1) // stride + 1
-            for size, near, far, kernel, dilation, stride in windows
-        )
-        return (self.input[0], self.filters, *sizes)
 
     @property
     def even_padding(self) -> tuple[int, ...]:
@@ -59,14 +42,26 @@ class Layer:
 
 
 @dataclass(frozen=True)
-class Slot:
-    """Numbered as in worker/problem.h."""
+class Listed:
+    """One entry of the list of tensors, as model/tensors.h describes it."""
 
     index: int
+    name: str
+    layer: int
+    role: str
+    gradient: bool
+    use: str
     shape: tuple[int, ...]
-    parameter: bool
-    memory_format: Any
-    size: int
+
+    @property
+    def parameter(self) -> bool:
+        return self.role in ("weights", "bias")
+
+
+def members(kind: Any, record: dict[str, Any]) -> dict[str, Any]:
+    """Those that a dataclass has. Lists become tuples, so that a problem can be a dictionary's key."""
+    values = {field.name: record[field.name] for field in fields(kind)}
+    return {name: tuple(v) if isinstance(v, list) else v for name, v in values.items()}
 
 
 @dataclass(frozen=True)
@@ -74,6 +69,7 @@ class Problem:
     """All that decides which code PyTorch runs."""
 
     layers: tuple[Layer, ...]
+    tensors: tuple[Listed, ...]
     direction: str
     dtype: str
     layout: str
@@ -83,16 +79,14 @@ class Problem:
     grad: bool
 
     @staticmethod
-    def of(message: dict[str, Any]) -> Problem:
-        layers = []
-        for layer in message["layers"]:
-            frozen: dict[str, Any] = {
-                key: tuple(value) if isinstance(value, list) else value
-                for key, value in layer.items()
-            }
-            layers.append(Layer(**frozen))
-        names = ("direction", "dtype", "layout", "reorder", "tf32", "deterministic", "grad")
-        return Problem(tuple(layers), *(message["settings"][name] for name in names))
+    def of(request: dict[str, Any]) -> Problem:
+        layers = [Layer(**members(Layer, layer)) for layer in request["layers"]]
+        tensors = [
+            Listed(**members(Listed, {"index": index, **tensor}))
+            for index, tensor in enumerate(request["tensors"])
+        ]
+        record = {**request["settings"], "layers": layers, "tensors": tensors}
+        return Problem(**members(Problem, record))
 
     @property
     def memory_format(self) -> Any:
@@ -101,47 +95,43 @@ class Problem:
             return torch.contiguous_format
         return torch.channels_last if len(self.layers[0].kernel) == 2 else torch.channels_last_3d
 
-    def converts(self, parameter: bool) -> bool:
-        return self.layout != "nchw" and self.reorder in ("all", "weights" if parameter else "data")
+    def converts(self, listed: Listed) -> bool:
+        """Whether `reorder` keeps it in plain nchw, so that each operation has to convert it."""
+        inner = listed.role == "output" and listed.layer + 1 < len(self.layers)
+        if self.layout == "nchw" or listed.role == "bias" or inner:
+            return False
+        return self.reorder in ("all", "weights" if listed.parameter else "data")
 
-    def slot(self, layer: int, role: int) -> Slot:
-        shape, parameter = self.layers[layer].shape(role), role in (WEIGHTS, BIAS)
-        plain = role == BIAS or self.converts(parameter)
-        size = math.prod(shape) * (4 if self.dtype == "f32" else 2)
-        return Slot(
-            3 * layer + role,
-            shape,
-            parameter,
-            torch.contiguous_format if plain else self.memory_format,
-            size,
-        )
+    def find(self, layer: int, role: str) -> Listed:
+        """The tensor's values or its gradient, which have the same shape."""
+        return next(t for t in self.tensors if (t.layer, t.role) == (layer, role))
 
-    def parameters(self, layer: int) -> list[Slot]:
-        roles = (WEIGHTS, BIAS) if self.layers[layer].bias else (WEIGHTS,)
-        return [self.slot(layer, role) for role in roles]
-
-    def operands(self) -> list[Slot]:
+    def operands(self) -> list[Listed]:
         """In the order in which the operation takes them."""
-        if self.direction == "backward_data":
-            return [self.slot(0, OUTPUT), self.slot(0, WEIGHTS)]
-        if self.direction == "backward_weights":
-            return [self.slot(0, OUTPUT), self.slot(0, INPUT)]
-        chain = range(len(self.layers))
-        return [self.slot(0, INPUT), *(slot for layer in chain for slot in self.parameters(layer))]
+        return [listed for listed in self.tensors if listed.use == "operand"]
 
-    def results(self) -> list[Slot]:
-        if self.direction == "backward_data":
-            return [self.slot(0, INPUT)]
-        if self.direction == "backward_weights":
-            return self.parameters(0)
-        return [self.slot(layer, OUTPUT) for layer in range(len(self.layers))]
+    def results(self) -> list[Listed]:
+        """Those that the operation returns. What lies between a chain's layers is not among them."""
+        last = len(self.layers) - 1
+        return [
+            listed
+            for listed in self.tensors
+            if listed.use == "result" and (listed.role != "output" or listed.layer == last)
+        ]
 
-    def empty(self, slot: Slot, place: Any) -> torch.Tensor:
+    def size(self, listed: Listed) -> int:
+        return math.prod(listed.shape) * (4 if self.dtype == "f32" else 2)
+
+    def empty(self, listed: Listed, place: Any) -> torch.Tensor:
+        plain = listed.role == "bias" or self.converts(listed)
         return torch.empty(
-            slot.shape, dtype=DTYPES[self.dtype], device=place, memory_format=slot.memory_format
+            listed.shape,
+            dtype=DTYPES[self.dtype],
+            device=place,
+            memory_format=torch.contiguous_format if plain else self.memory_format,
         )
 
-    def operand(self, slot: Slot, place: Any) -> torch.Tensor:
+    def operand(self, listed: Listed, place: Any) -> torch.Tensor:
         """With `grad`, what a module would hold requires a gradient."""
-        recorded = self.grad and (slot.parameter or self.direction == "backward_weights")
-        return self.empty(slot, place).requires_grad_(recorded)
+        recorded = self.grad and (listed.parameter or self.direction == "backward_weights")
+        return self.empty(listed, place).requires_grad_(recorded)

@@ -46,9 +46,8 @@ class Server:
     def greet(self, line: bytes, message: dict[str, Any]) -> dict[str, Any]:
         if self.greeted:
             raise Failed("a worker is greeted once")
-        self.bridge.hello(line)
+        process = self.bridge.hello(line)
         self.greeted = True
-        process = message["process"]
         threads, cpus = startup.load_torch(self.bridge, process, message.get("first_cpu", 0))
         # Only now may PyTorch be imported: its libraries read their settings as they load.
         from session import Session

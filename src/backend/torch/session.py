@@ -73,7 +73,9 @@ class Session:
 
     def answer(self, line: bytes, message: dict[str, Any]) -> dict[str, Any]:
         try:
-            self.bridge.begin(line, self.device.asynchronous, self.device.free_bytes())
+            message.update(
+                self.bridge.begin(line, self.device.asynchronous, self.device.free_bytes())
+            )
             if message["request"] == "algorithms":
                 return {"algorithms": self.algorithms(message["settings"]["algorithm"])}
             return self.visit(message)
@@ -95,11 +97,6 @@ class Session:
         )
 
     def resolve(self, settings: dict[str, Any], problem: Problem) -> None:
-        on_gpu = self.device.asynchronous
-        if settings["timer"] == "auto":
-            settings["timer"] = "event" if on_gpu else "host"
-        if settings["allocator"] == "auto":
-            settings["allocator"] = "pool" if on_gpu else "system"
         for key, offered in self.supports.items():
             if settings[key] not in offered.split():
                 raise Unsupported(
@@ -139,7 +136,7 @@ class Session:
         bind, name = self.plan(problem, settings["mode"])
         setup = (time.perf_counter_ns() - began_ns) / 1e9
 
-        largest = max(slot.size for slot in problem.operands() + problem.results())
+        largest = max(map(problem.size, problem.tensors))
         self.device.reset_allocator(largest, settings["allocator"] == "pool")
         loop = Loop(self.device, problem, settings, bind, began_ns)
         reply = loop.measure(message["visit"]["time_limit"] or 0)

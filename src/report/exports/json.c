@@ -24,9 +24,10 @@ static void add_plan(json_t *object, const struct point *point)
     json_put(object, "backend", json_of_string(settings->process.backend));
     json_put(object, "device", json_of_string(settings->process.device));
     json_put(object, "implementation", json_of_string(point->implementation));
-    json_put(object, "output",
-             json_of_string(shaped ? field_text(field_find(settings_fields, "output"), settings)
-                                   : NULL));
+    json_put(
+        object, "output",
+        json_of_string(
+            shaped ? field_text(field_find(key_fields(HOME_SETTINGS), "output"), settings) : NULL));
     json_put(object, "output_shape", sizes);
     json_put(object, "flops", json_of_count(shaped ? settings_flops(settings) : NAN));
     json_put(object, "warmup",

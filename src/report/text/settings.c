@@ -5,14 +5,12 @@
 #include "report/text/tables.h"
 #include "util/mem.h"
 #include "util/text.h"
-#include "util/units.h"
 
+/* Of a key with more values, only the first and the last are given. */
 enum { MOST_VALUES_LISTED = 4 };
 
-enum part { OF_SETTINGS = -2, OF_PROCESS = -1 /* or a layer's number */ };
-
-static void add_key(struct buffer *words, const struct run *run, const struct field *field,
-                    int part)
+static void add_key(struct buffer *words, const struct run *run, const bool *shaped,
+                    const struct key *key, size_t layer)
 {
     struct names values = {0};
     const char *last = NULL;
@@ -20,19 +18,16 @@ static void add_key(struct buffer *words, const struct run *run, const struct fi
     for (size_t i = 0; i < run->point_count; i++) {
         const struct settings *settings = &run->points[i].settings;
 
-        if (!point_has_shape(&run->points[i]) || part >= (int)settings->layer_count)
+        if (!shaped[i] || layer >= settings->layer_count ||
+            !key_is_relevant(key, key_record(key, settings, layer)))
             continue;
-        const void *record = part == OF_SETTINGS  ? (const void *)settings
-                             : part == OF_PROCESS ? (const void *)&settings->process
-                                                  : (const void *)&settings->layers[part];
-        const char *value = written_field(field, record, settings);
-        last = value ? value : last;
-        if (value && values.count <= MOST_VALUES_LISTED)
-            names_include(&values, value);
+        last = key_text(key, key_record(key, settings, layer));
+        if (last && values.count <= MOST_VALUES_LISTED)
+            names_include(&values, last);
     }
     if (values.count) {
         buffer_separate(words, " ");
-        buffer_printf(words, "%s=%s", field->name,
+        buffer_printf(words, "%s=%s", key->name,
                       values.count > MOST_VALUES_LISTED
                           ? text_format("%s,...,%s", values.items[0], last)
                           : text_join(values.items, ","));
@@ -40,74 +35,58 @@ static void add_key(struct buffer *words, const struct run *run, const struct fi
     names_free(&values);
 }
 
-static const char *keys_in_force(const struct run *run, const struct field *field, const char *end,
-                                 int part)
+static const char *group_words(const struct run *run, const bool *shaped, enum key_group group,
+                               size_t layer)
 {
     struct buffer words = {0};
 
-    for (; field->name && !text_equal(field->name, end); field++)
-        add_key(&words, run, field, part);
+    EACH_KEY (key)
+        if (key->group == group && key->home != HOME_NONE && !(key->flags & KEY_UNLISTED))
+            add_key(&words, run, shaped, key, layer);
     return buffer_finish(&words);
 }
 
-static const char *layer_words(const struct run *run, size_t layer)
-{
-    return keys_in_force(run, layer_fields, "algorithm", (int)layer);
-}
-
-static const char *settings_words(const struct run *run, const char *first, const char *end)
-{
-    return keys_in_force(run, field_find(settings_fields, first), end, OF_SETTINGS);
-}
-
-static const char *process_words(const struct run *run)
-{
-    return keys_in_force(run, process_fields, NULL, OF_PROCESS);
-}
-
+/* Of timings that others took, only how they are compared is ours to tell. */
 static const char *method_words(const struct run *run)
 {
-    static const char *const plain[] = {"replicates", "rounds",    "order",   "isolate",
-                                        "seed",       "statistic", "baseline"};
-    const struct method *method = &run->method;
     struct buffer words = {0};
 
-    /* Of timings that others took, only how they are compared is ours to tell. */
-    for (size_t i = run->provenance.source ? COUNT_OF(plain) - 2 : 0; i < COUNT_OF(plain); i++) {
-        const char *value = field_text(field_find(method_fields, plain[i]), method);
-
-        buffer_printf(&words, "%s=%s ", plain[i],
-                      text_equal(value, "-1") || !value ? "auto" : value);
+    EACH_KEY (key) {
+        if (key->home != HOME_METHOD || key->flags & KEY_UNLISTED ||
+            (run->provenance.source && !(key->flags & KEY_OF_ANALYSIS)) ||
+            !key_is_relevant(key, &run->method))
+            continue;
+        const char *value = key_text(key, &run->method);
+        buffer_separate(&words, " ");
+        buffer_printf(&words, "%s=%s", key->name, value ? value : "auto");
     }
-    buffer_printf(&words, "threshold=%.6g%% confidence=%s", 100 * method->threshold,
-                  label_confidence(run));
-    if (method->replicates == COUNT_AUTO && !run->provenance.source)
-        buffer_printf(&words, " precision=%.6g%% budget=%s", 100 * method->precision,
-                      units_compact_time(method->budget));
     return buffer_finish(&words);
 }
 
-static void add_line(struct facts *lines, const char *label, const char *text)
+/* Returns whether there was anything to say. */
+static bool add_line(struct facts *lines, const char *label, const char *text)
 {
     if (*text)
-        APPEND(lines->items, lines->count, (struct fact){label, text});
+        APPEND(lines->items, lines->count, (struct fact){.name = label, .value = text});
+    return *text;
 }
 
 void settings_describe(const struct run *run, struct facts *lines)
 {
     const char *implementation = tables_common_implementation(run);
+    bool *shaped = NEW(bool, run->point_count);
+    size_t layer = 0;
 
+    for (size_t i = 0; i < run->point_count; i++)
+        shaped[i] = point_has_shape(&run->points[i]);
     add_line(lines, "platform",
              text_format("%s%s%s", label_platform(run),
                          implementation && *implementation ? ", using " : "",
                          implementation ? implementation : ""));
-    for (size_t layer = 0; layer < LAYERS_MAX && *layer_words(run, layer); layer++)
-        add_line(lines, layer ? "then" : "layer", layer_words(run, layer));
-    if (*process_words(run))
-        add_line(
-            lines, "library",
-            text_format("%s %s", process_words(run), settings_words(run, "direction", "data")));
-    add_line(lines, "data", settings_words(run, "data", "warmup"));
-    add_line(lines, "protocol", settings_words(run, "warmup", NULL));
-    add_line(lines, "run", method_words(run));
+    while (add_line(lines, layer ? "then" : "layer", group_words(run, shaped, GROUP_LAYER, layer)))
+        layer++;
+    for (enum key_group group = GROUP_LIBRARY; group < GROUP_RUN; group++)
+        add_line(lines, key_group_names[group], group_words(run, shaped, group, 0));
+    add_line(lines, key_group_names[GROUP_RUN], method_words(run));
+    free(shaped);
 }

@@ -105,10 +105,12 @@ int benchdnn_parse(const char *text, struct where where, struct layer *layer, co
     if (first == 0 && is_used(d.sizes[1]) != is_used(d.sizes[2]))
         return error_at(err, CX_EINPUT, where, "a 3D problem gives both h and w, or neither");
 
-    *layer =
-        (struct layer){.input = {rank + 2, {d.whole[0] == ABSENT ? 2 : d.whole[0], d.whole[2]}},
-                       .filters = d.whole[3],
-                       .groups = MAX(d.whole[1], 1)};
+    *layer = layer_default();
+    layer->input =
+        (struct dims){.count = rank + 2, .at = {d.whole[0] == ABSENT ? 2 : d.whole[0], d.whole[2]}};
+    layer->filters = d.whole[3];
+    layer->groups = MAX(d.whole[1], 1);
+    layer_spread_defaults(layer);
     layer->kernel.count = layer->stride.count = layer->dilation.count = layer->padding.count =
         layer->padding_end.count = rank;
     for (int axis = first; axis < SPATIAL_MAX; axis++) {

@@ -6,21 +6,26 @@
 #include "util/decode.h"
 #include "util/mem.h"
 
+/* Far beyond any network, and still exact in a double. */
 static const double MOST_REPEATS = 1e9;
 
 static const char *describe(const struct layer *layer)
 {
-    struct buffer name = {0};
+    const struct operation *operation = layer_operation(layer);
 
-    buffer_printf(&name, "%s f%lld k%s", dims_text(&layer->input), (long long)layer->filters,
-                  dims_text(&layer->kernel));
-    if (dims_product(&layer->stride) > 1)
-        buffer_printf(&name, " s%s", dims_text(&layer->stride));
-    if (dims_product(&layer->dilation) > 1)
-        buffer_printf(&name, " d%s", dims_text(&layer->dilation));
-    if (layer->groups > 1)
-        buffer_printf(&name, " g%lld", (long long)layer->groups);
-    return buffer_finish(&name);
+    return text_format("%s %s", dims_text(&layer->input),
+                       operation->label ? operation->label(layer) : operation->name);
+}
+
+/* As NAME=VALUE words, which are the same exactly for equal layers. */
+static const char *layer_as_text(const struct layer *layer)
+{
+    struct buffer text = {0};
+
+    for (const struct field *field = key_fields(HOME_LAYER); field->name; field++)
+        if (field_text(field, layer) && !field_is_implied(field, layer))
+            buffer_printf(&text, "%s=%s ", field->name, field_text(field, layer));
+    return buffer_finish(&text);
 }
 
 static const char *unique_name(struct shape_list *list, const char *name)
@@ -43,9 +48,9 @@ int shape_list_add(struct shape_list *list, const struct layer *layer, const cha
                    double count, struct where where)
 {
     struct binding *binding = list->binding;
-    const char *star = strrchr(name, '*'), *identity = fields_identity(layer_fields, layer);
+    const char *star = strrchr(name, '*'), *identity = layer_as_text(layer);
 
-    if (layer_check(layer, list->err) != CX_OK) {
+    if (layer_check(layer, NULL, list->err) != CX_OK) {
         list->err->where = where;
         return CX_EINPUT;
     }
@@ -65,21 +70,24 @@ int shape_list_add(struct shape_list *list, const struct layer *layer, const cha
         return error_at(list->err, CX_EINPUT, where,
                         "the file has more layers than the limit of 100,000 points");
     APPEND(binding->values, binding->count,
-           (struct value){VALUE_WORD,
-                          unique_name(list, *name ? text_intern(name) : describe(layer)), identity,
-                          count});
+           (struct value){.kind = VALUE_WORD,
+                          .label = unique_name(list, *name ? text_intern(name) : describe(layer)),
+                          .text = identity,
+                          .number = count});
     return CX_OK;
 }
 
 struct layer shapes_layer(const struct value *value)
 {
-    struct layer layer = {0};
-    struct names texts = {0};
+    struct layer layer = layer_default();
+    struct facts values = {0};
 
-    names_split(&texts, value->text, ';');
-    for (size_t i = 0; i < texts.count; i++)
-        field_assign(&layer_fields[i], &layer, texts.items[i]);
-    names_free(&texts);
+    facts_split(&values, value->text);
+    for (size_t i = 0; i < values.count; i++)
+        field_assign(field_find(key_fields(HOME_LAYER), values.items[i].name), &layer,
+                     values.items[i].value);
+    facts_free(&values);
+    layer_spread_defaults(&layer);
     return layer;
 }
 
@@ -95,7 +103,7 @@ static int read_any(struct shape_list *list, const char *text, const char *path)
 
 int shapes_load(struct binding *binding, const char *path, struct error *err)
 {
-    struct shape_list list = {binding, .err = err};
+    struct shape_list list = {.binding = binding, .err = err};
     struct buffer text;
 
     path = text_intern(path);

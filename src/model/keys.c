@@ -1,0 +1,159 @@
+/* Joins the rows of key_table.c and of the operations into one list, and derives from it each
+ * home's fields and defaults. That is done once, on first use. */
+#include "model/keys.h"
+
+#include <string.h>
+
+#include "model/first_release.h"
+#include "model/run.h"
+#include "util/mem.h"
+#include "util/text.h"
+#include "util/units.h"
+
+static struct {
+    struct key *keys;
+    size_t count;
+    struct field *fields[HOME_COUNT];
+    size_t field_counts[HOME_COUNT];
+} all;
+
+static void *defaults_of(enum key_home home)
+{
+    static struct layer layer;
+    static struct settings settings;
+    static struct method method;
+    static void *const records[HOME_COUNT] = {[HOME_LAYER] = &layer,
+                                              [HOME_PROCESS] = &settings.process,
+                                              [HOME_SETTINGS] = &settings,
+                                              [HOME_METHOD] = &method};
+
+    return records[home];
+}
+
+int64_t key_word_as_count(const char *word)
+{
+    return text_equal(word, "auto") ? COUNT_AUTO : 0;
+}
+
+/* A default is written for people, as in 1GiB or 95%, and its field wants the bare number. */
+static const char *bare_default(const struct key *key)
+{
+    const struct unit *unit;
+    double number;
+
+    if (key->field.type != FIELD_INT && key->field.type != FIELD_REAL)
+        return key->initial;
+    if (text_find(key->words, key->initial) >= 0)
+        return text_format("%d", (int)key_word_as_count(key->initial));
+    bool is_percentage = !units_parse(key->initial, &number, &unit);
+    return text_format("%.17g", is_percentage ? number / 100 : number);
+}
+
+/* Its position among the first release's keys of its home, or else their number. */
+static size_t age_of(const char *name, enum key_home home)
+{
+    size_t position = 0;
+
+    for (const struct fact *first = first_release_keys(home);
+         first->name && !text_equal(first->name, name); first++)
+        position++;
+    return position;
+}
+
+static void add_field(struct key *key)
+{
+    struct field *field = &key->field;
+
+    field->name = key->name;
+    field->choices = key->words;
+    field->defaults = defaults_of(key->home);
+    field->optional = !first_release_keys(key->home)[age_of(key->name, key->home)].name;
+    if (key->initial)
+        field_assign(field, defaults_of(key->home), bare_default(key));
+    APPEND(all.fields[key->home], all.field_counts[key->home], *field);
+}
+
+static void add_rows(const struct key *rows, enum key_group group)
+{
+    for (; rows && rows->name; rows++) {
+        struct key key = *rows;
+
+        if (key.group != group)
+            continue;
+        if (key.home != HOME_NONE)
+            add_field(&key);
+        if (!(key.flags & KEY_DERIVED))
+            APPEND(all.keys, all.count, key);
+    }
+}
+
+/* Later keys go by name, so that moving a row cannot change a stored run's identity. */
+static int oldest_first(const void *left, const void *right, void *home)
+{
+    const struct field *a = left, *b = right;
+    size_t first = age_of(a->name, *(enum key_home *)home),
+           second = age_of(b->name, *(enum key_home *)home);
+
+    return first != second ? (first > second) - (first < second) : strcmp(a->name, b->name);
+}
+
+static void join_rows(void)
+{
+    if (all.keys)
+        return;
+    for (enum key_group group = 0; group < GROUP_COUNT; group++) {
+        add_rows(key_table, group);
+        for (const struct operation *const *operation = all_operations; *operation; operation++)
+            add_rows((*operation)->keys, group);
+    }
+    APPEND(all.keys, all.count, (struct key){0});
+    for (enum key_home home = HOME_LAYER; home < HOME_COUNT; home++) {
+        qsort_r(all.fields[home], all.field_counts[home], sizeof(struct field), oldest_first,
+                &home);
+        APPEND(all.fields[home], all.field_counts[home], (struct field){0});
+    }
+}
+
+const struct key *keys_all(void)
+{
+    join_rows();
+    return all.keys;
+}
+
+size_t keys_count(void)
+{
+    join_rows();
+    return all.count - 1;
+}
+
+const struct field *key_fields(enum key_home home)
+{
+    join_rows();
+    return all.fields[home];
+}
+
+const void *key_defaults(enum key_home home)
+{
+    join_rows();
+    return defaults_of(home);
+}
+
+const struct key *key_find(const char *name)
+{
+    EACH_KEY (key)
+        if (text_equal(key->name, name))
+            return key;
+    return NULL;
+}
+
+void *key_record(const struct key *key, const struct settings *settings, size_t layer)
+{
+    return key->home == HOME_LAYER     ? (void *)&settings->layers[layer]
+           : key->home == HOME_PROCESS ? (void *)&settings->process
+                                       : (void *)settings;
+}
+
+bool key_describes_input(const struct key *key)
+{
+    return key->type == KEY_SHAPE || key->input_part;
+}

@@ -1,0 +1,106 @@
+/* The experiment keys. A key is one row, in key_table.c or in the file of the operation that has
+ * it. The parser, --help, convexp.exp(5), the worker protocol and run.db all follow from that row.
+ */
+#ifndef CX_MODEL_KEYS_H
+#define CX_MODEL_KEYS_H
+
+#include <stdint.h>
+
+#include "model/field.h"
+#include "util/dims.h"
+
+enum key_group { GROUP_LAYER, GROUP_LIBRARY, GROUP_DATA, GROUP_PROTOCOL, GROUP_RUN, GROUP_COUNT };
+
+enum key_type {
+    KEY_COUNT,
+    KEY_SIZES, /* one for all dimensions, or one for each */
+    KEY_SHAPE,
+    KEY_SHAPES, /* a file of layers */
+    KEY_CHOICE,
+    KEY_SWITCH,
+    KEY_DURATION,
+    KEY_COUNT_OR_DURATION,
+    KEY_BYTES,
+    KEY_PERCENT,
+    KEY_SOURCE,
+    KEY_DEVICE,
+    KEY_BACKEND,
+    KEY_NAME,
+    KEY_TEXT,
+};
+
+/* The struct that holds a key's value. Each value of a process key gets a worker of its own. */
+enum key_home { HOME_NONE, HOME_LAYER, HOME_PROCESS, HOME_SETTINGS, HOME_METHOD, HOME_COUNT };
+
+enum key_flag {
+    KEY_REQUIRED = 1 << 0,      /* by every operation that takes it */
+    KEY_DERIVED = 1 << 1,       /* it is sent and stored, but no file can set it */
+    KEY_BESIDE_SHAPES = 1 << 2, /* a layer key that may be set for all the layers of `shapes` */
+    KEY_IS_SIZE = 1 << 3,       /* the work grows with it, so its axis is searched for cliffs */
+    KEY_OF_SUPERVISOR = 1 << 4, /* convexp carries it out, so no back end needs to offer it */
+    KEY_SPARES_SEARCH = 1 << 5, /* a library key that cannot change which algorithm wins */
+    KEY_PLANNED = 1 << 6,       /* the pilot chooses it, so two runs of one file may differ in it */
+    KEY_OF_ANALYSIS = 1 << 7,   /* it may be set for timings that are already taken */
+    KEY_BOUNDS_CONTROLS = 1 << 8, /* it may be set when a stored run is explained */
+    KEY_UNLISTED = 1 << 9,        /* the report does not list it among the settings */
+};
+
+struct key {
+    const char *name;
+    enum key_group group;
+    enum key_type type;
+    enum key_home home; /* KEPT_IN sets this and the next */
+    struct field field;
+    /* The default, as a file writes it. Whatever lacks the key has this value, an older stored run
+     * too, so it must mean what convexp did before the key existed. NULL if there is none. */
+    const char *initial;
+    /* Allowed besides what the type allows. Those of an enum are in the enum's order. */
+    const char *const *words;
+    double least, most;
+    unsigned flags;
+    int input_part; /* from 1: the size of NxCxDxHxW that it replaces */
+    /* Whether it has any bearing, given the struct that holds it. NULL is always. */
+    bool (*matters)(const void *record);
+    const char *summary;
+    const char *manual;
+    const char *example;
+};
+
+/* clang-format off */
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define KEPT_IN(record, member) \
+    .home = _Generic((struct record *)NULL, struct layer *: HOME_LAYER, struct process *: HOME_PROCESS, \
+                     struct settings *: HOME_SETTINGS, struct method *: HOME_METHOD), \
+    .field = {.offset = offsetof(struct record, member), \
+              .type = _Generic(((struct record *)NULL)->member, int64_t: FIELD_INT, double: FIELD_REAL, \
+                               bool: FIELD_BOOL, const char *: FIELD_TEXT, struct dims: FIELD_DIMS, \
+                               default: FIELD_CHOICE)}
+/* clang-format on */
+
+struct layer;
+struct process;
+struct settings;
+struct method;
+
+extern const struct key key_table[]; /* every row but the operations'; it ends with a NULL name */
+extern const char *const key_group_names[];
+
+/* Every key that a file can set, group by group. It ends with a NULL name. */
+const struct key *keys_all(void);
+size_t keys_count(void);
+#define EACH_KEY(key) for (const struct key *key = keys_all(); (key)->name; (key)++) /* NOLINT */
+const struct key *key_find(const char *name);
+
+/* The fields of one home, derived ones too, in an order that does not depend on the table's. */
+const struct field *key_fields(enum key_home home);
+/* That home's struct, with every default. */
+const void *key_defaults(enum key_home home);
+
+/* The struct within the settings that holds a key of the layers, the process or the settings. */
+void *key_record(const struct key *key, const struct settings *settings, size_t layer);
+/* `input`, or one of the keys that refine it. */
+bool key_describes_input(const struct key *key);
+/* A count may be a word: `auto` is COUNT_AUTO, and any other, such as `never`, is 0. */
+int64_t key_word_as_count(const char *word);
+
+#endif

@@ -1,0 +1,16 @@
+/* What the operations that extend the convolution share with it. */
+#ifndef CX_MODEL_OPERATIONS_CONVOLUTION_H
+#define CX_MODEL_OPERATIONS_CONVOLUTION_H
+
+#include "model/layer.h"
+
+/* How many positions the kernel spans in one dimension, with the gaps of its dilation. */
+int64_t convolution_extent(const struct layer *layer, int dimension);
+int convolution_check_groups(const struct layer *layer, const char **faulty_key, struct error *err);
+/* Completes `padding` and `padding_end`. Under padding = same, the two sides of a dimension share
+ * what `same_total` gives for it. */
+void convolution_complete_padding(struct layer *layer, const struct facts *words,
+                                  int64_t (*same_total)(const struct layer *, int dimension));
+void reference_add_term(struct reference_sum *sum, double a, double b);
+
+#endif

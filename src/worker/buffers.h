@@ -1,0 +1,38 @@
+/* A visit's buffers: making them, filling them, and every way of refreshing them. */
+#ifndef CX_WORKER_BUFFERS_H
+#define CX_WORKER_BUFFERS_H
+
+#include "worker/buffer_pool.h"
+#include "worker/contents.h"
+
+struct buffers {
+    const struct backend_ops *ops;
+    struct backend *backend;
+    const struct problem *problem;
+    struct buffer_pool pool;
+    void *live[TENSORS_MAX];
+
+    struct contents contents;
+    uint64_t refreshes;
+
+    void *decoys[TENSORS_MAX];
+    int64_t pause_ns;
+    void *ring; /* rotate: `ring_sets` copies of the refreshed tensors, in one allocation */
+    size_t ring_sets;
+    size_t ring_offsets[TENSORS_MAX + 1];
+};
+
+/* `buffers` starts zeroed but for its first three members, and is closed whatever happens. */
+int buffers_open(struct buffers *buffers, uint64_t seed, struct error *err);
+void buffers_close(struct buffers *buffers);
+
+int buffers_refresh(struct buffers *buffers, struct error *err);
+/* Frees the results' buffers and takes new ones, as a framework does for each call. */
+int buffers_renew_results(struct buffers *buffers, struct error *err);
+/* A verify_reader, with the buffers as its context. */
+int buffers_read(void *context, size_t tensor, float *values, struct error *err);
+
+/* CX_EUNSUPPORTED if `bytes` are more than the device has free. */
+int buffers_check_memory(const struct buffers *buffers, double bytes, struct error *err);
+
+#endif
