@@ -54,7 +54,7 @@ int main(void)
                                 .weights = "zeros",
                                 .iterations = SAMPLES,
                                 .ops_per_iter = 1,
-                                .timer = TIMER_HOST};
+                                .timer = "host"};
     double pairs[TURNS], ratios[TURNS], readings[TURNS];
     struct error err;
 

@@ -60,6 +60,15 @@ static void put_item(const char *name, const char *text)
     put_text(text);
 }
 
+static void put_timers(void)
+{
+    for (const struct timer *const *timer = all_timers; *timer; timer++)
+        put_item((*timer)->name, text_format("%s%s", (*timer)->manual,
+                                             (*timer)->needs_device_clock ? " It needs a GPU."
+                                             : (*timer)->needs_torch ? " It needs backend = torch."
+                                                                     : ""));
+}
+
 static void put_findings(void)
 {
     for (const struct finding_kind *const *kind = finding_kinds; *kind; kind++)
@@ -71,6 +80,8 @@ int main(void)
     for (char line[512]; fgets(line, sizeof line, stdin);) {
         if (text_equal(line, "@KEYS@\n"))
             put_keys();
+        else if (text_equal(line, "@TIMERS@\n"))
+            put_timers();
         else if (text_equal(line, "@FINDINGS@\n"))
             put_findings();
         else

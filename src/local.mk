@@ -12,13 +12,16 @@ src_libcommon_a_SOURCES = \
 	src/util/path.h src/util/program.c src/util/program.h src/util/random.c src/util/random.h \
 	src/util/rows.c src/util/rows.h src/util/text.c src/util/text.h src/util/units.c \
 	src/util/units.h \
+	src/timer/event.c src/timer/gated.c src/timer/graph.c src/timer/host.c src/timer/marks.c \
+	src/timer/marks.h src/timer/profiler.c src/timer/timer.c src/timer/timer.h \
 	src/model/changes.c src/model/changes.h src/model/estimate.c src/model/estimate.h \
 	src/model/evidence.h src/model/field.c src/model/field.h src/model/first_release.c \
 	src/model/first_release.h src/model/inquiry.c src/model/inquiry.h src/model/key_table.c \
-	src/model/keys.c src/model/keys.h src/model/layer.c src/model/layer.h src/model/result.c \
-	src/model/result.h src/model/run.c src/model/run.h src/model/settings.c \
-	src/model/settings.h src/model/settings_text.c src/model/settings_text.h \
-	src/model/tensors.c src/model/tensors.h src/model/visit.c src/model/visit.h \
+	src/model/keys.c src/model/keys.h src/model/layer.c src/model/layer.h src/model/offers.c \
+	src/model/offers.h src/model/result.c src/model/result.h src/model/run.c src/model/run.h \
+	src/model/settings.c src/model/settings.h src/model/settings_text.c \
+	src/model/settings_text.h src/model/tensors.c src/model/tensors.h src/model/visit.c \
+	src/model/visit.h \
 	src/model/operations/convolution.c src/model/operations/convolution.h \
 	src/wire/channel.c src/wire/channel.h src/wire/message.c src/wire/message.h \
 	src/wire/record.c src/wire/record.h

@@ -124,9 +124,10 @@ bool compare_is_unsynchronized(const struct point *point, enum statistic statist
 {
     const struct settings *settings = &point->settings;
 
-    return point->asynchronous && (settings->sync == SYNC_NONE ||
-                                   (settings->sync == SYNC_END && settings->timer == TIMER_HOST &&
-                                    statistic != STATISTIC_MEAN));
+    return point->asynchronous &&
+           (settings->sync == SYNC_NONE ||
+            (settings->sync == SYNC_END && timer_find(settings->timer)->reads_host_clock &&
+             statistic != STATISTIC_MEAN));
 }
 
 /* If the estimate stays where it is, how many replicates narrow the interval enough for a verdict.

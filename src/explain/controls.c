@@ -153,7 +153,7 @@ void control_framework(struct attempts *attempts)
     if (own->torch != other->torch || a->mode != b->mode || a->grad != b->grad ||
         (a->timer != b->timer && !own->gpu))
         attempts_propose_tiny_layer(attempts);
-    else if (a->timer != TIMER_PROFILER && b->timer != TIMER_PROFILER &&
+    else if (!timer_find(a->timer)->needs_torch && !timer_find(b->timer)->needs_torch &&
              own->library == other->library)
         attempts_propose_each(attempts, text_format("mode=eager grad=no %s", library_alone(own)),
                               text_format("mode=eager grad=no %s", library_alone(other)));

@@ -203,8 +203,7 @@ struct lead suspect_reorder(const struct subject *subject)
 
 static bool sees_the_host(const struct side *side)
 {
-    return side->gpu &&
-           (side->settings->timer == TIMER_HOST || side->settings->timer == TIMER_EVENT);
+    return side->gpu && timer_find(side->settings->timer)->includes_launch;
 }
 
 struct lead suspect_launch(const struct subject *subject)

@@ -210,11 +210,11 @@ const struct key key_table[] = {
      .manual = "each waits before and after every sample, end after the last, and none never. A CPU "
                "has finished when the call returns, so there all three are alike."},
     {.name = "timer", .group = GROUP_PROTOCOL, .type = KEY_CHOICE, KEPT_IN(settings, timer),
-     .initial = "auto", .words = WORDS("auto", "host", "event", "gated", "graph", "profiler"),
+     .initial = "auto", .words = timer_names,
      .example = "host, event",
      .summary = "the clock that times a sample",
-     .manual = "auto is event on a GPU, else host. event, gated and graph need a GPU, and profiler "
-               "needs torch. convexp-method(7) says what each includes."},
+     .manual = "auto is event on a GPU, else host. convexp-method(7) says what each needs and "
+               "includes."},
     {.name = "idle", .group = GROUP_PROTOCOL, .type = KEY_DURATION, KEPT_IN(settings, idle),
      .initial = "0", .most = 3600, .example = "0, 1ms, 20ms",
      .summary = "a wait before each sample"},

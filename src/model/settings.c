@@ -1,7 +1,5 @@
 #include "model/settings.h"
 
-#include <string.h>
-
 #include "util/mem.h"
 #include "util/text.h"
 
@@ -52,16 +50,11 @@ const char *settings_identity(const struct settings *settings)
     return buffer_finish(&identity);
 }
 
-static bool queues_ahead(const struct settings *settings)
-{
-    return settings->timer == TIMER_GATED || settings->timer == TIMER_GRAPH;
-}
-
 struct settings settings_brief(const struct settings *settings)
 {
     struct settings brief = *settings;
 
-    brief.warmup = queues_ahead(settings);
+    brief.warmup = timer_find(settings->timer)->queues_ahead;
     brief.warmup_time = brief.idle = 0;
     brief.iterations = brief.ops_per_iter = 1;
     return brief;
@@ -94,8 +87,6 @@ static int check_layers(const struct settings *settings, struct error *err)
 
 static const char *contradiction(const struct settings *s)
 {
-    bool queued_ahead = queues_ahead(s);
-
     if (s->layer_count > 1 && s->direction != DIRECTION_FORWARD)
         return "a chain runs forward only";
     if (s->layer_count > 1 && source_named(s->weights) == SOURCE_FILE)
@@ -105,43 +96,40 @@ static const char *contradiction(const struct settings *s)
         return "backward_weights reads no weights, so there are none to refresh";
     if (s->direction == DIRECTION_BACKWARD_WEIGHTS && source_named(s->weights) == SOURCE_FILE)
         return "backward_weights reads no weights, so a weights file would go unused";
-    if (queued_ahead && s->warmup == 0 && s->warmup_time == 0)
-        return "the gated and graph timers need a warmup: loading a kernel waits for the device";
-    if (queued_ahead && s->setup == SETUP_EACH)
-        return "the gated and graph timers cannot see plan creation (setup = each)";
-    if (queued_ahead && s->output == OUTPUT_ALLOCATE && s->allocator == ALLOCATOR_SYSTEM)
-        return "the gated and graph timers cannot include the system allocator";
-    if (s->timer == TIMER_GATED && s->sync != SYNC_EACH)
-        return "the gated timer waits after every sample, so it needs sync = each";
+    return NULL;
+}
+
+/* The rest of a sentence that begins with the timer's name. */
+static const char *timer_contradiction(const struct settings *s)
+{
+    const struct timer *timer = timer_find(s->timer);
+
+    if (timer->queues_ahead && s->warmup == 0 && s->warmup_time == 0)
+        return "needs a warmup: loading a kernel waits for the device";
+    if (timer->queues_ahead && s->setup == SETUP_EACH)
+        return "cannot see plan creation (setup = each)";
+    if (timer->queues_ahead && s->output == OUTPUT_ALLOCATE && s->allocator == ALLOCATOR_SYSTEM)
+        return "cannot include the system allocator";
+    if (timer->needs_sync_each && s->sync != SYNC_EACH)
+        return "waits after every sample, so it needs sync = each";
     return NULL;
 }
 
 int settings_check(const struct settings *settings, struct error *err)
 {
     TRY(check_layers(settings, err));
-    const char *reason = contradiction(settings);
-    return reason ? error_set(err, CX_EUNSUPPORTED, "%s", reason) : CX_OK;
-}
-
-int settings_check_support(const struct settings *settings, const struct facts *supports,
-                           struct error *err)
-{
-    for (size_t i = 0; i < supports->count; i++) {
-        const struct fact *support = &supports->items[i];
-        const struct field *field = field_find(key_fields(HOME_SETTINGS), support->name);
-        const char *value = field ? field_text(field, settings) : NULL;
-
-        if (value && !strstr(text_format(" %s auto ", support->value), text_format(" %s ", value)))
-            return error_set(err, CX_EUNSUPPORTED, "%s has no %s = %s (it offers: %s)",
-                             settings->process.backend, support->name, value, support->value);
-    }
+    if (contradiction(settings))
+        return error_set(err, CX_EUNSUPPORTED, "%s", contradiction(settings));
+    if (timer_contradiction(settings))
+        return error_set(err, CX_EUNSUPPORTED, "the %s timer %s", settings->timer,
+                         timer_contradiction(settings));
     return CX_OK;
 }
 
 void settings_resolve(struct settings *settings, bool on_gpu)
 {
-    if (settings->timer == TIMER_AUTO)
-        settings->timer = on_gpu ? TIMER_EVENT : TIMER_HOST;
+    if (text_equal(settings->timer, "auto"))
+        settings->timer = text_intern(on_gpu ? event_timer.name : host_timer.name);
     if (settings->allocator == ALLOCATOR_AUTO)
         settings->allocator = on_gpu ? ALLOCATOR_POOL : ALLOCATOR_SYSTEM;
 }

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "model/layer.h"
+#include "timer/timer.h"
 #include "util/names.h"
 
 /* A count that the plan has yet to choose. */
@@ -28,7 +29,6 @@ enum refresh_mode {
 enum allocator { ALLOCATOR_AUTO, ALLOCATOR_POOL, ALLOCATOR_SYSTEM };
 enum flush { FLUSH_NONE, FLUSH_DATA, FLUSH_ALL };
 enum sync { SYNC_EACH, SYNC_END, SYNC_NONE };
-enum timer { TIMER_AUTO, TIMER_HOST, TIMER_EVENT, TIMER_GATED, TIMER_GRAPH, TIMER_PROFILER };
 enum idle_mode { IDLE_SLEEP, IDLE_SPIN };
 enum output { OUTPUT_REUSE, OUTPUT_ALLOCATE };
 enum setup { SETUP_ONCE, SETUP_EACH };
@@ -87,7 +87,7 @@ struct settings {
     int64_t ops_per_iter;
     enum flush flush;
     enum sync sync;
-    enum timer timer;
+    const char *timer;
     double idle;
     enum idle_mode idle_mode;
     enum output output;
@@ -107,9 +107,6 @@ void settings_free(struct settings *settings);
 
 /* CX_EUNSUPPORTED for an impossible shape, or for keys that contradict each other. */
 int settings_check(const struct settings *settings, struct error *err);
-/* `supports` maps a key to the values, separated by spaces, that a back end can carry out. */
-int settings_check_support(const struct settings *settings, const struct facts *supports,
-                           struct error *err);
 /* Replaces `auto` in `timer` and `allocator`. */
 void settings_resolve(struct settings *settings, bool on_gpu);
 

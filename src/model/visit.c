@@ -56,5 +56,5 @@ void visit_free(struct visit *visit)
 void worker_info_free(struct worker_info *info)
 {
     facts_free(&info->facts);
-    facts_free(&info->supports);
+    facts_free(&info->offers);
 }

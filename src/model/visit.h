@@ -2,7 +2,7 @@
 #ifndef CX_MODEL_VISIT_H
 #define CX_MODEL_VISIT_H
 
-#include "model/settings.h"
+#include "model/offers.h"
 
 /* A worker's answer to `hello`. */
 struct worker_info {
@@ -14,7 +14,8 @@ struct worker_info {
     bool allocates_output; /* in every call, so it has no output = reuse */
     const char *separates; /* keys, between spaces, whose values must not share a process */
     struct facts facts;
-    struct facts supports;
+    struct facts offers;   /* see model/offers.h */
+    bool of_first_release; /* it knows only that protocol, so it is sent nothing newer */
 };
 
 struct visit_request {

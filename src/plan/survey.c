@@ -120,7 +120,7 @@ static int introduce(struct survey *survey, struct run *run, struct point *point
     if (info->allocates_output && !point->output_is_set)
         settings->output = OUTPUT_ALLOCATE;
     settings_resolve(settings, process_on_gpu(process));
-    return settings_check_support(settings, &info->supports, err);
+    return offers_check(&info->offers, settings, err);
 }
 
 static void resolve_method(struct run *run)

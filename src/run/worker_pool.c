@@ -143,7 +143,7 @@ int worker_pool_visit(struct worker_pool *pool, const struct settings *settings,
     visit->fresh = !worker->visited;
     worker->visited = true;
     int rc =
-        ask(worker, message_visit(settings, request),
+        ask(worker, message_visit(settings, request, &worker->info),
             (size_t)CLAMP(settings->iterations, 0, ITERATIONS_MAX), pool->timeout_s, &reply, err);
     if (rc == CX_OK)
         rc = reply_read_visit(reply, settings->ops_per_iter, visit, err);

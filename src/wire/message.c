@@ -42,11 +42,14 @@ json_t *message_algorithms(const struct settings *settings)
     return request_about("algorithms", settings);
 }
 
-json_t *message_visit(const struct settings *settings, const struct visit_request *request)
+json_t *message_visit(const struct settings *settings, const struct visit_request *request,
+                      const struct worker_info *worker)
 {
     json_t *message = request_about("visit", settings);
 
     json_object_set_new(message, "visit", record_add(json_object(), visit_request_fields, request));
+    if (!worker->of_first_release)
+        json_object_set_new(message, "tensors", message_tensors(settings));
     return message;
 }
 
@@ -78,6 +81,20 @@ int message_read_hello(json_t *request, struct process *process, int64_t *first_
     return CX_OK;
 }
 
+/* Our own workers can list the tensors themselves, as they must for the first release's supervisor.
+ * A list that differs means that the two programs disagree about what is to be timed. */
+static int check_tensors(const json_t *sent, const struct settings *settings, struct error *err)
+{
+    json_t *own = sent ? message_tensors(settings) : NULL;
+    bool agree = !sent || json_equal(sent, own);
+
+    json_decref(own);
+    return agree ? CX_OK
+                 : error_set(err, CX_EUNSUPPORTED,
+                             "the request's tensors are not those that this worker would use for "
+                             "its layers");
+}
+
 int message_read_settings(json_t *request, const struct process *process, struct settings *settings,
                           struct error *err)
 {
@@ -97,7 +114,8 @@ int message_read_settings(json_t *request, const struct process *process, struct
                             settings, err));
     if (!settings->data || !settings->weights)
         return error_set(err, CX_EUNSUPPORTED, "the request names no data");
-    return settings_check(settings, err);
+    TRY(settings_check(settings, err));
+    return check_tensors(json_object_get(request, "tensors"), settings, err);
 }
 
 int message_read_visit(json_t *request, struct visit_request *out, struct error *err)
@@ -123,9 +141,16 @@ json_t *reply_error(int code, const struct error *why)
 json_t *reply_hello(const struct worker_info *info)
 {
     json_t *reply = record_add(reply_with_status("ok"), worker_info_fields, info);
+    struct facts restrictions = {0};
 
+    /* The first release's supervisor reads these in place of the offers. */
+    for (size_t i = 0; i < info->offers.count; i++)
+        if (!text_equal(info->offers.items[i].value, ANY_VALUE))
+            facts_set(&restrictions, info->offers.items[i].name, info->offers.items[i].value);
     json_object_set_new(reply, "facts", record_from_facts(&info->facts));
-    json_object_set_new(reply, "supports", record_from_facts(&info->supports));
+    json_object_set_new(reply, "offers", record_from_facts(&info->offers));
+    json_object_set_new(reply, "supports", record_from_facts(&restrictions));
+    facts_free(&restrictions);
     return reply;
 }
 
@@ -195,7 +220,15 @@ int reply_read_hello(json_t *reply, struct worker_info *info, struct error *err)
         !info->version)
         return error_set(err, CX_EFAIL, "the worker did not name its version and device");
     record_to_facts(json_object_get(reply, "facts"), &info->facts);
-    record_to_facts(json_object_get(reply, "supports"), &info->supports);
+    record_to_facts(json_object_get(reply, "offers"), &info->offers);
+    info->of_first_release = !json_is_object(json_object_get(reply, "offers"));
+    if (info->of_first_release) {
+        struct facts restrictions = {0};
+
+        record_to_facts(json_object_get(reply, "supports"), &restrictions);
+        offers_from_restrictions(&info->offers, &restrictions);
+        facts_free(&restrictions);
+    }
     return CX_OK;
 }
 

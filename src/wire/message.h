@@ -12,7 +12,8 @@ json_t *message_hello(const struct process *process, int64_t first_cpu);
 /* The list of what a visit reads and writes. */
 json_t *message_tensors(const struct settings *settings);
 json_t *message_algorithms(const struct settings *settings);
-json_t *message_visit(const struct settings *settings, const struct visit_request *request);
+json_t *message_visit(const struct settings *settings, const struct visit_request *request,
+                      const struct worker_info *worker);
 
 /* "hello", "algorithms", "visit", or whatever else was sent. */
 const char *message_request_name(const json_t *request);

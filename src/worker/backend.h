@@ -6,28 +6,9 @@
 #include "worker/fill.h"
 #include "worker/problem.h"
 
-struct backend; /* each back end's own state */
-
-/* Timers on the device's own clock. */
-struct device_timer_ops {
-    int (*reserve_marks)(struct backend *, size_t count, struct error *);
-    int (*mark)(struct backend *, size_t index, struct error *);
-    /* Only after a drain. */
-    int (*elapsed)(struct backend *, size_t from, size_t to, double *seconds, struct error *);
-
-    /* Work enqueued behind a closed gate waits until it opens. Opening cannot fail; if the gate
-     * gave up waiting first, the next `elapsed` says so. */
-    int (*close_gate)(struct backend *, struct error *);
-    void (*open_gate)(struct backend *);
-
-    /* Work enqueued during a capture is recorded for `replay`, not run. */
-    int (*begin_capture)(struct backend *, struct error *);
-    int (*end_capture)(struct backend *, struct error *);
-    int (*replay)(struct backend *, struct error *);
-};
-
 struct backend_ops {
-    /* `close` follows every `open` that set the state, successful or not. */
+    /* `open` adds to the offers the keys of the layers, the process and the library that this back
+     * end carries out. `close` follows every `open` that set the state, successful or not. */
     int (*open)(struct backend **, const struct process *, int64_t first_cpu, struct worker_info *,
                 struct error *);
     void (*close)(struct backend *);
@@ -60,7 +41,7 @@ struct backend_ops {
     int (*drain)(struct backend *, struct error *);
 
     /* Optional. */
-    const struct device_timer_ops *timer;
+    const struct device_clock_ops *clock;
     void (*observe)(struct backend *, struct visit *); /* clocks, temperature, throttling */
     int (*convert)(struct backend *, struct error *);  /* only the conversions of one operation */
 };

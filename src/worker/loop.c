@@ -4,18 +4,19 @@
 
 #include "util/clock.h"
 #include "util/mem.h"
+#include "util/text.h"
 #include "worker/buffers.h"
 #include "worker/verify.h"
 
-/* A launch queue that fills behind a closed gate blocks the host, which alone can open it, and one
- * plan may launch several kernels. So only a few wait at a time. */
-enum { GATED_BATCH_LAUNCHES = 8, MOST_GATED_LAUNCHES = 30 };
+/* The first trial meets cold caches, and one more may be disturbed. */
 enum { EVIDENCE_TRIALS = 3 };
 
 struct loop {
     const struct backend_ops *ops;
     struct backend *backend;
     const struct settings *settings;
+    const struct timer *timer;
+    struct sampler sampler;
     struct visit *visit;
     struct problem problem;
     struct buffers buffers;
@@ -23,7 +24,7 @@ struct loop {
     int64_t deadline_ns;
 };
 
-static inline int operate(struct loop *loop, int64_t count, struct error *err)
+static int operate(struct loop *loop, int64_t count, struct error *err)
 {
     for (; count > 0; count--) {
         if (loop->settings->setup == SETUP_EACH)
@@ -54,16 +55,6 @@ static int warm_up(struct loop *loop, struct error *err)
     return loop->ops->drain(loop->backend, err);
 }
 
-static int capture(struct loop *loop, struct error *err)
-{
-    struct error ignored;
-
-    TRY(loop->ops->timer->begin_capture(loop->backend, err));
-    int rc = operate(loop, loop->settings->ops_per_iter, err);
-    int ended = loop->ops->timer->end_capture(loop->backend, rc == CX_OK ? err : &ignored);
-    return rc == CX_OK ? ended : rc;
-}
-
 /* Untimed, before each sample. */
 static inline int prepare(struct loop *loop, size_t sample, bool refresh_due, struct error *err)
 {
@@ -71,61 +62,16 @@ static inline int prepare(struct loop *loop, size_t sample, bool refresh_due, st
 
     if (refresh_due)
         TRY(buffers_refresh(&loop->buffers, err));
-    /* A graph holds the buffers' addresses, which these two modes change. */
-    if (settings->timer == TIMER_GRAPH &&
-        (sample == 0 || (refresh_due && (settings->refresh_mode == REFRESH_ALLOCATE ||
-                                         settings->refresh_mode == REFRESH_ROTATE))))
-        TRY(capture(loop, err));
+    bool moved = sample == 0 || (refresh_due && (settings->refresh_mode == REFRESH_ALLOCATE ||
+                                                 settings->refresh_mode == REFRESH_ROTATE));
+    if (moved && loop->timer->bind)
+        TRY(loop->timer->bind(&loop->sampler, err));
     if (settings->flush != FLUSH_NONE)
         TRY(loop->ops->flush(loop->backend, settings->flush, err));
     if (settings->idle > 0)
         (settings->idle_mode == IDLE_SLEEP ? clock_sleep_ns
                                            : clock_spin_ns)(llround(settings->idle * 1e9));
     return settings->sync == SYNC_EACH ? loop->ops->drain(loop->backend, err) : CX_OK;
-}
-
-static int run_between_marks(struct loop *loop, size_t mark, int64_t operations, struct error *err)
-{
-    const struct device_timer_ops *timer = loop->ops->timer;
-
-    TRY(timer->mark(loop->backend, mark, err));
-    if (loop->settings->timer == TIMER_GRAPH)
-        TRY(timer->replay(loop->backend, err));
-    else
-        TRY(operate(loop, operations, err));
-    return timer->mark(loop->backend, mark + 1, err);
-}
-
-/* The sum over batches that each waited behind the gate, so the host's delays are never counted. */
-static int time_gated(struct loop *loop, double *seconds, struct error *err)
-{
-    const struct device_timer_ops *timer = loop->ops->timer;
-    int64_t batch = MAX(GATED_BATCH_LAUNCHES / (int64_t)loop->problem.launches, 1);
-
-    *seconds = 0;
-    for (int64_t left = loop->settings->ops_per_iter; left > 0; left -= batch) {
-        double part;
-
-        TRY(timer->close_gate(loop->backend, err));
-        int rc = run_between_marks(loop, 0, MIN(left, batch), err);
-        timer->open_gate(loop->backend);
-        TRY(rc);
-        TRY(loop->ops->drain(loop->backend, err));
-        TRY(timer->elapsed(loop->backend, 0, 1, &part, err));
-        *seconds += part;
-    }
-    return CX_OK;
-}
-
-static int time_on_device(struct loop *loop, size_t sample, double *seconds, struct error *err)
-{
-    if (loop->settings->timer == TIMER_GATED)
-        return time_gated(loop, seconds, err);
-    if (loop->settings->sync != SYNC_EACH)
-        return run_between_marks(loop, 2 * sample, loop->settings->ops_per_iter, err);
-    TRY(run_between_marks(loop, 0, loop->settings->ops_per_iter, err));
-    TRY(loop->ops->drain(loop->backend, err));
-    return loop->ops->timer->elapsed(loop->backend, 0, 1, seconds, err);
 }
 
 /* Leaves whole intervals in `times`, and nanoseconds in `starts`. */
@@ -144,14 +90,9 @@ static int take_samples(struct loop *loop, struct error *err)
         bool wait =
             settings->sync == SYNC_EACH || (settings->sync == SYNC_END && sample + 1 == count);
         int64_t start_ns = clock_now_ns();
-        if (settings->timer == TIMER_HOST) {
-            TRY(operate(loop, settings->ops_per_iter, err));
-            if (wait)
-                TRY(loop->ops->drain(loop->backend, err));
-            visit->times[sample] = (double)(clock_now_ns() - start_ns) * 1e-9;
-        } else {
-            TRY(time_on_device(loop, sample, &visit->times[sample], err));
-        }
+        TRY(loop->timer->take(&loop->sampler,
+                              (struct sample){.index = sample, .start_ns = start_ns, .wait = wait},
+                              &visit->times[sample], err));
         visit->starts[sample] = (double)(start_ns - loop->began_ns);
         visit->count++;
         if (loop->deadline_ns && clock_now_ns() >= loop->deadline_ns)
@@ -164,12 +105,11 @@ static int finish_samples(struct loop *loop, struct error *err)
 {
     const struct settings *settings = loop->settings;
     struct visit *visit = loop->visit;
-    bool marks_unread = settings->timer != TIMER_HOST && settings->sync != SYNC_EACH;
 
     TRY(loop->ops->drain(loop->backend, err));
     for (size_t i = 0; i < visit->count; i++) {
-        if (marks_unread)
-            TRY(loop->ops->timer->elapsed(loop->backend, 2 * i, 2 * i + 1, &visit->times[i], err));
+        if (loop->timer->read)
+            TRY(loop->timer->read(&loop->sampler, i, &visit->times[i], err));
         visit->times[i] /= (double)settings->ops_per_iter;
         visit->starts[i] /= 1e9;
     }
@@ -207,23 +147,31 @@ static double processor_seconds(const struct rusage *usage)
            (double)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) / 1e6;
 }
 
+static int open_timer(struct loop *loop, struct error *err)
+{
+    const struct settings *settings = loop->settings;
+
+    loop->sampler = (struct sampler){.ops_per_sample = settings->ops_per_iter,
+                                     .sample_count = (size_t)settings->iterations,
+                                     .launches = loop->problem.launches,
+                                     .waits_each = settings->sync == SYNC_EACH,
+                                     .loop = loop,
+                                     .operate = operate,
+                                     .backend = loop->backend,
+                                     .drain = loop->ops->drain,
+                                     .device = loop->ops->clock};
+    return loop->timer->open ? loop->timer->open(&loop->sampler, err) : CX_OK;
+}
+
 static int measure(struct loop *loop, const struct visit_request *request, struct error *err)
 {
     const struct settings *settings = loop->settings;
     struct visit *visit = loop->visit;
     struct rusage before, after;
 
-    if (settings->timer == TIMER_GATED && loop->problem.launches > MOST_GATED_LAUNCHES)
-        return error_set(
-            err, CX_EUNSUPPORTED,
-            "the chain makes %zu launches, and %d fit behind the gate; use timer = graph",
-            loop->problem.launches, MOST_GATED_LAUNCHES);
+    TRY(open_timer(loop, err));
     visit->times = touched_array(settings->iterations);
     visit->starts = touched_array(settings->iterations);
-    if (settings->timer != TIMER_HOST)
-        TRY(loop->ops->timer->reserve_marks(
-            loop->backend, settings->sync == SYNC_EACH ? 2 : 2 * (size_t)settings->iterations,
-            err));
     TRY(buffers_open(&loop->buffers, (uint64_t)request->seed, err));
     TRY(warm_up(loop, err));
 
@@ -253,26 +201,42 @@ static int measure(struct loop *loop, const struct visit_request *request, struc
     return CX_OK;
 }
 
-static int check_protocol(const struct loop *loop, struct error *err)
+void loop_add_offers(const struct backend_ops *ops, struct facts *offers)
 {
-    const struct settings *s = loop->settings;
+    struct buffer timers = {0};
 
-    TRY(problem_check_counts(s, err));
-    if (s->timer != TIMER_HOST && !loop->ops->timer)
-        return error_set(err, CX_EUNSUPPORTED, "this back end has only the host timer");
-    return CX_OK;
+    for (const struct timer *const *timer = all_timers; *timer; timer++) {
+        if ((*timer)->take && (ops->clock || !(*timer)->needs_device_clock)) {
+            buffer_separate(&timers, " ");
+            buffer_printf(&timers, "%s", (*timer)->name);
+        }
+    }
+    offers_add(offers, "timer", buffer_finish(&timers));
+    offers_add(offers, "data weights refresh ops_per_iter idle", ANY_VALUE);
+    offers_add(offers, "refresh_target", "both input weights");
+    offers_add(offers, "refresh_mode", "allocate fill rewrite rotate decoy pause");
+    offers_add(offers, "allocator", "pool system");
+    offers_add(offers, "flush", "none data all");
+    offers_add(offers, "sync", "each end none");
+    offers_add(offers, "idle_mode", "sleep spin");
+    offers_add(offers, "output", "reuse allocate");
+    offers_add(offers, "setup", "once each");
 }
 
 int loop_visit(const struct backend_ops *ops, struct backend *backend,
                const struct settings *settings, const struct visit_request *request,
                struct visit *visit, struct error *err)
 {
-    struct loop loop = {.ops = ops, .backend = backend, .settings = settings, .visit = visit};
+    struct loop loop = {.ops = ops,
+                        .backend = backend,
+                        .settings = settings,
+                        .timer = timer_find(settings->timer),
+                        .visit = visit};
 
     loop.buffers = (struct buffers){.ops = ops, .backend = backend, .problem = &loop.problem};
     loop.began_ns = clock_now_ns();
     *visit = visit_blank();
-    TRY(check_protocol(&loop, err));
+    TRY(problem_check_counts(settings, err));
     TRY(buffers_check_memory(&loop.buffers, settings_bytes(settings), err));
     problem_init(&loop.problem, settings);
 

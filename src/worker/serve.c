@@ -24,6 +24,7 @@ static int answer_hello(struct server *server, json_t *request, json_t **reply, 
         return error_set(err, CX_EFAIL, "a worker is greeted once");
     TRY(message_read_hello(request, &server->process, &first_cpu, err));
     TRY(server->ops->open(&server->backend, &server->process, first_cpu, &server->info, err));
+    loop_add_offers(server->ops, &server->info.offers);
     server->process.device = server->info.device;
     server->ready = true;
     *reply = reply_hello(&server->info);
@@ -74,7 +75,7 @@ static int answer(struct server *server, json_t *request, json_t **reply, struct
     int rc = message_read_settings(request, &server->process, &settings, err);
     settings_resolve(&settings, process_on_gpu(&server->process));
     if (rc == CX_OK)
-        rc = settings_check_support(&settings, &server->info.supports, err);
+        rc = offers_check(&server->info.offers, &settings, err);
     if (rc == CX_OK)
         rc = text_equal(name, "visit") ? answer_visit(server, request, &settings, reply, err)
                                        : answer_algorithms(server, &settings, reply, err);

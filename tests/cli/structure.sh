@@ -3,9 +3,9 @@
 # shellcheck source=tests/support/harness.sh
 . "$SOURCE_DIR/tests/support/harness.sh"
 
-# Besides util, model and its own headers.
+# Besides util, timer, model and its own headers. Each of those three may use only the ones before it.
 declare -A may_use=(
-    [util]="" [model]="" [stats]="gsl" [spec]="" [wire]="jansson.h" [worker]="wire hwloc.h"
+    [util]="" [timer]="" [model]="" [stats]="gsl" [spec]="" [wire]="jansson.h" [worker]="wire hwloc.h"
     [backend]="worker wire dnnl.h cudnn.h cuda_runtime_api.h" [run]="wire" [plan]="spec run" [store]="sqlite3.h"
     [import]="jansson.h" [analyze]="stats" [study]="plan run store analyze" [explain]="study" [cluster]="" [report]="jansson.h"
     [cli]="stats spec wire run plan store import analyze study explain cluster report jansson.h"
@@ -17,7 +17,7 @@ test_dependencies_run_one_way() {
     for folder in */; do
         folder=${folder%/}
         while read -r used; do
-            [[ " $folder util ${may_use[$folder]} " == *" $used "* || ($used == model && $folder != util) ]] ||
+            [[ " $folder util ${may_use[$folder]} " == *" $used "* || ($used =~ ^(timer|model)$ && ! $folder =~ ^(util|timer)$) ]] ||
                 fail "$folder includes $used"
         done < <(grep -rhoE '^#include ("[a-z]+|<(gsl|(jansson|sqlite3|hwloc|dnnl|cudnn|cuda_runtime_api)\.h))' "$folder" |
             cut -c11- | sort -u)

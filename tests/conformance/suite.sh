@@ -51,7 +51,7 @@ test_hello_comes_first_and_once() {
     converse "$WORKER" < <(visit && hello && hello && echo '{"request": "dance"}' && visit)
     holds 'map(.status) == ["failed", "ok", "failed", "unsupported", "ok"] and all(.protocol == 1)'
     holds ".[1] | (.version | length) > 3 and (.device | startswith(\"$DEVICE\")) and .threads == 1 and
-        .asynchronous == (\"$DEVICE\" == \"gpu\") and (.supports.timer | test(\"host\"))"
+        .asynchronous == (\"$DEVICE\" == \"gpu\") and (.offers.timer | test(\"host\")) and .supports.timer == .offers.timer"
 }
 
 test_another_protocol_version_is_refused_by_name() {
@@ -74,6 +74,23 @@ test_what_it_does_not_know_is_unsupported_and_it_carries_on() {
     )
     holds '(.[1:-1] | length == 8 and all(.status == "unsupported" and (.reason | length) > 9)) and .[-1].status == "ok"'
     holds '(.[1].reason | test("colour")) and (.[-2].reason | test("memory"))'
+}
+
+test_a_list_of_tensors_must_be_the_one_that_it_would_use() {
+    local tensors='.tensors = [{name: "input", role: "input", use: "operand", shape: [1, 2, 6, 6]},
+        {name: "weights", role: "weights", use: "operand", shape: [4, 2, 3, 3]},
+        {name: "output", role: "output", use: "result", shape: [1, 4, 4, 4]}] | .tensors[] += {layer: 0, gradient: false}'
+    converse "$WORKER" < <(hello && visit '' "$tensors" && visit '' "$tensors | .tensors[2].shape[3] = 5")
+    holds 'map(.status) == ["ok", "ok", "unsupported"] and (.[2].reason | test("tensors"))'
+}
+
+test_a_value_that_it_does_not_offer_is_unsupported() {
+    local unoffered
+    converse "$WORKER" < <(hello)
+    # No worker has both PyTorch's keys and a limit on the workspace.
+    unoffered=$(jq -r '.[0].offers | if .grad then "workspace_limit: 4096" else "grad: true" end' out)
+    converse "$WORKER" < <(hello && visit "$unoffered")
+    holds ".[1] | .status == \"unsupported\" and (.reason | test(\"has no ${unoffered%:*} = \"))"
 }
 
 test_each_algorithm_on_offer_runs() {

@@ -5,6 +5,7 @@
 
 #include "gpu/fixture.h"
 #include "standin/standin.h"
+#include "util/text.h"
 #include "worker/loop.h"
 
 enum { OPERATION_NS = 7000 };
@@ -59,18 +60,19 @@ TEST(events_with_the_heuristic_a_bias_and_every_untimed_step)
     fail_each_call(&settings);
 }
 
-static void fail_with_timer(enum timer timer, enum sync sync)
+static void fail_with_timer(const char *timer, enum sync sync)
 {
     struct layer layer = fixture_layer();
     struct settings settings = fixture_settings(&layer);
 
     layer.algorithm = "eng1";
     layer.bias = true;
-    settings.direction = timer == TIMER_GATED ? DIRECTION_BACKWARD_WEIGHTS : DIRECTION_FORWARD;
+    settings.direction =
+        text_equal(timer, "gated") ? DIRECTION_BACKWARD_WEIGHTS : DIRECTION_FORWARD;
     settings.layout = LAYOUT_NHWC;
     settings.reorder = REORDER_ALL;
     settings.refresh = 1;
-    settings.refresh_mode = timer == TIMER_GRAPH ? REFRESH_ROTATE : REFRESH_DECOY;
+    settings.refresh_mode = text_equal(timer, "graph") ? REFRESH_ROTATE : REFRESH_DECOY;
     settings.output = OUTPUT_ALLOCATE;
     settings.ops_per_iter = 3;
     settings.timer = timer;
@@ -80,17 +82,17 @@ static void fail_with_timer(enum timer timer, enum sync sync)
 
 TEST(the_gate)
 {
-    fail_with_timer(TIMER_GATED, SYNC_EACH);
+    fail_with_timer("gated", SYNC_EACH);
 }
 
 TEST(graphs)
 {
-    fail_with_timer(TIMER_GRAPH, SYNC_END);
+    fail_with_timer("graph", SYNC_END);
 }
 
 TEST(the_host_timer)
 {
-    fail_with_timer(TIMER_HOST, SYNC_EACH);
+    fail_with_timer("host", SYNC_EACH);
 }
 
 int main(void)

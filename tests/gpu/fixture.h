@@ -23,7 +23,7 @@ static inline struct settings fixture_settings(struct layer *layer)
                              .warmup = 1,
                              .iterations = 2,
                              .ops_per_iter = 1,
-                             .timer = TIMER_EVENT};
+                             .timer = "event"};
 }
 
 /* `*backend` is to be closed whatever this returns. */

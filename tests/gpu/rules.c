@@ -27,7 +27,7 @@ static int prepare(void **state)
     problem_init(&problem, &settings);
     TRY(fixture_open(&backend, &settings, err));
     TRY(cudnn_ops.plan(backend, &problem, err));
-    TRY(cudnn_ops.timer->reserve_marks(backend, 2, err));
+    TRY(cudnn_ops.clock->reserve_marks(backend, 2, err));
     buffers = (struct buffers){.ops = &cudnn_ops, .backend = backend, .problem = &problem};
     TRY(buffers_open(&buffers, 1, err));
     return cudnn_ops.drain(backend, err);
@@ -54,12 +54,12 @@ static void drain(void)
 
 static void mark(size_t index)
 {
-    cudnn_ops.timer->mark(backend, index, err);
+    cudnn_ops.clock->mark(backend, index, err);
 }
 
 static void read_elapsed(void)
 {
-    cudnn_ops.timer->elapsed(backend, 0, 1, &(double){0}, err);
+    cudnn_ops.clock->elapsed(backend, 0, 1, &(double){0}, err);
 }
 
 static void *allocate(size_t bytes)
@@ -81,7 +81,7 @@ static void warm_and_close_gate(void)
 {
     enqueue();
     drain();
-    cudnn_ops.timer->close_gate(backend, err);
+    cudnn_ops.clock->close_gate(backend, err);
 }
 
 #define CALLER(name, ...)                                                                          \
@@ -92,7 +92,7 @@ static void warm_and_close_gate(void)
 
 /* clang-format off */
 CALLER(a_correct_caller, warm_and_close_gate(); mark(0); enqueue(); mark(1);
-       cudnn_ops.timer->open_gate(backend); drain(); read_elapsed(); exit(finish(NULL)))
+       cudnn_ops.clock->open_gate(backend); drain(); read_elapsed(); exit(finish(NULL)))
 CALLER(an_event_on_the_default_stream, cudaEventRecord(backend->events[0], NULL))
 CALLER(a_handle_on_the_default_stream, cudnnSetStream(backend->device.handle, NULL); enqueue())
 CALLER(a_time_from_unrecorded_events, read_elapsed())
@@ -111,16 +111,16 @@ CALLER(the_host_writing_to_the_device, *(volatile char *)allocate(8) = 1)
 CALLER(a_plan_on_a_dead_handle, cudnnDestroy(backend->device.handle); cudnn_ops.replan(backend, err))
 CALLER(a_graph_without_a_handle, descriptors_add(&backend->program.plans, CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR,
        &(struct attribute){0}, &(descriptor){0}, err))
-CALLER(a_first_run_behind_the_gate, cudnn_ops.timer->close_gate(backend, err); enqueue())
+CALLER(a_first_run_behind_the_gate, cudnn_ops.clock->close_gate(backend, err); enqueue())
 CALLER(a_wait_behind_the_gate, warm_and_close_gate(); drain())
 CALLER(a_long_queue_behind_the_gate, warm_and_close_gate(); for (int i = 0; i < 33; i++) enqueue())
 CALLER(a_gate_left_closed, warm_and_close_gate(); cudaStreamDestroy(backend->device.stream))
-CALLER(an_allocation_in_a_capture, cudnn_ops.timer->begin_capture(backend, err); allocate(8))
-CALLER(a_capture_left_open, cudnn_ops.timer->begin_capture(backend, err); cudaStreamDestroy(backend->device.stream))
+CALLER(an_allocation_in_a_capture, cudnn_ops.clock->begin_capture(backend, err); allocate(8))
+CALLER(a_capture_left_open, cudnn_ops.clock->begin_capture(backend, err); cudaStreamDestroy(backend->device.stream))
 CALLER(an_ignored_error, mark(0); standin_fail_call(1); enqueue(); mark(1); drain(); read_elapsed())
 CALLER(a_leak, allocate(8); finish(NULL); exit(0))
 CALLER(a_double_free, void *buffer = allocate(8); cudaFree(buffer); cudaFree(buffer))
-CALLER(a_free_under_queued_work, enqueue(); cudaFree(buffers.live[ROLE_OUTPUT]))
+CALLER(a_free_under_queued_work, enqueue(); cudaFree(buffers.live[problem.passes->tensors[ROLE_OUTPUT]]))
 CALLER(managed_memory, cudaMallocManaged(&(void *){0}, 8, cudaMemAttachGlobal))
 CALLER(a_device_setting, cudaDeviceSetLimit(cudaLimitStackSize, 8))
 /* clang-format on */

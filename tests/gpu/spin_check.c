@@ -24,7 +24,7 @@ static int compare(const void *left, const void *right)
     return (*a > *b) - (*a < *b);
 }
 
-static int time_spin(struct backend *backend, struct settings *settings, enum timer timer,
+static int time_spin(struct backend *backend, struct settings *settings, const char *timer,
                      double *seconds, struct error *err)
 {
     struct backend_ops ops = cudnn_ops;
@@ -43,7 +43,7 @@ static int time_spin(struct backend *backend, struct settings *settings, enum ti
 
 static int check(struct backend *backend, struct settings *settings, struct error *err)
 {
-    static const enum timer timers[] = {TIMER_HOST, TIMER_EVENT, TIMER_GRAPH, TIMER_GATED};
+    static const char *const timers[] = {"host", "event", "graph", "gated"};
     double first_excess = NAN, excess = NAN, spun = NAN;
 
     puts("   spun us    host us   event us   graph us   gated us  gated within 1% or 0.5 us");

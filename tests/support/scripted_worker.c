@@ -60,11 +60,15 @@ static int scripted_open(struct backend **out, const struct process *process, in
     (void)first_cpu, (void)err;
     *out = NEW(struct backend, 1);
     (*out)->penalty_ns = script.first;
-    *info =
-        (struct worker_info){script.torch > 0 ? "PyTorch scripted" : "scripted 1", "cpu",
-                             .threads = process->threads, .asynchronous = script.asynchronous > 0,
-                             .separates = script.separates > 0 ? "flush" : NULL};
-    facts_set(&info->supports, "timer", "host");
+    *info = (struct worker_info){.version = script.torch > 0 ? "PyTorch scripted" : "scripted 1",
+                                 .device = "cpu",
+                                 .threads = process->threads,
+                                 .asynchronous = script.asynchronous > 0,
+                                 .separates = script.separates > 0 ? "flush" : NULL};
+    /* It only pretends to compute, so it can pretend to carry out anything. */
+    EACH_KEY (key)
+        if (key->group <= GROUP_LIBRARY)
+            offers_add(&info->offers, key->name, ANY_VALUE);
     note("open", 0);
     return CX_OK;
 }

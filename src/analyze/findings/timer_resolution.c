@@ -54,8 +54,8 @@ static void find_timer_resolution(struct search *search, struct point_samples *s
     free(values);
 
     bool coarse = tick > 0 && tick >= COARSE_SHARE * interval;
-    if (!coarse && !(settings->timer == TIMER_HOST && interval < SHORTEST_HOST_INTERVAL_S &&
-                     !samples->point->asynchronous))
+    if (!coarse && !(timer_find(settings->timer)->reads_host_clock &&
+                     interval < SHORTEST_HOST_INTERVAL_S && !samples->point->asynchronous))
         return;
     samples->spread_explained = samples->levels_explained = coarse;
     search_add(

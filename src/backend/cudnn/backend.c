@@ -16,6 +16,17 @@ static int check_process(const struct process *process, struct error *err)
     return CX_OK;
 }
 
+static void add_offers(struct facts *offers)
+{
+    offers_add(offers, "groups stride dilation padding padding_end workspace_limit device",
+               ANY_VALUE);
+    offers_add(offers, "bias tf32 deterministic pin", "no yes");
+    offers_add(offers, "direction", "forward backward_data backward_weights");
+    offers_add(offers, "dtype", "f32 f16 bf16");
+    offers_add(offers, "layout", "nchw nhwc any");
+    offers_add(offers, "reorder", "no data weights all");
+}
+
 static int cudnn_open(struct backend **out, const struct process *process, int64_t first_cpu,
                       struct worker_info *info, struct error *err)
 {
@@ -33,9 +44,7 @@ static int cudnn_open(struct backend **out, const struct process *process, int64
         return error_set(err, CX_EUNSUPPORTED, "threads cannot be pinned here; set pin = no");
     info->threads = 1;
     info->asynchronous = true;
-    facts_set(&info->supports, "timer", "host event gated graph");
-    facts_set(&info->supports, "mode", "eager");
-    facts_set(&info->supports, "grad", "no");
+    add_offers(&info->offers);
     return CX_OK;
 }
 
@@ -211,7 +220,7 @@ const struct backend_ops cudnn_ops = {
     .flush = cudnn_flush,
     .enqueue = cudnn_enqueue,
     .drain = cudnn_drain,
-    .timer = &timers_ops,
+    .clock = &device_clock,
     .observe = cudnn_observe,
     .convert = cudnn_convert,
 };

@@ -2,7 +2,9 @@
 
 #include "util/mem.h"
 
+/* Each event holds memory in the driver until the worker ends. */
 enum { MOST_EVENTS = 200000 };
+/* Queueing a batch takes microseconds, so a host that needs this long is blocked for good. */
 static const uint64_t GATE_PATIENCE_NS = 5000000000U;
 
 static int reserve_marks(struct backend *backend, size_t count, struct error *err)
@@ -100,5 +102,13 @@ void timers_close(struct backend *backend)
     free(backend->events);
 }
 
-const struct device_timer_ops timers_ops = {reserve_marks, mark,          elapsed,     close_gate,
-                                            open_gate,     begin_capture, end_capture, replay};
+const struct device_clock_ops device_clock = {
+    .reserve_marks = reserve_marks,
+    .mark = mark,
+    .elapsed = elapsed,
+    .close_gate = close_gate,
+    .open_gate = open_gate,
+    .begin_capture = begin_capture,
+    .end_capture = end_capture,
+    .replay = replay,
+};

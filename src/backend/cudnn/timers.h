@@ -4,7 +4,7 @@
 
 #include "backend/cudnn/backend.h"
 
-extern const struct device_timer_ops timers_ops;
+extern const struct device_clock_ops device_clock;
 
 /* A graph names a visit's buffers, so it must not outlive the visit. */
 void timers_drop_graph(struct backend *backend);

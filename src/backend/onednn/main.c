@@ -19,6 +19,19 @@ struct backend {
     size_t sweep_bytes;
 };
 
+/* team_start has refused any isa that it does not know. */
+static void add_offers(struct facts *offers)
+{
+    offers_add(offers,
+               "groups stride dilation padding padding_end workspace_limit device threads isa",
+               ANY_VALUE);
+    offers_add(offers, "bias tf32 deterministic pin ftz", "no yes");
+    offers_add(offers, "direction", "forward backward_data backward_weights");
+    offers_add(offers, "dtype", "f32 f16 bf16");
+    offers_add(offers, "layout", "nchw nhwc any");
+    offers_add(offers, "reorder", "no data weights all");
+}
+
 static int onednn_open(struct backend **out, const struct process *process, int64_t first_cpu,
                        struct worker_info *info, struct error *err)
 {
@@ -33,9 +46,7 @@ static int onednn_open(struct backend **out, const struct process *process, int6
              "create a stream");
     info->version = text_format("oneDNN %d.%d.%d", version->major, version->minor, version->patch);
     info->device = "cpu";
-    facts_set(&info->supports, "timer", "host");
-    facts_set(&info->supports, "mode", "eager");
-    facts_set(&info->supports, "grad", "no");
+    add_offers(&info->offers);
     return CX_OK;
 }
 

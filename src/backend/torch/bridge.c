@@ -11,6 +11,7 @@
 static struct {
     struct error err;
     struct process process;
+    struct facts offers;
     struct settings settings;
     struct visit_request request;
     struct problem problem;
@@ -34,6 +35,11 @@ int bridge_hello(const char *line)
     return rc;
 }
 
+void bridge_offer(const char *keys, const char *values)
+{
+    offers_add(&state.offers, keys, values);
+}
+
 int bridge_check_memory(double bytes, double free_bytes)
 {
     return problem_check_memory(bytes, free_bytes, &state.err);
@@ -46,6 +52,7 @@ static int begin(json_t *request, double free_bytes)
     settings_resolve(&state.settings, process_on_gpu(&state.process));
     if (!text_equal(message_request_name(request), "visit"))
         return CX_OK;
+    TRY(offers_check(&state.offers, &state.settings, &state.err));
     TRY(message_read_visit(request, &state.request, &state.err));
     TRY(problem_check_counts(&state.settings, &state.err));
     problem_init(&state.problem, &state.settings);
@@ -71,6 +78,16 @@ static const char *as_text(json_t *json)
     free(text);
     text = json_dumps(json, JSON_COMPACT);
     json_decref(json);
+    return text;
+}
+
+const char *bridge_offers(void)
+{
+    json_t *reply = reply_hello(&(struct worker_info){.offers = state.offers});
+    const char *text = as_text(json_pack("{s:O, s:O}", "offers", json_object_get(reply, "offers"),
+                                         "supports", json_object_get(reply, "supports")));
+
+    json_decref(reply);
     return text;
 }
 

@@ -8,6 +8,11 @@
 
 const char *bridge_reason(void);
 
+/* As offers_add. A visit that asks for anything else is refused. */
+void bridge_offer(const char *keys, const char *values);
+/* The members of the reply to `hello` that list them, as a JSON object. */
+const char *bridge_offers(void);
+
 /* These two take a request's line. A visit or a list of algorithms is refused if its tensors need
  * more than `free_bytes`. */
 int bridge_hello(const char *line);

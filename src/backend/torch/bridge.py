@@ -36,6 +36,8 @@ class Recipe(ctypes.Structure):
 # The result's type, then the arguments'.
 SIGNATURES: dict[str, tuple[Any, ...]] = {
     "bridge_reason": (c_char_p,),
+    "bridge_offer": (None, c_char_p, c_char_p),
+    "bridge_offers": (c_char_p,),
     "bridge_hello": (c_int, c_char_p),
     "bridge_begin": (c_int, c_char_p, c_int, c_double),
     "bridge_process": (c_char_p,),
@@ -69,6 +71,11 @@ class Bridge:
         if code != CX_OK:
             reason = self.c.bridge_reason().decode(errors="replace")
             raise (Unsupported if code == CX_EUNSUPPORTED else Failed)(reason)
+
+    def offer(self, offers: dict[str, str]) -> dict[str, Any]:
+        for keys, values in offers.items():
+            self.c.bridge_offer(keys.encode(), values.encode())
+        return dict(json.loads(self.c.bridge_offers()))
 
     def hello(self, line: bytes) -> dict[str, Any]:
         self.check(self.c.bridge_hello(line))

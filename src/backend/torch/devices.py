@@ -14,7 +14,6 @@ class Cpu:
     name = "cpu"
     model: str | None = None
     asynchronous = False
-    timers = "host profiler"
     allocators = "system pool"
     # Compiled code is to meet a process that nothing has warmed, as eager code does.
     separates = "mode"
@@ -55,7 +54,6 @@ class Cpu:
 
 class Gpu(Cpu):
     asynchronous = True
-    timers = "host event graph profiler"
     allocators = "pool"
     # PyTorch keeps the first cuDNN plan of a layer whatever cudnn.benchmark says later, and the
     # profiler leaves every later launch slower.

@@ -17,8 +17,30 @@ import torch
 from bridge import Bridge, Unsupported
 from loop import Loop
 from request import Problem
+from timers import TIMERS
 
-DEFAULT_WORKSPACE_LIMIT = 1 << 30
+
+def offers(device: devices.Cpu) -> dict[str, str]:
+    """What this worker carries out. Of any other key it takes only the default."""
+    usable = [name for name, timer in TIMERS.items() if device.asynchronous or not timer.needs_gpu]
+    return {
+        "groups stride dilation padding padding_end device threads": "*",
+        "bias tf32 deterministic grad pin ftz": "no yes",
+        "direction": "forward backward_data backward_weights",
+        "dtype": "f32 f16 bf16",
+        "layout": "nchw nhwc",
+        "reorder": "no data weights all",
+        "mode": "eager compile" if hasattr(torch, "compile") else "eager",
+        "data weights refresh ops_per_iter idle": "*",
+        "refresh_target": "both input weights",
+        "refresh_mode": "allocate fill rewrite rotate decoy pause",
+        "allocator": device.allocators,
+        "flush": "none data all",
+        "sync": "each end none",
+        "timer": " ".join(usable),
+        "idle_mode": "sleep spin",
+        "output": "allocate",
+    }
 
 
 def set_switches(problem: Problem) -> None:
@@ -38,14 +60,6 @@ class Session:
         self.device = devices.open_device(bridge, process)
         self.compiled: dict[Problem, tuple[Callable[..., Any], str]] = {}
         self.names: dict[Problem, str] = {}
-        self.supports = {
-            "layout": "nchw nhwc",
-            "mode": "eager compile" if hasattr(torch, "compile") else "eager",
-            "allocator": self.device.allocators,
-            "timer": self.device.timers,
-            "output": "allocate",
-            "setup": "once",
-        }
         # From here on it runs only between visits, and passes over what the import made.
         gc.disable()
         gc.freeze()
@@ -68,7 +82,7 @@ class Session:
             "allocates_output": True,
             "separates": self.device.separates,
             "facts": facts,
-            "supports": self.supports,
+            **self.bridge.offer(offers(self.device)),
         }
 
     def answer(self, line: bytes, message: dict[str, Any]) -> dict[str, Any]:
@@ -96,21 +110,13 @@ class Session:
             else ["default", "native"]
         )
 
-    def resolve(self, settings: dict[str, Any], problem: Problem) -> None:
-        for key, offered in self.supports.items():
-            if settings[key] not in offered.split():
-                raise Unsupported(
-                    f"{self.backend} has no {key} = {settings[key]} (it offers: {offered})"
-                )
+    def check(self, problem: Problem) -> None:
+        """Refuses what a list of offers cannot express."""
         algorithms = {layer.algorithm or "default" for layer in problem.layers}
         if len(algorithms) > 1 or not algorithms <= {"default", "benchmark", "native"}:
             offered = ", ".join(self.algorithms(None))
             raise Unsupported(
                 f"{self.backend} has no algorithm = {max(algorithms)} (it offers: {offered})"
-            )
-        if settings["workspace_limit"] != DEFAULT_WORKSPACE_LIMIT:
-            raise Unsupported(
-                "PyTorch sizes its workspace itself, so workspace_limit cannot be set"
             )
         if problem.layout == "nhwc" and len(problem.layers[0].kernel) == 1:
             raise Unsupported("PyTorch has no channels_last form of a 1D input")
@@ -130,7 +136,7 @@ class Session:
 
     def visit(self, message: dict[str, Any]) -> dict[str, Any]:
         settings, problem = message["settings"], Problem.of(message)
-        self.resolve(settings, problem)
+        self.check(problem)
         set_switches(problem)
         began_ns = time.perf_counter_ns()
         bind, name = self.plan(problem, settings["mode"])

@@ -12,10 +12,13 @@ from bridge import Failed, Unsupported
 from devices import Cpu
 
 SAMPLE_MARK = "convexp sample"
+# The profiler keeps every event in memory, and then takes long to read them back.
 MOST_PROFILED_CALLS = 100_000
 
 
 class HostTimer:
+    needs_gpu = False
+
     def __init__(self, device: Cpu, settings: dict[str, Any]) -> None:
         self.device = device
         self.operations = range(settings["ops_per_iter"])
@@ -56,6 +59,8 @@ class HostTimer:
 
 
 class EventTimer(HostTimer):
+    needs_gpu = True
+
     def __init__(self, device: Cpu, settings: dict[str, Any]) -> None:
         super().__init__(device, settings)
         self.read_at_once = settings["sync"] == "each"

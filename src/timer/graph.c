@@ -1,0 +1,33 @@
+/* timer = graph: the sample's operations are recorded once, and each sample replays the recording.
+ */
+#include "timer/marks.h"
+
+/* A graph holds its buffers' addresses, so it is recorded again whenever they move. */
+static int capture(const struct sampler *sampler, struct error *err)
+{
+    struct error ignored;
+
+    TRY(sampler->device->begin_capture(sampler->backend, err));
+    int rc = sampler->operate(sampler->loop, sampler->ops_per_sample, err);
+    int ended = sampler->device->end_capture(sampler->backend, rc == CX_OK ? err : &ignored);
+    return rc == CX_OK ? ended : rc;
+}
+
+static int take(const struct sampler *sampler, struct sample sample, double *seconds,
+                struct error *err)
+{
+    TRY(marks_begin(sampler, sample.index, err));
+    TRY(sampler->device->replay(sampler->backend, err));
+    return marks_end(sampler, sample.index, seconds, err);
+}
+
+const struct timer graph_timer = {
+    .name = "graph",
+    .manual = "Events around the replay of a graph that holds all of a sample's operations.",
+    .needs_device_clock = true,
+    .queues_ahead = true,
+    .open = marks_open,
+    .bind = capture,
+    .take = take,
+    .read = marks_read,
+};

@@ -1,0 +1,85 @@
+/* A timer is one file and one struct. The supervisor reads what it says about itself, and a C
+ * worker's measuring loop runs its steps. The PyTorch worker has a class for each in timers.py. */
+#ifndef CX_TIMER_TIMER_H
+#define CX_TIMER_TIMER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "util/error.h"
+
+/* X(NAME) for each `const struct timer NAME_timer`. */
+#define EACH_TIMER(X) X(host) X(event) X(gated) X(graph) X(profiler)
+
+struct backend; /* each back end's own state */
+
+/* What a back end offers to timers that use the device's own clock. */
+struct device_clock_ops {
+    int (*reserve_marks)(struct backend *, size_t count, struct error *);
+    int (*mark)(struct backend *, size_t index, struct error *);
+    /* Only after a drain. */
+    int (*elapsed)(struct backend *, size_t from, size_t to, double *seconds, struct error *);
+
+    /* Work enqueued behind a closed gate waits until it opens. Opening cannot fail; if the gate
+     * gave up waiting first, the next `elapsed` says so. */
+    int (*close_gate)(struct backend *, struct error *);
+    void (*open_gate)(struct backend *);
+
+    /* Work enqueued during a capture is recorded for `replay`, not run. */
+    int (*begin_capture)(struct backend *, struct error *);
+    int (*end_capture)(struct backend *, struct error *);
+    int (*replay)(struct backend *, struct error *);
+};
+
+/* What the measuring loop gives a timer for one visit. */
+struct sampler {
+    int64_t ops_per_sample;
+    size_t sample_count;
+    size_t launches; /* in one operation */
+    bool waits_each; /* sync = each */
+
+    struct loop *loop;
+    int (*operate)(struct loop *, int64_t count, struct error *);
+    struct backend *backend;
+    int (*drain)(struct backend *, struct error *);
+    const struct device_clock_ops *device;
+};
+
+struct sample {
+    size_t index;
+    int64_t start_ns; /* on the host's clock, read just before `take` */
+    bool wait;        /* for the device, as `sync` says */
+};
+
+struct timer {
+    const char *name;
+    const char *manual; /* its paragraph in convexp-method(7) */
+    bool reads_host_clock;
+    bool needs_device_clock;
+    bool needs_torch;
+    bool needs_sync_each;
+    /* On a GPU, the time that the host takes to launch the work is in the sample. */
+    bool includes_launch;
+    /* A sample's work is all queued before its clock starts. So the host may not wait for the
+     * device meanwhile, and none of the host's work can be seen. */
+    bool queues_ahead;
+
+    /* Its steps, in order. Only `take` is needed, and the C workers lack a timer without it. */
+    int (*open)(const struct sampler *, struct error *);
+    /* Before the first sample, and whenever the operands have moved. It is not timed. */
+    int (*bind)(const struct sampler *, struct error *);
+    /* Runs the sample's operations, and gives the whole interval unless `read` will. */
+    int (*take)(const struct sampler *, struct sample, double *seconds, struct error *);
+    /* For each sample, once the device has finished them all. */
+    int (*read)(const struct sampler *, size_t index, double *seconds, struct error *);
+};
+
+#define DECLARE_TIMER(name) extern const struct timer name##_timer;
+EACH_TIMER(DECLARE_TIMER)
+extern const struct timer *const all_timers[]; /* ends with NULL */
+extern const char *const timer_names[];        /* `auto` comes first */
+
+/* For `auto`, or a name that no timer has, one with no property and no step. */
+const struct timer *timer_find(const char *name);
+
+#endif
