@@ -15,13 +15,13 @@ src_libcommon_a_SOURCES = \
 	src/timer/event.c src/timer/gated.c src/timer/graph.c src/timer/host.c src/timer/marks.c \
 	src/timer/marks.h src/timer/profiler.c src/timer/timer.c src/timer/timer.h \
 	src/model/changes.c src/model/changes.h src/model/estimate.c src/model/estimate.h \
-	src/model/evidence.h src/model/field.c src/model/field.h src/model/first_release.c \
-	src/model/first_release.h src/model/inquiry.c src/model/inquiry.h src/model/key_table.c \
-	src/model/keys.c src/model/keys.h src/model/layer.c src/model/layer.h src/model/offers.c \
-	src/model/offers.h src/model/result.c src/model/result.h src/model/run.c src/model/run.h \
-	src/model/settings.c src/model/settings.h src/model/settings_text.c \
-	src/model/settings_text.h src/model/tensors.c src/model/tensors.h src/model/visit.c \
-	src/model/visit.h \
+	src/model/field.c src/model/field.h src/model/first_release.c src/model/first_release.h \
+	src/model/inquiry.c src/model/inquiry.h src/model/key_table.c src/model/keys.c \
+	src/model/keys.h src/model/layer.c src/model/layer.h src/model/observations.h \
+	src/model/offers.c src/model/offers.h src/model/result.c src/model/result.h \
+	src/model/run.c src/model/run.h src/model/settings.c src/model/settings.h \
+	src/model/settings_text.c src/model/settings_text.h src/model/tensors.c \
+	src/model/tensors.h src/model/visit.c src/model/visit.h \
 	src/model/operations/convolution.c src/model/operations/convolution.h \
 	src/wire/channel.c src/wire/channel.h src/wire/message.c src/wire/message.h \
 	src/wire/record.c src/wire/record.h
@@ -63,9 +63,10 @@ src_libsupervisor_a_SOURCES = \
 	src/analyze/analyze.c src/analyze/analyze.h src/analyze/between_runs.c \
 	src/analyze/between_runs.h src/analyze/compare.c src/analyze/compare.h \
 	src/analyze/contrast.c src/analyze/contrast.h src/analyze/device.c src/analyze/device.h \
-	src/analyze/evidence.c src/analyze/evidence.h src/analyze/index.c src/analyze/index.h \
-	src/analyze/network.c src/analyze/network.h src/analyze/refresh.c src/analyze/refresh.h \
-	src/analyze/summary.c src/analyze/summary.h src/analyze/unpaired.c src/analyze/unpaired.h \
+	src/analyze/index.c src/analyze/index.h src/analyze/network.c src/analyze/network.h \
+	src/analyze/observations.c src/analyze/observations.h src/analyze/paired.c \
+	src/analyze/paired.h src/analyze/refresh.c src/analyze/refresh.h src/analyze/summary.c \
+	src/analyze/summary.h src/analyze/unpaired.c src/analyze/unpaired.h \
 	src/analyze/findings/after_refresh.c src/analyze/findings/cliff.c \
 	src/analyze/findings/drift.c src/analyze/findings/findings.c \
 	src/analyze/findings/findings.h src/analyze/findings/first_call.c \

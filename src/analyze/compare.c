@@ -2,18 +2,16 @@
 
 #include <math.h>
 
+#include "analyze/paired.h"
 #include "analyze/unpaired.h"
-#include "stats/describe.h"
 #include "stats/serial.h"
 #include "util/mem.h"
 #include "util/text.h"
 
-/* A round in which one side was disturbed must not move its replicate's figure. */
-static const double ROUND_TRIM = 0.25;
-static const double SCATTER_QUANTILE = 0.6;
-/* A run that stops once it looks precise is more often one whose spread was small by luck. */
-static const double ALPHA_AFTER_STOPPING = 0.6;
-enum { FEWEST_FOR_SCATTER = 4, FEWEST_PAIRED_ROUNDS = 8 };
+/* Fewer rounds cannot be cut into batches that show their autocorrelation. */
+enum { FEWEST_PAIRED_ROUNDS = 8 };
+/* Where the search for the number of replicates that would give a verdict stops, and its step. */
+static const double MOST_REPLICATES = 1e6, REPLICATES_STEP = 1.2;
 
 /* The baseline's figure in the same round, summed over the parts of a chain; NaN if one is missing.
  */
@@ -31,79 +29,38 @@ static double baseline_figure(const struct index *index, const struct pair *pair
     return sum;
 }
 
-/* How far a replicate's rounds typically lie from their centre; 0 if they are too few to tell. */
-static double scatter_of(double *ratios, size_t count, double centre)
-{
-    for (size_t i = 0; i < count; i++)
-        ratios[i] = fabs(ratios[i] - centre);
-    stats_sort(ratios, count);
-    return count >= FEWEST_FOR_SCATTER ? stats_quantile(ratios, count, SCATTER_QUANTILE) : 0;
-}
-
-static double replicate_log_ratio(const struct index *index, const struct pair *pair,
-                                  struct entries rounds, enum statistic statistic, double *scatter)
-{
-    double *ratios = NEW(double, rounds.count), own_total = 0, baseline_total = 0;
-    size_t count = 0;
-
-    for (const struct entry *entry = rounds.items; entry < rounds.items + rounds.count; entry++) {
-        double own = entry_statistic(entry, statistic),
-               baseline = baseline_figure(index, pair, entry->visit, statistic);
-
-        if (isnan(baseline))
-            continue;
-        own_total += own;
-        baseline_total += baseline;
-        ratios[count++] = log_time(own) - log_time(baseline);
-    }
-    /* A mean has to keep its rare slow samples, so nothing is trimmed from it. */
-    double ratio = count && statistic == STATISTIC_MEAN
-                       ? log_time(own_total) - log_time(baseline_total)
-                       : stats_trimmed_mean(ratios, count, ROUND_TRIM);
-    *scatter = statistic == STATISTIC_MEDIAN ? scatter_of(ratios, count, ratio) : 0;
-    free(ratios);
-    return ratio;
-}
-
 /* Imported timings of one process can still be paired where they were taken in rounds. */
 static struct location locate_imported(const struct index *index, const struct pair *pair,
-                                       enum statistic statistic)
+                                       const struct paired_values *rounds, enum statistic statistic)
 {
-    struct entries rounds = index_point(index, (size_t)pair->point);
-    double *ratios = NEW(double, rounds.count);
-    size_t count = 0;
-
-    for (size_t i = 0; i < rounds.count; i++)
-        if (!isnan(ratios[count] =
-                       replicate_log_ratio(index, pair, (struct entries){&rounds.items[i], 1},
-                                           statistic, &(double){0})))
-            count++;
-    struct location paired = stats_locate_series(ratios, count);
+    if (rounds->count < FEWEST_PAIRED_ROUNDS || index->run->state.finished_replicates != 1 ||
+        statistic == STATISTIC_MEAN)
+        return stats_difference(unpaired_locate(index, (size_t)pair->point, statistic),
+                                unpaired_locate(index, (size_t)pair->baseline, statistic));
+    double *ratios = NEW(double, rounds->count);
+    for (size_t i = 0; i < rounds->count; i++)
+        ratios[i] = log_time(rounds->items[i].own) - log_time(rounds->items[i].other);
+    struct location location = stats_locate_series(ratios, rounds->count);
     free(ratios);
-    if (count >= FEWEST_PAIRED_ROUNDS && index->run->state.finished_replicates == 1 &&
-        statistic != STATISTIC_MEAN)
-        return paired;
-    return stats_difference(unpaired_locate(index, (size_t)pair->point, statistic),
-                            unpaired_locate(index, (size_t)pair->baseline, statistic));
+    return location;
 }
 
 struct location compare_locate(const struct index *index, const struct pair *pair,
                                enum statistic statistic)
 {
-    struct entries rest = index_point(index, (size_t)pair->point);
-    double *ratios = NEW(double, rest.count), *scatters = NEW(double, rest.count);
-    size_t count = 0;
+    struct entries own = index_point(index, (size_t)pair->point);
+    struct paired_values rounds = {0};
 
-    while (rest.count)
-        if (!isnan(ratios[count] = replicate_log_ratio(index, pair, entries_take_replicate(&rest),
-                                                       statistic, &scatters[count])))
-            count++;
-    /* A replicate that met a noisy spell counts for less than one that met a quiet one. */
-    struct location location = stats_locate_weighted(ratios, scatters, count);
-    free(ratios);
-    free(scatters);
-    return count < 2 && index->run->provenance.source ? locate_imported(index, pair, statistic)
-                                                      : location;
+    for (const struct entry *entry = own.items; entry < own.items + own.count; entry++)
+        paired_add(&rounds, entry->visit->replicate, entry_statistic(entry, statistic),
+                   baseline_figure(index, pair, entry->visit, statistic));
+    bool has_replicates =
+        rounds.count && rounds.items[0].replicate != rounds.items[rounds.count - 1].replicate;
+    if (has_replicates || !index->run->provenance.source)
+        return paired_locate(&rounds, statistic);
+    struct location location = locate_imported(index, pair, &rounds, statistic);
+    free(rounds.items);
+    return location;
 }
 
 /* The threshold is symmetric on a log scale, so swapping the sides only swaps slower and faster. */
@@ -141,10 +98,11 @@ static double replicates_needed(struct location location, double have, double al
     if (isnan(location.error))
         return NAN;
     double n = have + 1;
-    while (n < 1e6 && stats_half_width((struct location){0, location.error * sqrt(have / n),
-                                                         (location.freedom + 1) * n / have - 1},
-                                       alpha) > wanted)
-        n = ceil(1.2 * n);
+    while (n < MOST_REPLICATES &&
+           stats_half_width((struct location){.error = location.error * sqrt(have / n),
+                                              .freedom = (location.freedom + 1) * n / have - 1},
+                            alpha) > wanted)
+        n = ceil(REPLICATES_STEP * n);
     return n;
 }
 
@@ -182,14 +140,13 @@ void compare_pairs(const struct index *index, struct analysis *analysis)
         locations[i] = compare_locate(index, &run->pairs[i], run->method.statistic);
         family += !isnan(locations[i].centre);
     }
-    double alpha = stats_family_alpha(run->method.confidence, family);
-    if (run->state.ending == ENDING_PRECISION)
-        alpha *= ALPHA_AFTER_STOPPING;
+    double alpha =
+        paired_alpha(stats_family_alpha(run->method.confidence, family), run->state.ending);
     for (size_t i = 0; i < run->pair_count; i++) {
         if (isnan(locations[i].centre))
             continue;
         struct comparison comparison = {.pair = run->pairs[i],
-                                        .ratio = estimate_from_log(locations[i], alpha),
+                                        .ratio = paired_interval(run, locations[i], family),
                                         .note = unequal_outputs(run, &run->pairs[i]),
                                         .replicates_needed = NAN};
         comparison.verdict = has_unsynchronized_side(run, &run->pairs[i])

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analyze/compare.h"
+#include "analyze/paired.h"
 #include "stats/describe.h"
 #include "util/lookup.h"
 #include "util/mem.h"
@@ -102,7 +103,8 @@ static void add_layer(const struct index *index, size_t point, struct lookup *nu
 /* Only replicates that have every layer on both sides count. */
 static struct location locate(const struct index *index, const struct layers *layers)
 {
-    size_t most = 0, count = 0;
+    struct paired_values totals = {0};
+    size_t most = 0;
 
     for (const struct pair *pair = layers->pairs; pair < layers->pairs + layers->count; pair++)
         most += index_point(index, (size_t)pair->point).count +
@@ -116,13 +118,12 @@ static struct location locate(const struct index *index, const struct layers *la
     }
     for (size_t i = 0; i < numbers.count; i++)
         if (sides[i] == 2 * layers->count)
-            own[count++] = log_time(own[i]) - log_time(other[i]);
-    struct location location = stats_locate(own, count);
+            paired_add(&totals, (int64_t)i, own[i], other[i]);
     lookup_free(&numbers);
     free(own);
     free(other);
     free(sides);
-    return location;
+    return paired_locate(&totals, index->run->method.statistic);
 }
 
 static void compare_networks(const struct index *index, struct analysis *analysis,
@@ -145,7 +146,7 @@ static void compare_networks(const struct index *index, struct analysis *analysi
         size_t group = lookup_claim(&known, text_format("%zu %zu", own, other), known.count);
         if (group == analysis->network_comparison_count)
             APPEND(analysis->network_comparisons, analysis->network_comparison_count,
-                   (struct network_comparison){own, other});
+                   (struct network_comparison){.network = own, .baseline = other});
         APPEND(groups[group].pairs, groups[group].count, pair);
         groups[group].invalid |= comparison->verdict == VERDICT_INVALID;
     }
@@ -153,9 +154,8 @@ static void compare_networks(const struct index *index, struct analysis *analysi
         struct network_comparison *comparison = &analysis->network_comparisons[i];
 
         comparison->layers = groups[i].count;
-        comparison->ratio = estimate_from_log(
-            locate(index, &groups[i]),
-            stats_family_alpha(run->method.confidence, analysis->comparison_count + known.count));
+        comparison->ratio = paired_interval(run, locate(index, &groups[i]),
+                                            analysis->comparison_count + known.count);
         comparison->verdict = groups[i].invalid
                                   ? VERDICT_INVALID
                                   : compare_verdict(comparison->ratio, run->method.threshold);

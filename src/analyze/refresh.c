@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "analyze/compare.h"
+#include "analyze/paired.h"
 #include "stats/describe.h"
 #include "util/lookup.h"
 #include "util/mem.h"
@@ -12,22 +13,14 @@
 #include "util/units.h"
 
 /* Where the sweep allows, the reference call is at least this old, in case the cost lingers. */
-enum { SETTLED_PERIOD = 5, MOST_AGES = 9, IMPORTED_BATCHES = 20 };
-static const double CONTRAST_TRIM = 0.2;
+enum { SETTLED_PERIOD = 5 };
+/* The times by age are printed on one line. */
+enum { MOST_AGES = 9 };
+/* Enough for a narrow Student's interval, and few enough for neighbours to share a batch. */
+enum { IMPORTED_BATCHES = 20 };
 
 struct slice {
     size_t *points;
-    size_t count;
-};
-
-/* A call of some age, and the reference call for it. */
-struct contrast {
-    int64_t replicate;
-    double time, reference;
-};
-
-struct contrasts {
-    struct contrast *items;
     size_t count;
 };
 
@@ -47,7 +40,7 @@ static bool refreshes_midway(const struct index *index, size_t point)
 /* With `midway`, the refresh before sample 0 is passed over, as it also follows the warmup.
  * Without, it is the only one, and its reference is the visit's last call. */
 static void collect_within(const struct index *index, size_t point, size_t age, bool midway,
-                           struct contrasts *out)
+                           struct paired_values *out)
 {
     struct entries entries = index_point(index, point);
     size_t period = (size_t)period_of(index, point);
@@ -57,19 +50,16 @@ static void collect_within(const struct index *index, size_t point, size_t age, 
         const struct visit *visit = entry->visit;
 
         if (!midway && age + 1 < visit->count && visit->count <= period)
-            APPEND(out->items, out->count,
-                   (struct contrast){visit->replicate, visit->times[age],
-                                     visit->times[visit->count - 1]});
+            paired_add(out, visit->replicate, visit->times[age], visit->times[visit->count - 1]);
         for (size_t at = period; midway && age + 1 < period && at + age < visit->count;
              at += period)
-            APPEND(
-                out->items, out->count,
-                (struct contrast){visit->replicate, visit->times[at + age], visit->times[at - 1]});
+            paired_add(out, visit->replicate, visit->times[at + age], visit->times[at - 1]);
     }
 }
 
 /* Under refresh = 1 every call is the next one, so only a point that never refreshes can serve. */
-static void collect_between(const struct index *index, struct slice slice, struct contrasts *out)
+static void collect_between(const struct index *index, struct slice slice,
+                            struct paired_values *out)
 {
     struct entries always = {0}, never = {0};
 
@@ -83,15 +73,13 @@ static void collect_between(const struct index *index, struct slice slice, struc
         const struct entry *other = entries_find(never, always.items[i].visit);
 
         if (other)
-            APPEND(
-                out->items, out->count,
-                (struct contrast){other->visit->replicate, always.items[i].median, other->median});
+            paired_add(out, other->visit->replicate, always.items[i].median, other->median);
     }
 }
 
-static struct contrasts collect(const struct index *index, struct slice slice, size_t age)
+static struct paired_values collect(const struct index *index, struct slice slice, size_t age)
 {
-    struct contrasts contrasts = {0};
+    struct paired_values calls = {0};
     int64_t longest = 0;
 
     for (size_t i = 0; i < slice.count; i++)
@@ -99,51 +87,34 @@ static struct contrasts collect(const struct index *index, struct slice slice, s
             longest = MAX(longest, period_of(index, slice.points[i]));
     for (size_t i = 0; longest && i < slice.count; i++)
         if (period_of(index, slice.points[i]) >= MIN(longest, SETTLED_PERIOD))
-            collect_within(index, slice.points[i], age, true, &contrasts);
+            collect_within(index, slice.points[i], age, true, &calls);
     if (!longest && age == 0)
-        collect_between(index, slice, &contrasts);
-    if (!longest && !contrasts.count)
+        collect_between(index, slice, &calls);
+    if (!longest && !calls.count)
         for (size_t i = 0; i < slice.count; i++)
-            collect_within(index, slice.points[i], age, false, &contrasts);
-    return contrasts;
+            collect_within(index, slice.points[i], age, false, &calls);
+    return calls;
 }
 
-static int compare_replicates(const void *left, const void *right)
+static double typical_reference(const struct paired_values *calls)
 {
-    const struct contrast *a = left, *b = right;
+    double *references = NEW(double, calls->count);
 
-    return (a->replicate > b->replicate) - (a->replicate < b->replicate);
+    for (size_t i = 0; i < calls->count; i++)
+        references[i] = calls->items[i].other;
+    double median = stats_median(references, calls->count);
+    free(references);
+    return median;
 }
 
-/* Consumes the contrasts. `*reference` is the typical time of the reference calls. */
-static struct location locate(const struct run *run, struct contrasts contrasts, double *reference)
+/* Frees the calls. */
+static struct estimate ratio_of(const struct run *run, struct paired_values calls, size_t family)
 {
-    double *values = NEW(double, contrasts.count), *replicates = NEW(double, contrasts.count);
-    size_t replicate_count = 0;
-
     /* An imported series has no replicates, so runs of neighbouring refreshes stand in for them. */
     for (size_t i = 0;
-         run->provenance.source && run->state.finished_replicates == 1 && i < contrasts.count; i++)
-        contrasts.items[i].replicate = (int64_t)(i * IMPORTED_BATCHES / contrasts.count);
-    if (contrasts.count)
-        qsort(contrasts.items, contrasts.count, sizeof *contrasts.items, compare_replicates);
-    for (size_t first = 0, end = 0; first < contrasts.count; first = end) {
-        for (; end < contrasts.count &&
-               contrasts.items[end].replicate == contrasts.items[first].replicate;
-             end++)
-            values[end] =
-                log_time(contrasts.items[end].time) - log_time(contrasts.items[end].reference);
-        replicates[replicate_count++] =
-            stats_trimmed_mean(values + first, end - first, CONTRAST_TRIM);
-    }
-    for (size_t i = 0; i < contrasts.count; i++)
-        values[i] = contrasts.items[i].reference;
-    *reference = stats_median(values, contrasts.count);
-    struct location location = stats_locate(replicates, replicate_count);
-    free(values);
-    free(replicates);
-    free(contrasts.items);
-    return location;
+         run->provenance.source && run->state.finished_replicates == 1 && i < calls.count; i++)
+        calls.items[i].replicate = (int64_t)(i * IMPORTED_BATCHES / calls.count);
+    return paired_interval(run, paired_locate(&calls, STATISTIC_MEDIAN), family);
 }
 
 static const char *describe(const struct run *run, const struct refresh_cost *cost)
@@ -175,14 +146,15 @@ static const char *describe(const struct run *run, const struct refresh_cost *co
     return buffer_finish(&text);
 }
 
-static void add_cost(const struct index *index, struct slice slice, double alpha,
+static void add_cost(const struct index *index, struct slice slice, size_t family,
                      struct analysis *analysis)
 {
     const struct run *run = index->run;
     struct refresh_cost cost = {0};
-    double reference, ignored;
+    struct paired_values next_calls = collect(index, slice, 0);
+    double reference = typical_reference(&next_calls);
 
-    cost.ratio = estimate_from_log(locate(run, collect(index, slice, 0), &reference), alpha);
+    cost.ratio = ratio_of(run, next_calls, family);
     if (isnan(cost.ratio.value))
         return;
     cost.seconds =
@@ -196,7 +168,7 @@ static void add_cost(const struct index *index, struct slice slice, double alpha
     cost.text = describe(run, &cost);
     for (struct estimate ratio = cost.ratio; !isnan(ratio.value) && cost.ages < MOST_AGES;) {
         APPEND(cost.by_age, cost.ages, ratio);
-        ratio = estimate_from_log(locate(run, collect(index, slice, cost.ages), &ignored), alpha);
+        ratio = ratio_of(run, collect(index, slice, cost.ages), family);
     }
     APPEND(analysis->refresh_costs, analysis->refresh_cost_count, cost);
 }
@@ -218,7 +190,7 @@ void refresh_find_costs(const struct index *index, struct analysis *analysis)
     for (size_t i = 0; i < count; i++)
         family += slices[i].count > 1 || period_of(index, slices[i].points[0]) > 1;
     for (size_t i = 0; i < count; i++) {
-        add_cost(index, slices[i], stats_family_alpha(run->method.confidence, family), analysis);
+        add_cost(index, slices[i], family, analysis);
         free(slices[i].points);
     }
     lookup_free(&known);

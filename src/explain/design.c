@@ -21,7 +21,7 @@ enum {
 };
 
 /* One case of the file. */
-struct entry {
+struct file_case {
     const char *name;
     struct settings settings; /* shares its layers */
     const struct side *side;
@@ -38,12 +38,12 @@ static bool is_warm(const struct design *design)
     return design->arms[0]->warm_process;
 }
 
-static bool sweeps(const struct entry *entry)
+static bool sweeps(const struct file_case *entry)
 {
     return entry->settings.flush == FLUSH_ALL && !entry->side->gpu;
 }
 
-static double sample_cost(const struct entry *entry)
+static double sample_cost(const struct file_case *entry)
 {
     const struct settings *settings = &entry->settings;
     double refreshing = settings->refresh
@@ -55,7 +55,7 @@ static double sample_cost(const struct entry *entry)
 }
 
 /* All cases keep equal counts, cut to what the slowest can afford, unless they are the subject. */
-static void shorten_visits(const struct subject *subject, struct entry *entries, size_t count)
+static void shorten_visits(const struct subject *subject, struct file_case *entries, size_t count)
 {
     const struct settings *own = subject->own.settings, *other = subject->other.settings;
     double sample_s = 0, operation_s = 0;
@@ -68,7 +68,7 @@ static void shorten_visits(const struct subject *subject, struct entry *entries,
         fmax(LONGEST_VISIT_S / sample_s, sample_s < LONGEST_VISIT_S ? FEWEST_SAMPLES : 1);
     double warmups =
         fmax((subject->own.gpu ? LONGEST_GPU_WARMUP_S : LONGEST_WARMUP_S) / operation_s, 1);
-    for (struct entry *entry = entries; entry < entries + count; entry++) {
+    for (struct file_case *entry = entries; entry < entries + count; entry++) {
         struct settings *settings = &entry->settings;
 
         if (subject->kind <= CONTRAST_PARTS && subject->statistic != STATISTIC_MEAN &&
@@ -92,11 +92,11 @@ static const char *plain_name(const char *name)
 }
 
 /* The baseline of each pair comes first. The caller frees. */
-static struct entry *list_entries(const struct design *design)
+static struct file_case *list_entries(const struct design *design)
 {
     const struct subject *subject = design->subject;
     size_t sides = sides_of(design), count = design->count * sides;
-    struct entry *entries = NEW(struct entry, count);
+    struct file_case *entries = NEW(struct file_case, count);
     bool alike = plain_name(subject->own.label) == plain_name(subject->other.label);
 
     for (size_t i = 0; i < count; i++) {
@@ -106,7 +106,7 @@ static struct entry *list_entries(const struct design *design)
         const char *name =
             sides == 1 ? "" : text_format("%s%s, ", side->label, alike && own ? " again" : "");
 
-        entries[i] = (struct entry){
+        entries[i] = (struct file_case){
             plain_name(text_format("%s%s%s", name, arm->set ? "with " : "",
                                    arm->set ? arm->set : "as it was")),
             own ? arm->own : arm->other, side,
@@ -121,13 +121,13 @@ static struct entry *list_entries(const struct design *design)
 
 double design_cost(const struct design *design)
 {
-    struct entry *entries = list_entries(design);
+    struct file_case *entries = list_entries(design);
     bool isolated = design->subject->isolated && !is_warm(design);
     double visits = design->subject->kind == CONTRAST_PARTS ? 2 : 1, cost = 0;
     struct names workers = {0};
 
-    for (const struct entry *entry = entries; entry < entries + design->count * sides_of(design);
-         entry++) {
+    for (const struct file_case *entry = entries;
+         entry < entries + design->count * sides_of(design); entry++) {
         const struct settings *settings = &entry->settings;
         size_t known = workers.count;
 
@@ -218,7 +218,7 @@ static void add_keys(struct buffer *text, const struct facts *keys, size_t count
 const char *design_text(const struct design *design, const struct method *method, double budget_s)
 {
     size_t count = design->count * sides_of(design);
-    struct entry *entries = list_entries(design);
+    struct file_case *entries = list_entries(design);
     struct facts *keys = NEW(struct facts, count);
     struct buffer text = {0};
 

@@ -16,7 +16,7 @@ static const double SHORTEST_RUN_S = 0.7;
 struct work {
     struct examination *examination;
     struct attempt plain;
-    struct readings again;
+    struct contrast_readings again;
     int64_t began_ns;
     size_t runs;
 };
@@ -110,7 +110,7 @@ static const char *refusal(const struct run *run, const struct design *design, s
 
 /* Fills one set of readings for each arm, or else its refusal. */
 static int conduct(struct work *work, const struct design *design, double budget_s,
-                   struct readings *readings, struct error *err)
+                   struct contrast_readings *readings, struct error *err)
 {
     struct examination *examination = work->examination;
     const struct attempt *named = design->arms[design->count > 1];
@@ -148,7 +148,7 @@ static int measure(struct work *work, const struct design *design, double budget
                    struct error *err)
 {
     const struct subject *subject = design->subject;
-    struct readings *readings = NEW(struct readings, design->count);
+    struct contrast_readings *readings = NEW(struct contrast_readings, design->count);
     bool apart = design->count > 1 && design->arms[1]->warm_process;
     int rc = conduct(work, apart ? &(struct design){subject, design->arms, 1} : design,
                      budget_s / (1 + apart), readings, err);
@@ -162,7 +162,7 @@ static int measure(struct work *work, const struct design *design, double budget
                 readings, &readings[i], !apart, subject->question.ratio.value > 1 ? 1 : -1,
                 alpha_of(work->examination));
     for (size_t i = 0; i < design->count; i++)
-        readings_free(&readings[i]);
+        readings_free(&readings[i].readings);
     free(readings);
     return rc;
 }
@@ -249,6 +249,6 @@ int examine_run(struct examination *examination, struct error *err)
         rc = try_attempt(&work, attempts->count, err);
     review(&work, true);
     attempt_free(&work.plain);
-    readings_free(&work.again);
+    readings_free(&work.again.readings);
     return rc;
 }

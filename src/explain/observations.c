@@ -106,8 +106,8 @@ struct lead observe_page_faults(const struct attempts *attempts)
 
 struct lead observe_threads(const struct attempts *attempts)
 {
-    const struct evidence *slow = &subject_slow(attempts->subject)->evidence,
-                          *fast = &subject_fast(attempts->subject)->evidence;
+    const struct observations *slow = &subject_slow(attempts->subject)->evidence,
+                              *fast = &subject_fast(attempts->subject)->evidence;
 
     if (attempts_best(attempts, CAUSE_THREADS, PURPOSE_CONTROL))
         return (struct lead){0};

@@ -13,7 +13,7 @@ static const double LEAST_CLOCK_SPREAD = 0.02;
 struct finder {
     const struct run *run;
     const struct analysis *analysis;
-    const struct evidence *evidence;
+    const struct observations *evidence;
     struct subject *subjects;
     size_t count;
 };
@@ -143,7 +143,7 @@ static void add_first_call(struct finder *finder, const struct finding *finding)
 
 static void add_spread(struct finder *finder, const struct finding *finding)
 {
-    const struct evidence *evidence = &finder->evidence[finding->strongest];
+    const struct observations *evidence = &finder->evidence[finding->strongest];
 
     for (size_t i = 0; i < finder->count; i++)
         if (finder->subjects[i].spread)
@@ -248,7 +248,7 @@ static int largest_first(const void *left, const void *right)
 size_t subjects_find(const struct run *run, const struct analysis *analysis,
                      struct subject **subjects)
 {
-    struct evidence *evidence = evidence_gather(run);
+    struct observations *evidence = observations_gather(run);
     struct finder finder = {run, analysis, evidence};
 
     for (size_t i = 0; i < analysis->finding_count; i++)

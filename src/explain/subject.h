@@ -2,13 +2,14 @@
 #ifndef CX_EXPLAIN_SUBJECT_H
 #define CX_EXPLAIN_SUBJECT_H
 
-#include "model/evidence.h"
+#include "model/observations.h"
 #include "model/result.h"
+#include "study/trial.h"
 
 struct side {
     const char *label;
     const struct settings *settings;
-    struct evidence evidence;
+    struct observations evidence;
     const char *implementation;
     const char *library; /* its name and version */
     bool torch, gpu;

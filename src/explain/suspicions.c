@@ -77,7 +77,7 @@ struct lead suspect_implementation(const struct subject *subject)
 struct lead suspect_subnormals(const struct subject *subject)
 {
     const struct side *slow = subject_slow(subject);
-    const struct evidence *seen = &slow->evidence;
+    const struct observations *seen = &slow->evidence;
     double share =
         fmax(fmax(seen->subnormal_weights, seen->subnormal_input), seen->subnormal_output);
     const char *tensor = share == seen->subnormal_weights ? "weights"

@@ -3,7 +3,7 @@
 #define CX_STUDY_TRIAL_H
 
 #include "analyze/contrast.h"
-#include "analyze/evidence.h"
+#include "analyze/observations.h"
 #include "study/study.h"
 
 #define TRIAL_FILE "control.exp"

@@ -4,6 +4,7 @@
 
 #include "analyze/analyze.h"
 #include "analyze/compare.h"
+#include "analyze/refresh.h"
 #include "study/stopping.h"
 #include "support/simulate.h"
 
@@ -65,6 +66,41 @@ TEST(ratios_of_medians_are_covered)
                      NULL);
     check_each_noise("median, 5 replicates", (struct design){2, 5, 1, 20, .ratio = 1.05}, 2000,
                      NULL);
+}
+
+/* Its pairs are neighbouring calls, not visits. The simulated refresh costs nothing. */
+TEST(the_cost_of_a_refresh_is_covered)
+{
+    enum { RUNS = 2000 };
+
+    for (size_t i = 0; i < COUNT_OF(noises); i++) {
+        struct design design = {.points = 1,
+                                .replicates = 10,
+                                .rounds = 2,
+                                .samples = 21,
+                                .noise = noises[i].noise,
+                                .refresh = 5};
+        gsl_rng *rng = simulate_generator(1);
+        double covered = 0;
+
+        for (int trial = 0; trial < RUNS; trial++) {
+            struct run run = simulate_run(&design, rng);
+            struct analysis analysis = {0};
+            struct index index;
+
+            index_build(&index, &run);
+            refresh_find_costs(&index, &analysis);
+            assert_int_equal(analysis.refresh_cost_count, 1);
+            covered +=
+                analysis.refresh_costs->ratio.low <= 1 && 1 <= analysis.refresh_costs->ratio.high;
+            index_free(&index);
+            analysis_free(&analysis);
+            run_free(&run);
+        }
+        gsl_rng_free(rng);
+        print_message("# refresh, %s: %.1f%%\n", noises[i].name, 100 * covered / RUNS);
+        assert_within(covered / RUNS, 0.93, 0.99);
+    }
 }
 
 TEST(ratios_of_means_are_covered)
@@ -153,6 +189,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ratios_of_medians_are_covered),
+        cmocka_unit_test(the_cost_of_a_refresh_is_covered),
         cmocka_unit_test(ratios_of_means_are_covered),
         cmocka_unit_test(stopping_on_precision_keeps_the_coverage),
         cmocka_unit_test(a_200_point_sweep_without_an_effect_stays_quiet),

@@ -1,4 +1,4 @@
-#include "analyze/evidence.h"
+#include "analyze/observations.h"
 
 #include <math.h>
 
@@ -8,7 +8,10 @@
 #include "util/mem.h"
 #include "util/text.h"
 
-enum { GAPS_FROM_A_VISIT = 64, FEWEST_FOR_SPREAD = 6 };
+/* Enough for a steady median, so a long visit need not be read through. */
+enum { GAPS_FROM_A_VISIT = 64 };
+/* The slowest and the fastest third must each hold two visits. */
+enum { FEWEST_FOR_SPREAD = 6 };
 
 struct values {
     double *items;
@@ -52,7 +55,7 @@ static double gap_before(const struct visit *visit, size_t sample, const struct 
 }
 
 static void find_times(struct entries entries, const struct run *run,
-                       const struct settings *settings, struct evidence *evidence)
+                       const struct settings *settings, struct observations *seen)
 {
     struct values times = {0}, gaps = {0}, refresh_gaps = {0}, overheads = {0};
 
@@ -71,10 +74,10 @@ static void find_times(struct entries entries, const struct run *run,
                          settings->warmup_time,
                      0));
     }
-    evidence->time = take_median(&times);
-    evidence->gap = fmax(take_median(&gaps), settings->idle);
-    evidence->refresh_gap = take_median(&refresh_gaps);
-    evidence->per_visit = fmax(take_median(&overheads), 0);
+    seen->time = take_median(&times);
+    seen->gap = fmax(take_median(&gaps), settings->idle);
+    seen->refresh_gap = take_median(&refresh_gaps);
+    seen->per_visit = fmax(take_median(&overheads), 0);
 }
 
 static int compare_medians(const void *left, const void *right)
@@ -84,28 +87,29 @@ static int compare_medians(const void *left, const void *right)
     return (a->median > b->median) - (a->median < b->median);
 }
 
-static void find_spreads(struct entries entries, struct evidence *evidence)
+static void find_spreads(struct entries entries, struct observations *seen)
 {
     size_t third = entries.count / 3;
 
-    evidence->time_spread = evidence->clock_spread = NAN;
+    seen->time_spread = seen->clock_spread = NAN;
     if (entries.count < FEWEST_FOR_SPREAD)
         return;
     struct entry *sorted = mem_copy(entries.items, entries.count, sizeof *sorted);
     qsort(sorted, entries.count, sizeof *sorted, compare_medians);
-    struct entries fast = {sorted, third}, slow = {sorted + entries.count - third, third};
-    evidence->time_spread = slow.items[third / 2].median / fast.items[third / 2].median;
-    evidence->clock_spread = typical(slow, offsetof(struct visit, clock_mhz)) /
-                             typical(fast, offsetof(struct visit, clock_mhz));
+    struct entries fast = {.items = sorted, .count = third},
+                   slow = {.items = sorted + entries.count - third, .count = third};
+    seen->time_spread = slow.items[third / 2].median / fast.items[third / 2].median;
+    seen->clock_spread = typical(slow, offsetof(struct visit, clock_mhz)) /
+                         typical(fast, offsetof(struct visit, clock_mhz));
     free(sorted);
 }
 
-static struct evidence evidence_of(const struct index *index, size_t point)
+static struct observations observations_of(const struct index *index, size_t point)
 {
     const struct settings *settings = &index->run->points[point].settings;
     struct entries entries = index_point(index, point);
     double samples = (double)settings->iterations;
-    struct evidence evidence = {
+    struct observations seen = {
         .page_faults = TYPICAL(page_faults) / samples / (double)settings->ops_per_iter,
         .context_switches = TYPICAL(context_switches) / samples,
         .busy_cores = TYPICAL(busy_cores),
@@ -117,9 +121,9 @@ static struct evidence evidence_of(const struct index *index, size_t point)
         .clock_mhz = TYPICAL(clock_mhz),
     };
 
-    find_times(entries, index->run, settings, &evidence);
-    find_spreads(entries, &evidence);
-    return evidence;
+    find_times(entries, index->run, settings, &seen);
+    find_spreads(entries, &seen);
+    return seen;
 }
 
 static const char *kind_of_worker(const struct run *run, size_t point)
@@ -130,7 +134,7 @@ static const char *kind_of_worker(const struct run *run, size_t point)
 }
 
 /* A new worker's first visit is preceded by its start, and includes its loading and compiling. */
-static void find_start_costs(const struct run *run, struct evidence *evidence)
+static void find_start_costs(const struct run *run, struct observations *seen)
 {
     struct values *costs = NEW(struct values, run->point_count);
     struct lookup kinds = {0};
@@ -144,23 +148,22 @@ static void find_start_costs(const struct run *run, struct evidence *evidence)
                 fmax(visit->began - before->began - before->wall, 0) + fmax(visit->setup, 0));
     }
     for (size_t i = 0; i < run->point_count; i++)
-        evidence[i].per_process = fmax(take_median(&costs[i]), 0);
+        seen[i].per_process = fmax(take_median(&costs[i]), 0);
     for (size_t i = 0; i < run->point_count; i++)
-        evidence[i].per_process =
-            evidence[lookup_claim(&kinds, kind_of_worker(run, i), i)].per_process;
+        seen[i].per_process = seen[lookup_claim(&kinds, kind_of_worker(run, i), i)].per_process;
     lookup_free(&kinds);
     free(costs);
 }
 
-struct evidence *evidence_gather(const struct run *run)
+struct observations *observations_gather(const struct run *run)
 {
-    struct evidence *evidence = NEW(struct evidence, run->point_count);
+    struct observations *seen = NEW(struct observations, run->point_count);
     struct index index;
 
     index_build_alike(&index, run);
     for (size_t i = 0; i < run->point_count; i++)
-        evidence[i] = evidence_of(&index, i);
+        seen[i] = observations_of(&index, i);
     index_free(&index);
-    find_start_costs(run, evidence);
-    return evidence;
+    find_start_costs(run, seen);
+    return seen;
 }

@@ -1,0 +1,21 @@
+/* What was seen of a point besides its time. Times are in seconds, and NaN is "unknown". */
+#ifndef CX_MODEL_OBSERVATIONS_H
+#define CX_MODEL_OBSERVATIONS_H
+
+struct observations {
+    double time;             /* of one operation, by the run's statistic */
+    double gap;              /* untimed, before a usual sample */
+    double refresh_gap;      /* and before one that follows a refresh */
+    double page_faults;      /* for each operation */
+    double context_switches; /* for each sample */
+    double busy_cores;
+    double subnormal_input, subnormal_weights, subnormal_output;
+    double planning, converting;
+    double clock_mhz;
+    /* The slowest third of its visits, over the fastest third. */
+    double time_spread, clock_spread;
+    /* What measuring it again would cost, besides its operations. */
+    double per_process, per_visit;
+};
+
+#endif
