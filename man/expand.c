@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analyze/findings/findings.h"
+#include "explain/causes/cause.h"
 #include "spec/key_help.h"
 #include "util/text.h"
 
@@ -75,6 +76,13 @@ static void put_findings(void)
         put_item((*kind)->name, (*kind)->manual);
 }
 
+static void put_causes(void)
+{
+    for (const struct cause *const *cause = all_causes; *cause; cause++)
+        put_item((*cause)->name, text_format("%c%s. %s", toupper((unsigned char)*(*cause)->title),
+                                             (*cause)->title + 1, (*cause)->manual));
+}
+
 int main(void)
 {
     for (char line[512]; fgets(line, sizeof line, stdin);) {
@@ -84,6 +92,8 @@ int main(void)
             put_timers();
         else if (text_equal(line, "@FINDINGS@\n"))
             put_findings();
+        else if (text_equal(line, "@CAUSES@\n"))
+            put_causes();
         else
             fputs(line, stdout);
     }

@@ -15,13 +15,14 @@ src_libcommon_a_SOURCES = \
 	src/timer/event.c src/timer/gated.c src/timer/graph.c src/timer/host.c src/timer/marks.c \
 	src/timer/marks.h src/timer/profiler.c src/timer/timer.c src/timer/timer.h \
 	src/model/changes.c src/model/changes.h src/model/estimate.c src/model/estimate.h \
-	src/model/field.c src/model/field.h src/model/first_release.c src/model/first_release.h \
-	src/model/inquiry.c src/model/inquiry.h src/model/key_table.c src/model/keys.c \
-	src/model/keys.h src/model/layer.c src/model/layer.h src/model/observations.h \
-	src/model/offers.c src/model/offers.h src/model/result.c src/model/result.h \
-	src/model/run.c src/model/run.h src/model/settings.c src/model/settings.h \
-	src/model/settings_text.c src/model/settings_text.h src/model/tensors.c \
-	src/model/tensors.h src/model/visit.c src/model/visit.h \
+	src/model/explanation.c src/model/explanation.h src/model/field.c src/model/field.h \
+	src/model/first_release.c src/model/first_release.h src/model/first_release_text.c \
+	src/model/first_release_text.h src/model/implementation.c src/model/implementation.h \
+	src/model/key_table.c src/model/keys.c src/model/keys.h src/model/layer.c \
+	src/model/layer.h src/model/observations.h src/model/offers.c src/model/offers.h \
+	src/model/result.c src/model/result.h src/model/run.c src/model/run.h src/model/settings.c \
+	src/model/settings.h src/model/settings_text.c src/model/settings_text.h \
+	src/model/tensors.c src/model/tensors.h src/model/visit.c src/model/visit.h \
 	src/model/operations/convolution.c src/model/operations/convolution.h \
 	src/wire/channel.c src/wire/channel.h src/wire/message.c src/wire/message.h \
 	src/wire/record.c src/wire/record.h
@@ -78,14 +79,18 @@ src_libsupervisor_a_SOURCES = \
 	src/analyze/findings/shapes.h src/analyze/findings/slow_warmup.c \
 	src/analyze/findings/step.c src/analyze/findings/timer_resolution.c \
 	src/analyze/findings/unsynchronized.c \
-	src/study/resume.c src/study/resume.h src/study/stopping.c src/study/stopping.h \
-	src/study/store_finished.c src/study/study.c src/study/study.h src/study/trial.c \
-	src/study/trial.h src/study/verify.c \
-	src/explain/attempt.c src/explain/attempt.h src/explain/causes.c src/explain/causes.h \
-	src/explain/conclude.c src/explain/conclude.h src/explain/controls.c src/explain/design.c \
-	src/explain/design.h src/explain/examine.c src/explain/examine.h src/explain/explain.c \
-	src/explain/explain.h src/explain/observations.c src/explain/subject.c \
-	src/explain/subject.h src/explain/suspicions.c \
+	src/study/control_run.c src/study/control_run.h src/study/resume.c src/study/resume.h \
+	src/study/stopping.c src/study/stopping.h src/study/store_finished.c src/study/study.c \
+	src/study/study.h src/study/verify.c \
+	src/explain/control.c src/explain/control.h src/explain/control_file.c \
+	src/explain/control_file.h src/explain/difference.c src/explain/difference.h \
+	src/explain/explain.c src/explain/explain.h src/explain/judge.c src/explain/judge.h \
+	src/explain/measure.c src/explain/measure.h \
+	src/explain/causes/cache.c src/explain/causes/cause.c src/explain/causes/cause.h \
+	src/explain/causes/clocks.c src/explain/causes/framework.c src/explain/causes/idle.c \
+	src/explain/causes/implementation.c src/explain/causes/launch.c \
+	src/explain/causes/page_faults.c src/explain/causes/reorder.c src/explain/causes/setup.c \
+	src/explain/causes/subnormals.c src/explain/causes/threads.c src/explain/causes/work.c \
 	src/cluster/slurm.c src/cluster/slurm.h \
 	src/report/report.c src/report/report.h \
 	src/report/exports/changes.c src/report/exports/csv.c src/report/exports/json.c \

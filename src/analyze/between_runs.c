@@ -141,8 +141,8 @@ static void note_settings(struct changes *changes, const struct match *match)
 
     list_settings(old, &before);
     list_settings(new, &after);
-    facts_set(&before, "implementation", old->implementation);
-    facts_set(&after, "implementation", new->implementation);
+    facts_set(&before, "implementation", old->implementation.name);
+    facts_set(&after, "implementation", new->implementation.name);
     list_changes(&before, &after, &changes->settings, &changes->settings_count);
     facts_free(&before);
     facts_free(&after);

@@ -1,78 +1,101 @@
+/* For each difference in the run (difference.c):
+ *
+ * 1. Each cause (causes/) says from the run alone how likely it is, and proposes its controls.
+ * 2. The controls are run, the likeliest cause's first, while time lasts (measure.c).
+ * 3. Their outcomes and any other evidence decide which causes are named (judge.c). */
 #include "explain/explain.h"
 
 #include <math.h>
 
-#include "explain/conclude.h"
+#include "explain/causes/cause.h"
+#include "explain/judge.h"
 #include "util/clock.h"
 #include "util/mem.h"
 
-/* Kept back for the analysis and the figures. */
+/* Of the budget, kept back for the analysis and the figures. */
 static const double RESERVED_SHARE = 0.06;
+/* The estimate of what controls take is rough, so a difference may have this much more. */
+static const double LEAST_TIME_MARGIN = 1.5;
 
-static size_t count_unasked(const struct subject *subjects, size_t count)
+static bool needs_controls(const struct difference *difference)
 {
-    size_t unasked = 0;
-
-    for (size_t i = 0; i < count; i++)
-        unasked += !subjects[i].echoes && !subjects[i].spread;
-    return unasked;
+    return !difference->follows_from && !difference->spread;
 }
 
-/* An equal part for each question, unless that is too little for any: then the largest get theirs.
- */
-static int answer(struct study *study, const struct subject *subject, struct method *method,
-                  double left_s, size_t unasked, struct error *err)
+static void propose_controls(struct controls *controls)
 {
-    struct inquiry *inquiry = &study->run->inquiry;
-    struct examination examination = {{subject, study},
-                                      *method,
-                                      .again = estimate_unknown(),
-                                      .insists = !study->run->provenance.budget_is_set &&
-                                                 !inquiry->question_count};
+    for (enum likelihood likelihood = CERTAIN; likelihood > EXCLUDED; likelihood--) {
+        for (const struct cause *const *cause = all_causes; *cause; cause++) {
+            controls->proposer = *cause;
+            if ((*cause)->propose &&
+                cause_assess(*cause, controls->difference).likelihood == likelihood)
+                (*cause)->propose(controls);
+        }
+    }
+}
+
+/* An equal part for each of the `waiting` differences. Where that is too little for their controls,
+ * the largest, which come first, take what they need. */
+static double allowance_for(const struct controls *controls, double left_s, size_t waiting)
+{
+    return fmax(left_s / (double)MAX(waiting, 1),
+                fmin(left_s, LEAST_TIME_MARGIN * measure_least_time(controls)));
+}
+
+static int explain_difference(struct study *study, const struct difference *difference,
+                              struct method *method, double left_s, size_t waiting,
+                              struct error *err)
+{
+    struct run *run = study->run;
+    struct controls controls = {.difference = difference, .study = study};
+    struct measurement measurement = {.method = *method,
+                                      .insists =
+                                          !run->provenance.budget_is_set && !run->explanation_count,
+                                      .again = estimate_unknown()};
     int rc = CX_OK;
 
-    if (left_s > 0 || examination.insists) {
-        examine_plan(&examination);
-        examination.allowance_s = method->replicates != COUNT_AUTO
-                                      ? left_s
-                                      : fmax(left_s / (double)MAX(unasked, 1),
-                                             fmin(left_s, 1.5 * examine_least_time(&examination)));
-        rc = examine_run(&examination, err);
+    if (needs_controls(difference) && (left_s > 0 || measurement.insists)) {
+        propose_controls(&controls);
+        measurement.allowance_s =
+            method->replicates == COUNT_AUTO ? allowance_for(&controls, left_s, waiting) : left_s;
+        rc = measure_controls(&controls, &measurement, err);
     }
     if (rc == CX_OK)
-        conclude(&examination, inquiry);
-    method->seed = examination.method.seed;
-    examine_free(&examination);
+        APPEND(run->explanations, run->explanation_count,
+               judge_difference(&controls, &measurement));
+    method->seed = measurement.method.seed;
+    controls_free(&controls);
     return rc;
 }
 
 int explain_run(struct study *study, const struct analysis *analysis, struct method method,
                 struct error *err)
 {
-    struct inquiry *inquiry = &study->run->inquiry;
-    struct subject *subjects;
-    size_t count = subjects_find(study->run, analysis, &subjects),
-           unasked = count_unasked(subjects, count);
+    struct run *run = study->run;
+    struct difference *differences;
+    size_t count = differences_find(run, analysis, &differences), waiting = 0;
     /* An experiment with a fixed number of replicates takes what it takes, and the controls come on
      * top. */
-    int64_t origin_ns =
-        study->run->method.replicates == COUNT_AUTO ? study->origin_ns : clock_now_ns();
+    int64_t origin_ns = run->method.replicates == COUNT_AUTO ? study->origin_ns : clock_now_ns();
     struct error later;
     int rc = CX_OK;
 
-    inquiry_free(inquiry);
-    for (const struct subject *subject = subjects; rc == CX_OK && subject < subjects + count;
-         subject++) {
-        if (subject->echoes) {
-            conclude_as(subject, subject->echoes - 1, inquiry);
-            continue;
-        }
-        rc = answer(study, subject, &method,
-                    (1 - RESERVED_SHARE) * method.budget - clock_seconds_since(origin_ns), unasked,
-                    err);
-        unasked -= !subject->spread;
+    run_drop_explanations(run);
+    for (size_t i = 0; i < count; i++)
+        waiting += needs_controls(&differences[i]);
+    for (size_t i = 0; rc == CX_OK && i < count; i++) {
+        const struct difference *difference = &differences[i];
+        double left_s = (1 - RESERVED_SHARE) * method.budget - clock_seconds_since(origin_ns);
+
+        if (difference->follows_from)
+            APPEND(
+                run->explanations, run->explanation_count,
+                judge_as_consequence(difference, &run->explanations[difference->follows_from - 1]));
+        else
+            rc = explain_difference(study, difference, &method, left_s, waiting, err);
+        waiting -= needs_controls(difference);
     }
-    free(subjects);
-    int kept = trial_keep_inquiry(study, rc == CX_OK ? err : &later);
-    return rc == CX_OK ? kept : rc;
+    differences_free(differences, count);
+    int stored = control_run_store_explanations(study, rc == CX_OK ? err : &later);
+    return rc == CX_OK ? stored : rc;
 }

@@ -8,9 +8,9 @@
 /* The part of the budget that the experiment itself may take, before its controls. */
 #define EXPLAIN_FIRST_SHARE 0.35
 
-/* Replaces the inquiry of the study's run, in memory and in its directory. `method` says how the
- * controls are measured, and its budget counts from the study's origin. After an interruption the
- * inquiry holds the questions that were finished. */
+/* Replaces the explanations of the study's run, in memory and in its directory. `method` says how
+ * the controls are measured, and its budget counts from the study's origin. After an interruption
+ * the run has those that were finished. */
 int explain_run(struct study *study, const struct analysis *analysis, struct method method,
                 struct error *err);
 

@@ -8,7 +8,12 @@
 
 struct estimate estimate_unknown(void)
 {
-    return (struct estimate){NAN, NAN, NAN};
+    return estimate_exact(NAN);
+}
+
+struct estimate estimate_exact(double value)
+{
+    return (struct estimate){.value = value, .low = NAN, .high = NAN};
 }
 
 static const char *with_interval(struct estimate estimate, double scale, int decimals,

@@ -7,6 +7,8 @@ struct estimate {
 };
 
 struct estimate estimate_unknown(void);
+/* A figure without an interval. */
+struct estimate estimate_exact(double value);
 /* "12.3 us [12.1, 12.6]" */
 const char *estimate_as_time(struct estimate time);
 /* "1.040 [1.031, 1.049]" */

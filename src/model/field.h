@@ -30,6 +30,9 @@ struct field {
 /* clang-format off */
 #define FIELD(record, member, kind) \
     {.name = #member, .type = FIELD_##kind, .offset = offsetof(struct record, member)}
+/* For a member whose name in files and messages is another. */
+#define FIELD_AS(text, record, member, kind) \
+    {.name = (text), .type = FIELD_##kind, .offset = offsetof(struct record, member)}
 #define CHOICE(record, member, names) \
     {.name = #member, .type = FIELD_CHOICE, .offset = offsetof(struct record, member), .choices = (names)}
 /* clang-format on */

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "model/first_release_text.h"
 #include "util/mem.h"
 #include "util/text.h"
 
@@ -39,12 +40,19 @@ const struct field run_state_fields[] = {
 };
 
 const struct field point_fields[] = {
-    CHOICE(point, status, status_names), FIELD(point, reason, TEXT),
-    FIELD(point, asynchronous, BOOL),    FIELD(point, implementation, TEXT),
-    FIELD(point, max_error, REAL),       FIELD(point, given.count, INT),
-    FIELD(point, given.mean, REAL),      FIELD(point, given.median, REAL),
-    FIELD(point, given.sd, REAL),        FIELD(point, ended_in, INT),
-    FIELD(point, repeats, INT),          {0},
+    CHOICE(point, status, status_names),
+    FIELD(point, reason, TEXT),
+    FIELD(point, asynchronous, BOOL),
+    FIELD_AS("implementation", point, implementation.name, TEXT),
+    FIELD_AS("framework", point, implementation.framework, TEXT),
+    FIELD(point, max_error, REAL),
+    FIELD(point, given.count, INT),
+    FIELD(point, given.mean, REAL),
+    FIELD(point, given.median, REAL),
+    FIELD(point, given.sd, REAL),
+    FIELD(point, ended_in, INT),
+    FIELD(point, repeats, INT),
+    {0},
 };
 
 const struct field pair_fields[] = {
@@ -53,6 +61,15 @@ const struct field pair_fields[] = {
     FIELD(pair, parts, INT),
     {0},
 };
+
+void run_drop_explanations(struct run *run)
+{
+    for (size_t i = 0; i < run->explanation_count; i++)
+        explanation_free(&run->explanations[i]);
+    free(run->explanations);
+    run->explanations = NULL;
+    run->explanation_count = 0;
+}
 
 void run_free(struct run *run)
 {
@@ -63,7 +80,7 @@ void run_free(struct run *run)
     free(run->points);
     free(run->pairs);
     free(run->visits);
-    inquiry_free(&run->inquiry);
+    run_drop_explanations(run);
     names_free(&run->axes);
     facts_free(&run->machine);
     *run = (struct run){0};
@@ -205,7 +222,7 @@ const char *run_slice(const struct run *run, size_t point, int except)
 
 struct point point_blank(void)
 {
-    return (struct point){.max_error = NAN, .given = {0, NAN, NAN, NAN}};
+    return (struct point){.max_error = NAN, .given = {.mean = NAN, .median = NAN, .sd = NAN}};
 }
 
 bool point_is_summarised(const struct point *point)
@@ -219,6 +236,8 @@ struct point point_copy(const struct point *point, size_t axis_count)
 
     copy.axes = mem_copy(point->axes, axis_count, sizeof *copy.axes);
     copy.settings = settings_copy(&point->settings);
+    copy.implementation = (struct implementation){0};
+    implementation_append(&copy.implementation, &point->implementation);
     return copy;
 }
 
@@ -227,6 +246,17 @@ void point_free(struct point *point)
     free(point->axes);
     point->axes = NULL;
     settings_free(&point->settings);
+    implementation_free(&point->implementation);
+}
+
+void point_accept(struct point *point, struct visit *visit, const struct facts *machine)
+{
+    point->status = STATUS_OK;
+    point->max_error = visit->max_error;
+    implementation_free(&point->implementation);
+    point->implementation = visit->implementation;
+    visit->implementation = (struct implementation){.name = visit->implementation.name};
+    first_release_read_implementation(point, machine);
 }
 
 void point_reject(struct point *point, int code, const struct error *why)

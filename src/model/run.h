@@ -2,7 +2,7 @@
 #ifndef CX_MODEL_RUN_H
 #define CX_MODEL_RUN_H
 
-#include "model/inquiry.h"
+#include "model/explanation.h"
 #include "model/visit.h"
 
 enum { POINTS_MAX = 100000, SAMPLES_MAX = 100000000, SHARDS_MAX = 100000, NO_POINT = -1 };
@@ -77,7 +77,7 @@ struct point {
     int64_t repeats;    /* how often its layer occurs in a file of shapes; else 0 */
     bool output_is_set; /* by the user, so that no back end may change it; not stored */
     bool asynchronous;
-    const char *implementation;
+    struct implementation implementation;
     double max_error;
     struct given given;
 };
@@ -101,7 +101,8 @@ struct run {
     size_t pair_count;
     struct visit *visits; /* in the order made */
     size_t visit_count;
-    struct inquiry inquiry;
+    struct explanation *explanations; /* what `explain` found */
+    size_t explanation_count;
 };
 
 extern const struct field provenance_fields[];
@@ -110,6 +111,7 @@ extern const struct field point_fields[];
 extern const struct field pair_fields[];
 
 void run_free(struct run *run);
+void run_drop_explanations(struct run *run);
 /* The axis's position, or -1. */
 int run_axis(const struct run *run, const char *name);
 size_t run_count_status(const struct run *run, enum status status);
@@ -138,6 +140,8 @@ const char *run_slice(const struct run *run, size_t point, int except);
 struct point point_blank(void);
 struct point point_copy(const struct point *point, size_t axis_count);
 void point_free(struct point *point);
+/* Marks it as sound, and takes over the implementation from the visit that checked it. */
+void point_accept(struct point *point, struct visit *visit, const struct facts *machine);
 /* Ends a point with the status that goes with the error code. */
 void point_reject(struct point *point, int code, const struct error *why);
 /* Whether it is still to be visited. */

@@ -126,6 +126,14 @@ int settings_check(const struct settings *settings, struct error *err)
     return CX_OK;
 }
 
+void settings_name_algorithm(struct settings *settings)
+{
+    bool is_policy = text_find(key_find("algorithm")->words, settings->algorithm) >= 0;
+
+    for (size_t i = 0; i < settings->layer_count; i++)
+        settings->layers[i].algorithm = is_policy ? NULL : settings->algorithm;
+}
+
 void settings_resolve(struct settings *settings, bool on_gpu)
 {
     if (text_equal(settings->timer, "auto"))

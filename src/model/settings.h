@@ -107,6 +107,9 @@ void settings_free(struct settings *settings);
 
 /* CX_EUNSUPPORTED for an impossible shape, or for keys that contradict each other. */
 int settings_check(const struct settings *settings, struct error *err);
+/* Gives each layer the algorithm that the key names, or none where the key is a policy such as
+ * `search`. */
+void settings_name_algorithm(struct settings *settings);
 /* Replaces `auto` in `timer` and `allocator`. */
 void settings_resolve(struct settings *settings, bool on_gpu);
 

@@ -24,16 +24,26 @@ const struct field visit_place_fields[] = {
 };
 
 const struct field visit_measured_fields[] = {
-    FIELD(visit, implementation, TEXT),   FIELD(visit, setup, REAL),
-    FIELD(visit, first_execution, REAL),  FIELD(visit, wall, REAL),
-    FIELD(visit, max_error, REAL),        FIELD(visit, page_faults, REAL),
-    FIELD(visit, context_switches, REAL), FIELD(visit, clock_mhz, REAL),
-    FIELD(visit, memory_clock_mhz, REAL), FIELD(visit, temperature_c, REAL),
-    FIELD(visit, power_w, REAL),          FIELD(visit, other_processes, REAL),
-    FIELD(visit, throttle, TEXT),         FIELD(visit, busy_cores, REAL),
-    FIELD(visit, subnormal_input, REAL),  FIELD(visit, subnormal_weights, REAL),
-    FIELD(visit, subnormal_output, REAL), FIELD(visit, planning, REAL),
-    FIELD(visit, converting, REAL),       {0},
+    FIELD_AS("implementation", visit, implementation.name, TEXT),
+    FIELD(visit, setup, REAL),
+    FIELD(visit, first_execution, REAL),
+    FIELD(visit, wall, REAL),
+    FIELD(visit, max_error, REAL),
+    FIELD(visit, page_faults, REAL),
+    FIELD(visit, context_switches, REAL),
+    FIELD(visit, clock_mhz, REAL),
+    FIELD(visit, memory_clock_mhz, REAL),
+    FIELD(visit, temperature_c, REAL),
+    FIELD(visit, power_w, REAL),
+    FIELD(visit, other_processes, REAL),
+    FIELD(visit, throttle, TEXT),
+    FIELD(visit, busy_cores, REAL),
+    FIELD(visit, subnormal_input, REAL),
+    FIELD(visit, subnormal_weights, REAL),
+    FIELD(visit, subnormal_output, REAL),
+    FIELD(visit, planning, REAL),
+    FIELD(visit, converting, REAL),
+    {0},
 };
 
 struct visit visit_blank(void)
@@ -47,6 +57,7 @@ struct visit visit_blank(void)
 
 void visit_free(struct visit *visit)
 {
+    implementation_free(&visit->implementation);
     free(visit->times);
     free(visit->starts);
     visit->times = visit->starts = NULL;

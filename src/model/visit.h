@@ -2,6 +2,7 @@
 #ifndef CX_MODEL_VISIT_H
 #define CX_MODEL_VISIT_H
 
+#include "model/implementation.h"
 #include "model/offers.h"
 
 /* A worker's answer to `hello`. */
@@ -35,10 +36,10 @@ struct visit {
     int64_t machine; /* its kind, in a merged run; the commonest is 0 */
     double began;    /* since the run began */
 
-    const char *implementation;
-    double setup;           /* creating the plan */
-    double first_execution; /* the visit's first operation, warmup or not */
-    double wall;            /* the whole visit, as the worker saw it */
+    struct implementation implementation; /* its lists only in a visit that was checked */
+    double setup;                         /* creating the plan */
+    double first_execution;               /* the visit's first operation, warmup or not */
+    double wall;                          /* the whole visit, as the worker saw it */
     double max_error;
 
     /* Over the sampling loop, untimed steps included. */

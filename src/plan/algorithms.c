@@ -1,6 +1,5 @@
 #include "plan/algorithms.h"
 
-#include "model/keys.h"
 #include "util/mem.h"
 #include "util/text.h"
 
@@ -104,16 +103,9 @@ static int expand_each(struct run *run, struct worker_pool *workers, size_t axis
 
 int algorithms_expand(struct run *run, struct worker_pool *workers, struct error *err)
 {
-    const char *const *policies = key_find("algorithm")->words;
-
     if (run_axis(run, "algorithm") >= 0)
         TRY(expand_each(run, workers, (size_t)run_axis(run, "algorithm"), err));
-    for (size_t i = 0; i < run->point_count; i++) {
-        struct settings *settings = &run->points[i].settings;
-
-        for (size_t layer = 0; layer < settings->layer_count; layer++)
-            settings->layers[layer].algorithm =
-                text_find(policies, settings->algorithm) < 0 ? settings->algorithm : NULL;
-    }
+    for (size_t i = 0; i < run->point_count; i++)
+        settings_name_algorithm(&run->points[i].settings);
     return CX_OK;
 }

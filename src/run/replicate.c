@@ -41,11 +41,8 @@ static int visit_point(const struct replicate *replicate, size_t index, int64_t 
         point->ended_in = replicate->number + 1;
         return replicate->observe(replicate->context, index, true, NULL, err);
     }
-    if (request.verify) {
-        point->status = STATUS_OK;
-        point->implementation = visit.implementation;
-        point->max_error = visit.max_error;
-    }
+    if (request.verify)
+        point_accept(point, &visit, &run->machine);
     visit.point = (int64_t)index;
     visit.replicate = replicate->number;
     visit.round = round;
@@ -57,7 +54,12 @@ static int visit_point(const struct replicate *replicate, size_t index, int64_t 
 int replicate_run(struct run *run, struct worker_pool *workers, int64_t number, int64_t origin_ns,
                   replicate_observer *observe, void *context, struct error *err)
 {
-    struct replicate replicate = {run, workers, number, origin_ns, observe, context};
+    struct replicate replicate = {.run = run,
+                                  .workers = workers,
+                                  .number = number,
+                                  .origin_ns = origin_ns,
+                                  .observe = observe,
+                                  .context = context};
     size_t *groups = run_groups(run), *order = NEW(size_t, run->point_count);
     bool *own = shard_points(run, groups, number);
     int rc = CX_OK;

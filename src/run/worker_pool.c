@@ -146,7 +146,7 @@ int worker_pool_visit(struct worker_pool *pool, const struct settings *settings,
         ask(worker, message_visit(settings, request, &worker->info),
             (size_t)CLAMP(settings->iterations, 0, ITERATIONS_MAX), pool->timeout_s, &reply, err);
     if (rc == CX_OK)
-        rc = reply_read_visit(reply, settings->ops_per_iter, visit, err);
+        rc = reply_read_visit(reply, settings->ops_per_iter, request->verify, visit, err);
     json_decref(reply);
     /* The pool's other workers on that device are stopped, so they are no disturbance. */
     for (const struct worker *other = pool->workers; other < pool->workers + pool->count; other++)

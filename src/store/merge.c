@@ -54,7 +54,7 @@ static int load_shards(struct merger *merger, const struct names *directories, s
             names_add(&merger->absent, directory);
             continue;
         }
-        APPEND(merger->shards, merger->count, (struct shard){directory});
+        APPEND(merger->shards, merger->count, (struct shard){.directory = directory});
         TRY(store_load(directory, true, &merger->shards[merger->count - 1].run, err));
         TRY(check_shard(merger, &merger->shards[merger->count - 1], err));
     }
@@ -140,7 +140,8 @@ static void join_point(struct point *point, const struct point *other)
     if (weights[other->status] > weights[point->status]) {
         point->status = other->status;
         point->reason = other->reason;
-        point->implementation = other->implementation;
+        implementation_free(&point->implementation);
+        implementation_append(&point->implementation, &other->implementation);
     }
 }
 

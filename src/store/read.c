@@ -1,6 +1,7 @@
 /* A run file may come from anyone, so nothing in it is trusted. */
 #include <math.h>
 
+#include "model/first_release_text.h"
 #include "store/store.h"
 #include "store/table.h"
 #include "util/mem.h"
@@ -118,40 +119,88 @@ static bool read_visit_with_starts(sqlite3_stmt *row, struct run *run)
     return !visit->starts || count == visit->count;
 }
 
-static bool read_question(sqlite3_stmt *row, struct run *run)
+static bool read_library(sqlite3_stmt *row, struct run *run)
 {
-    struct question question = {0};
-    bool valid = table_read(row, question_fields, &question) && is_point(run, question.point) &&
-                 question.headline &&
-                 (question.baseline == NO_POINT || is_point(run, question.baseline));
+    struct library_use library = {0};
 
-    APPEND(run->inquiry.questions, run->inquiry.question_count, question);
-    return valid;
+    if (!is_point(run, sqlite3_column_int64(row, 0)) ||
+        !table_read(row, library_use_fields, &library))
+        return false;
+    struct implementation *implementation =
+        &run->points[sqlite3_column_int64(row, 0)].implementation;
+    APPEND(implementation->libraries, implementation->library_count, library);
+    return true;
 }
 
-static bool is_question(const struct run *run, int64_t index)
+static bool read_kernel(sqlite3_stmt *row, struct run *run)
 {
-    return index >= 0 && (size_t)index < run->inquiry.question_count;
+    struct kernel_use kernel = {0};
+
+    if (!is_point(run, sqlite3_column_int64(row, 0)) ||
+        !table_read(row, kernel_use_fields, &kernel))
+        return false;
+    struct implementation *implementation =
+        &run->points[sqlite3_column_int64(row, 0)].implementation;
+    APPEND(implementation->kernels, implementation->kernel_count, kernel);
+    return true;
 }
 
-static bool read_explanation(sqlite3_stmt *row, struct run *run)
+static bool read_difference(sqlite3_stmt *row, struct run *run)
 {
+    static const struct field remarks_field[] = {{.name = "remarks", .type = FIELD_TEXT}, {0}};
     struct explanation explanation = {0};
+    const char *remarks = NULL;
     bool valid = table_read(row, explanation_fields, &explanation) &&
-                 is_question(run, explanation.question) && explanation.text;
+                 is_point(run, explanation.point) && explanation.headline &&
+                 (explanation.baseline == NO_POINT || is_point(run, explanation.baseline));
 
-    APPEND(run->inquiry.explanations, run->inquiry.explanation_count, explanation);
+    if (table_read(row, remarks_field, &remarks) && remarks)
+        first_release_read_remarks(&explanation, remarks);
+    APPEND(run->explanations, run->explanation_count, explanation);
     return valid;
+}
+
+/* The explanation to which a row belongs; NULL if there is none. */
+static struct explanation *owner_of(sqlite3_stmt *row, struct run *run)
+{
+    int64_t index = sqlite3_column_int64(row, 1);
+
+    return index >= 0 && (size_t)index < run->explanation_count ? &run->explanations[index] : NULL;
+}
+
+static bool read_named_cause(sqlite3_stmt *row, struct run *run)
+{
+    struct explanation *owner = owner_of(row, run);
+    struct named_cause named = {0};
+
+    if (!owner || !table_read(row, named_cause_fields, &named) || !named.cause || !named.text)
+        return false;
+    APPEND(owner->named, owner->named_count, named);
+    return true;
+}
+
+static bool read_unnamed_cause(sqlite3_stmt *row, struct run *run)
+{
+    struct explanation *owner = owner_of(row, run);
+    struct unnamed_cause unnamed = {0};
+
+    if (!owner || !table_read(row, unnamed_cause_fields, &unnamed) || !unnamed.cause ||
+        !unnamed.reason)
+        return false;
+    APPEND(owner->unnamed, owner->unnamed_count, unnamed);
+    return true;
 }
 
 static bool read_control(sqlite3_stmt *row, struct run *run)
 {
-    struct control control = {0};
-    bool valid = table_read(row, control_fields, &control) && is_question(run, control.question) &&
-                 control.set;
+    struct explanation *owner = owner_of(row, run);
+    struct control_result control = {0};
 
-    APPEND(run->inquiry.controls, run->inquiry.control_count, control);
-    return valid;
+    if (!owner || !table_read(row, control_result_fields, &control) || !control.cause ||
+        !control.set)
+        return false;
+    APPEND(owner->controls, owner->control_count, control);
+    return true;
 }
 
 static int damaged(const char *path, const char *why, struct error *err)
@@ -195,16 +244,19 @@ static int read_run(sqlite3 *db, const char *path, bool with_starts, struct run 
     const struct {
         const char *table;
         row_reader *read;
+        bool optional; /* an older file lacks it */
     } readers[] = {
-        {"method", read_method},
-        {"history", read_history},
-        {"machine", read_fact},
-        {"axes", read_axis},
-        {"points", read_point},
-        {"point_axes", read_point_axis},
-        {"layers", read_layer},
-        {"pairs", read_pair},
-        {"visits", with_starts ? read_visit_with_starts : read_visit},
+        {.table = "method", .read = read_method},
+        {.table = "history", .read = read_history},
+        {.table = "machine", .read = read_fact},
+        {.table = "axes", .read = read_axis},
+        {.table = "points", .read = read_point},
+        {.table = "point_axes", .read = read_point_axis},
+        {.table = "layers", .read = read_layer},
+        {.table = "libraries", .read = read_library, .optional = true},
+        {.table = "kernels", .read = read_kernel, .optional = true},
+        {.table = "pairs", .read = read_pair},
+        {.table = "visits", .read = with_starts ? read_visit_with_starts : read_visit},
     };
 
     table_distrust(db);
@@ -220,11 +272,16 @@ static int read_run(sqlite3 *db, const char *path, bool with_starts, struct run 
         return error_hinted(err, CX_EINPUT, "open it with a newer convexp");
     }
     for (size_t i = 0; i < COUNT_OF(readers); i++)
-        TRY(read_table(db, path, readers[i].table, readers[i].read, run, err));
+        if (!readers[i].optional || table_has_column(db, readers[i].table, "rowid"))
+            TRY(read_table(db, path, readers[i].table, readers[i].read, run, err));
+    for (size_t i = 0; i < run->point_count; i++)
+        first_release_read_implementation(&run->points[i], &run->machine);
     if (run->state.explained) {
-        TRY(read_table(db, path, "questions", read_question, run, err));
-        TRY(read_table(db, path, "explanations", read_explanation, run, err));
+        TRY(read_table(db, path, "questions", read_difference, run, err));
+        TRY(read_table(db, path, "explanations", read_named_cause, run, err));
         TRY(read_table(db, path, "controls", read_control, run, err));
+        if (table_has_column(db, "unnamed_causes", "rowid"))
+            TRY(read_table(db, path, "unnamed_causes", read_unnamed_cause, run, err));
     }
     return run->method.title ? CX_OK : damaged(path, "it ended before it had a plan", err);
 }

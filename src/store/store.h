@@ -16,12 +16,12 @@ int store_lock(struct store **out, const char *directory, struct error *err);
 int store_create(struct store *store, const struct run *run, struct error *err);
 /* For adding to a run that store_load has accepted. */
 int store_reopen(struct store *store, struct error *err);
-/* Writes everything but the visits and the inquiry, in place of what was there. */
+/* Writes everything but the visits and the explanations, in place of what was there. */
 int store_write_plan(struct store *store, const struct run *run, struct error *err);
 /* Each of these is committed when it returns. */
 int store_write_state(struct store *store, const struct run *run, struct error *err);
 int store_write_point(struct store *store, const struct run *run, size_t point, struct error *err);
-int store_write_inquiry(struct store *store, const struct run *run, struct error *err);
+int store_write_explanations(struct store *store, const struct run *run, struct error *err);
 int store_abandon(struct store *store, int64_t from_replicate, struct error *err);
 int store_add_visits(struct store *store, const struct visit *visits, size_t count,
                      struct error *err);

@@ -19,8 +19,11 @@ enum table {
     LAYERS,
     PAIRS,
     VISITS,
-    QUESTIONS,
-    EXPLANATIONS,
+    LIBRARIES,
+    KERNELS,
+    DIFFERENCES,
+    NAMED_CAUSES,
+    UNNAMED_CAUSES,
     CONTROLS,
     TABLE_COUNT
 };
@@ -58,15 +61,24 @@ static struct table_layout layout_of(enum table table)
         [VISITS] = {.name = "visits",
                     .own_columns = "id INTEGER PRIMARY KEY, times BLOB, starts BLOB",
                     .records = {visit_place_fields, visit_measured_fields}},
-        [QUESTIONS] = {.name = "questions",
-                       .own_columns = "id INTEGER PRIMARY KEY",
-                       .records = {question_fields}},
-        [EXPLANATIONS] = {.name = "explanations",
-                          .own_columns = "id INTEGER PRIMARY KEY",
-                          .records = {explanation_fields}},
+        [LIBRARIES] = {.name = "libraries",
+                       .own_columns = "point INTEGER",
+                       .records = {library_use_fields}},
+        [KERNELS] = {.name = "kernels",
+                     .own_columns = "point INTEGER",
+                     .records = {kernel_use_fields}},
+        [DIFFERENCES] = {.name = "questions",
+                         .own_columns = "id INTEGER PRIMARY KEY",
+                         .records = {explanation_fields}},
+        [NAMED_CAUSES] = {.name = "explanations",
+                          .own_columns = "id INTEGER PRIMARY KEY, question INTEGER",
+                          .records = {named_cause_fields}},
+        [UNNAMED_CAUSES] = {.name = "unnamed_causes",
+                            .own_columns = "id INTEGER PRIMARY KEY, question INTEGER",
+                            .records = {unnamed_cause_fields}},
         [CONTROLS] = {.name = "controls",
-                      .own_columns = "id INTEGER PRIMARY KEY",
-                      .records = {control_fields}},
+                      .own_columns = "id INTEGER PRIMARY KEY, question INTEGER",
+                      .records = {control_result_fields}},
     };
 
     return layouts[table];
@@ -187,6 +199,9 @@ static int begin_writing(struct store *store, const char *file, struct error *er
                                STORE_APPLICATION_ID, STORE_FORMAT));
     for (enum table table = 0; table < TABLE_COUNT; table++)
         prepare_table(store, table);
+    /* A point's rows are replaced whenever its status changes. */
+    execute(store, "CREATE INDEX IF NOT EXISTS libraries_by_point ON libraries (point); CREATE "
+                   "INDEX IF NOT EXISTS kernels_by_point ON kernels (point)");
     return commit(store, err);
 }
 
@@ -231,7 +246,7 @@ static int write_draft(struct store *store, const char *draft, const struct run 
     TRY(begin_writing(store, draft, err));
     TRY(store_add_visits(store, run->visits, run->visit_count, err));
     TRY(store_write_plan(store, run, err));
-    TRY(store_write_inquiry(store, run, err));
+    TRY(store_write_explanations(store, run, err));
     end_writing(store, "PRAGMA wal_checkpoint(TRUNCATE)");
     return store->status == SQLITE_OK ? CX_OK : cannot_write(store, err);
 }
@@ -283,11 +298,16 @@ static void insert_point(struct store *store, const struct run *run, size_t inde
 
     insert(store, POINTS, (int64_t)index,
            RECORDS(point, &point->settings.process, &point->settings));
+    for (size_t i = 0; i < point->implementation.library_count; i++)
+        insert(store, LIBRARIES, (int64_t)index, RECORDS(&point->implementation.libraries[i]));
+    for (size_t i = 0; i < point->implementation.kernel_count; i++)
+        insert(store, KERNELS, (int64_t)index, RECORDS(&point->implementation.kernels[i]));
 }
 
 int store_write_plan(struct store *store, const struct run *run, struct error *err)
 {
-    execute(store, "BEGIN; DELETE FROM point_axes; DELETE FROM layers; DELETE FROM machine");
+    execute(store, "BEGIN; DELETE FROM point_axes; DELETE FROM layers; DELETE FROM machine; DELETE "
+                   "FROM libraries; DELETE FROM kernels");
     insert(store, METHOD, 0, RECORDS(&run->method));
     insert(store, HISTORY, 0, RECORDS(&run->provenance, &run->state));
     for (size_t i = 0; i < run->machine.count; i++) {
@@ -323,24 +343,38 @@ int store_write_state(struct store *store, const struct run *run, struct error *
 
 int store_write_point(struct store *store, const struct run *run, size_t point, struct error *err)
 {
-    execute(store, "BEGIN");
+    execute(
+        store,
+        text_format(
+            "BEGIN; DELETE FROM libraries WHERE point = %zu; DELETE FROM kernels WHERE point = %zu",
+            point, point));
     insert_point(store, run, point);
     return commit(store, err);
 }
 
-int store_write_inquiry(struct store *store, const struct run *run, struct error *err)
+static void insert_part(struct store *store, enum table table, size_t difference, const void *part)
 {
-    const struct inquiry *inquiry = &run->inquiry;
+    sqlite3_bind_int64(store->inserts[table], 2, (int64_t)difference);
+    insert(store, table, -1, RECORDS(part));
+}
 
-    execute(store, "BEGIN; DELETE FROM questions; DELETE FROM explanations; DELETE FROM controls");
+int store_write_explanations(struct store *store, const struct run *run, struct error *err)
+{
+    execute(store, "BEGIN; DELETE FROM questions; DELETE FROM explanations; DELETE FROM "
+                   "unnamed_causes; DELETE FROM controls");
     insert(store, METHOD, 0, RECORDS(&run->method));
     insert(store, HISTORY, 0, RECORDS(&run->provenance, &run->state));
-    for (size_t i = 0; i < inquiry->question_count; i++)
-        insert(store, QUESTIONS, (int64_t)i, RECORDS(&inquiry->questions[i]));
-    for (size_t i = 0; i < inquiry->explanation_count; i++)
-        insert(store, EXPLANATIONS, (int64_t)i, RECORDS(&inquiry->explanations[i]));
-    for (size_t i = 0; i < inquiry->control_count; i++)
-        insert(store, CONTROLS, (int64_t)i, RECORDS(&inquiry->controls[i]));
+    for (size_t i = 0; i < run->explanation_count; i++) {
+        const struct explanation *explanation = &run->explanations[i];
+
+        insert(store, DIFFERENCES, (int64_t)i, RECORDS(explanation));
+        for (size_t j = 0; j < explanation->named_count; j++)
+            insert_part(store, NAMED_CAUSES, i, &explanation->named[j]);
+        for (size_t j = 0; j < explanation->unnamed_count; j++)
+            insert_part(store, UNNAMED_CAUSES, i, &explanation->unnamed[j]);
+        for (size_t j = 0; j < explanation->control_count; j++)
+            insert_part(store, CONTROLS, i, &explanation->controls[j]);
+    }
     return commit(store, err);
 }
 

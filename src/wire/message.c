@@ -196,6 +196,8 @@ json_t *reply_visit(const struct visit *visit, int64_t ops_per_iter)
 {
     json_t *reply = record_add(reply_with_status("ok"), visit_measured_fields, visit);
 
+    if (visit->implementation.library_count)
+        record_add_implementation(reply, &visit->implementation);
     json_object_set_new(reply, "intervals_ns",
                         encode_nanoseconds(visit->times, visit->count, (double)ops_per_iter));
     json_object_set_new(reply, "starts_ns", encode_nanoseconds(visit->starts, visit->count, 1));
@@ -241,13 +243,16 @@ void reply_read_algorithms(const json_t *reply, struct names *algorithms)
             names_include(algorithms, json_string_value(json_array_get(list, i)));
 }
 
-int reply_read_visit(const json_t *reply, int64_t ops_per_iter, struct visit *visit,
+int reply_read_visit(const json_t *reply, int64_t ops_per_iter, bool checked, struct visit *visit,
                      struct error *err)
 {
     const json_t *intervals = json_object_get(reply, "intervals_ns");
 
-    if (record_take(reply, visit_measured_fields, visit, err) != CX_OK)
+    if (record_take(reply, visit_measured_fields, visit, err) != CX_OK ||
+        (checked && record_take_implementation(reply, &visit->implementation, err) != CX_OK)) {
+        visit_free(visit);
         return error_set(err, CX_EFAIL, "the worker's reply has an %s", err->message);
+    }
     visit->count = json_array_size(intervals);
     visit->times = decode_nanoseconds(intervals, visit->count, (double)ops_per_iter);
     visit->starts = decode_nanoseconds(json_object_get(reply, "starts_ns"), visit->count, 1);

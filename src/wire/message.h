@@ -33,7 +33,8 @@ json_t *reply_visit(const struct visit *visit, int64_t ops_per_iter);
 int reply_read_status(const json_t *reply, struct error *err);
 int reply_read_hello(json_t *reply, struct worker_info *info, struct error *err);
 void reply_read_algorithms(const json_t *reply, struct names *algorithms);
-int reply_read_visit(const json_t *reply, int64_t ops_per_iter, struct visit *visit,
+/* The implementation's lists are read only for a visit that was checked. */
+int reply_read_visit(const json_t *reply, int64_t ops_per_iter, bool checked, struct visit *visit,
                      struct error *err);
 
 #endif

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "util/dims.h"
+#include "util/mem.h"
 #include "util/text.h"
 
 json_t *record_from_text(const char *text)
@@ -105,6 +106,45 @@ int record_take_exactly(json_t *object, const struct field *fields, void *record
         if (!field->optional && !json_object_get(object, field->name))
             return error_set(err, CX_EUNSUPPORTED, "the request lacks '%s'", field->name);
     return record_take(object, fields, record, err);
+}
+
+void record_add_implementation(json_t *object, const struct implementation *implementation)
+{
+    json_t *libraries = implementation->library_count ? json_array() : json_null();
+    json_t *kernels = implementation->kernel_count ? json_array() : json_null();
+
+    for (size_t i = 0; i < implementation->library_count; i++)
+        json_array_append_new(libraries, record_add(json_object(), library_use_fields,
+                                                    &implementation->libraries[i]));
+    for (size_t i = 0; i < implementation->kernel_count; i++)
+        json_array_append_new(
+            kernels, record_add(json_object(), kernel_use_fields, &implementation->kernels[i]));
+    json_object_set_new(object, "framework", record_from_text(implementation->framework));
+    json_object_set_new(object, "libraries", libraries);
+    json_object_set_new(object, "kernels", kernels);
+}
+
+int record_take_implementation(const json_t *object, struct implementation *implementation,
+                               struct error *err)
+{
+    const json_t *libraries = json_object_get(object, "libraries"),
+                 *kernels = json_object_get(object, "kernels");
+
+    implementation->framework =
+        text_intern(json_string_value(json_object_get(object, "framework")));
+    for (size_t i = 0; i < json_array_size(libraries); i++) {
+        struct library_use library = {0};
+
+        TRY(record_take(json_array_get(libraries, i), library_use_fields, &library, err));
+        APPEND(implementation->libraries, implementation->library_count, library);
+    }
+    for (size_t i = 0; i < json_array_size(kernels); i++) {
+        struct kernel_use kernel = {.calls = 1};
+
+        TRY(record_take(json_array_get(kernels, i), kernel_use_fields, &kernel, err));
+        APPEND(implementation->kernels, implementation->kernel_count, kernel);
+    }
+    return CX_OK;
 }
 
 json_t *record_from_facts(const struct facts *facts)

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "model/field.h"
+#include "model/implementation.h"
 #include "util/error.h"
 #include "util/names.h"
 
@@ -19,6 +19,11 @@ int record_take(const json_t *object, const struct field *fields, void *record, 
  * CX_EUNSUPPORTED. */
 int record_take_exactly(json_t *object, const struct field *fields, void *record,
                         struct error *err);
+
+/* Adds `libraries` and `kernels`, each null where it is unknown, and `framework`. */
+void record_add_implementation(json_t *object, const struct implementation *implementation);
+int record_take_implementation(const json_t *object, struct implementation *implementation,
+                               struct error *err);
 
 json_t *record_from_text(const char *text);
 json_t *record_from_facts(const struct facts *facts);

@@ -243,9 +243,13 @@ int loop_visit(const struct backend_ops *ops, struct backend *backend,
     int64_t planning_ns = clock_now_ns();
     int rc = ops->plan(backend, &loop.problem, err);
     visit->setup = clock_seconds_since(planning_ns);
-    visit->implementation = loop.problem.implementation;
+    visit->implementation.name = loop.problem.implementation.name;
     if (rc == CX_OK)
         rc = measure(&loop, request, err);
+    if (request->verify) {
+        visit->implementation = loop.problem.implementation;
+        loop.problem.implementation = (struct implementation){0};
+    }
     buffers_close(&loop.buffers);
     ops->unplan(backend);
     problem_free(&loop.problem);

@@ -38,6 +38,7 @@ void problem_free(struct problem *problem)
 {
     free(problem->tensors);
     free(problem->passes);
+    implementation_free(&problem->implementation);
     *problem = (struct problem){0};
 }
 
@@ -53,9 +54,11 @@ bool problem_keeps_plain(const struct problem *problem, size_t index)
     return at_an_end && (reorder == REORDER_DATA || reorder == REORDER_ALL);
 }
 
-void problem_name_layer(struct problem *problem, size_t layer, const char *implementation)
+void problem_note_pass(struct problem *problem, const struct pass *pass, struct library_use use)
 {
-    problem->implementation =
-        layer ? text_format("%s, then %s", problem->implementation, implementation)
-              : text_intern(implementation);
+    (void)pass;
+    use.algorithm = text_intern(use.algorithm);
+    implementation_append(
+        &problem->implementation,
+        &(struct implementation){.name = use.algorithm, .libraries = &use, .library_count = 1});
 }

@@ -2,6 +2,7 @@
 #ifndef CX_WORKER_PROBLEM_H
 #define CX_WORKER_PROBLEM_H
 
+#include "model/implementation.h"
 #include "model/tensors.h"
 
 struct problem {
@@ -12,7 +13,7 @@ struct problem {
     struct pass *passes;
     size_t pass_count;
     /* Set by the back end's plan. */
-    const char *implementation;
+    struct implementation implementation;
     size_t launches; /* in one operation, for a device with a gate */
 };
 
@@ -31,7 +32,7 @@ void problem_free(struct problem *problem);
 /* Whether `reorder` keeps the tensor in plain nchw: weights, or the data at either end of the
  * chain. */
 bool problem_keeps_plain(const struct problem *problem, size_t index);
-/* Adds one layer's implementation to the chain's name. */
-void problem_name_layer(struct problem *problem, size_t layer, const char *implementation);
+/* Adds what carries out a pass to the implementation. It is called for each pass in turn. */
+void problem_note_pass(struct problem *problem, const struct pass *pass, struct library_use use);
 
 #endif

@@ -31,6 +31,9 @@ test_subnormals() {
     says "Try: flush subnormals to zero"
     says "implementation (the same on both sides)"
     holds '.explanations[0] | .point == 1 and .baseline == 0 and [.controls[] | .set, .outcome] == ["ftz=yes", "shrinks", "flush=all", "persists"]'
+    holds '.explanations[0] | (.ruled_out | contains(["implementation", "cache"])) and .left_open == []'
+    exits 0 convexp report run --json
+    holds '.explanations[0].ruled_out | contains(["implementation", "cache"])'
     explain subnormal=8000 "weights = subnormal" "ftz = no, yes"
     causes subnormals:null
 }

@@ -31,6 +31,7 @@ test_strides_dilation_and_unequal_padding() {
     all_correct
 }
 
+# shellcheck disable=SC2016
 test_timed_conversions() {
     small "input = 1x16x6x6" "filters = 16" "bias = yes" "layout = nhwc, any" "reorder = no, data, weights, all" \
         "direction = forward, backward_data, backward_weights"
@@ -38,6 +39,10 @@ test_timed_conversions() {
     small "input = 1x16x6x6" "filters = 16" "layout = any"
     # With `all` the tensors are kept plain, so each conversion belongs to the operation.
     equal "$(executed --set reorder=all)" "reorder reorder convolution reorder"
+    exits 0 convexp e.exp -o run --no-plots --set backend=onednn --set reorder=all --set replicates=1 --set rounds=1
+    exits 0 convexp report run --json
+    holds '.machine.onednn as $library | .points[0] | .libraries == [{library: "oneDNN", version: $library[7:], algorithm: .implementation}] and
+        (.kernels | group_by(.role) | map([.[0].role, (map(.calls) | add)])) == [["compute", 1], ["conversion", 3]]'
 }
 
 # shellcheck disable=SC2016

@@ -43,6 +43,16 @@ test_its_runs_from_a_real_gpu_open_whole() {
     done
 }
 
+test_its_sentences_are_read_as_records() {
+    exits 0 convexp report "$RELEASE/h200/layout_f16" --json
+    holds '.explanations[0] | .ruled_out == ["work", "clocks", "cache", "idle", "launch", "implementation"] and .left_open == []'
+    holds '.points[0] | .libraries == [{library: "cuDNN", version: "9.19.0", algorithm: .implementation}] and .kernels == null'
+    exits 0 convexp report "$RELEASE/h200/refresh_explain_torch" --json
+    holds '.points[0].libraries == [{library: "cuDNN", version: null, algorithm: null}] and (.explanations[0].left_open | length) > 1'
+    exits 0 convexp report "$RELEASE/h200/chain" --json
+    holds '.points[0] | (.libraries | length) > 1 and (.libraries | map(.algorithm) | join(", then ")) == .implementation'
+}
+
 test_its_runs_are_drawn() {
     needs_program gnuplot
     copy_release

@@ -54,6 +54,7 @@ test_the_allocated_output_is_recorded_and_said_beside_the_comparison() {
     exits 0 convexp report run --json
     holds '[.points[].output] == ["reuse", "allocate"] and (.comparisons[0].note | test("allocates"))'
     holds '.machine.torch | test("^PyTorch [12]")'
+    holds '.points[1] | .kernels == null and (.libraries | length == 1 and all(.[]; .library | test("^(PyTorch|oneDNN)$")) and .[0].version != null)'
     exits 0 convexp e.exp --json --no-plots --set output=allocate --set replicates=1
     holds '.comparisons[0] | .note == null'
 }

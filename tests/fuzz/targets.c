@@ -137,7 +137,7 @@ static int message(const char *bytes, size_t size, const char *path)
         (message_read_settings(root, key_defaults(HOME_PROCESS), &settings, &err) == CX_OK &&
          settings_bytes(&settings) > 0) |
         (reply_read_hello(root, &info, &err) == CX_OK) |
-        (reply_read_visit(root, 1, &visit, &err) == CX_OK);
+        (reply_read_visit(root, 1, true, &visit, &err) == CX_OK);
     settings_free(&settings);
     worker_info_free(&info);
     visit_free(&visit);

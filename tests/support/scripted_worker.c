@@ -93,11 +93,13 @@ static int scripted_plan(struct backend *backend, struct problem *problem, struc
     const struct layer *layer = problem->settings->layers;
 
     backend->problem = problem;
-    backend->algorithm = problem->implementation =
-        layer->algorithm                                              ? layer->algorithm
-        : (double)layer->filters == script.slow                       ? "glacial"
-        : script.picky > 0 && problem->settings->layout == LAYOUT_ANY ? "quick"
-                                                                      : "plain";
+    backend->algorithm = layer->algorithm                        ? layer->algorithm
+                         : (double)layer->filters == script.slow ? "glacial"
+                         : script.picky > 0 && problem->settings->layout == LAYOUT_ANY ? "quick"
+                                                                                       : "plain";
+    problem_note_pass(problem, problem->passes,
+                      (struct library_use){.library = "scripted", .algorithm = backend->algorithm});
+    problem->implementation.framework = script.torch > 0 ? "PyTorch" : NULL;
     backend->operations = backend->faults = 0;
     note(text_format("plan:%d:%s", (int)layer->filters, backend->algorithm), PLAN_NS);
     if ((double)layer->filters == script.crash) {

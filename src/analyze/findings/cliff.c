@@ -79,8 +79,8 @@ static void examine_gap(struct search *search, int axis, const struct rung *befo
 
     if (!rises && !(ratio.value < least / LEAST_JUMP && ratio.high < least / LEAST_CERTAIN_JUMP))
         return;
-    const char *from = run->points[before->point].implementation,
-               *to = run->points[after->point].implementation;
+    const char *from = run->points[before->point].implementation.name,
+               *to = run->points[after->point].implementation.name;
     search_add(
         search,
         (struct sighting){

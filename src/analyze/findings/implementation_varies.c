@@ -13,8 +13,8 @@ static void find_within_point(struct search *search, size_t point)
     for (size_t i = 1; i < entries.count; i++) {
         const struct entry *first = entries.items, *other = &entries.items[i];
 
-        if (first->visit->implementation == other->visit->implementation ||
-            !first->visit->implementation || !other->visit->implementation)
+        if (first->visit->implementation.name == other->visit->implementation.name ||
+            !first->visit->implementation.name || !other->visit->implementation.name)
             continue;
         search_add(
             search,
@@ -25,7 +25,7 @@ static void find_within_point(struct search *search, size_t point)
                 .at = NAN,
                 .what = text_format(
                     "the library chose %s in some visits and %s in others, which was %s",
-                    first->visit->implementation, other->visit->implementation,
+                    first->visit->implementation.name, other->visit->implementation.name,
                     search_phrase(other->median / first->median)),
                 .advice = "Name one with the algorithm key, or use algorithm = remembered."});
         return;
@@ -40,8 +40,8 @@ static void find_across_comparison(struct search *search, const struct compariso
 
     if (comparison->pair.parts ||
         (comparison->verdict != VERDICT_SLOWER && comparison->verdict != VERDICT_FASTER) ||
-        own->implementation == other->implementation || !own->implementation ||
-        !other->implementation || own->settings.algorithm != other->settings.algorithm ||
+        own->implementation.name == other->implementation.name || !own->implementation.name ||
+        !other->implementation.name || own->settings.algorithm != other->settings.algorithm ||
         own->settings.layer_count != other->settings.layer_count ||
         own->settings.process.backend != other->settings.process.backend)
         return;
@@ -52,8 +52,8 @@ static void find_across_comparison(struct search *search, const struct compariso
                    .effect = comparison->ratio.value,
                    .at = NAN,
                    .what = text_format("it is %s, and runs %s where its baseline runs %s",
-                                       search_phrase(comparison->ratio.value), own->implementation,
-                                       other->implementation),
+                                       search_phrase(comparison->ratio.value),
+                                       own->implementation.name, other->implementation.name),
                    .advice = "algorithm = each shows what every implementation makes of both."});
 }
 

@@ -4,6 +4,7 @@
 #include "util/text.h"
 #include "util/units.h"
 
+/* Enough blocks to keep every multiprocessor busy; each thread then loops over its share. */
 enum { BLOCK_THREADS = 256, BLOCKS_PER_MULTIPROCESSOR = 32 };
 
 extern const unsigned long long kernels_image[];
@@ -47,8 +48,9 @@ static int describe(struct device *device, int driver, struct worker_info *info,
     TRY(CUDA(cudaGetDeviceProperties, &properties, device->ordinal));
     device->multiprocessors = properties.multiProcessorCount;
     device->l2_bytes = (size_t)properties.l2CacheSize;
-    info->version =
-        text_format("cuDNN %zu.%zu.%zu", version / 10000, version / 100 % 100, version % 100);
+    device->cudnn_version =
+        text_format("%zu.%zu.%zu", version / 10000, version / 100 % 100, version % 100);
+    info->version = text_format("cuDNN %s", device->cudnn_version);
     info->device = text_format("gpu:%d", device->ordinal);
     info->device_name = text_slice(properties.name, sizeof properties.name);
     facts_set(&info->facts, "architecture",

@@ -23,6 +23,7 @@ struct device {
     size_t l2_bytes;
     cudaStream_t stream;
     cudnnHandle_t handle;
+    const char *cudnn_version;
     cudaLibrary_t library;
     cudaKernel_t kernels[KERNEL_COUNT];
     struct signals *signals;        /* as the host sees them */

@@ -91,7 +91,10 @@ int program_build(struct program *program, struct error *err)
     TRY(choose_plans(program, &scratch_bytes, err));
     for (struct stage *stage = program->stages; stage < program->stages + count; stage++) {
         lay_out(program, stage);
-        problem_name_layer(program->problem, stage->pass->layer, stage->choice.name);
+        problem_note_pass(program->problem, stage->pass,
+                          (struct library_use){.library = "cuDNN",
+                                               .version = program->device->cudnn_version,
+                                               .algorithm = stage->choice.name});
     }
     program->scratch_offset = reserve_workspace(program->problem, scratch_bytes);
     return CX_OK;

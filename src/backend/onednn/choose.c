@@ -115,10 +115,8 @@ static void offer_close(struct offer *offer)
 /* The library repeats names, so the second of a name is NAME@2. */
 static const char *name_current(struct offer *offer)
 {
-    const char *base = "unnamed";
+    const char *base = onednn_kernel_name(offer->candidates.current), *name = base;
 
-    dnnl_primitive_desc_query(offer->candidates.current, dnnl_query_impl_info_str, 0, &base);
-    const char *name = text_intern(base);
     for (int ordinal = 2; text_find(offer->seen.items, name) >= 0; ordinal++)
         name = text_format("%s@%d", base, ordinal);
     names_add(&offer->seen, name);

@@ -3,6 +3,7 @@
 #include <dnnl_debug.h>
 
 #include "util/mem.h"
+#include "util/text.h"
 
 struct window {
     dnnl_dims_t stride, gaps, before, after;
@@ -162,6 +163,20 @@ void candidates_close(struct candidates *candidates)
 }
 
 #endif
+
+const char *onednn_version(void)
+{
+    return text_format("%d.%d.%d", dnnl_version()->major, dnnl_version()->minor,
+                       dnnl_version()->patch);
+}
+
+const char *onednn_kernel_name(const_dnnl_primitive_desc_t primitive)
+{
+    const char *name = "unnamed";
+
+    dnnl_primitive_desc_query(primitive, dnnl_query_impl_info_str, 0, &name);
+    return text_intern(name);
+}
 
 int onednn_check(dnnl_status_t status, const char *step, struct error *err)
 {

@@ -42,6 +42,10 @@ dnnl_status_t candidates_open(struct candidates *candidates, dnnl_engine_t engin
 void candidates_next(struct candidates *candidates);
 void candidates_close(struct candidates *candidates);
 
+/* "2.6.3" */
+const char *onednn_version(void);
+const char *onednn_kernel_name(const_dnnl_primitive_desc_t primitive);
+
 /* CX_OK for success; otherwise names the step and the library's status. */
 int onednn_check(dnnl_status_t status, const char *step, struct error *err);
 #define DNNL_TRY(call, step) TRY(onednn_check(call, step, err))

@@ -36,7 +36,6 @@ static int onednn_open(struct backend **out, const struct process *process, int6
                        struct worker_info *info, struct error *err)
 {
     struct backend *backend = *out = NEW(struct backend, 1);
-    const dnnl_version_t *version = dnnl_version();
 
     if (process_on_gpu(process))
         return error_set(err, CX_EUNSUPPORTED, "the oneDNN back end runs on the CPU only");
@@ -44,7 +43,7 @@ static int onednn_open(struct backend **out, const struct process *process, int6
     DNNL_TRY(dnnl_engine_create(&backend->engine, dnnl_cpu, 0), "create an engine");
     DNNL_TRY(dnnl_stream_create(&backend->stream, backend->engine, dnnl_stream_default_flags),
              "create a stream");
-    info->version = text_format("oneDNN %d.%d.%d", version->major, version->minor, version->patch);
+    info->version = text_format("oneDNN %s", onednn_version());
     info->device = "cpu";
     add_offers(&info->offers);
     return CX_OK;

@@ -42,6 +42,19 @@ int program_create_reorder(dnnl_engine_t engine, const struct format *from, cons
     return onednn_check(status, "create a conversion", err);
 }
 
+static void add_step(struct program *program, struct step step)
+{
+    const_dnnl_primitive_desc_t description;
+
+    APPEND(program->steps, program->step_count, step);
+    dnnl_primitive_get_primitive_desc(step.primitive, &description);
+    implementation_add_kernel(
+        &program->problem->implementation,
+        (struct kernel_use){.name = onednn_kernel_name(description),
+                            .role = step.pass ? KERNEL_COMPUTES : KERNEL_CONVERTS,
+                            .calls = 1});
+}
+
 static int add_reorder(struct program *program, size_t from, size_t to, struct error *err)
 {
     const struct view *source = &program->views[from], *target = &program->views[to];
@@ -51,7 +64,7 @@ static int add_reorder(struct program *program, size_t from, size_t to, struct e
 
     TRY(program_create_reorder(program->engine, &source->format, &target->format, &step.primitive,
                                err));
-    APPEND(program->steps, program->step_count, step);
+    add_step(program, step);
     return CX_OK;
 }
 
@@ -132,7 +145,7 @@ static int add_pass(struct program *program, const_dnnl_primitive_desc_t convolu
     }
     TRY(add_scratch(program, convolution, &step, err));
     DNNL_TRY(dnnl_primitive_create(&step.primitive, convolution), "create the convolution");
-    APPEND(program->steps, program->step_count, step);
+    add_step(program, step);
     for (enum role role = 0; role < ROLE_COUNT; role++)
         if (written_copies[role])
             TRY(add_reorder(program, written_copies[role], program->kept[pass->tensors[role]],
@@ -151,7 +164,9 @@ int program_build(struct program *program, struct error *err)
 
         TRY(choose_implementation(program->engine, problem->settings, pass, &convolution, &name,
                                   err));
-        problem_name_layer(problem, pass->layer, name);
+        problem_note_pass(problem, pass,
+                          (struct library_use){
+                              .library = "oneDNN", .version = onednn_version(), .algorithm = name});
         int rc = add_pass(program, convolution, pass, err);
         dnnl_primitive_desc_destroy(convolution);
         TRY(rc);

@@ -10,17 +10,18 @@ from typing import Any
 import implementation
 import torch
 from bridge import Unsupported
+from implementation import Path
 from request import Problem
 
 # By a part of their names, the operators in which compiled code may end up.
 OPERATORS = {
-    "mkldnn": "oneDNN",
-    "cudnn": "cuDNN",
-    "depthwise": "depthwise",
-    "nnpack_spatial": "NNPACK",
-    "slow_conv": "native",
-    "aten::mm": "matrix product",
-    "aten::addmm": "matrix product",
+    "mkldnn": Path("oneDNN", "oneDNN"),
+    "cudnn": Path("cuDNN", "cuDNN"),
+    "depthwise": Path("depthwise", "PyTorch depthwise"),
+    "nnpack_spatial": Path("NNPACK", "NNPACK"),
+    "slow_conv": Path("native", "PyTorch"),
+    "aten::mm": Path("matrix product", "BLAS"),
+    "aten::addmm": Path("matrix product", "BLAS"),
 }
 
 
@@ -36,7 +37,7 @@ def unshared(function: Callable[..., Any]) -> Callable[..., Any]:
     )
 
 
-def path_taken(problem: Problem, call: Callable[[], Any], place: Any) -> str:
+def paths_taken(problem: Problem, call: Callable[[], Any], place: Any) -> list[Path]:
     with torch.autograd.profiler.profile() as profile:
         call()
     names = [event.name for event in profile.function_events]
@@ -44,16 +45,18 @@ def path_taken(problem: Problem, call: Callable[[], Any], place: Any) -> str:
         path for name in names for part, path in OPERATORS.items() if part in name
     )
     if paths:
-        return ", then ".join(paths)
+        return list(paths)
     # The backward operator does not announce the path that it takes.
     hidden = "aten::convolution_backward" in names
-    return implementation.selected(problem, 0, place) if hidden else "generated code"
+    return [
+        implementation.selected(problem, 0, place) if hidden else Path("generated code", "Inductor")
+    ]
 
 
 def compile_operation(
     problem: Problem, function: Callable[..., Any], place: Any
-) -> tuple[Callable[..., Any], str]:
-    """Returns the compiled function and its implementation's name."""
+) -> tuple[Callable[..., Any], dict[str, Any]]:
+    """Returns the compiled function and its implementation."""
     dynamo = importlib.import_module("torch._dynamo")
     dynamo.config.suppress_errors = False
     dynamo.config.error_on_recompile = True
@@ -69,4 +72,5 @@ def compile_operation(
         raise Unsupported(f"torch.compile failed: {' '.join(str(error).split())[:300]}") from error
     if statistics["unique_graphs"] == graphs:
         raise Unsupported("torch.compile compiled nothing; the environment may have turned it off")
-    return compiled, "compiled " + path_taken(problem, lambda: compiled(*operands), place)
+    paths = paths_taken(problem, lambda: compiled(*operands), place)
+    return compiled, implementation.describe(paths, "compiled ")

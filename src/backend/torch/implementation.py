@@ -1,7 +1,10 @@
-"""Names the path that PyTorch takes, without running a convolution."""
+"""Says which path PyTorch takes, without running a convolution."""
 
 from __future__ import annotations
 
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import torch
@@ -10,12 +13,55 @@ from request import DTYPES, Problem
 LIBRARIES = {"Mkldnn": "oneDNN", "Cudnn": "cuDNN", "Miopen": "MIOpen", "NnpackSpatial": "NNPACK"}
 
 
-def selected(problem: Problem, number: int, place: Any) -> str:
+@lru_cache(maxsize=None)
+def versions() -> dict[str, str]:
+    """Of PyTorch, and of the libraries that this build says it has."""
+    known = dict.fromkeys(("PyTorch", "PyTorch depthwise"), str(torch.__version__))
+    onednn = re.search(r"(?:MKL-DNN|oneDNN) v([\d.]+)", torch.__config__.show())
+    if onednn:
+        known["oneDNN"] = onednn[1]
+    # Not from that text, in which 9.19 reads as 91.9. The number gained a digit with version 9.
+    number = torch.backends.cudnn.version() if torch.cuda.is_available() else None
+    if number:
+        major, rest = divmod(number, 10000 if number >= 90000 else 1000)
+        known["cuDNN"] = f"{major}.{rest // 100}.{rest % 100}"
+    return known
+
+
+@dataclass(frozen=True)
+class Path:
+    """The code that carries out one layer. None is unknown."""
+
+    name: str
+    library: str | None
+    algorithm: str | None = None
+    padded: bool = False
+
+
+def describe(paths: list[Path], prefix: str = "") -> dict[str, Any]:
+    """The members of a reply that say what ran. PyTorch does not name the kernels."""
+    uses: list[tuple[str | None, str | None]] = []
+    for path in paths:
+        if path.padded:
+            uses.append(("PyTorch", "pad"))
+        uses.append((path.library, path.algorithm))
+    return {
+        "implementation": prefix
+        + ", then ".join("pad + " * path.padded + path.name for path in paths),
+        "framework": "PyTorch",
+        "libraries": [
+            {"library": library, "version": versions().get(library or ""), "algorithm": algorithm}
+            for library, algorithm in uses
+        ],
+    }
+
+
+def selected(problem: Problem, number: int, place: Any) -> Path:
     """Asks the function with which PyTorch itself dispatches. Its name is private."""
     layer = problem.layers[number]
     select = getattr(torch._C, "_select_conv_backend", None)
     if not select:
-        return "unknown"
+        return Path("unknown", None)
     options = {"dtype": DTYPES[problem.dtype], "device": place}
     x = torch.empty(layer.padded_input, memory_format=problem.memory_format, **options)
     shape = problem.find(number, "weights").shape
@@ -36,14 +82,19 @@ def selected(problem: Problem, number: int, place: Any) -> str:
         ).name
     )
     if "Depthwise" in path:
-        return f"depthwise:{path}"
+        return Path(f"depthwise:{path}", "PyTorch depthwise", f"depthwise:{path}")
     name = LIBRARIES.get(path, f"native:{path}")
     by_group = layer.groups > 1 and (path.startswith(("Slow2d", "SlowDilated", "Nnpack")))
-    return f"{name} (a call for each group)" if by_group else name
+    if by_group:
+        name += " (a call for each group)"
+    library = LIBRARIES.get(path, "PyTorch")
+    return Path(name, library, None if name == library else name)
 
 
-def eager(problem: Problem, place: Any) -> str:
-    return ", then ".join(
-        ("pad + " if layer.extra_padding else "") + selected(problem, number, place)
-        for number, layer in enumerate(problem.layers)
+def eager(problem: Problem, place: Any) -> dict[str, Any]:
+    return describe(
+        [
+            replace(selected(problem, number, place), padded=bool(layer.extra_padding))
+            for number, layer in enumerate(problem.layers)
+        ]
     )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import gc
 import platform
-import re
 import time
 from collections.abc import Callable
 from typing import Any
@@ -58,21 +57,17 @@ class Session:
     def __init__(self, bridge: Bridge, process: dict[str, Any], threads: int) -> None:
         self.bridge, self.threads, self.backend = bridge, threads, process["backend"]
         self.device = devices.open_device(bridge, process)
-        self.compiled: dict[Problem, tuple[Callable[..., Any], str]] = {}
-        self.names: dict[Problem, str] = {}
+        self.compiled: dict[Problem, tuple[Callable[..., Any], dict[str, Any]]] = {}
+        self.eager_paths: dict[Problem, dict[str, Any]] = {}
         # From here on it runs only between visits, and passes over what the import made.
         gc.disable()
         gc.freeze()
 
     def describe(self) -> dict[str, Any]:
         facts = {"python": platform.python_version()}
-        for name, pattern in (
-            ("onednn", r"(?:MKL-DNN|oneDNN) v([\d.]+)"),
-            ("cudnn", r"CuDNN ([\d.]+)"),
-        ):
-            found = re.search(pattern, torch.__config__.show())
-            if found:
-                facts[name] = found[1]
+        for library in ("oneDNN", "cuDNN"):
+            if library in implementation.versions():
+                facts[library.lower()] = implementation.versions()[library]
         return {
             "version": f"PyTorch {torch.__version__}",
             "device": self.device.name,
@@ -121,7 +116,7 @@ class Session:
         if problem.layout == "nhwc" and len(problem.layers[0].kernel) == 1:
             raise Unsupported("PyTorch has no channels_last form of a 1D input")
 
-    def plan(self, problem: Problem, mode: str) -> tuple[operation.Binder, str | None]:
+    def plan(self, problem: Problem, mode: str) -> tuple[operation.Binder, dict[str, Any] | None]:
         place = self.device.place
         if mode == "eager":
             return operation.eager_binder(problem, place), None
@@ -131,15 +126,15 @@ class Session:
             )
             gc.collect()
             gc.freeze()
-        function, name = self.compiled[problem]
-        return operation.binder(function), name
+        function, ran = self.compiled[problem]
+        return operation.binder(function), ran
 
     def visit(self, message: dict[str, Any]) -> dict[str, Any]:
         settings, problem = message["settings"], Problem.of(message)
         self.check(problem)
         set_switches(problem)
         began_ns = time.perf_counter_ns()
-        bind, name = self.plan(problem, settings["mode"])
+        bind, ran = self.plan(problem, settings["mode"])
         setup = (time.perf_counter_ns() - began_ns) / 1e9
 
         largest = max(map(problem.size, problem.tensors))
@@ -151,11 +146,11 @@ class Session:
         if message["visit"]["evidence"] and problem.reorder != "no":
             reply["converting"] = loop.time_conversions()
         del loop
-        if name is None and problem not in self.names:
-            self.names[problem] = implementation.eager(problem, self.device.place)
+        if ran is None and problem not in self.eager_paths:
+            self.eager_paths[problem] = implementation.eager(problem, self.device.place)
         return {
             **self.bridge.figures(),
             **reply,
             "setup": setup,
-            "implementation": name or self.names[problem],
+            **(ran or self.eager_paths[problem]),
         }

@@ -55,7 +55,7 @@ static void put_row(FILE *out, const struct run *run, size_t index, const struct
     const struct point *point = &run->points[index];
 
     fprintf(out, "%zu%s,%s%s,%zu,%zu,%zu", index, text_cells(point->axes, run->axes.count),
-            status_names[point->status], text_cell(point->implementation), summary->samples,
+            status_names[point->status], text_cell(point->implementation.name), summary->samples,
             summary->replicates, summary->outliers);
     put_estimate(out, summary->median);
     put_estimate(out, summary->mean);

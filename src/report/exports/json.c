@@ -12,6 +12,32 @@ static json_t *chosen_count(int64_t value)
     return value == COUNT_AUTO ? json_null() : json_integer(value);
 }
 
+/* A list that is unknown is null. */
+static void add_implementation(json_t *object, const struct implementation *implementation)
+{
+    json_t *libraries = implementation->library_count ? json_array() : json_null();
+    json_t *kernels = implementation->kernel_count ? json_array() : json_null();
+
+    for (size_t i = 0; i < implementation->library_count; i++) {
+        const struct library_use *use = &implementation->libraries[i];
+
+        json_array_append_new(libraries,
+                              json_pack("{s:o, s:o, s:o}", "library", json_of_string(use->library),
+                                        "version", json_of_string(use->version), "algorithm",
+                                        json_of_string(use->algorithm)));
+    }
+    for (size_t i = 0; i < implementation->kernel_count; i++) {
+        const struct kernel_use *use = &implementation->kernels[i];
+
+        json_array_append_new(
+            kernels, json_pack("{s:o, s:s, s:I}", "name", json_of_string(use->name), "role",
+                               kernel_role_names[use->role], "calls", (json_int_t)use->calls));
+    }
+    json_put(object, "implementation", json_of_string(implementation->name));
+    json_put(object, "libraries", libraries);
+    json_put(object, "kernels", kernels);
+}
+
 static void add_plan(json_t *object, const struct point *point)
 {
     const struct settings *settings = &point->settings;
@@ -23,7 +49,7 @@ static void add_plan(json_t *object, const struct point *point)
         json_array_append_new(sizes, json_integer(shape.at[i]));
     json_put(object, "backend", json_of_string(settings->process.backend));
     json_put(object, "device", json_of_string(settings->process.device));
-    json_put(object, "implementation", json_of_string(point->implementation));
+    add_implementation(object, &point->implementation);
     json_put(
         object, "output",
         json_of_string(
@@ -121,48 +147,58 @@ static json_t *point_or_null(int64_t point)
     return point == NO_POINT ? json_null() : json_integer(point);
 }
 
-static json_t *explanation_object(const struct answer *answer,
-                                  const struct explanation *explanation)
+static json_t *control_object(const struct control_result *control)
 {
-    const struct question *question = answer->question;
     json_t *object = json_object();
-    struct names lines = {0};
 
-    names_add(&lines, question->headline);
-    answer_lines(answer, explanation, &lines);
-    json_put(object, "point", json_integer(question->point));
-    json_put(object, "baseline", point_or_null(question->baseline));
-    json_put(object, "finding", json_of_string(question->finding));
-    json_put(object, "cause", json_of_string(cause_names[explanation->cause]));
-    json_put(object, "share", json_of_number(explanation->share));
-    json_put(object, "vanished", json_boolean(question->vanished));
-    json_put(object, "text", json_of_string(text_join(lines.items, " ")));
-    names_free(&lines);
-    json_t *controls = json_put_list(object, "controls");
-    for (size_t i = 0; i < answer->control_count; i++) {
-        const struct control *control = &answer->controls[i];
-
-        json_array_append_new(controls, json_pack("{s:o, s:s, s:o, s:o, s:o, s:s, s:o}", "set",
-                                                  json_of_string(control->set), "tests",
-                                                  cause_names[control->cause], "ratio",
-                                                  json_of_estimate(control->ratio), "uncontrolled",
-                                                  json_of_estimate(control->uncontrolled), "share",
-                                                  json_of_number(control->share), "outcome",
-                                                  outcome_names[control->outcome], "run",
-                                                  json_of_string(control->directory)));
-    }
+    json_put(object, "set", json_of_string(control->set));
+    json_put(object, "tests", json_of_string(control->cause));
+    json_put(object, "ratio", json_of_estimate(control->ratio));
+    json_put(object, "uncontrolled", json_of_estimate(control->uncontrolled));
+    json_put(object, "share", json_of_number(control->share));
+    json_put(object, "outcome", json_of_string(outcome_names[control->outcome]));
+    json_put(object, "run", json_of_string(control->directory));
     return object;
 }
 
-static void add_answers(json_t *root, const struct run *run, const struct analysis *analysis)
+/* The JSON has one for each named cause. */
+static json_t *explanation_object(const struct explanation *explanation,
+                                  const struct named_cause *named)
+{
+    json_t *object = json_object();
+    struct names lines = {0};
+
+    names_add(&lines, explanation->headline);
+    explanation_lines(explanation, named, &lines);
+    json_put(object, "point", json_integer(explanation->point));
+    json_put(object, "baseline", point_or_null(explanation->baseline));
+    json_put(object, "finding", json_of_string(explanation->finding));
+    json_put(object, "cause", json_of_string(named->cause));
+    json_put(object, "share", json_of_number(named->share));
+    json_put(object, "vanished", json_boolean(explanation->vanished));
+    json_put(object, "text", json_of_string(text_join(lines.items, " ")));
+    names_free(&lines);
+    json_t *ruled_out = json_put_list(object, "ruled_out"),
+           *left_open = json_put_list(object, "left_open");
+    for (size_t i = 0; i < explanation->unnamed_count; i++)
+        json_array_append_new(explanation->unnamed[i].ruled_out ? ruled_out : left_open,
+                              json_of_string(explanation->unnamed[i].cause));
+    json_t *controls = json_put_list(object, "controls");
+    for (size_t i = 0; i < explanation->control_count; i++)
+        json_array_append_new(controls, control_object(&explanation->controls[i]));
+    return object;
+}
+
+static void add_explanations(json_t *root, const struct run *run, const struct analysis *analysis)
 {
     json_t *list = json_put_list(root, "explanations");
     struct absence *absences;
     size_t absent = absences_find(run, analysis, &absences);
 
-    for (struct answer answer = {0}; answer_next(&run->inquiry, &answer);)
-        for (size_t i = 0; i < answer.explanation_count; i++)
-            json_array_append_new(list, explanation_object(&answer, &answer.explanations[i]));
+    for (size_t i = 0; i < run->explanation_count; i++)
+        for (size_t j = 0; j < run->explanations[i].named_count; j++)
+            json_array_append_new(
+                list, explanation_object(&run->explanations[i], &run->explanations[i].named[j]));
     list = json_put_list(root, "absences");
     for (size_t i = 0; i < absent; i++)
         json_array_append_new(list, json_pack("{s:I, s:o, s:o, s:o}", "point",
@@ -233,7 +269,7 @@ void report_json(FILE *out, const struct run *run, const struct analysis *analys
     for (size_t i = 0; i < analysis->finding_count; i++)
         json_array_append_new(list, finding_object(&analysis->findings[i]));
     add_networks(root, run, analysis);
-    add_answers(root, run, analysis);
+    add_explanations(root, run, analysis);
     list = json_put_list(root, "warnings");
     for (size_t i = 0; i < analysis->warnings.count; i++)
         json_array_append_new(list, json_of_string(analysis->warnings.items[i]));

@@ -2,11 +2,12 @@
 #include <math.h>
 
 #include "report/figures/figures.h"
-#include "report/text/explanations.h"
 #include "util/text.h"
 
+/* As many rows as stay legible on a page, and more pages than anyone reads. */
 enum { MOST_ROWS = 24, MOST_PAGES = 12 };
 enum { AS_FOUND, BESIDE, SHRINKS, STAYS, UNDECIDED };
+/* Of a row's height, so that the uncontrolled ratio lies clear of the controlled one. */
 static const double ROW_OFFSET = 0.22;
 
 static struct chart *add_page(struct charts *charts, const struct run *run, size_t page)
@@ -23,17 +24,17 @@ static struct chart *add_page(struct charts *charts, const struct run *run, size
     return chart;
 }
 
-static void add_rows(struct chart *chart, const struct run *run, const struct answer *answer)
+static void add_rows(struct chart *chart, const struct run *run,
+                     const struct explanation *explanation)
 {
-    const struct question *question = answer->question;
-
-    series_add(&chart->series[AS_FOUND], (double)chart->rows, question->ratio);
-    scale_add_tic(&chart->y, (double)chart->rows++,
-                  text_format("%d. %s%s", (int)(question - run->inquiry.questions) + 1,
-                              run_label(run, (size_t)question->point),
-                              question->finding ? text_format(" (%s)", question->finding) : ""));
-    for (size_t i = 0; i < answer->control_count; i++) {
-        const struct control *control = &answer->controls[i];
+    series_add(&chart->series[AS_FOUND], (double)chart->rows, explanation->ratio);
+    scale_add_tic(
+        &chart->y, (double)chart->rows++,
+        text_format("%d. %s%s", (int)(explanation - run->explanations) + 1,
+                    run_label(run, (size_t)explanation->point),
+                    explanation->finding ? text_format(" (%s)", explanation->finding) : ""));
+    for (size_t i = 0; i < explanation->control_count; i++) {
+        const struct control_result *control = &explanation->controls[i];
 
         if (isnan(control->ratio.value))
             continue;
@@ -51,15 +52,16 @@ void figures_of_controls(const struct run *run, struct charts *charts)
     size_t first = charts->count;
     struct chart *chart = NULL;
 
-    for (struct answer answer = {0}; answer_next(&run->inquiry, &answer);) {
-        bool fits = chart && chart->rows + 1 + answer.control_count <= MOST_ROWS;
+    for (size_t i = 0; i < run->explanation_count; i++) {
+        const struct explanation *explanation = &run->explanations[i];
+        bool fits = chart && chart->rows + 1 + explanation->control_count <= MOST_ROWS;
 
-        if (!answer.control_count || !(answer.question->ratio.value > 0) ||
+        if (!explanation->control_count || !(explanation->ratio.value > 0) ||
             (!fits && charts->count - first == MOST_PAGES))
             continue;
         if (!fits)
             chart = add_page(charts, run, charts->count - first + 1);
-        add_rows(chart, run, &answer);
+        add_rows(chart, run, explanation);
     }
     for (size_t i = first; i < charts->count; i++)
         chart_scale_ratios(&charts->items[i], true, "ratio", run->method.threshold);

@@ -96,21 +96,23 @@ static void put_findings(const struct page *page)
     put_list(page, &lines);
 }
 
-static void put_answers(const struct page *page)
+static void put_explanations(const struct page *page)
 {
     struct absence *absences;
-    size_t absent = absences_find(page->run, page->analysis, &absences), told = 0;
+    size_t absent = absences_find(page->run, page->analysis, &absences);
+    size_t told = MIN(page->run->explanation_count, page->markup->most_items);
     struct names lines = {0};
 
     page->markup->heading(page->out, "Explanations");
     if (!page->run->state.explained)
         page->markup->paragraph(page->out,
                                 "No control experiment was run; convexp explain runs them.");
-    for (struct answer answer = {0};
-         told < page->markup->most_items && answer_next(&page->run->inquiry, &answer);) {
+    for (size_t i = 0; i < told; i++) {
+        const struct explanation *explanation = &page->run->explanations[i];
+
         page->markup->paragraph(page->out,
-                                text_format("Question %zu: %s", ++told, answer.question->headline));
-        answer_lines(&answer, NULL, &lines);
+                                text_format("Question %zu: %s", i + 1, explanation->headline));
+        explanation_lines(explanation, NULL, &lines);
         put_list(page, &lines);
     }
     for (size_t i = 0; i < absent; i++)
@@ -173,7 +175,7 @@ void page_write(FILE *out, const struct markup *markup, const struct run *run,
     for (size_t i = 0; markup->figure && i < figures->count; i++)
         markup->figure(out, directory, figures->items[i]);
     put_findings(&page);
-    put_answers(&page);
+    put_explanations(&page);
     put_tables(&page);
     put_origin(&page);
     markup->end(out);

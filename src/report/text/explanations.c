@@ -6,39 +6,33 @@
 #include "util/text.h"
 #include "util/units.h"
 
-bool answer_next(const struct inquiry *inquiry, struct answer *answer)
+static void add_unnamed(const struct explanation *explanation, bool ruled_out, struct names *lines)
 {
-    int64_t number = answer->question ? answer->question - inquiry->questions + 1 : 0;
-    size_t explanation =
-        answer->explanations
-            ? (size_t)(answer->explanations - inquiry->explanations) + answer->explanation_count
-            : 0;
-    size_t control = answer->controls
-                         ? (size_t)(answer->controls - inquiry->controls) + answer->control_count
-                         : 0;
+    struct buffer list = {0};
 
-    if ((size_t)number >= inquiry->question_count)
-        return false;
-    *answer = (struct answer){&inquiry->questions[number],
-                              inquiry->explanations ? inquiry->explanations + explanation : NULL, 0,
-                              inquiry->controls ? inquiry->controls + control : NULL};
-    while (inquiry->explanations && explanation < inquiry->explanation_count &&
-           inquiry->explanations[explanation++].question == number)
-        answer->explanation_count++;
-    while (inquiry->controls && control < inquiry->control_count &&
-           inquiry->controls[control++].question == number)
-        answer->control_count++;
-    return true;
+    for (size_t i = 0; i < explanation->unnamed_count; i++) {
+        const struct unnamed_cause *unnamed = &explanation->unnamed[i];
+
+        if (unnamed->ruled_out == ruled_out) {
+            buffer_separate(&list, ", ");
+            buffer_printf(&list, "%s (%s)", unnamed->cause, unnamed->reason);
+        }
+    }
+    if (list.length)
+        names_add(lines, text_format("%s: %s.", ruled_out ? "Ruled out" : "Left open",
+                                     buffer_finish(&list)));
 }
 
-void answer_lines(const struct answer *answer, const struct explanation *only, struct names *lines)
+void explanation_lines(const struct explanation *explanation, const struct named_cause *only,
+                       struct names *lines)
 {
-    const struct explanation *first = only ? only : answer->explanations;
-    size_t count = only ? 1 : answer->explanation_count;
+    const struct named_cause *first = only ? only : explanation->named;
+    size_t count = only ? 1 : explanation->named_count;
 
     for (size_t i = 0; i < count; i++)
         names_add(lines, first[i].text);
-    names_split(lines, answer->question->remarks ? answer->question->remarks : "", '\n');
+    add_unnamed(explanation, true, lines);
+    add_unnamed(explanation, false, lines);
     for (size_t i = 0; i < count; i++)
         if (first[i].advice)
             names_add(lines, text_format("%s: %s", i ? "And" : "Try", first[i].advice));
@@ -55,11 +49,14 @@ static struct absence absence_of(int64_t point, int64_t baseline, const char *wh
     double hidden = fmax(ratio.high - 1, 1 - ratio.low);
 
     return (struct absence){
-        point, baseline, hidden,
-        isnan(hidden) ? text_format("%s: there are too few replicates to tell.", what)
-                      : text_format("%s: a difference does not reproduce here. The ratio is %s, so "
-                                    "one of up to %s could have hidden.",
-                                    what, estimate_as_ratio(ratio), units_percent(hidden))};
+        .point = point,
+        .baseline = baseline,
+        .hidden = hidden,
+        .text = isnan(hidden)
+                    ? text_format("%s: there are too few replicates to tell.", what)
+                    : text_format("%s: a difference does not reproduce here. The ratio is %s, so "
+                                  "one of up to %s could have hidden.",
+                                  what, estimate_as_ratio(ratio), units_percent(hidden))};
 }
 
 size_t absences_find(const struct run *run, const struct analysis *analysis,

@@ -1,23 +1,13 @@
-/* An explained run's questions and answers, as every written form needs them. */
+/* An explained run's explanations in words, for any written form. */
 #ifndef CX_REPORT_TEXT_EXPLANATIONS_H
 #define CX_REPORT_TEXT_EXPLANATIONS_H
 
 #include "model/result.h"
 
-/* One question's part of the inquiry. */
-struct answer {
-    const struct question *question;
-    const struct explanation *explanations;
-    size_t explanation_count;
-    const struct control *controls;
-    size_t control_count;
-};
-
-/* Moves on to the next question; `answer` starts zeroed. False after the last. */
-bool answer_next(const struct inquiry *inquiry, struct answer *answer);
-/* Adds the lines below the headline: the causes, what was ruled out, and the advice. With `only`,
- * the other causes are left out. */
-void answer_lines(const struct answer *answer, const struct explanation *only, struct names *lines);
+/* Adds the lines below the headline: the causes, what was ruled out or left open, and the advice.
+ * With `only`, the other causes are left out. */
+void explanation_lines(const struct explanation *explanation, const struct named_cause *only,
+                       struct names *lines);
 
 /* What an explained run says where it found no difference. */
 struct absence {

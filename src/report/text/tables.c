@@ -13,7 +13,7 @@ const char *tables_common_implementation(const struct run *run)
     const char *common = "";
 
     for (size_t i = 0; i < run->point_count; i++) {
-        const char *own = run->points[i].implementation;
+        const char *own = run->points[i].implementation.name;
 
         if (own && *common && own != common)
             return NULL;
@@ -68,7 +68,7 @@ struct grid table_of_points(const struct run *run, struct names *notes)
         grid_add(&grid, ALIGN_RIGHT, units_figure(settings_flops(&point->settings) / 1e6, 3));
         grid_add(&grid, ALIGN_RIGHT, units_bytes(settings_bytes(&point->settings)));
         grid_add(&grid, ALIGN_RIGHT, verified ? text_format("%.1e", point->max_error) : "");
-        grid_add(&grid, ALIGN_LEFT, point->implementation);
+        grid_add(&grid, ALIGN_LEFT, point->implementation.name);
         if (point->reason)
             names_include(notes, text_format("%s cannot run here: %s",
                                              point->settings.process.backend, point->reason));
@@ -135,7 +135,7 @@ struct grid table_of_times(const struct run *run, const struct analysis *analysi
                          : "");
             if (own && comparison->note)
                 names_include(notes, comparison->note);
-            grid_add(&grid, ALIGN_LEFT, named && first ? run->points[i].implementation : "");
+            grid_add(&grid, ALIGN_LEFT, named && first ? run->points[i].implementation.name : "");
             next += own;
         }
     }
@@ -167,7 +167,7 @@ struct grid table_of_layers(const struct run *run, const struct analysis *analys
         grid_add(&grid, ALIGN_RIGHT, text_format("%.1f%%", 100 * summary->share));
         grid_add(&grid, ALIGN_RIGHT, units_figure(summary->flops_per_second / 1e9, 3));
         grid_add(&grid, ALIGN_RIGHT, units_percent(summary->of_best));
-        grid_add(&grid, ALIGN_LEFT, run->points[*id].implementation);
+        grid_add(&grid, ALIGN_LEFT, run->points[*id].implementation.name);
     }
     return grid;
 }

@@ -11,6 +11,7 @@
 #include "util/text.h"
 #include "util/units.h"
 
+/* The rest are counted, since the table has their intervals. */
 enum { MOST_ABSENCES = 6 };
 
 static void print_heading(FILE *out, const struct run *run)
@@ -85,17 +86,17 @@ static void print_refresh_cost(FILE *out, const struct refresh_cost *cost)
     fprintf(out, "%s\n", text_printable(cost->text));
 }
 
-static void print_answers(FILE *out, const struct run *run, const struct analysis *analysis)
+static void print_explanations(FILE *out, const struct run *run, const struct analysis *analysis)
 {
     struct absence *absences;
-    size_t absent = absences_find(run, analysis, &absences), number = 0;
+    size_t absent = absences_find(run, analysis, &absences);
 
     fputs("\nExplanations\n", out);
-    for (struct answer answer = {0}; answer_next(&run->inquiry, &answer);) {
+    for (size_t i = 0; i < run->explanation_count; i++) {
         struct names lines = {0};
 
-        grid_paragraph(out, text_format("%2zu. ", ++number), answer.question->headline);
-        answer_lines(&answer, NULL, &lines);
+        grid_paragraph(out, text_format("%2zu. ", i + 1), run->explanations[i].headline);
+        explanation_lines(&run->explanations[i], NULL, &lines);
         print_all(out, "      ", &lines, "");
     }
     for (size_t i = 0; i < MIN(absent, MOST_ABSENCES); i++)
@@ -103,7 +104,7 @@ static void print_answers(FILE *out, const struct run *run, const struct analysi
     if (absent > MOST_ABSENCES)
         fprintf(out, "  - Nor does one in %zu more comparisons; the table has their intervals.\n",
                 absent - MOST_ABSENCES);
-    if (!number && !absent)
+    if (!run->explanation_count && !absent)
         fputs("The run has no comparison and no finding that a control can test.\n", out);
     free(absences);
 }
@@ -132,5 +133,5 @@ void report_table(FILE *out, const struct run *run, const struct analysis *analy
     for (size_t i = 0; i < analysis->refresh_cost_count; i++)
         print_refresh_cost(out, &analysis->refresh_costs[i]);
     if (run->state.explained)
-        print_answers(out, run, analysis);
+        print_explanations(out, run, analysis);
 }

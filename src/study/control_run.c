@@ -1,4 +1,4 @@
-#include "study/trial.h"
+#include "study/control_run.h"
 
 #include "plan/survey.h"
 #include "store/directory.h"
@@ -6,8 +6,8 @@
 #include "util/clock.h"
 #include "util/path.h"
 
-int trial_conduct(const struct study *parent, const char *name, const char *text, struct run *run,
-                  const char **folder, struct error *err)
+int control_run_conduct(const struct study *parent, const char *name, const char *text,
+                        struct run *run, const char **folder, struct error *err)
 {
     struct study study = {.run = run,
                           .workers = parent->workers,
@@ -20,22 +20,22 @@ int trial_conduct(const struct study *parent, const char *name, const char *text
 
     TRY(directory_create_numbered(parent->directory, "controls", name, folder, err));
     study.directory = path_join(parent->directory, *folder);
-    TRY(new_file_open(&file, path_join(study.directory, TRIAL_FILE), err));
+    TRY(new_file_open(&file, path_join(study.directory, CONTROL_FILE), err));
     fputs(text, file.stream);
     TRY(new_file_commit(&file, err));
-    int rc = survey_experiment(&(struct survey_request){file.path, &none}, study.workers, run,
-                               &notes, err);
+    int rc = survey_experiment(&(struct survey_request){.path = file.path, .overrides = &none},
+                               study.workers, run, &notes, err);
     names_free(&notes);
-    run->provenance.path = TRIAL_FILE;
-    run->provenance.command = "convexp " TRIAL_FILE;
+    run->provenance.path = CONTROL_FILE;
+    run->provenance.command = "convexp " CONTROL_FILE;
     if (rc == CX_OK)
         rc = study_run(&study, err);
     worker_pool_dismiss(study.workers);
     return rc;
 }
 
-bool trial_offers(const struct study *parent, const struct settings *settings,
-                  const char *algorithm)
+bool control_run_offers(const struct study *parent, const struct settings *settings,
+                        const char *algorithm)
 {
     struct names offered = {0};
     struct error ignored;
@@ -47,7 +47,7 @@ bool trial_offers(const struct study *parent, const struct settings *settings,
     return found;
 }
 
-int trial_keep_inquiry(const struct study *parent, struct error *err)
+int control_run_store_explanations(const struct study *parent, struct error *err)
 {
     struct store *store;
     int rc = store_lock(&store, parent->directory, err);
@@ -56,7 +56,7 @@ int trial_keep_inquiry(const struct study *parent, struct error *err)
     if (rc == CX_OK)
         rc = store_reopen(store, err);
     if (rc == CX_OK)
-        rc = store_write_inquiry(store, parent->run, err);
+        rc = store_write_explanations(store, parent->run, err);
     store_close(store);
     return rc;
 }

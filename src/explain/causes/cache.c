@@ -1,0 +1,61 @@
+/* cache: one side finds more of its data or its code in the caches. */
+#include "explain/causes/cause.h"
+#include "util/text.h"
+
+static struct assessment assess(const struct difference *difference)
+{
+    bool disturbed = difference->kind == CONTRAST_REFRESH || DIFFER(difference, flush) ||
+                     DIFFER(difference, refresh) || DIFFER(difference, refresh_mode) ||
+                     DIFFER(difference, idle);
+
+    if (!DIFFER(difference, flush) && difference->own.settings->flush == FLUSH_ALL &&
+        !EITHER(difference, settings->ops_per_iter > 1))
+        return assessed(EXCLUDED, "both sides are flushed already");
+    return assessed(disturbed ? PROBABLE : CONCEIVABLE, NULL);
+}
+
+/* A sweep is also a long pause, so where the sides differ in their pause the quick flush is used.
+ */
+static void propose(struct controls *controls)
+{
+    const struct difference *difference = controls->difference;
+    bool quick = DIFFER(difference, idle) && !EITHER(difference, settings->flush == FLUSH_ALL);
+    enum proposal proposal = controls_propose(controls, quick ? "flush=data" : "flush=all");
+
+    if (proposal == PROPOSAL_ADDED)
+        controls_latest(controls)->slow_samples = !quick;
+    else if (proposal == PROPOSAL_IDENTICAL)
+        controls_propose_dilution(controls);
+}
+
+static struct evidence observe(const struct controls *controls)
+{
+    return evidence_of_dilution(&cache_cause, controls, "flush");
+}
+
+/* A sweep of the caches takes long, so it is not credited with what a mere wait achieves too. */
+static struct evidence share_of_waiting(const struct controls *controls,
+                                        const struct control *control)
+{
+    const struct control *waiting = controls_best(controls, &idle_cause, PURPOSE_REMOVE);
+
+    if (control->own.flush != FLUSH_ALL || !waiting || waiting->own.idle != waiting->other.idle ||
+        waiting->result.outcome != OUTCOME_SHRINKS)
+        return (struct evidence){0};
+    return (struct evidence){.share = waiting->result.share,
+                             .text =
+                                 text_format("%s does no more than a wait as long", control->set)};
+}
+
+const struct cause cache_cause = {
+    .name = "cache",
+    .title = "what the cache holds",
+    .advice =
+        "time it with the cache as your program leaves it; a tight loop finds everything warm.",
+    .manual = "flush = all, less what a mere wait achieves; flush = data where the sides differ in "
+              "idle. Observed: with many calls in a sample only the first pay.",
+    .assess = assess,
+    .propose = propose,
+    .observe = observe,
+    .side_effect = share_of_waiting,
+};

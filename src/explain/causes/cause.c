@@ -1,0 +1,75 @@
+#include "explain/causes/cause.h"
+
+#include <math.h>
+
+#include "util/text.h"
+#include "util/units.h"
+
+/* A smaller part of the difference may stay on a tiny layer whatever the cause is. */
+static const double LEAST_FIXED_SHARE = 0.2;
+
+#define ADDRESS_OF(name) &name##_cause,
+const struct cause *const all_causes[] = {EACH_CAUSE(ADDRESS_OF) NULL};
+
+struct assessment assessed(enum likelihood likelihood, const char *reason)
+{
+    return (struct assessment){.likelihood = likelihood, .reason = reason};
+}
+
+struct assessment cause_assess(const struct cause *cause, const struct difference *difference)
+{
+    return difference->spread && !cause->explains_spread ? assessed(EXCLUDED, NULL)
+                                                         : cause->assess(difference);
+}
+
+double work_ratio(const struct difference *difference, bool of_bytes)
+{
+    double (*measure)(const struct settings *) = of_bytes ? settings_bytes : settings_flops;
+
+    return measure(difference_slow(difference)->settings) /
+           measure(difference_fast(difference)->settings);
+}
+
+bool cause_is_refuted(const struct cause *cause, const struct controls *controls)
+{
+    const struct control *control = controls_best(controls, cause, PURPOSE_REMOVE);
+
+    return control && control->result.outcome == OUTCOME_PERSISTS;
+}
+
+struct evidence evidence_of_dilution(const struct cause *cause, const struct controls *controls,
+                                     const char *event)
+{
+    const struct control *control = controls_best(controls, cause, PURPOSE_DILUTE);
+
+    if (!control || control->result.outcome != OUTCOME_SHRINKS)
+        return (struct evidence){0};
+    return (struct evidence){
+        .share = control->result.share,
+        .text = text_format("only the calls just after the %s pay: with %s the ratio is %s", event,
+                            control->set, estimate_as_ratio(control->result.controlled))};
+}
+
+struct evidence evidence_of_fixed_cost(const struct cause *cause, const struct controls *controls)
+{
+    const struct control *control = controls_best(controls, cause, PURPOSE_SHRINK_WORK);
+
+    if (!control || !(control->result.left_low > 0) ||
+        1 - control->result.share < LEAST_FIXED_SHARE)
+        return (struct evidence){0};
+    return (struct evidence){.share = 1 - control->result.share,
+                             .text = text_format("it is a fixed cost: %s of the difference is "
+                                                 "still there on a layer with next to no work",
+                                                 units_percent(1 - control->result.share))};
+}
+
+struct evidence evidence_of_timed_step(const struct cause *cause, const struct controls *controls,
+                                       double slow_s, double fast_s)
+{
+    double more_s = slow_s - fmax(fast_s, 0), apart_s = controls->difference->seconds;
+
+    if (cause_is_refuted(cause, controls) || isnan(more_s))
+        return (struct evidence){0};
+    return (struct evidence){.share = more_s / apart_s,
+                             .text = text_format("the sides are %s apart", units_time(apart_s))};
+}

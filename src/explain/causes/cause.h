@@ -1,0 +1,90 @@
+/* A cause is one file and one struct. Nothing outside this folder knows any of them by name. */
+#ifndef CX_EXPLAIN_CAUSES_CAUSE_H
+#define CX_EXPLAIN_CAUSES_CAUSE_H
+
+#include "explain/control.h"
+
+/* X(NAME) for each `const struct cause NAME_cause`. Evidence that has no size of its own may claim
+ * only what earlier causes have left, so the vaguer a cause's evidence, the later it stands. */
+#define EACH_CAUSE(X)                                                                              \
+    X(work)                                                                                        \
+    X(subnormals)                                                                                  \
+    X(setup)                                                                                       \
+    X(reorder) X(clocks) X(cache) X(idle) X(launch) X(framework) X(threads) X(page_faults)         \
+        X(implementation)
+
+/* Controls are run from the likeliest cause down. Only the order of these matters. */
+enum likelihood {
+    EXCLUDED,
+    REMOTE,
+    UNLIKELY,
+    CONCEIVABLE,
+    POSSIBLE,
+    PLAUSIBLE,
+    PROBABLE,
+    LIKELY,
+    VERY_LIKELY,
+    CERTAIN,
+};
+
+/* What the run itself says for or against a cause. */
+struct assessment {
+    enum likelihood likelihood;
+    /* A clause, or NULL. An excluded cause with a reason is listed as ruled out, and one without
+     * is not mentioned, since it does not apply. */
+    const char *reason;
+};
+
+struct evidence {
+    double share;     /* of the difference that it accounts for */
+    const char *text; /* a clause, or NULL */
+};
+
+struct cause {
+    const char *name;
+    const char *title;  /* follows "Cause:" */
+    const char *advice; /* follows "Try:" */
+    const char *manual; /* its paragraph in convexp-method(7) */
+
+    struct assessment (*assess)(const struct difference *);
+    /* Adds its controls. NULL if it has none. */
+    void (*propose)(struct controls *);
+    /* Asked where no control has removed it. May be NULL. */
+    struct evidence (*observe)(const struct controls *);
+    bool evidence_gives_size; /* so it may be named even where other causes have left nothing */
+
+    /* Most causes need none of the rest. */
+    bool explains_spread;        /* between the visits of one point */
+    bool reason_names_the_sides; /* so it begins with a label, which must not be capitalised */
+    double handicap; /* the part of its control's share that does not count for its rank */
+    /* The share that its control owes to something else that the control also does. */
+    struct evidence (*side_effect)(const struct controls *, const struct control *);
+};
+
+#define DECLARE_CAUSE(name) extern const struct cause name##_cause;
+EACH_CAUSE(DECLARE_CAUSE)
+extern const struct cause *const all_causes[]; /* ends with NULL */
+
+struct assessment cause_assess(const struct cause *cause, const struct difference *difference);
+
+/* The rest is for the causes' own files. */
+
+#define EITHER(difference, test) ((difference)->own.test || (difference)->other.test)
+#define DIFFER(difference, key)                                                                    \
+    ((difference)->own.settings->key != (difference)->other.settings->key)
+
+struct assessment assessed(enum likelihood likelihood, const char *reason);
+/* The slow side's arithmetic, or else its bytes, over the fast side's. NaN where it is unknown. */
+double work_ratio(const struct difference *difference, bool of_bytes);
+/* Whether its control ran and left the difference, which outweighs any evidence. */
+bool cause_is_refuted(const struct cause *cause, const struct controls *controls);
+/* From controls_propose_dilution. `event` is what comes before each sample. */
+struct evidence evidence_of_dilution(const struct cause *cause, const struct controls *controls,
+                                     const char *event);
+/* From controls_propose_tiny_layer. */
+struct evidence evidence_of_fixed_cost(const struct cause *cause, const struct controls *controls);
+/* From a step of the operation that each side's worker timed by itself. */
+struct evidence evidence_of_timed_step(const struct cause *cause, const struct controls *controls,
+                                       double slow_s, double fast_s);
+
+#endif

@@ -1,0 +1,99 @@
+/* implementation: the two sides run different code. */
+#include "explain/causes/cause.h"
+#include "util/text.h"
+
+/* Where an algorithm is unknown, the library is all that there is to go by. */
+static bool are_alike(const struct library_use *a, const struct library_use *b)
+{
+    return a->algorithm && b->algorithm ? text_equal(a->algorithm, b->algorithm)
+                                        : text_equal(a->library, b->library);
+}
+
+/* Whether each layer of a chain runs something that the other side runs too. */
+static bool runs_nothing_else(const struct implementation *own, const struct implementation *other)
+{
+    for (size_t i = 0; i < own->library_count; i++) {
+        bool found = false;
+
+        for (size_t j = 0; j < other->library_count; j++)
+            found |= are_alike(&own->libraries[i], &other->libraries[j]);
+        if (!found)
+            return false;
+    }
+    return true;
+}
+
+static bool knows_its_algorithms(const struct implementation *implementation)
+{
+    for (size_t i = 0; i < implementation->library_count; i++)
+        if (!implementation->libraries[i].algorithm)
+            return false;
+    return true;
+}
+
+static struct assessment assess(const struct difference *difference)
+{
+    const struct implementation *slow = &difference_slow(difference)->implementation,
+                                *fast = &difference_fast(difference)->implementation;
+
+    if (!runs_nothing_else(slow, fast) || !runs_nothing_else(fast, slow))
+        return assessed(LIKELY, text_format("the slower side runs %s, and the faster %s",
+                                            slow->name, fast->name));
+    /* One side names oneDNN's algorithm, and PyTorch does not, so nothing can be said. */
+    if (difference->own.torch != difference->other.torch &&
+        !(knows_its_algorithms(slow) && knows_its_algorithms(fast)))
+        return assessed(EXCLUDED, NULL);
+    return assessed(EXCLUDED,
+                    EITHER(difference, settings->mode == MODE_COMPILE) && EITHER(difference, torch)
+                        ? "compiled code calls the same kind"
+                        : "the same on both sides");
+}
+
+/* Gives both sides the algorithm that this one runs, if the other's library offers it. */
+static bool force(struct controls *controls, const struct side *side)
+{
+    const struct difference *difference = controls->difference;
+    const struct side *rival = side == &difference->own ? &difference->other : &difference->own;
+    const char *algorithm =
+        side->implementation.library_count ? side->implementation.libraries[0].algorithm : NULL;
+
+    if (!algorithm || !control_run_offers(controls->study, rival->settings, algorithm) ||
+        controls_propose(controls, text_format("algorithm=%s", algorithm)) != PROPOSAL_ADDED)
+        return false;
+    /* The fast side will become as slow as the slow one, for its amount of work. */
+    if (side == difference_slow(difference))
+        controls_latest(controls)->slowdown = 1 + 1 / work_ratio(difference, false);
+    return true;
+}
+
+/* Only an implementation that a side already runs: a third would say nothing about these two. */
+static void propose(struct controls *controls)
+{
+    const struct difference *difference = controls->difference;
+
+    if (difference->own.torch && difference->other.torch)
+        controls_propose(controls, "algorithm=native");
+    else if (difference->kind == CONTRAST_POINTS &&
+             !EITHER(difference, settings->layer_count > 1) &&
+             difference->own.worker == difference->other.worker &&
+             !force(controls, difference_fast(difference)))
+        force(controls, difference_slow(difference));
+}
+
+static struct evidence observe(const struct controls *controls)
+{
+    return (struct evidence){.share = !cause_is_refuted(&implementation_cause, controls)};
+}
+
+const struct cause implementation_cause = {
+    .name = "implementation",
+    .title = "a different implementation",
+    .advice =
+        "algorithm = each shows every implementation's time; another layout may open a faster one.",
+    .manual =
+        "Where the libraries or their algorithms differ: one side's algorithm on both, or native "
+        "under torch. Observed: that they differ, if nothing else accounts for the difference.",
+    .assess = assess,
+    .propose = propose,
+    .observe = observe,
+};

@@ -1,0 +1,48 @@
+/* reorder: a call converts its tensors from one layout to another. */
+#include <math.h>
+
+#include "explain/causes/cause.h"
+#include "util/text.h"
+#include "util/units.h"
+
+static struct assessment assess(const struct difference *difference)
+{
+    double converting = difference_slow(difference)->seen.converting;
+
+    if (EITHER(difference, settings->reorder != REORDER_NO))
+        return assessed(
+            CERTAIN, isnan(converting)
+                         ? NULL
+                         : text_format("timed by themselves, the slower side's conversions take %s",
+                                       units_time(converting)));
+    /* The compiler converts to channels_last and back where it expects to gain. */
+    if (DIFFER(difference, mode) && EITHER(difference, settings->layout == LAYOUT_NCHW))
+        return assessed(POSSIBLE, NULL);
+    return assessed(EXCLUDED, NULL);
+}
+
+static void propose(struct controls *controls)
+{
+    if (controls_propose(controls, "reorder=no") == PROPOSAL_USELESS)
+        controls_propose(controls, "layout=nhwc");
+}
+
+static struct evidence observe(const struct controls *controls)
+{
+    return evidence_of_timed_step(&reorder_cause, controls,
+                                  difference_slow(controls->difference)->seen.converting,
+                                  difference_fast(controls->difference)->seen.converting);
+}
+
+const struct cause reorder_cause = {
+    .name = "reorder",
+    .title = "conversions between layouts",
+    .advice =
+        "convert the weights once, and keep the data in the library's layout from layer to layer.",
+    .manual = "reorder = no; or layout = nhwc for compiled against eager code. Observed: the "
+              "conversions, timed by themselves.",
+    .assess = assess,
+    .propose = propose,
+    .observe = observe,
+    .evidence_gives_size = true,
+};

@@ -1,0 +1,69 @@
+/* work: the slower side simply has more to do. */
+#include <math.h>
+
+#include "explain/causes/cause.h"
+#include "util/text.h"
+#include "util/units.h"
+
+/* The log of the work's ratio must lie between these multiples of the time's. A fixed cost for each
+ * call lets time grow much less than work, but hardly more. */
+static const double LEAST_MATCH = 0.7, MOST_MATCH = 3;
+
+static struct assessment assess(const struct difference *difference)
+{
+    double operations = work_ratio(difference, false), bytes = work_ratio(difference, true);
+
+    if (difference->kind != CONTRAST_POINTS || isnan(operations))
+        return assessed(EXCLUDED, NULL);
+    if (operations <= 1 && bytes <= 1)
+        return assessed(EXCLUDED,
+                        operations == 1 ? "the same on both sides" : "the slower side does less");
+    return assessed(
+        LIKELY, text_format("the slower side does %s times the arithmetic, on %s times the bytes",
+                            units_figure(operations, 3), units_figure(bytes, 3)));
+}
+
+static bool work_matches(const struct difference *difference, struct estimate ratio)
+{
+    double sign = difference->ratio.value > 1 ? 1 : -1, size = sign * log(ratio.value);
+    double margin = fmin(fmax(log(ratio.high / ratio.value), 0), size / 2);
+
+    for (int of_bytes = 0; of_bytes < 2 && size > 0; of_bytes++) {
+        double work = log(work_ratio(difference, of_bytes));
+
+        if (work >= LEAST_MATCH * (size - margin) && work <= MOST_MATCH * (size + margin))
+            return true;
+    }
+    return false;
+}
+
+/* The work may match the whole difference, or only what another cause's control has left of it. */
+static struct evidence observe(const struct controls *controls)
+{
+    struct evidence evidence = {
+        .share = work_matches(controls->difference, controls->difference->ratio)};
+
+    for (size_t i = 0; i < controls->count; i++) {
+        const struct control *control = &controls->items[i];
+        const struct shrinkage *result = &control->result;
+
+        if (control->purpose == PURPOSE_REMOVE && result->outcome == OUTCOME_SHRINKS &&
+            result->left_low > 0 && 1 - result->share > evidence.share &&
+            work_matches(controls->difference, result->controlled))
+            evidence = (struct evidence){
+                .share = 1 - result->share,
+                .text = text_format("that matches what is left with %s", control->set)};
+    }
+    return evidence;
+}
+
+const struct cause work_cause = {
+    .name = "work",
+    .title = "more work",
+    .advice = "nothing is amiss; compare time per operation, or make the layers the same size.",
+    .manual = "Observed: the log of the ratio of operations, or of bytes, is 0.7 to 3 times that "
+              "of the time, or of what a control leaves.",
+    .assess = assess,
+    .observe = observe,
+    .evidence_gives_size = true,
+};

@@ -1,0 +1,43 @@
+/* A difference to explain, with what is known about its two sides. */
+#ifndef CX_EXPLAIN_DIFFERENCE_H
+#define CX_EXPLAIN_DIFFERENCE_H
+
+#include "model/result.h"
+#include "study/control_run.h"
+
+struct side {
+    const char *label;
+    const struct settings *settings;
+    struct observations seen;
+    struct implementation implementation; /* owned */
+    const char *worker;                   /* the name and version of its back end's library */
+    bool torch, gpu;
+};
+
+/* A difference within one point has that point on both sides. */
+struct difference {
+    enum contrast_kind kind;
+    bool spread; /* between one point's visits, which can only be observed */
+    struct side own, other;
+    struct estimate ratio; /* own over other */
+    double seconds;        /* without its sign */
+    enum statistic statistic;
+    bool isolated;
+    size_t follows_from; /* the earlier difference that accounts for this one, plus one; else 0 */
+
+    /* These go into its explanation as they are. */
+    int64_t point, baseline;
+    const char *finding, *headline;
+};
+
+/* The differences in a run, those first that matter most. The caller frees them. */
+size_t differences_find(const struct run *run, const struct analysis *analysis,
+                        struct difference **differences);
+void differences_free(struct difference *differences, size_t count);
+
+const struct side *difference_slow(const struct difference *difference);
+const struct side *difference_fast(const struct difference *difference);
+/* The log of how many times as long the slow side takes. */
+double difference_size(const struct difference *difference);
+
+#endif

@@ -1,0 +1,262 @@
+/* Every cause is a candidate, and is judged in two steps.
+ *
+ * 1. A candidate whose control made the difference shrink is named, with the share that went away.
+ * 2. Each other candidate that still applies may be named on evidence alone, if that accounts for
+ *    enough of the difference. They take their turns in the order of the list of causes.
+ *
+ * A candidate that is not named was either ruled out or left open, and its reason is kept. */
+#include "explain/judge.h"
+
+#include <ctype.h>
+#include <math.h>
+
+#include "explain/causes/cause.h"
+#include "util/mem.h"
+#include "util/text.h"
+#include "util/units.h"
+
+/* Evidence is rougher than a control, so it must account for more of the difference. */
+static const double LEAST_OBSERVED = 0.25;
+/* Where a log ratio falls below this part of what it was while the seconds stay, a reader would
+ * take the control for a success. So the reason says that it was not. */
+static const double MISLEADING_RATIO_SHARE = 0.7;
+
+struct candidate {
+    const struct cause *cause;
+    size_t position; /* in the list of causes */
+    struct assessment assessment;
+    double strength; /* which ranks it; 0 unless it is named */
+    double share;
+    const char *text;
+};
+
+static const char *sentence(const char *clause)
+{
+    return clause ? text_format(" %c%s.", toupper((unsigned char)*clause), clause + 1) : "";
+}
+
+static double share_owed_elsewhere(const struct controls *controls, const struct control *control)
+{
+    return control->cause->side_effect ? control->cause->side_effect(controls, control).share : 0;
+}
+
+static void judge_by_control(const struct controls *controls, struct candidate *candidate)
+{
+    const struct cause *cause = candidate->cause;
+    const struct control *control = controls_best(controls, cause, PURPOSE_REMOVE);
+    const char *reason = candidate->assessment.reason;
+
+    if (!control || control->result.outcome != OUTCOME_SHRINKS)
+        return;
+    double credit = control->result.share - share_owed_elsewhere(controls, control);
+    if (credit < control->result.share && credit < LEAST_OBSERVED)
+        return;
+    candidate->share = control->result.share;
+    candidate->strength = credit * (1 - cause->handicap);
+    candidate->text = text_format(
+        "Cause: %s. With %s the ratio goes from %s to %s, and %.0f%% of the difference is gone.%s",
+        cause->title, control->set,
+        estimate_as_ratio(estimate_exact(control->result.uncontrolled.value)),
+        estimate_as_ratio(control->result.controlled), 100 * candidate->share,
+        cause->reason_names_the_sides && reason ? text_format(" Here %s.", reason)
+                                                : sentence(reason));
+}
+
+static void judge_by_evidence(const struct controls *controls, struct candidate *candidate,
+                              double unclaimed)
+{
+    const struct cause *cause = candidate->cause;
+    struct evidence evidence = cause->observe ? cause->observe(controls) : (struct evidence){0};
+    double strength = fmin(evidence.share, cause->evidence_gives_size ? 1 : unclaimed);
+
+    if (!(evidence.share >= LEAST_OBSERVED) || strength < LEAST_OBSERVED)
+        return;
+    candidate->strength = strength;
+    candidate->text =
+        text_format("Cause, observed rather than removed: %s.%s%s", cause->title,
+                    cause->reason_names_the_sides ? "" : sentence(candidate->assessment.reason),
+                    sentence(evidence.text));
+}
+
+static void judge_all(const struct controls *controls, struct candidate *candidates, size_t count)
+{
+    double unclaimed = 1;
+
+    for (struct candidate *candidate = candidates; candidate < candidates + count; candidate++) {
+        judge_by_control(controls, candidate);
+        unclaimed -= candidate->strength;
+    }
+    for (struct candidate *candidate = candidates; candidate < candidates + count; candidate++) {
+        if (candidate->strength == 0 && candidate->assessment.likelihood != EXCLUDED) {
+            judge_by_evidence(controls, candidate, unclaimed);
+            unclaimed -= candidate->strength;
+        }
+    }
+}
+
+static const struct control *most_telling(const struct controls *controls,
+                                          const struct cause *cause)
+{
+    const struct control *control = NULL;
+
+    for (enum purpose purpose = PURPOSE_REMOVE; !control && purpose <= PURPOSE_SHRINK_WORK;
+         purpose++)
+        control = controls_best(controls, cause, purpose);
+    return control;
+}
+
+/* A cause that also needed another kind of control has more forms than its own control removes. */
+static bool rules_out(const struct controls *controls, const struct control *control)
+{
+    return control->purpose == PURPOSE_REMOVE && control->result.outcome == OUTCOME_PERSISTS &&
+           !controls_best(controls, control->cause, PURPOSE_SHRINK_WORK) &&
+           !controls_best(controls, control->cause, PURPOSE_DILUTE);
+}
+
+static const char *reason_from(const struct controls *controls, const struct control *control)
+{
+    const struct shrinkage *result = &control->result;
+
+    if (result->outcome == OUTCOME_UNTRIED)
+        return text_format("no time was left for %s", control->set);
+    if (result->outcome == OUTCOME_REFUSED)
+        return text_format("%s cannot run: %s", control->set, control->refusal);
+    if (result->outcome == OUTCOME_SHRINKS && share_owed_elsewhere(controls, control) > 0)
+        return control->cause->side_effect(controls, control).text;
+    bool misleading =
+        result->outcome == OUTCOME_PERSISTS &&
+        log(result->controlled.value) / log(result->uncontrolled.value) < MISLEADING_RATIO_SHARE;
+    return text_format("%s with %s%s",
+                       estimate_as_ratio(rules_out(controls, control)
+                                             ? estimate_exact(result->controlled.value)
+                                             : result->controlled),
+                       control->set, misleading ? ", but hardly less in seconds" : "");
+}
+
+/* A cause that never applied has no reason, and is not listed. */
+static void add_unnamed(struct explanation *explanation, const struct controls *controls,
+                        const struct candidate *candidate)
+{
+    const struct control *control = most_telling(controls, candidate->cause);
+    struct unnamed_cause unnamed = {.cause = candidate->cause->name,
+                                    .ruled_out = candidate->assessment.likelihood == EXCLUDED,
+                                    .reason = candidate->assessment.reason};
+
+    if (control && !unnamed.ruled_out) {
+        unnamed.ruled_out = rules_out(controls, control);
+        unnamed.reason = reason_from(controls, control);
+    }
+    if (unnamed.reason)
+        APPEND(explanation->unnamed, explanation->unnamed_count, unnamed);
+}
+
+static int strongest_first(const void *left, const void *right)
+{
+    const struct candidate *a = left, *b = right;
+
+    return a->strength != b->strength ? (a->strength < b->strength) - (a->strength > b->strength)
+                                      : (a->position > b->position) - (a->position < b->position);
+}
+
+static void add_causes(struct explanation *explanation, const struct controls *controls)
+{
+    struct candidate *candidates = NULL;
+    size_t count = 0;
+
+    for (const struct cause *const *cause = all_causes; *cause; cause++)
+        APPEND(candidates, count,
+               (struct candidate){.cause = *cause,
+                                  .position = count,
+                                  .assessment = cause_assess(*cause, controls->difference),
+                                  .share = NAN});
+    judge_all(controls, candidates, count);
+    for (size_t i = 0; i < count; i++)
+        if (candidates[i].strength == 0)
+            add_unnamed(explanation, controls, &candidates[i]);
+    if (count)
+        qsort(candidates, count, sizeof *candidates, strongest_first);
+    for (size_t i = 0; i < count && candidates[i].strength > 0; i++)
+        APPEND(explanation->named, explanation->named_count,
+               (struct named_cause){.cause = candidates[i].cause->name,
+                                    .share = candidates[i].share,
+                                    .text = candidates[i].text,
+                                    .advice = candidates[i].cause->advice});
+    free(candidates);
+}
+
+static const char *without_a_cause(const struct difference *difference,
+                                   const struct measurement *measurement)
+{
+    struct estimate again = measurement->again;
+
+    if (measurement->vanished)
+        return text_format("It does not reproduce: measured again, the ratio is %s. A difference "
+                           "of up to %s could have hidden in that.",
+                           estimate_as_ratio(again),
+                           units_percent(fmax(again.high - 1, 1 - again.low)));
+    if (isnan(again.value) && !difference->spread)
+        return "Unexplained: no control could be run. A larger budget, or fewer points, leaves "
+               "time for them.";
+    return "Unexplained: no control removes it, and no evidence accounts for it.";
+}
+
+static struct explanation explanation_of(const struct difference *difference)
+{
+    return (struct explanation){.point = difference->point,
+                                .baseline = difference->baseline,
+                                .finding = difference->finding,
+                                .ratio = difference->ratio,
+                                .headline = difference->headline};
+}
+
+static struct control_result result_of(const struct control *control)
+{
+    const struct shrinkage *result = &control->result;
+
+    return (struct control_result){.cause = control->cause->name,
+                                   .set = control->set,
+                                   .ratio = result->controlled,
+                                   .uncontrolled = result->uncontrolled,
+                                   .share =
+                                       result->outcome == OUTCOME_SHRINKS ? result->share : NAN,
+                                   .outcome = result->outcome,
+                                   .directory = control->folder};
+}
+
+struct explanation judge_difference(const struct controls *controls,
+                                    const struct measurement *measurement)
+{
+    struct explanation explanation = explanation_of(controls->difference);
+
+    explanation.vanished = measurement->vanished;
+    if (!explanation.vanished)
+        add_causes(&explanation, controls);
+    if (!explanation.named_count)
+        APPEND(explanation.named, explanation.named_count,
+               (struct named_cause){.cause = UNEXPLAINED,
+                                    .share = NAN,
+                                    .text = without_a_cause(controls->difference, measurement)});
+    for (size_t i = 0; i < controls->count; i++)
+        if (controls->items[i].folder)
+            APPEND(explanation.controls, explanation.control_count, result_of(&controls->items[i]));
+    return explanation;
+}
+
+struct explanation judge_as_consequence(const struct difference *difference,
+                                        const struct explanation *earlier)
+{
+    struct explanation explanation = explanation_of(difference);
+
+    for (size_t i = 0; i < earlier->named_count; i++) {
+        const char *cause = earlier->named[i].cause;
+
+        APPEND(explanation.named, explanation.named_count,
+               (struct named_cause){
+                   .cause = cause,
+                   .share = NAN,
+                   .text = text_format("The cost of a refresh is enough to account for it, so this "
+                                       "follows from question %zu: %s.",
+                                       difference->follows_from, cause)});
+    }
+    return explanation;
+}
