@@ -14,6 +14,7 @@ src_libcommon_a_SOURCES = \
 	src/util/units.h \
 	src/timer/event.c src/timer/gated.c src/timer/graph.c src/timer/host.c src/timer/marks.c \
 	src/timer/marks.h src/timer/profiler.c src/timer/timer.c src/timer/timer.h \
+	src/model/algorithm.c src/model/algorithm.h \
 	src/model/changes.c src/model/changes.h src/model/estimate.c src/model/estimate.h \
 	src/model/explanation.c src/model/explanation.h src/model/field.c src/model/field.h \
 	src/model/first_release.c src/model/first_release.h src/model/first_release_text.c \
@@ -24,6 +25,7 @@ src_libcommon_a_SOURCES = \
 	src/model/settings.h src/model/settings_text.c src/model/settings_text.h \
 	src/model/tensors.c src/model/tensors.h src/model/visit.c src/model/visit.h \
 	src/model/operations/convolution.c src/model/operations/convolution.h \
+	src/model/operations/transposed.c src/model/operations/transposed.h \
 	src/wire/channel.c src/wire/channel.h src/wire/message.c src/wire/message.h \
 	src/wire/record.c src/wire/record.h
 

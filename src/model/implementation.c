@@ -9,6 +9,7 @@ const struct field library_use_fields[] = {
     FIELD(library_use, library, TEXT),
     FIELD(library_use, version, TEXT),
     FIELD(library_use, algorithm, TEXT),
+    FIELD(library_use, pass, TEXT),
     {0},
 };
 

@@ -7,11 +7,13 @@
 #include "model/field.h"
 #include "util/names.h"
 
-/* The code that carried out one layer, or one step beside the layers, such as a padding. */
+/* The code that carried out one layer or one pass of it, or one step beside the layers, such as a
+ * padding. */
 struct library_use {
     const char *library;
     const char *version;
     const char *algorithm; /* PyTorch does not say which one oneDNN or cuDNN chose */
+    const char *pass; /* in training, the direction that it ran; NULL if it ran the whole layer */
 };
 
 enum kernel_role { KERNEL_COMPUTES, KERNEL_CONVERTS, KERNEL_OTHER };

@@ -104,9 +104,11 @@ const struct key key_table[] = {
      .summary = "the worker's environment, by a name given with --env",
      .manual = "Unless this key is set, those names form the first axis after case. default changes nothing."},
     {.name = "direction", .group = GROUP_LIBRARY, .type = KEY_CHOICE, KEPT_IN(settings, direction),
-     .initial = "forward", .words = WORDS("forward", "backward_data", "backward_weights"),
-     .example = "forward, backward_data",
-     .summary = "the convolution, or one of its gradients"},
+     .initial = "forward", .words = direction_names, .example = "forward, training",
+     .summary = "the layer, one of its gradients, or the layer and all of them",
+     .manual = "training times the forward pass and then the gradients of the input, the weights and the "
+               "bias, as one operation. A chain runs all its layers forward, and then backward from the "
+               "last. The output's gradient is filled as the input is. No optimiser step is included."},
     {.name = "dtype", .group = GROUP_LIBRARY, .type = KEY_CHOICE, KEPT_IN(settings, dtype),
      .initial = "f32", .words = WORDS("f32", "f16", "bf16"), .example = "bf16",
      .summary = "the type of every tensor; the library is asked to sum in f32"},
@@ -127,7 +129,9 @@ const struct key key_table[] = {
      .manual = "heuristic takes the library's favourite. search times them all, once for each distinct "
                "problem and outside the budget, and drops a slow one after a single call. remembered "
                "searches once, ever. each makes an axis of them all, which convexp check lists. Where a "
-               "library repeats a name, the second is NAME@2."},
+               "library repeats a name, the second is NAME@2. Each pass of direction = training has an "
+               "algorithm of its own: FORWARD/DATA/WEIGHTS names the three, any of which may be heuristic. "
+               "search then tries them pass by pass, and each varies one pass at a time."},
     {.name = "tf32", .group = GROUP_LIBRARY, .type = KEY_SWITCH, KEPT_IN(settings, tf32),
      .initial = "no", .example = "yes",
      .summary = "allow f32 products to be rounded to TF32",
@@ -157,7 +161,8 @@ const struct key key_table[] = {
      .initial = "xavier", .words = source_names, .example = "trained.npy",
      .summary = "the values of the weights and the bias",
      .manual = "xavier is normal with a variance of 2 / (fan in + fan out). A file has the shape "
-               "filters x (channels / groups) x kernel, and the bias beside it is xavier."},
+               "filters x (channels / groups) x kernel, unless the layer is transposed, and the bias "
+               "beside it is xavier."},
     {.name = "refresh", .group = GROUP_DATA, .type = KEY_COUNT, KEPT_IN(settings, refresh),
      .initial = "never", .words = WORDS("never"), .least = 1, .most = ITERATIONS_MAX,
      .flags = KEY_OF_ANALYSIS, .example = "1..200",

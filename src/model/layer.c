@@ -64,7 +64,7 @@ static int refuse_foreign_key(const struct operation *own, const struct key *key
 
     while (!operation_takes(*taker, key))
         taker++;
-    return error_set(err, CX_EUNSUPPORTED, "%s belongs to a %s, and this layer is a %s", key->name,
+    return error_set(err, CX_EUNSUPPORTED, "%s is only for a %s, and this layer is a %s", key->name,
                      (*taker)->name, own->name);
 }
 

@@ -13,7 +13,7 @@ enum { LAYERS_MAX = 64, SPATIAL_MAX = 3 };
 
 /* X(NAME) for each `const struct operation NAME_operation`. A layer is the last one that chooses
  * it. */
-#define EACH_OPERATION(X) X(convolution)
+#define EACH_OPERATION(X) X(convolution) X(transposed)
 
 /* The keys of every operation. Those that a layer's own does not take keep their defaults. */
 struct layer {
@@ -26,6 +26,8 @@ struct layer {
     struct dims padding;
     struct dims padding_end;
     bool bias;
+    bool transposed;
+    struct dims output_padding;
     const char *algorithm; /* the library's name for it; NULL lets its heuristic choose */
 };
 

@@ -3,6 +3,9 @@
 #include "util/mem.h"
 #include "util/text.h"
 
+const char *const direction_names[] = {"forward", "backward_data", "backward_weights", "training",
+                                       NULL};
+
 const char *const source_names[] = {"normal",   "uniform",   "zeros",  "ones",
                                     "imagenet", "subnormal", "xavier", NULL};
 
@@ -87,8 +90,8 @@ static int check_layers(const struct settings *settings, struct error *err)
 
 static const char *contradiction(const struct settings *s)
 {
-    if (s->layer_count > 1 && s->direction != DIRECTION_FORWARD)
-        return "a chain runs forward only";
+    if (s->layer_count > 1 && !settings_runs(s, DIRECTION_FORWARD))
+        return "a chain needs direction = forward or training";
     if (s->layer_count > 1 && source_named(s->weights) == SOURCE_FILE)
         return "one weights file cannot serve every layer of a chain";
     if (s->direction == DIRECTION_BACKWARD_WEIGHTS && s->refresh &&
@@ -164,6 +167,11 @@ size_t dtype_bytes(enum dtype dtype)
     return dtype == DTYPE_F32 ? 4 : 2;
 }
 
+bool settings_runs(const struct settings *settings, enum direction pass)
+{
+    return settings->direction == pass || settings->direction == DIRECTION_TRAINING;
+}
+
 enum role settings_data_role(const struct settings *settings)
 {
     return settings->direction == DIRECTION_BACKWARD_DATA ? ROLE_OUTPUT : ROLE_INPUT;
@@ -175,8 +183,8 @@ struct dims settings_result_shape(const struct settings *settings)
 
     if (settings->direction == DIRECTION_BACKWARD_DATA)
         return last->input;
-    return settings->direction == DIRECTION_FORWARD ? layer_shape(last, ROLE_OUTPUT)
-                                                    : layer_shape(last, ROLE_WEIGHTS);
+    return settings_runs(settings, DIRECTION_FORWARD) ? layer_shape(last, ROLE_OUTPUT)
+                                                      : layer_shape(last, ROLE_WEIGHTS);
 }
 
 double settings_flops(const struct settings *settings)
@@ -185,7 +193,8 @@ double settings_flops(const struct settings *settings)
 
     for (size_t i = 0; i < settings->layer_count; i++)
         flops += 2 * layer_multiply_adds(&settings->layers[i]);
-    return flops;
+    /* Each gradient multiplies the same pairs as the forward pass does. */
+    return settings->direction == DIRECTION_TRAINING ? PASS_KINDS * flops : flops;
 }
 
 double settings_bytes(const struct settings *settings)
@@ -199,6 +208,9 @@ double settings_bytes(const struct settings *settings)
             elements += shape.count ? dims_product(&shape) : 0;
         }
     }
+    /* Training holds a gradient beside every tensor. */
+    if (settings->direction == DIRECTION_TRAINING)
+        elements *= 2;
     return elements * (double)dtype_bytes(settings->dtype);
 }
 

@@ -12,7 +12,16 @@
 enum { COUNT_AUTO = -1, THREADS_ALL = 0, REFRESH_NEVER = 0 };
 enum { ITERATIONS_MAX = 10000000 };
 
-enum direction { DIRECTION_FORWARD, DIRECTION_BACKWARD_DATA, DIRECTION_BACKWARD_WEIGHTS };
+/* A library is called for one layer in one of the first three. Training runs all three. */
+enum direction {
+    DIRECTION_FORWARD,
+    DIRECTION_BACKWARD_DATA,
+    DIRECTION_BACKWARD_WEIGHTS,
+    DIRECTION_TRAINING,
+};
+enum { PASS_KINDS = DIRECTION_TRAINING };
+extern const char *const direction_names[];
+
 enum dtype { DTYPE_F32, DTYPE_F16, DTYPE_BF16 };
 enum layout { LAYOUT_NCHW, LAYOUT_NHWC, LAYOUT_ANY };
 enum reorder { REORDER_NO, REORDER_DATA, REORDER_WEIGHTS, REORDER_ALL };
@@ -118,9 +127,11 @@ bool process_has_own_env(const struct process *process);
 /* What its library goes by among the machine's facts: "torch", or "torch in old". */
 const char *process_name(const struct process *process);
 size_t dtype_bytes(enum dtype dtype);
+/* Whether the operation has a pass in that direction. */
+bool settings_runs(const struct settings *settings, enum direction pass);
 /* The tensor that a `data` file fills: the input, or in backward_data the output's gradient. */
 enum role settings_data_role(const struct settings *settings);
-/* The shape of what the operation writes: the output, or the gradient asked for. */
+/* The shape of what the operation writes: the output, or the one gradient asked for. */
 struct dims settings_result_shape(const struct settings *settings);
 double settings_flops(const struct settings *settings);
 /* All the operation's tensors, without padding or workspace. */

@@ -43,14 +43,17 @@ bool tensor_is_parameter(const struct tensor *tensor)
     return tensor->role == ROLE_WEIGHTS || tensor->role == ROLE_BIAS;
 }
 
-/* The chain's ends are `input` and `output`, and what lies between carries its layer's number. */
+/* The chain's ends are `input` and `output`, and what lies between carries its layer's number. Only
+ * training has both a tensor and its gradient, so only there does the name tell them apart. */
 static const char *name_of(const struct tensor *tensor, const struct settings *settings)
 {
     bool at_an_end =
         (size_t)tensor->layer == (tensor->role == ROLE_OUTPUT ? settings->layer_count - 1 : 0);
 
-    return at_an_end ? role_names[tensor->role]
-                     : text_format("%d.%s", (int)tensor->layer + 1, role_names[tensor->role]);
+    return text_format("%s%s%s", at_an_end ? "" : text_format("%d.", (int)tensor->layer + 1),
+                       role_names[tensor->role],
+                       tensor->gradient && settings->direction == DIRECTION_TRAINING ? "_gradient"
+                                                                                     : "");
 }
 
 /* Its first use decides whether a tensor must be filled beforehand. */
@@ -94,7 +97,15 @@ struct tensor_list tensors_list(const struct settings *settings)
     struct tensor_list list = {0};
 
     for (size_t layer = 0; layer < settings->layer_count; layer++)
-        add_pass(&list, settings, layer, settings->direction);
+        if (settings_runs(settings, DIRECTION_FORWARD))
+            add_pass(&list, settings, layer, DIRECTION_FORWARD);
+    /* A layer's gradients need the one that the layer after it has just made. */
+    for (size_t layer = settings->layer_count; layer-- > 0;) {
+        if (settings_runs(settings, DIRECTION_BACKWARD_DATA))
+            add_pass(&list, settings, layer, DIRECTION_BACKWARD_DATA);
+        if (settings_runs(settings, DIRECTION_BACKWARD_WEIGHTS))
+            add_pass(&list, settings, layer, DIRECTION_BACKWARD_WEIGHTS);
+    }
     return list;
 }
 

@@ -9,7 +9,7 @@ enum use { USE_OPERAND, USE_RESULT, USE_WORKSPACE };
 
 /* A layer's input is the output of the layer before, so only the first has one of its own. */
 struct tensor {
-    const char *name; /* "input", "2.weights" */
+    const char *name; /* "input", "2.weights", "2.weights_gradient" */
     int64_t layer;    /* from 0 */
     enum role role;
     bool gradient; /* it holds the gradient of that role's tensor, not its values */
@@ -26,8 +26,8 @@ enum { NO_TENSOR = -1 };
 /* One layer in one direction, which is one call of a library. */
 struct pass {
     size_t layer;
-    enum direction direction;
-    int tensors[ROLE_COUNT]; /* the position in the list of each role's tensor, or NO_TENSOR */
+    enum direction direction; /* never training, which is three passes */
+    int tensors[ROLE_COUNT];  /* the position in the list of each role's tensor, or NO_TENSOR */
 };
 
 /* Each layer has at most three tensors and their gradients. Then come the input, its gradient and a

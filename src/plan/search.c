@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "model/algorithm.h"
 #include "plan/remember.h"
 #include "util/lookup.h"
 #include "util/mem.h"
@@ -88,6 +89,29 @@ static int race(struct worker_pool *workers, struct settings *problem, const str
     return isinf(best) || rc == CX_EINTERRUPTED ? rc : CX_OK;
 }
 
+/* Training has a race for each pass, with the winners so far in the others. The whole of it is
+ * timed, because an algorithm that wants another layout than its neighbours costs a conversion. */
+static int race_each_pass(struct worker_pool *workers, struct settings *problem,
+                          const struct names *names, const char **winner, struct error *err)
+{
+    int rc = CX_OK;
+
+    for (enum direction pass = 0; rc == CX_OK && pass < DIRECTION_TRAINING; pass++) {
+        struct names entrants = {0};
+
+        for (size_t i = 0; i < names->count; i++) {
+            const char *name = algorithm_of_pass(names->items[i], pass);
+
+            if (name)
+                names_add(&entrants, algorithm_with_pass(*winner, pass, name));
+        }
+        if (entrants.count)
+            rc = race(workers, problem, &entrants, winner, err);
+        names_free(&entrants);
+    }
+    return rc;
+}
+
 static struct result search_problem(struct worker_pool *workers, struct settings *problem)
 {
     struct names names = {0};
@@ -96,6 +120,9 @@ static struct result search_problem(struct worker_pool *workers, struct settings
 
     if (outcome.code == CX_OK && names.count == 1)
         outcome.text = names.items[0];
+    else if (outcome.code == CX_OK && problem->direction == DIRECTION_TRAINING &&
+             algorithm_goes_by_pass(names.items[0]))
+        outcome.code = race_each_pass(workers, problem, &names, &outcome.text, &why);
     else if (outcome.code == CX_OK)
         outcome.code = race(workers, problem, &names, &outcome.text, &why);
     if (outcome.code != CX_OK)

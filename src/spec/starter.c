@@ -7,22 +7,39 @@
 #include "util/mem.h"
 #include "util/text.h"
 
+/* The size of the first stage of a ResNet, for a call that comes without its input. */
 enum { DEFAULT_SIZE = 56 };
+/* The channels, the filters and the kernel. */
+enum { REQUIRED_PARAMETERS = 3 };
 
-/* PyTorch's parameters, in their order, and the key that each becomes. */
-static const struct fact parameters[] = {
-    {"in_channels", "channels"},
-    {"out_channels", "filters"},
-    {"kernel_size", "kernel"},
-    {"stride", "stride"},
-    {"padding", "padding"},
-    {"dilation", "dilation"},
-    {"groups", "groups"},
-    {"bias", "bias"},
-    {"padding_mode", NULL},
-    {"device", NULL},
-    {"dtype", NULL},
+/* A family of PyTorch's modules, with their parameters in order. */
+struct module {
+    const char *name; /* before 1d, 2d or 3d */
+    bool transposed;
+    const char *const *parameters;
 };
+
+static const struct module modules[] = {
+    {.name = "Conv",
+     .parameters = WORDS("in_channels", "out_channels", "kernel_size", "stride", "padding",
+                         "dilation", "groups", "bias", "padding_mode", "device", "dtype")},
+    {.name = "ConvTranspose",
+     .transposed = true,
+     .parameters =
+         WORDS("in_channels", "out_channels", "kernel_size", "stride", "padding", "output_padding",
+               "groups", "bias", "dilation", "padding_mode", "device", "dtype")},
+};
+
+static const char *key_of(const char *parameter)
+{
+    static const struct fact renamed[] = {
+        {"in_channels", "channels"}, {"out_channels", "filters"}, {"kernel_size", "kernel"}};
+
+    for (size_t i = 0; i < COUNT_OF(renamed); i++)
+        if (text_equal(renamed[i].name, parameter))
+            return renamed[i].value;
+    return parameter;
+}
 
 static int refuse(struct error *err, const char *what)
 {
@@ -50,58 +67,77 @@ static bool read_sizes(const char *text, struct dims *sizes)
     return sizes->count > 0;
 }
 
-static int read_argument(const char *text, size_t position, struct facts *keys_given,
-                         struct error *err)
+static const char *parameter_at(const struct module *module, size_t position)
+{
+    const char *const *parameter = module->parameters;
+
+    for (; *parameter && position; position--)
+        parameter++;
+    return *parameter;
+}
+
+static int read_argument(const struct module *module, const char *text, size_t position,
+                         struct facts *keys_given, struct error *err)
 {
     const char *equals = strchr(text, '='),
                *value = equals ? text_trimmed(equals + 1, strlen(equals + 1)) : text;
-    const char *name = equals ? text_trimmed(text, (size_t)(equals - text)) : NULL;
+    const char *name =
+        equals ? text_trimmed(text, (size_t)(equals - text)) : parameter_at(module, position);
+    const char *word = text_lower(value_unquote(value));
     struct dims sizes;
 
-    for (position = name ? 0 : position;
-         name && position < COUNT_OF(parameters) && !text_equal(parameters[position].name, name);)
-        position++;
-    if (position >= COUNT_OF(parameters))
+    if (text_find(module->parameters, name) < 0)
         return refuse(err,
                       text_format("a convolution has no parameter '%.40s'", name ? name : text));
-    const struct fact *parameter = &parameters[position];
-    const char *word = text_lower(value_unquote(value));
-    if (text_equal(parameter->name, "padding_mode") && !text_equal(word, "zeros"))
+    if (text_equal(name, "padding_mode") && !text_equal(word, "zeros"))
         return refuse(err, "only padding with zeros can be timed");
-    if (text_equal(parameter->name, "dtype") && (strstr(word, "16") || strstr(word, "half")))
+    if (text_equal(name, "dtype") && (strstr(word, "16") || strstr(word, "half")))
         facts_set(keys_given, "dtype", strstr(word, "bfloat") ? "bf16" : "f16");
-    if (!parameter->value)
+    if (text_find(WORDS("padding_mode", "device", "dtype"), name) >= 0)
         return CX_OK;
-    if (text_equal(parameter->name, "bias") &&
-        (text_equal(word, "true") || text_equal(word, "false") || text_equal(word, "none")))
+    if (text_equal(name, "bias") && text_find(WORDS("true", "false", "none"), word) >= 0)
         facts_set(keys_given, "bias", text_equal(word, "true") ? "yes" : "no");
-    else if (text_equal(parameter->name, "padding") &&
-             (text_equal(word, "same") || text_equal(word, "valid")))
+    else if (text_equal(name, "padding") && text_find(WORDS("same", "valid"), word) >= 0)
         facts_set(keys_given, "padding", word);
     else if (!isalpha((unsigned char)*value) && read_sizes(value, &sizes))
-        facts_set(keys_given, parameter->value, dims_text(&sizes));
+        facts_set(keys_given, key_of(name), dims_text(&sizes));
     else
-        return refuse(err, text_format("%s is '%.40s', and must be given as a number",
-                                       parameter->name, value));
+        return refuse(err,
+                      text_format("%s is '%.40s', and must be given as a number", name, value));
     return CX_OK;
+}
+
+/* Finds the first module's name in the text, and returns what follows it; "" if there is none. */
+static const char *find_module(const char *text, const struct module **module, int *rank)
+{
+    for (; *text; text++) {
+        for (*module = modules; *module < modules + COUNT_OF(modules); ++*module) {
+            const char *digit =
+                text_starts_with(text, (*module)->name) ? text + strlen((*module)->name) : "";
+
+            *rank = *digit - '0';
+            if (*rank >= 1 && *rank <= SPATIAL_MAX && digit[1] == 'd')
+                return digit + 2;
+        }
+    }
+    return "";
 }
 
 static int read_call(const char *call, int *rank, struct facts *keys_given, struct error *err)
 {
-    const char *name = call;
+    const struct module *module = modules;
+    const char *open = find_module(call, &module, rank);
 
-    while ((name = strstr(name, "Conv")) && !(name[4] >= '1' && name[4] <= '3' && name[5] == 'd'))
-        name++;
-    const char *open = name ? name + strlen("Conv2d") + strspn(name + strlen("Conv2d"), " ") : "",
-               *close = open;
+    open += strspn(open, " ");
+    const char *close = open;
     for (int depth = 0; *close && (depth += (*close == '(') - (*close == ')'));)
         close++;
-    if (!name || *open != '(' || *close != ')')
-        return refuse(err, strstr(call, "ConvTranspose")
-                               ? "a transposed convolution is an ordinary one with direction = "
-                                 "backward_data; give that one"
-                               : "expected a whole call of Conv1d, Conv2d or Conv3d");
-    *rank = name[4] - '0';
+    if (*open != '(' || *close != ')')
+        return refuse(
+            err,
+            "expected a whole call of Conv1d, Conv2d or Conv3d, or of ConvTranspose1d, 2d or 3d");
+    if (module->transposed)
+        facts_set(keys_given, "transposed", "yes");
 
     /* Lists become tuples and line ends spaces, which the splitter knows. */
     char *inside = mem_copy(open + 1, (size_t)(close - open), 1);
@@ -112,13 +148,13 @@ static int read_call(const char *call, int *rank, struct facts *keys_given, stru
     size_t count = value_split(inside, (struct where){0}, ",", &pieces);
     int rc = CX_OK;
     for (size_t i = 0; rc == CX_OK && i < count; i++)
-        rc = *pieces[i].text ? read_argument(pieces[i].text, i, keys_given, err) : CX_OK;
+        rc = *pieces[i].text ? read_argument(module, pieces[i].text, i, keys_given, err) : CX_OK;
     free(pieces);
     free(inside);
-    for (size_t i = 0; rc == CX_OK && i < 3; i++)
-        rc = facts_get(keys_given, parameters[i].value)
+    for (size_t i = 0; rc == CX_OK && i < REQUIRED_PARAMETERS; i++)
+        rc = facts_get(keys_given, key_of(module->parameters[i]))
                  ? CX_OK
-                 : refuse(err, text_format("the call lacks its %s", parameters[i].name));
+                 : refuse(err, text_format("the call lacks its %s", module->parameters[i]));
     return rc;
 }
 
@@ -126,7 +162,8 @@ static int choose_input(const char *shape, int rank, const char *channels, struc
                         struct error *err)
 {
     *input = (struct dims){
-        rank + 2, {1, strtoll(channels, NULL, 10), DEFAULT_SIZE, DEFAULT_SIZE, DEFAULT_SIZE}};
+        .count = rank + 2,
+        .at = {1, strtoll(channels, NULL, 10), DEFAULT_SIZE, DEFAULT_SIZE, DEFAULT_SIZE}};
     if (!shape)
         return CX_OK;
     struct dims given;

@@ -1,5 +1,6 @@
 #include "study/control_run.h"
 
+#include "model/algorithm.h"
 #include "plan/survey.h"
 #include "store/directory.h"
 #include "store/store.h"
@@ -42,7 +43,7 @@ bool control_run_offers(const struct study *parent, const struct settings *setti
 
     parent->workers->timeout_s = parent->run->method.timeout;
     worker_pool_algorithms(parent->workers, settings, &offered, &ignored);
-    bool found = text_find(offered.items, algorithm) >= 0;
+    bool found = algorithm_is_offered(algorithm, settings, &offered);
     names_free(&offered);
     return found;
 }

@@ -13,8 +13,9 @@ struct backend_ops {
                 struct error *);
     void (*close)(struct backend *);
 
-    /* The names that the first layer's `algorithm` may take, the library's favourite first. */
-    int (*algorithms)(struct backend *, const struct settings *, struct names *, struct error *);
+    /* The names of the algorithms that could run the pass, the library's favourite first. */
+    int (*algorithms)(struct backend *, const struct settings *, const struct pass *,
+                      struct names *, struct error *);
 
     /* Sets each tensor's bytes and the implementation. The problem outlives the plan, and `unplan`
      * follows whether or not this succeeds. */

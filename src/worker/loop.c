@@ -243,9 +243,11 @@ int loop_visit(const struct backend_ops *ops, struct backend *backend,
     int64_t planning_ns = clock_now_ns();
     int rc = ops->plan(backend, &loop.problem, err);
     visit->setup = clock_seconds_since(planning_ns);
-    visit->implementation.name = loop.problem.implementation.name;
-    if (rc == CX_OK)
+    if (rc == CX_OK) {
+        problem_name_implementation(&loop.problem);
+        visit->implementation.name = loop.problem.implementation.name;
         rc = measure(&loop, request, err);
+    }
     if (request->verify) {
         visit->implementation = loop.problem.implementation;
         loop.problem.implementation = (struct implementation){0};

@@ -1,5 +1,6 @@
 #include "worker/problem.h"
 
+#include "model/algorithm.h"
 #include "util/mem.h"
 #include "util/text.h"
 #include "util/units.h"
@@ -56,9 +57,35 @@ bool problem_keeps_plain(const struct problem *problem, size_t index)
 
 void problem_note_pass(struct problem *problem, const struct pass *pass, struct library_use use)
 {
-    (void)pass;
+    struct implementation *implementation = &problem->implementation;
+
     use.algorithm = text_intern(use.algorithm);
-    implementation_append(
-        &problem->implementation,
-        &(struct implementation){.name = use.algorithm, .libraries = &use, .library_count = 1});
+    if (problem->settings->direction == DIRECTION_TRAINING)
+        use.pass = text_intern(direction_names[pass->direction]);
+    APPEND(implementation->libraries, implementation->library_count, use);
+}
+
+void problem_name_implementation(struct problem *problem)
+{
+    struct implementation *implementation = &problem->implementation;
+    const char *algorithms[LAYERS_MAX][PASS_KINDS] = {0};
+    struct names layers = {0};
+
+    for (size_t i = 0; i < implementation->library_count; i++)
+        algorithms[problem->passes[i].layer][problem->passes[i].direction] =
+            implementation->libraries[i].algorithm;
+    for (size_t i = 0; i < problem->settings->layer_count; i++)
+        names_add(&layers, algorithm_of_layer(problem->settings, algorithms[i]));
+    implementation->name = text_join(layers.items, ", then ");
+    names_free(&layers);
+}
+
+int problem_blame_pass(const struct problem *problem, const struct pass *pass, int rc,
+                       struct error *err)
+{
+    if (rc != CX_OK && problem->settings->direction == DIRECTION_TRAINING)
+        error_describe(err, err->where, "%s: %s", direction_names[pass->direction], err->message);
+    if (rc != CX_OK && problem->settings->layer_count > 1)
+        error_describe(err, err->where, "layer %zu: %s", pass->layer + 1, err->message);
+    return rc;
 }

@@ -34,5 +34,11 @@ void problem_free(struct problem *problem);
 bool problem_keeps_plain(const struct problem *problem, size_t index);
 /* Adds what carries out a pass to the implementation. It is called for each pass in turn. */
 void problem_note_pass(struct problem *problem, const struct pass *pass, struct library_use use);
+/* Sums up those notes in the implementation's name, once the plan is made. */
+void problem_name_implementation(struct problem *problem);
+/* Returns `rc`. Where that is a failure and there are several passes, the message gains this one's
+ * layer and direction. */
+int problem_blame_pass(const struct problem *problem, const struct pass *pass, int rc,
+                       struct error *err);
 
 #endif

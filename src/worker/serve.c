@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <signal.h>
 
+#include "model/algorithm.h"
 #include "wire/channel.h"
 #include "wire/message.h"
 #include "worker/buffers.h"
@@ -31,6 +32,23 @@ static int answer_hello(struct server *server, json_t *request, json_t **reply, 
     return CX_OK;
 }
 
+/* For training, every combination would be thousands. So each name is listed by itself, with the
+ * other two passes left to the heuristic. */
+static int list_algorithms(struct server *server, const struct settings *settings,
+                           enum direction pass, struct names *names, struct error *err)
+{
+    struct names of_pass = {0};
+    int rc = server->ops->algorithms(server->backend, settings, &(struct pass){.direction = pass},
+                                     &of_pass, err);
+
+    for (size_t i = 0; i < of_pass.count; i++)
+        names_add(names, settings->direction == DIRECTION_TRAINING
+                             ? algorithm_with_pass(NULL, pass, of_pass.items[i])
+                             : of_pass.items[i]);
+    names_free(&of_pass);
+    return rc;
+}
+
 static int answer_algorithms(struct server *server, const struct settings *settings, json_t **reply,
                              struct error *err)
 {
@@ -38,7 +56,10 @@ static int answer_algorithms(struct server *server, const struct settings *setti
     struct names names = {0};
 
     TRY(buffers_check_memory(&device, settings_bytes(settings), err));
-    int rc = server->ops->algorithms(server->backend, settings, &names, err);
+    int rc = CX_OK;
+    for (enum direction pass = 0; rc == CX_OK && pass < DIRECTION_TRAINING; pass++)
+        if (settings_runs(settings, pass))
+            rc = list_algorithms(server, settings, pass, &names, err);
     if (rc == CX_OK)
         *reply = reply_algorithms(&names);
     names_free(&names);

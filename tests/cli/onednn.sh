@@ -21,7 +21,7 @@ executed() {
 
 test_every_rank_direction_and_layout() {
     small "input = 2x4x9, 2x4x9x8, 2x4x7x6x5" "filters = 8" "groups = 1, 2, 4" "bias = no, yes" "padding = 1" \
-        "direction = forward, backward_data, backward_weights" "layout = nchw, nhwc, any"
+        "direction = forward, backward_data, backward_weights, training" "layout = nchw, nhwc, any" "transposed = no, yes"
     all_correct
 }
 
@@ -34,21 +34,21 @@ test_strides_dilation_and_unequal_padding() {
 # shellcheck disable=SC2016
 test_timed_conversions() {
     small "input = 1x16x6x6" "filters = 16" "bias = yes" "layout = nhwc, any" "reorder = no, data, weights, all" \
-        "direction = forward, backward_data, backward_weights"
+        "direction = forward, backward_data, backward_weights, training" "transposed = no, yes"
     all_correct
     small "input = 1x16x6x6" "filters = 16" "layout = any"
     # With `all` the tensors are kept plain, so each conversion belongs to the operation.
     equal "$(executed --set reorder=all)" "reorder reorder convolution reorder"
     exits 0 convexp e.exp -o run --no-plots --set backend=onednn --set reorder=all --set replicates=1 --set rounds=1
     exits 0 convexp report run --json
-    holds '.machine.onednn as $library | .points[0] | .libraries == [{library: "oneDNN", version: $library[7:], algorithm: .implementation}] and
+    holds '.machine.onednn as $library | .points[0] | .libraries == [{library: "oneDNN", version: $library[7:], algorithm: .implementation, pass: null}] and
         (.kernels | group_by(.role) | map([.[0].role, (map(.calls) | add)])) == [["compute", 1], ["conversion", 3]]'
 }
 
 # shellcheck disable=SC2016
 test_chains() {
     small "input = 1x6x12x12" "filters = 6" "groups = 6" "stride = 2" "bias = yes" "layout = nchw, nhwc, any" \
-        "reorder = no, all" "output = reuse, allocate" "algorithm = heuristic, search" \
+        "reorder = no, all" "output = reuse, allocate" "algorithm = heuristic, search" "direction = forward, training" \
         "[then]" "filters = 16" "kernel = 1" "[then]" 'filters = $channels / 2' "kernel = 3x1"
     all_correct
     holds '.points[0].output_shape == [1, 8, 3, 5]'

@@ -46,9 +46,9 @@ test_its_runs_from_a_real_gpu_open_whole() {
 test_its_sentences_are_read_as_records() {
     exits 0 convexp report "$RELEASE/h200/layout_f16" --json
     holds '.explanations[0] | .ruled_out == ["work", "clocks", "cache", "idle", "launch", "implementation"] and .left_open == []'
-    holds '.points[0] | .libraries == [{library: "cuDNN", version: "9.19.0", algorithm: .implementation}] and .kernels == null'
+    holds '.points[0] | .libraries == [{library: "cuDNN", version: "9.19.0", algorithm: .implementation, pass: null}] and .kernels == null'
     exits 0 convexp report "$RELEASE/h200/refresh_explain_torch" --json
-    holds '.points[0].libraries == [{library: "cuDNN", version: null, algorithm: null}] and (.explanations[0].left_open | length) > 1'
+    holds '.points[0].libraries == [{library: "cuDNN", version: null, algorithm: null, pass: null}] and (.explanations[0].left_open | length) > 1'
     exits 0 convexp report "$RELEASE/h200/chain" --json
     holds '.points[0] | (.libraries | length) > 1 and (.libraries | map(.algorithm) | join(", then ")) == .implementation'
 }
@@ -105,6 +105,15 @@ test_a_worker_written_for_it_is_sent_what_it_always_was() {
     # That worker says that it has no bf16.
     holds '[.points[] | select(.status != "ok") | [.status, .axes.dtype]] == [["unsupported", "bf16"]]'
     jq -cS 'select(.request == "hello" or .visit.verify) | del(.first_cpu)' requests | sort -u | diff - requests.json
+}
+
+test_a_worker_written_for_it_is_never_sent_a_later_key_or_value() {
+    copy_release
+    small "backend = old" "[case plain]" "transposed = no" "[case transposed]" "transposed = yes" "[case training]" "direction = training"
+    exits 0 convexp verify e.exp --worker "old=tee -a requests <&3 | $STRICT >&3" --json
+    holds '[.points[] | .reason // .status | sub(" [(].*"; "")] == ["ok", "old has no transposed = yes", "old has no direction = training"]'
+    lacks requests transposed
+    lacks requests training
 }
 
 test_its_commands_flags_fields_columns_and_exit_statuses_remain() {

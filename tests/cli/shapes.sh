@@ -66,6 +66,9 @@ stem,1x3x8x8,4,3,same,2,
     done
     shapes ",channels,height,width,filters,kernel" '0,3,8,6,4,"(1, 3)"'
     listed "1x3x8x6 f4 k1x3:1:1x4x8x4"
+    shapes "name,input,filters,kernel,stride,transposed,output_padding" "down,1x4x8x8,2,3,2,," "up,1x4x8x8,2,3,2,yes,1" \
+        "pandas,1x4x8x8,2,3,2,True,0"
+    listed "down:1:1x2x3x3 | up:1:1x2x18x18 | pandas:1:1x2x17x17"
 }
 
 test_a_verbose_log_of_either_api() {
@@ -75,20 +78,22 @@ test_a_verbose_log_of_either_api() {
         "onednn_verbose,create:cache_miss,cpu,convolution,jit:avx2,forward_training,src_f32,,alg:convolution_direct,$problem,0.1" \
         "onednn_verbose,exec,cpu,convolution,jit:avx2,forward_training,src_f32::blocked:aBcd8b:f0 bia_undef::undef::f0,,alg:convolution_direct,$problem,0.4" \
         "onednn_verbose,exec,cpu,convolution,jit:avx2,backward_data,src_f32 bia_undef::undef::f0,,alg:convolution_direct,$problem,0.4" \
-        "onednn_verbose,exec,cpu,deconvolution,conv:any,forward_training,src_f32,,alg:deconvolution_direct,$problem,0.4" \
+        "onednn_verbose,exec,cpu,deconvolution,conv:any,forward_training,src_f32,,alg:deconvolution_direct,mb1_ic24oc12_ih20oh40kh2sh2dh0ph0_iw20ow40kw2sw2dw0pw0,0.4" \
         "[rank 0] onednn_verbose,v1,17.5,primitive,exec,cpu,convolution,gemm:jit,forward_inference,src:f32::blocked:abcd::f0 bia:undef::undef:::,,alg:convolution_direct,$problem,0.4" \
         "onednn_verbose,v1,primitive,exec,cpu,convolution,gemm:jit,forward_inference,src:f32 bia:f32:a:blocked:a::f0,,alg:convolution_direct,g4mb1_ic4oc4_iw9ow5kw3sw1dw1pw0,0.4" \
         "onednn_verbose,v1,primitive,exec,cpu,convolution,gemm:jit,forward_inference,src:f32 bia:f32,,alg:convolution_direct,mb1_ic4o"
-    listed "2x32x28x28 f32 k3x3:2:2x32x28x28 | 1x4x9 f4 k3 d2 g4:1:1x4x5"
+    listed "2x32x28x28 f32 k3x3:2:2x32x28x28 | 1x24x20x20 f12 k2x2 s2x2 transposed:1:1x12x40x40 | 1x4x9 f4 k3 d2 g4:1:1x4x5"
     exits 0 convexp check e.exp --set backend=onednn
     has out "bias=no,yes"
 }
 
 test_the_log_of_the_real_library_gives_back_its_layers() {
     needs_onednn
-    small "backend = onednn" "input = 2x4x9, 1x4x9x8, 1x4x7x6x5" "groups = 1, 2" "kernel = 2" "dilation = 1, 3" "stride = 2" "padding = same"
+    small "backend = onednn" "input = 2x4x9, 1x4x9x8, 1x4x7x6x5" "groups = 1, 2" "kernel = 2" "dilation = 1, 3" "stride = 2" \
+        "direction = training" "[case ordinary]" "padding = same" "[case transposed]" "transposed = yes" "filters = 6" \
+        "padding = 0, 1" "output_padding = 0, 1"
     ONEDNN_VERBOSE=1 exits 0 convexp verify e.exp --json
-    jq -c '[.points[] | .flops, .output_shape]' out >expected
+    jq -c '[.points[] | .flops / 3, .output_shape]' out >expected
     shapes "$(cat err)"
     equal "$(jq -c '[.points[] | .flops, .output_shape]' out)" "$(cat expected)"
 }

@@ -28,6 +28,12 @@ test_a_pasted_call() {
     equal "$(cat keys)" "input=1x2x56x56x56 filters=4 kernel=3 stride=1 padding=0 dilation=2 bias=yes"
 }
 
+# Its parameters come in another order than a convolution's.
+test_a_pasted_transposed_call() {
+    layer "self.up = nn.ConvTranspose2d(8, 4, 3, 2, 1, (1, 0), 2, False, 3)" 1x8x5x5
+    equal "$(cat keys)" "input=1x8x5x5 transposed=yes filters=4 kernel=3 stride=2 padding=1 output_padding=1x0 groups=2 bias=no dilation=3"
+}
+
 refused() {
     exits 2 convexp new "${@:2}"
     has err "$1"
@@ -39,7 +45,8 @@ test_a_call_that_cannot_be_timed_as_written() {
     refused "must be given as a number" "nn.Conv2d(3, 64 * 2, 3)"
     refused "lacks its kernel_size" "nn.Conv2d(3, 64)"
     refused "only padding with zeros" "nn.Conv2d(3, 64, 3, padding_mode='reflect')"
-    refused "backward_data" "nn.ConvTranspose2d(3, 64, 3)"
+    refused "no parameter 'output_padding'" "nn.Conv2d(3, 64, 3, output_padding=1)"
+    refused "must be smaller than the stride" "nn.ConvTranspose2d(3, 64, 3, output_padding=1)"
     refused "a whole call" "nn.Conv2d(3, 64"
     refused "takes 3 channels" "nn.Conv2d(3, 64, 3)" 1x4x8x8
     refused "has 4 sizes" "nn.Conv2d(3, 64, 3)" 8x8

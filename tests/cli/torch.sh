@@ -65,7 +65,8 @@ test_a_key_that_it_cannot_carry_out_is_unsupported() {
         "[case remembered]" "algorithm = remembered" "[case 1D]" "input = 1x2x9" "layout = nhwc"
     verify
     holds '.points[0].status == "ok" and all(.points[1:][]; .status == "unsupported" and (.reason | length) > 20)'
-    small "dtype = f32, f16, bf16" "grad = no, yes" "allocator = system, pool" "direction = forward, backward_data, backward_weights"
+    small "dtype = f32, f16, bf16" "grad = no, yes" "allocator = system, pool" \
+        "direction = forward, backward_data, backward_weights, training"
     verify
     holds 'all(.points[]; .status == "ok" or (.status == "unsupported" and .axes.dtype != "f32"))'
 }
@@ -126,6 +127,27 @@ test_a_wrong_result_fails_the_point() {
     has out "wrong result"
 }
 
+test_any_wrong_gradient_of_a_chain_fails_the_point() {
+    local position=0 name
+    needs_torch
+    # Only the timed call asks for five gradients.
+    with_startup 'import os, torch' 'real = torch.autograd.grad' 'def grad(*arguments):' '    found = list(real(*arguments))' \
+        '    if len(found) == 5: found[int(os.environ["SPOILT"])] *= 1.01' '    return found' 'torch.autograd.grad = grad'
+    small "backend = torch" "direction = training" "bias = yes" "[then]" "transposed = yes" "filters = 3" "kernel = 2" "bias = yes"
+    for name in 2.weights 2.bias input weights bias; do
+        SPOILT=$((position++)) exits 1 convexp verify e.exp
+        has out "of the ${name}_gradient is"
+    done
+}
+
+test_one_algorithm_governs_all_of_training() {
+    small "input = 2x16x40x40" "direction = training" "algorithm = each, search"
+    ONEDNN_VERBOSE=1 verify
+    holds '[.points[] | [.axes.algorithm, .implementation]] == [["default", "oneDNN"], ["native", "native:Slow2d"], ["search", "oneDNN"]]'
+    equal "$(grep -oE 'exec,cpu,convolution,[^,]*,[a-z_]*' err | cut -d, -f5 | sort | uniq -c | xargs)" \
+        "2 backward_data 2 backward_weights 2 forward_training"
+}
+
 test_the_profiler_times_each_sample() {
     needs_torch
     small "backend = torch" "device = cpu" "timer = host, profiler" "iterations = 4" "ops_per_iter = 2" "refresh = 2" \
@@ -143,7 +165,8 @@ test_compilation_is_setup_and_never_gives_way_to_eager() {
         'time.perf_counter_ns = lambda: clock() + sum(skipped)' \
         'inductor.compile_fx = lambda *a, **k: (skipped.append(10**13), print("compiling"), real(*a, **k))[2]'
     small "backend = torch" "device = cpu" "mode = compile" "refresh = 2" "iterations = 4" "warmup = 0" "isolate = no" \
-        "replicates = 1" "rounds = 2" "[case one]" "[case two]" "filters = 8" "[case gradient]" "direction = backward_data"
+        "replicates = 1" "rounds = 2" "[case one]" "[case two]" "filters = 8" "[case gradient]" "direction = backward_data" \
+        "[case training]" "direction = training" "[then]" "transposed = yes" "filters = 2" "kernel = 2" "bias = yes"
     exits 0 convexp e.exp --json --no-plots
     # On that clock a compilation takes 10,000 s.
     holds 'all(.points[]; .status == "ok" and .max_error < 1e-4 and .setup > 1e4 and .max < 1e3 and

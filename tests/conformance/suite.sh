@@ -101,6 +101,12 @@ test_each_algorithm_on_offer_runs() {
     holds 'length > 2 and all(.[1:][]; .status == "ok" and .max_error < 1e-3 and (.implementation | length) > 0)'
 }
 
+test_the_algorithms_on_offer_do_not_depend_on_what_has_run() {
+    local list='.request = "algorithms" | del(.visit)'
+    converse "$WORKER" < <(hello && visit '' "$list" && visit && visit '' "$list")
+    holds 'all(.status == "ok") and .[1].algorithms == .[3].algorithms'
+}
+
 test_a_reply_has_every_figure() {
     converse "$WORKER" < <(hello && visit 'iterations: 5' && visit 'iterations: 10000' '.visit.time_limit = 1e-9')
     holds '.[1] | (.intervals_ns | length == 5 and all(. > 0)) and (.starts_ns | length == 5 and . == unique) and
@@ -163,16 +169,32 @@ test_each_refresh_mode_leaves_the_data_that_it_should() {
 
 test_outputs_match_the_reference() {
     needs_worker
-    small "input = 2x4x9, 2x4x9x8, 2x4x7x6x5" "filters = 8" "direction = forward, backward_data, backward_weights" \
+    small "input = 2x4x9, 2x4x9x8, 2x4x7x6x5" "filters = 8" "transposed = no, yes" \
+        "direction = forward, backward_data, backward_weights, training" \
         "[case kinds]" "groups = 1, 4" "bias = no, yes" "layout = nchw, nhwc" "padding = 1" \
         "[case windows]" "kernel = 2, 3" "padding = same" "stride = 1, 2" "dilation = 1, 2" \
         "[case conversions]" "input = 2x4x9x8" "layout = nhwc" "reorder = data, weights, all" "bias = yes" \
         "[case values]" "direction = forward" "input = 2x4x9x8" "data = uniform, zeros, ones, imagenet, subnormal" \
-        "[case chain]" "direction = forward" "bias = yes" "[then]" "filters = 3" "kernel = 2" "padding = same"
+        "[case output padding]" "transposed = yes" "stride = 2, 3" "dilation = 1, 2" "padding = 0, 2" "output_padding = 1" \
+        "groups = 2" "bias = yes" \
+        "[case chain]" "direction = forward, training" "bias = yes" "layout = nchw, nhwc" "reorder = no, all" \
+        "[then]" "filters = 3" "kernel = 2" "padding = same" \
+        "[then]" "transposed = yes" "filters = 2" "kernel = 3" "stride = 2" "output_padding = 1" "bias = yes"
     exits 0 convexp verify e.exp --json --set backend=w --set "device=$DEVICE" --worker "w=$WORKER"
     # PyTorch has no channels_last in 1D.
     equal "$(jq -c '.points[] | select((.status == "ok" and .max_error < 1e-3) or
         (.status == "unsupported" and .axes.input == "2x4x9" and .axes.layout == "nhwc") | not) | [.axes, .reason, .max_error]' out)" ""
+}
+
+test_training_survives_every_way_of_refreshing() {
+    local mode
+    converse "$WORKER" < <(
+        hello
+        for mode in allocate fill rewrite rotate decoy pause; do
+            visit "direction: \"training\", iterations: 3, refresh: 2, refresh_mode: \"$mode\", flush: \"data\", ops_per_iter: 2"
+        done
+    )
+    holds 'length == 7 and all(.[1:][]; .status == "ok" and .max_error < 1e-4)'
 }
 
 test_the_data_is_the_same_as_every_other_workers() {

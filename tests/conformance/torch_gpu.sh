@@ -32,6 +32,11 @@ test_a_graph_is_captured_again_only_when_the_operands_move() {
     equal "$(grep -E 'capture|replay' events | xargs)" "capture replay replay capture replay replay"
 }
 
+test_the_profiler_refuses_the_gradients_that_it_would_miss() {
+    converse "$WORKER" < <(hello && visit 'direction: "training", timer: "profiler"' && visit 'direction: "training", timer: "event"')
+    holds 'map(.status) == ["ok", "unsupported", "ok"] and (.[1].reason | test("another thread"))'
+}
+
 test_a_search_gets_a_process_of_its_own() {
     needs_worker
     small "algorithm = heuristic, search" "timer = event, gated" "replicates = 1" "rounds = 2" "iterations = 2" "warmup = 1"

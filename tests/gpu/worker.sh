@@ -18,7 +18,7 @@ test_a_seeded_sweep_of_random_layers() {
         for ((sizes = 0; sizes < rank; sizes++)); do printf x && pick 7 8 11; done
         for choice in "filters 4 8 24" "kernel 1 2 3 4" "stride 1 1 2 3" "dilation 1 1 2" "padding 0 1 same" "bias no yes" \
             "dtype f32 f32 f16 bf16" "layout nchw nhwc any" "reorder no no all" "tf32 no yes" "deterministic no yes" \
-            "direction forward backward_data backward_weights"; do
+            "direction forward backward_data backward_weights training" "transposed no no yes"; do
             read -ra words <<<"$choice"
             printf '\n%s = ' "${words[0]}" && pick "${words[@]:1}"
         done
@@ -69,6 +69,13 @@ test_a_search_finds_the_fastest_engine() {
     small "input = 2x8x12x12" "tf32 = yes" "algorithm = search, each" "replicates = 1" "rounds = 1" "iterations = 1"
     on_gpu ""
     holds '.points[0].median.value == ([.points[].median.value] | min) and .points[0].median.value < ([.points[].median.value] | max)'
+}
+
+# The heuristic misses the fastest engine in more than one pass, so no point that varies one pass can keep up.
+test_a_search_for_training_finds_the_fastest_engine_of_each_pass() {
+    small "input = 2x8x12x12" "tf32 = yes" "direction = training" "algorithm = search, each" "replicates = 1" "rounds = 1" "iterations = 1"
+    on_gpu "launch=0"
+    holds 'all(.points[]; .status == "ok") and .points[0].median.value < ([.points[1:][].median.value] | min)'
 }
 
 test_an_engine_is_remembered_for_its_device() {

@@ -79,9 +79,9 @@ static void scripted_close(struct backend *backend)
 }
 
 static int scripted_algorithms(struct backend *backend, const struct settings *settings,
-                               struct names *names, struct error *err)
+                               const struct pass *pass, struct names *names, struct error *err)
 {
-    (void)backend, (void)err;
+    (void)backend, (void)pass, (void)err;
     names_split(names, settings->layout == LAYOUT_NHWC ? "plain, quick" : "plain, glacial, quick",
                 ',');
     note("algorithms", 0);
@@ -97,8 +97,10 @@ static int scripted_plan(struct backend *backend, struct problem *problem, struc
                          : (double)layer->filters == script.slow ? "glacial"
                          : script.picky > 0 && problem->settings->layout == LAYOUT_ANY ? "quick"
                                                                                        : "plain";
-    problem_note_pass(problem, problem->passes,
-                      (struct library_use){.library = "scripted", .algorithm = backend->algorithm});
+    for (size_t i = 0; i < problem->pass_count; i++)
+        problem_note_pass(
+            problem, &problem->passes[i],
+            (struct library_use){.library = "scripted", .algorithm = backend->algorithm});
     problem->implementation.framework = script.torch > 0 ? "PyTorch" : NULL;
     backend->operations = backend->faults = 0;
     note(text_format("plan:%d:%s", (int)layer->filters, backend->algorithm), PLAN_NS);

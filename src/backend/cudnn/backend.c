@@ -18,10 +18,11 @@ static int check_process(const struct process *process, struct error *err)
 
 static void add_offers(struct facts *offers)
 {
-    offers_add(offers, "groups stride dilation padding padding_end workspace_limit device",
+    offers_add(offers,
+               "groups stride dilation padding padding_end output_padding workspace_limit device",
                ANY_VALUE);
-    offers_add(offers, "bias tf32 deterministic pin", "no yes");
-    offers_add(offers, "direction", "forward backward_data backward_weights");
+    offers_add(offers, "bias transposed tf32 deterministic pin", "no yes");
+    offers_add(offers, "direction", "forward backward_data backward_weights training");
     offers_add(offers, "dtype", "f32 f16 bf16");
     offers_add(offers, "layout", "nchw nhwc any");
     offers_add(offers, "reorder", "no data weights all");
@@ -57,9 +58,9 @@ static void cudnn_close(struct backend *backend)
 }
 
 static int cudnn_algorithms(struct backend *backend, const struct settings *settings,
-                            struct names *names, struct error *err)
+                            const struct pass *pass, struct names *names, struct error *err)
 {
-    return choose_list(backend->device.handle, settings, names, err);
+    return choose_list(backend->device.handle, settings, pass, names, err);
 }
 
 static int cudnn_plan(struct backend *backend, struct problem *problem, struct error *err)

@@ -5,6 +5,7 @@
 
 #include "backend/cudnn/engine.h"
 #include "backend/cudnn/graph.h"
+#include "model/algorithm.h"
 #include "util/mem.h"
 #include "util/text.h"
 #include "util/units.h"
@@ -114,10 +115,12 @@ static int open_graph(struct engine_search *search, bool fused)
                        &search->graph, search->err);
 }
 
+/* To cuDNN, a transposed layer's output is a gradient, to which no engine adds a bias. */
 static bool can_fuse(const struct engine_search *search)
 {
-    return search->settings->layers[search->pass->layer].bias &&
-           search->pass->direction == DIRECTION_FORWARD;
+    const struct layer *layer = &search->settings->layers[search->pass->layer];
+
+    return layer->bias && !layer->transposed && search->pass->direction == DIRECTION_FORWARD;
 }
 
 /* Only the quick heuristic may choose a fused engine: a merely functional one would lose to a good
@@ -148,8 +151,8 @@ static int take_named(struct engine_search *search, const char *name)
     descriptor config;
 
     if (fused && !can_fuse(search))
-        return error_set(search->err, CX_EUNSUPPORTED, "%s is for a forward layer with a bias",
-                         name);
+        return error_set(search->err, CX_EUNSUPPORTED,
+                         "%s is for the forward pass of an ordinary layer with a bias", name);
     TRY(open_graph(search, fused));
     if (engine_from_name(search->owner, search->graph, name + (fused ? strlen(FUSED) : 0), &config,
                          search->err) != CX_OK ||
@@ -168,25 +171,24 @@ int choose_plan(struct descriptors *owner, cudnnHandle_t handle, const struct se
                                    .pass = pass,
                                    .choice = choice,
                                    .err = err};
-    const char *name = settings->layers[pass->layer].algorithm;
+    const char *name = algorithm_of_pass(settings->layers[pass->layer].algorithm, pass->direction);
 
     *choice = (struct choice){0};
     return name ? take_named(&search, text_lower(name)) : search_all(&search);
 }
 
-int choose_list(cudnnHandle_t handle, const struct settings *settings, struct names *names,
-                struct error *err)
+int choose_list(cudnnHandle_t handle, const struct settings *settings, const struct pass *pass,
+                struct names *names, struct error *err)
 {
     struct descriptors owner = {0};
     struct choice latest = {0};
-    int rc =
-        search_all(&(struct engine_search){.owner = &owner,
-                                           .handle = handle,
-                                           .settings = settings,
-                                           .pass = &(struct pass){.direction = settings->direction},
-                                           .listed = names,
-                                           .choice = &latest,
-                                           .err = err});
+    int rc = search_all(&(struct engine_search){.owner = &owner,
+                                                .handle = handle,
+                                                .settings = settings,
+                                                .pass = pass,
+                                                .listed = names,
+                                                .choice = &latest,
+                                                .err = err});
 
     descriptors_trim(&owner, 0);
     return rc;

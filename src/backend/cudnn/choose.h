@@ -16,7 +16,7 @@ struct choice {
 int choose_plan(struct descriptors *owner, cudnnHandle_t handle, const struct settings *settings,
                 const struct pass *pass, struct choice *choice, struct error *err);
 /* What both heuristics and the fallback list offer, then every engine with its default knobs. */
-int choose_list(cudnnHandle_t handle, const struct settings *settings, struct names *names,
-                struct error *err);
+int choose_list(cudnnHandle_t handle, const struct settings *settings, const struct pass *pass,
+                struct names *names, struct error *err);
 
 #endif

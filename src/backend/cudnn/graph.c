@@ -1,5 +1,7 @@
 #include "backend/cudnn/graph.h"
 
+#include "model/operations/transposed.h"
+
 /* Of the tensor between a convolution and a fused bias. Any number will do that no role has. */
 enum { UNBIASED_UID = 100 };
 
@@ -118,19 +120,57 @@ static int add_bias(struct descriptors *owner, const struct settings *settings,
         operation, err);
 }
 
+/* What cuDNN is asked to compute: always an ordinary convolution, in some direction. */
+struct ordinary {
+    struct layer layer;
+    enum direction direction;
+    enum role input, output; /* which of our tensors take those two places */
+};
+
+/* A transposed layer is its mirror with the two ends exchanged, so its output is computed as the
+ * mirror's input gradient, and the other way round. PyTorch asks cuDNN in the same way. */
+static int as_ordinary(const struct layer *layer, enum direction direction,
+                       struct ordinary *ordinary, struct error *err)
+{
+    *ordinary = (struct ordinary){
+        .layer = *layer, .direction = direction, .input = ROLE_INPUT, .output = ROLE_OUTPUT};
+    if (!layer->transposed)
+        return CX_OK;
+    *ordinary = (struct ordinary){
+        .layer = transposed_mirror(layer),
+        .direction = direction == DIRECTION_FORWARD         ? DIRECTION_BACKWARD_DATA
+                     : direction == DIRECTION_BACKWARD_DATA ? DIRECTION_FORWARD
+                                                            : direction,
+        .input = ROLE_OUTPUT,
+        .output = ROLE_INPUT,
+    };
+    for (int i = 0; i < layer->kernel.count; i++) {
+        /* cuDNN takes no negative padding. A convolution passes over what is left after its last
+         * whole stride, so that much of the output padding needs none. */
+        ordinary->layer.padding_end.at[i] += layer->output_padding.at[i] % layer->stride.at[i];
+        if (ordinary->layer.padding_end.at[i] < 0)
+            return error_set(
+                err, CX_EUNSUPPORTED,
+                "cuDNN needs an output_padding smaller than the stride, or as much padding");
+    }
+    return CX_OK;
+}
+
 int graph_build(struct descriptors *owner, cudnnHandle_t handle, const struct settings *settings,
                 const struct pass *pass, bool fused, descriptor *graph, struct error *err)
 {
-    const struct layer layer = at_least_2d(settings->layers[pass->layer]);
-    const struct node *names = &nodes[pass->direction];
     const float alpha = 1, beta = 0;
     descriptor input, weights, output, window, steps[2];
+    struct ordinary ordinary;
 
-    TRY(add_tensor(owner, settings, layer.input, graph_uid(ROLE_INPUT), &input, err));
+    TRY(as_ordinary(&settings->layers[pass->layer], pass->direction, &ordinary, err));
+    const struct layer layer = at_least_2d(ordinary.layer);
+    const struct node *names = &nodes[ordinary.direction];
+    TRY(add_tensor(owner, settings, layer.input, graph_uid(ordinary.input), &input, err));
     TRY(add_tensor(owner, settings, layer_shape(&layer, ROLE_WEIGHTS), graph_uid(ROLE_WEIGHTS),
                    &weights, err));
     TRY(add_tensor(owner, settings, layer_shape(&layer, ROLE_OUTPUT),
-                   fused ? UNBIASED_UID : graph_uid(ROLE_OUTPUT), &output, err));
+                   fused ? UNBIASED_UID : graph_uid(ordinary.output), &output, err));
     TRY(add_window(owner, &layer, &window, err));
     TRY(descriptors_add(owner, names->type,
                         ATTRIBUTES({names->input, CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, &input},

@@ -76,8 +76,9 @@ static int choose_plans(struct program *program, size_t *scratch_bytes, struct e
         struct stage *stage = &program->stages[i];
 
         stage->pass = &program->problem->passes[i];
-        TRY(choose_plan(&program->plans, program->device->handle, program->problem->settings,
-                        stage->pass, &stage->choice, err));
+        int rc = choose_plan(&program->plans, program->device->handle, program->problem->settings,
+                             stage->pass, &stage->choice, err);
+        TRY(problem_blame_pass(program->problem, stage->pass, rc, err));
         *scratch_bytes = MAX(*scratch_bytes, (size_t)stage->choice.workspace_bytes);
     }
     return CX_OK;

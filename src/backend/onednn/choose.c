@@ -1,34 +1,34 @@
 #include "backend/onednn/choose.h"
 
+#include "model/algorithm.h"
 #include "util/text.h"
 #include "util/units.h"
 
 static const dnnl_data_type_t data_types[] = {
     [DTYPE_F32] = dnnl_f32, [DTYPE_F16] = dnnl_f16, [DTYPE_BF16] = dnnl_bf16};
-static const dnnl_prop_kind_t propagations[] = {
-    [DIRECTION_FORWARD] = dnnl_forward_inference,
-    [DIRECTION_BACKWARD_DATA] = dnnl_backward_data,
-    [DIRECTION_BACKWARD_WEIGHTS] = dnnl_backward_weights,
-};
 
+/* oneDNN gives grouped weights a leading dimension of their own. It also wants a transposed layer's
+ * filters before its channels, so those two change places, and keep their strides. */
 int choose_format(struct format *format, const struct settings *settings, size_t layer,
                   enum role role, enum layout layout, struct error *err)
 {
     const struct layer *geometry = &settings->layers[layer];
     struct dims shape = layer_shape(geometry, role);
     struct dims pitches = dims_strides(&shape, layout == LAYOUT_NHWC);
+    bool exchanged = role == ROLE_WEIGHTS && geometry->transposed;
     dnnl_dims_t sizes = {0}, strides = {0};
     int rank = 0;
 
-    /* oneDNN gives grouped weights a leading dimension of their own. */
     if (role == ROLE_WEIGHTS && geometry->groups > 1) {
         shape.at[0] /= geometry->groups;
         sizes[rank] = geometry->groups;
         strides[rank++] = shape.at[0] * pitches.at[0];
     }
     for (int i = 0; i < shape.count; i++, rank++) {
-        sizes[rank] = shape.at[i];
-        strides[rank] = pitches.at[i];
+        int from = exchanged && i < 2 ? 1 - i : i;
+
+        sizes[rank] = shape.at[from];
+        strides[rank] = pitches.at[from];
     }
     return onednn_check(format_create(format, rank, sizes, data_types[settings->dtype],
                                       layout == LAYOUT_ANY ? NULL : strides),
@@ -69,6 +69,25 @@ static int set_attributes(dnnl_primitive_attr_t attributes, const struct setting
     return CX_OK;
 }
 
+static dnnl_prop_kind_t propagation_of(const struct settings *settings, const struct pass *pass)
+{
+    if (pass->direction == DIRECTION_FORWARD)
+        return settings->direction == DIRECTION_TRAINING ? dnnl_forward_training
+                                                         : dnnl_forward_inference;
+    return pass->direction == DIRECTION_BACKWARD_DATA ? dnnl_backward_data : dnnl_backward_weights;
+}
+
+/* Output padding reaches oneDNN as a negative padding, which it takes up to a whole stride. */
+static int check_output_padding(const struct layer *layer, struct error *err)
+{
+    for (int i = 0; i < layer->kernel.count; i++)
+        if (layer->output_padding.at[i] >= layer->stride.at[i] + layer->padding_end.at[i])
+            return error_set(
+                err, CX_EUNSUPPORTED,
+                "oneDNN needs an output_padding smaller than the stride plus the padding");
+    return CX_OK;
+}
+
 static int offer_open(struct offer *offer, dnnl_engine_t engine, const struct settings *settings,
                       const struct pass *pass, struct error *err)
 {
@@ -79,6 +98,7 @@ static int offer_open(struct offer *offer, dnnl_engine_t engine, const struct se
     const struct layer *geometry = &settings->layers[pass->layer];
     dnnl_status_t status = dnnl_success;
 
+    TRY(check_output_padding(geometry, err));
     for (enum role role = 0; role < ROLE_COUNT; role++)
         if (role != ROLE_BIAS || geometry->bias)
             TRY(choose_format(&offer->formats[role], settings, pass->layer, role, layouts[role],
@@ -90,7 +110,7 @@ static int offer_open(struct offer *offer, dnnl_engine_t engine, const struct se
                                  offer->formats, offer->attributes, NULL);
     if (status == dnnl_success)
         status =
-            candidates_open(&offer->candidates, engine, geometry, propagations[pass->direction],
+            candidates_open(&offer->candidates, engine, geometry, propagation_of(settings, pass),
                             offer->formats, offer->attributes, offer->forward.current);
     if (status == dnnl_unimplemented)
         return error_set(
@@ -132,7 +152,8 @@ int choose_implementation(dnnl_engine_t engine, const struct settings *settings,
                           const struct pass *pass, dnnl_primitive_desc_t *chosen, const char **name,
                           struct error *err)
 {
-    const char *wanted = settings->layers[pass->layer].algorithm;
+    const char *wanted =
+        algorithm_of_pass(settings->layers[pass->layer].algorithm, pass->direction);
     struct offer offer = {0};
     bool too_large = false;
     int rc = offer_open(&offer, engine, settings, pass, err);
@@ -159,12 +180,11 @@ int choose_implementation(dnnl_engine_t engine, const struct settings *settings,
     return rc;
 }
 
-int choose_list(dnnl_engine_t engine, const struct settings *settings, struct names *names,
-                struct error *err)
+int choose_list(dnnl_engine_t engine, const struct settings *settings, const struct pass *pass,
+                struct names *names, struct error *err)
 {
     struct offer offer = {0};
-    int rc =
-        offer_open(&offer, engine, settings, &(struct pass){.direction = settings->direction}, err);
+    int rc = offer_open(&offer, engine, settings, pass, err);
 
     for (; rc == CX_OK && offer.candidates.current; candidates_next(&offer.candidates)) {
         const char *name = name_current(&offer);

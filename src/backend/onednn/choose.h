@@ -13,8 +13,8 @@ int choose_format(struct format *format, const struct settings *settings, size_t
 int choose_implementation(dnnl_engine_t engine, const struct settings *settings,
                           const struct pass *pass, dnnl_primitive_desc_t *chosen, const char **name,
                           struct error *err);
-int choose_list(dnnl_engine_t engine, const struct settings *settings, struct names *names,
-                struct error *err);
+int choose_list(dnnl_engine_t engine, const struct settings *settings, const struct pass *pass,
+                struct names *names, struct error *err);
 
 size_t choose_scratch_bytes(const_dnnl_primitive_desc_t primitive);
 

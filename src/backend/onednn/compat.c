@@ -17,10 +17,16 @@ static struct window window_of(const struct layer *layer)
         window.stride[i] = layer->stride.at[i];
         window.gaps[i] = layer->dilation.at[i] - 1; /* oneDNN counts dilation from 0 */
         window.before[i] = layer->padding.at[i];
-        window.after[i] = layer->padding_end.at[i];
+        /* It has no output padding, but takes a negative padding for it. */
+        window.after[i] = layer->padding_end.at[i] - layer->output_padding.at[i];
     }
     return window;
 }
+
+/* oneDNN calls a transposed convolution a deconvolution. Its functions are those of a convolution,
+ * with the same parameters. */
+#define EITHER_KIND(layer, prefix, suffix)                                                         \
+    ((layer)->transposed ? prefix##deconvolution##suffix : prefix##convolution##suffix)
 
 #if DNNL_VERSION_MAJOR >= 3
 
@@ -54,20 +60,21 @@ dnnl_status_t candidates_open(struct candidates *candidates, dnnl_engine_t engin
 {
     const_dnnl_memory_desc_t input = formats[ROLE_INPUT].desc, weights = formats[ROLE_WEIGHTS].desc,
                              bias = formats[ROLE_BIAS].desc, output = formats[ROLE_OUTPUT].desc;
+    dnnl_alg_kind_t direct = EITHER_KIND(layer, dnnl_, _direct);
     struct window w = window_of(layer);
 
     candidates->current = NULL;
     if (kind == dnnl_backward_data)
-        return dnnl_convolution_backward_data_primitive_desc_create(
-            &candidates->current, engine, dnnl_convolution_direct, input, weights, output, w.stride,
-            w.gaps, w.before, w.after, hint, attributes);
+        return EITHER_KIND(layer, dnnl_, _backward_data_primitive_desc_create)(
+            &candidates->current, engine, direct, input, weights, output, w.stride, w.gaps,
+            w.before, w.after, hint, attributes);
     if (kind == dnnl_backward_weights)
-        return dnnl_convolution_backward_weights_primitive_desc_create(
-            &candidates->current, engine, dnnl_convolution_direct, input, weights, bias, output,
-            w.stride, w.gaps, w.before, w.after, hint, attributes);
-    return dnnl_convolution_forward_primitive_desc_create(
-        &candidates->current, engine, kind, dnnl_convolution_direct, input, weights, bias, output,
-        w.stride, w.gaps, w.before, w.after, attributes);
+        return EITHER_KIND(layer, dnnl_, _backward_weights_primitive_desc_create)(
+            &candidates->current, engine, direct, input, weights, bias, output, w.stride, w.gaps,
+            w.before, w.after, hint, attributes);
+    return EITHER_KIND(layer, dnnl_, _forward_primitive_desc_create)(
+        &candidates->current, engine, kind, direct, input, weights, bias, output, w.stride, w.gaps,
+        w.before, w.after, attributes);
 }
 
 void candidates_next(struct candidates *candidates)
@@ -120,22 +127,20 @@ dnnl_status_t candidates_open(struct candidates *candidates, dnnl_engine_t engin
                              *weights = formats[ROLE_WEIGHTS].desc, *bias = formats[ROLE_BIAS].desc,
                              *output = formats[ROLE_OUTPUT].desc;
     dnnl_convolution_desc_t *desc = &candidates->convolution;
+    dnnl_alg_kind_t direct = EITHER_KIND(layer, dnnl_, _direct);
     struct window w = window_of(layer);
     dnnl_status_t status;
 
     *candidates = (struct candidates){0};
     if (kind == dnnl_backward_data)
-        status = dnnl_dilated_convolution_backward_data_desc_init(desc, dnnl_convolution_direct,
-                                                                  input, weights, output, w.stride,
-                                                                  w.gaps, w.before, w.after);
+        status = EITHER_KIND(layer, dnnl_dilated_, _backward_data_desc_init)(
+            desc, direct, input, weights, output, w.stride, w.gaps, w.before, w.after);
     else if (kind == dnnl_backward_weights)
-        status = dnnl_dilated_convolution_backward_weights_desc_init(
-            desc, dnnl_convolution_direct, input, weights, bias, output, w.stride, w.gaps, w.before,
-            w.after);
+        status = EITHER_KIND(layer, dnnl_dilated_, _backward_weights_desc_init)(
+            desc, direct, input, weights, bias, output, w.stride, w.gaps, w.before, w.after);
     else
-        status = dnnl_dilated_convolution_forward_desc_init(desc, kind, dnnl_convolution_direct,
-                                                            input, weights, bias, output, w.stride,
-                                                            w.gaps, w.before, w.after);
+        status = EITHER_KIND(layer, dnnl_dilated_, _forward_desc_init)(
+            desc, kind, direct, input, weights, bias, output, w.stride, w.gaps, w.before, w.after);
     if (status == dnnl_success)
         status = dnnl_primitive_desc_iterator_create(&candidates->iterator, desc, attributes,
                                                      engine, hint);

@@ -23,10 +23,11 @@ struct backend {
 static void add_offers(struct facts *offers)
 {
     offers_add(offers,
-               "groups stride dilation padding padding_end workspace_limit device threads isa",
+               "groups stride dilation padding padding_end output_padding workspace_limit device "
+               "threads isa",
                ANY_VALUE);
-    offers_add(offers, "bias tf32 deterministic pin ftz", "no yes");
-    offers_add(offers, "direction", "forward backward_data backward_weights");
+    offers_add(offers, "bias transposed tf32 deterministic pin ftz", "no yes");
+    offers_add(offers, "direction", "forward backward_data backward_weights training");
     offers_add(offers, "dtype", "f32 f16 bf16");
     offers_add(offers, "layout", "nchw nhwc any");
     offers_add(offers, "reorder", "no data weights all");
@@ -59,18 +60,29 @@ static void onednn_close(struct backend *backend)
     free(backend);
 }
 
-static int onednn_algorithms(struct backend *backend, const struct settings *settings,
-                             struct names *names, struct error *err)
+/* A cached plan shows up twice in oneDNN's list of implementations, and so shifts the names of
+ * those after it. The cache is therefore emptied and turned off wherever names matter. */
+static int use_plan_cache(bool wanted, struct error *err)
 {
-    return choose_list(backend->engine, settings, names, err);
+    return onednn_check(dnnl_set_primitive_cache_capacity(wanted ? PLAN_CACHE_ENTRIES : 0),
+                        "size its plan cache", err);
+}
+
+static int onednn_algorithms(struct backend *backend, const struct settings *settings,
+                             const struct pass *pass, struct names *names, struct error *err)
+{
+    TRY(use_plan_cache(false, err));
+    return choose_list(backend->engine, settings, pass, names, err);
 }
 
 static int onednn_plan(struct backend *backend, struct problem *problem, struct error *err)
 {
+    bool cached = problem->settings->setup != SETUP_EACH;
+
+    for (size_t i = 0; i < problem->settings->layer_count; i++)
+        cached &= !problem->settings->layers[i].algorithm;
     backend->program = (struct program){.engine = backend->engine, .problem = problem};
-    DNNL_TRY(dnnl_set_primitive_cache_capacity(
-                 problem->settings->setup == SETUP_EACH ? 0 : PLAN_CACHE_ENTRIES),
-             "size its plan cache");
+    TRY(use_plan_cache(cached, err));
     return program_build(&backend->program, err);
 }
 

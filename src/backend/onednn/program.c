@@ -161,13 +161,14 @@ int program_build(struct program *program, struct error *err)
          pass++) {
         dnnl_primitive_desc_t convolution;
         const char *name;
+        int rc = choose_implementation(program->engine, problem->settings, pass, &convolution,
+                                       &name, err);
 
-        TRY(choose_implementation(program->engine, problem->settings, pass, &convolution, &name,
-                                  err));
+        TRY(problem_blame_pass(problem, pass, rc, err));
         problem_note_pass(problem, pass,
                           (struct library_use){
                               .library = "oneDNN", .version = onednn_version(), .algorithm = name});
-        int rc = add_pass(program, convolution, pass, err);
+        rc = add_pass(program, convolution, pass, err);
         dnnl_primitive_desc_destroy(convolution);
         TRY(rc);
     }

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 import implementation
+import operation
 import torch
 from bridge import Unsupported
 from implementation import Path
@@ -53,9 +54,12 @@ def paths_taken(problem: Problem, call: Callable[[], Any], place: Any) -> list[P
     ]
 
 
-def compile_operation(
-    problem: Problem, function: Callable[..., Any], place: Any
-) -> tuple[Callable[..., Any], dict[str, Any]]:
+def compile_whole(function: Callable[..., Any]) -> Callable[..., Any]:
+    compiled: Callable[..., Any] = torch.compile(unshared(function), fullgraph=True, dynamic=False)
+    return compiled
+
+
+def compile_operation(problem: Problem, place: Any) -> tuple[Callable[..., Any], dict[str, Any]]:
     """Returns the compiled function and its implementation."""
     dynamo = importlib.import_module("torch._dynamo")
     dynamo.config.suppress_errors = False
@@ -66,7 +70,7 @@ def compile_operation(
     for tensor in operands:
         tensor.detach().zero_()
     try:
-        compiled = torch.compile(unshared(function), fullgraph=True, dynamic=False)
+        compiled = operation.build(problem, place, compile_whole)
         compiled(*operands)
     except (RuntimeError, OSError) as error:
         raise Unsupported(f"torch.compile failed: {' '.join(str(error).split())[:300]}") from error

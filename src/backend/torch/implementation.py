@@ -10,7 +10,15 @@ from typing import Any
 import torch
 from request import DTYPES, Problem
 
-LIBRARIES = {"Mkldnn": "oneDNN", "Cudnn": "cuDNN", "Miopen": "MIOpen", "NnpackSpatial": "NNPACK"}
+LIBRARIES = {
+    "Mkldnn": "oneDNN",
+    "MkldnnTranspose": "oneDNN",
+    "Cudnn": "cuDNN",
+    "CudnnTranspose": "cuDNN",
+    "MiopenTranspose": "MIOpen",
+    "Miopen": "MIOpen",
+    "NnpackSpatial": "NNPACK",
+}
 
 
 @lru_cache(maxsize=None)
@@ -64,7 +72,7 @@ def selected(problem: Problem, number: int, place: Any) -> Path:
         return Path("unknown", None)
     options = {"dtype": DTYPES[problem.dtype], "device": place}
     x = torch.empty(layer.padded_input, memory_format=problem.memory_format, **options)
-    shape = problem.find(number, "weights").shape
+    shape = problem.weights_shape(number)
     weights = torch.empty(shape, memory_format=problem.memory_format, **options)
     weights.requires_grad_(problem.grad or problem.direction != "forward")
     bias = torch.empty(layer.filters, **options) if layer.bias else None
@@ -76,15 +84,17 @@ def selected(problem: Problem, number: int, place: Any) -> Path:
             layer.stride,
             layer.even_padding,
             layer.dilation,
-            False,
-            (0,) * len(layer.kernel),
+            layer.transposed,
+            layer.output_padding,
             layer.groups,
         ).name
     )
     if "Depthwise" in path:
         return Path(f"depthwise:{path}", "PyTorch depthwise", f"depthwise:{path}")
     name = LIBRARIES.get(path, f"native:{path}")
-    by_group = layer.groups > 1 and (path.startswith(("Slow2d", "SlowDilated", "Nnpack")))
+    by_group = layer.groups > 1 and (
+        path.startswith(("Slow2d", "SlowDilated", "SlowTranspose", "Nnpack"))
+    )
     if by_group:
         name += " (a call for each group)"
     library = LIBRARIES.get(path, "PyTorch")

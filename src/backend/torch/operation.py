@@ -5,8 +5,9 @@ One result is returned as it is, and several as a sequence, in the order of the 
 
 from __future__ import annotations
 
+import operator
 from functools import partial
-from typing import Any, Callable  # noqa: UP035 - the alias below needs it on Python 3.8
+from typing import Any, Callable  # noqa: UP035 - the aliases below need it on Python 3.8
 
 import torch
 from request import DTYPES, Layer, Problem
@@ -14,26 +15,45 @@ from torch.nn import functional
 
 # Takes the operands, and gives the call without arguments.
 Binder = Callable[..., Callable[[], Any]]
+Compiler = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 
-def options(layer: Layer) -> tuple[Any, ...]:
-    """As people write them, with one number where one will do: a tuple takes longer to read."""
-    sizes = (layer.stride, layer.even_padding, layer.dilation)
-    return (*(size[0] if len(set(size)) == 1 else size for size in sizes), layer.groups)
+def call_of(layer: Layer) -> tuple[Callable[..., Any], tuple[Any, ...]]:
+    """PyTorch's function, and the arguments that follow its three tensors.
+
+    They are as people write them, with one number where one will do: a tuple takes longer to read.
+    """
+    stride, padding, dilation, output_padding = (
+        size[0] if len(set(size)) == 1 else size
+        for size in (layer.stride, layer.even_padding, layer.dilation, layer.output_padding)
+    )
+    if layer.transposed:
+        options = (stride, padding, output_padding, layer.groups, dilation)
+        return getattr(functional, f"conv_transpose{len(layer.kernel)}d"), options
+    return getattr(functional, f"conv{len(layer.kernel)}d"), (
+        stride,
+        padding,
+        dilation,
+        layer.groups,
+    )
 
 
 def forward_layer(layer: Layer) -> Callable[..., Any]:
-    convolve = getattr(functional, f"conv{len(layer.kernel)}d")
-    stride, padding, dilation, groups = options(layer)
-    extra = layer.extra_padding
+    convolve, options = call_of(layer)
+    extra, cut = layer.extra_padding, tuple(-side for side in layer.extra_padding)
 
     def plain(x: torch.Tensor, weights: torch.Tensor, bias: torch.Tensor | None = None) -> Any:
-        return convolve(x, weights, bias, stride, padding, dilation, groups)
+        return convolve(x, weights, bias, *options)
 
     def padded(x: torch.Tensor, weights: torch.Tensor, bias: torch.Tensor | None = None) -> Any:
         return plain(functional.pad(x, extra), weights, bias)
 
-    return padded if extra else plain
+    def cropped(x: torch.Tensor, weights: torch.Tensor, bias: torch.Tensor | None = None) -> Any:
+        return functional.pad(plain(x, weights, bias), cut)
+
+    if not extra:
+        return plain
+    return cropped if layer.transposed else padded
 
 
 def forward(problem: Problem) -> Callable[..., Any]:
@@ -54,34 +74,57 @@ def forward(problem: Problem) -> Callable[..., Any]:
 def backward(problem: Problem, place: Any) -> Callable[..., Any]:
     """The operator that autograd calls. It takes the tensor whose gradient it makes, for its shape."""
     layer, of_data = problem.layers[0], problem.direction == "backward_data"
-    operator = torch.ops.aten.convolution_backward.default
-    extra, unpadding = layer.extra_padding, tuple(-side for side in layer.extra_padding)
+    gradients_of = torch.ops.aten.convolution_backward.default
+    of_input, of_output = (
+        ((), layer.extra_padding) if layer.transposed else (layer.extra_padding, ())
+    )
+    unpadding = tuple(-side for side in of_input)
     with_bias = layer.bias and not of_data
     settings = (
         [layer.filters] if with_bias else None,
         layer.stride,
         layer.even_padding,
         layer.dilation,
-        False,
-        (0,) * len(layer.kernel),
+        layer.transposed,
+        layer.output_padding,
         layer.groups,
         (of_data, not of_data, with_bias),
     )
     unread = torch.empty(
-        layer.padded_input if of_data else problem.find(0, "weights").shape,
+        layer.padded_input if of_data else problem.weights_shape(0),
         dtype=DTYPES[problem.dtype],
         device=place,
         memory_format=problem.memory_format,
     ).zero_()
 
     def data(weights: torch.Tensor, gradient: torch.Tensor) -> Any:
-        result = operator(gradient, unread, weights, *settings)[0]
-        return functional.pad(result, unpadding) if extra else result
+        gradient = functional.pad(gradient, of_output) if of_output else gradient
+        result = gradients_of(gradient, unread, weights, *settings)[0]
+        return functional.pad(result, unpadding) if of_input else result
 
     def parameters(x: torch.Tensor, gradient: torch.Tensor) -> Any:
-        return operator(gradient, functional.pad(x, extra) if extra else x, unread, *settings)[1:]
+        gradient = functional.pad(gradient, of_output) if of_output else gradient
+        x = functional.pad(x, of_input) if of_input else x
+        return gradients_of(gradient, x, unread, *settings)[1:]
 
     return data if of_data else parameters
+
+
+def training(problem: Problem, run_forward: Callable[..., Any]) -> Callable[..., Any]:
+    """Through autograd, as a model trains. The last operand is the output's gradient.
+
+    It is autograd.grad and not backward(), which would also add each gradient to the one before.
+    """
+    places = [(listed.layer, listed.role) for listed in problem.operands()]
+    wanted = operator.itemgetter(
+        *(places.index((t.layer, t.role)) for t in problem.results() if t.gradient)
+    )
+
+    def step(*operands: torch.Tensor) -> Any:
+        output = run_forward(*operands[:-1])
+        return (output, *torch.autograd.grad(output, wanted(operands), operands[-1]))
+
+    return step
 
 
 def as_list(results: Any) -> list[torch.Tensor]:
@@ -109,9 +152,14 @@ def with_conversions(problem: Problem, inner: Callable[..., Any]) -> Callable[..
     return converting if any(inward + outward) else inner
 
 
-def build(problem: Problem, place: Any) -> Callable[..., Any]:
+def build(
+    problem: Problem, place: Any, compiler: Compiler = lambda function: function
+) -> Callable[..., Any]:
+    if problem.direction == "training":
+        # As for a model: only the forward call is compiled, and that compiles its backward too.
+        return with_conversions(problem, training(problem, compiler(forward(problem))))
     inner = forward(problem) if problem.direction == "forward" else backward(problem, place)
-    return with_conversions(problem, inner)
+    return compiler(with_conversions(problem, inner))
 
 
 def binder(function: Callable[..., Any]) -> Binder:
@@ -123,7 +171,7 @@ def eager_binder(problem: Problem, place: Any) -> Binder:
     layer, converts = problem.layers[0], any(map(problem.converts, problem.tensors))
     if len(problem.layers) > 1 or problem.direction != "forward" or layer.extra_padding or converts:
         return binder(build(problem, place))
-    convolve, rest = getattr(functional, f"conv{len(layer.kernel)}d"), options(layer)
+    convolve, rest = call_of(layer)
     return lambda x, weights, bias=None: partial(convolve, x, weights, bias, *rest)
 
 
@@ -132,8 +180,14 @@ def every_tensor(
 ) -> list[torch.Tensor]:
     """For the check. A chain keeps nothing from between its layers, so that is computed again."""
     known = dict(zip(problem.operands() + problem.results(), operands + as_list(results)))
-    x = operands[0]
-    for number, layer in enumerate(problem.layers[:-1]):
-        parameters = [known[t] for t in problem.operands() if t.parameter and t.layer == number]
-        x = known[problem.find(number, "output")] = forward_layer(layer)(x, *parameters)
+    inner = [listed for listed in problem.tensors if problem.inner(listed)]
+    if inner:
+        outputs = [operands[0]]
+        for number, layer in enumerate(problem.layers):
+            parameters = [known[t] for t in problem.operands() if t.parameter and t.layer == number]
+            outputs.append(forward_layer(layer)(outputs[-1], *parameters))
+        values = gradients = outputs[1:-1]
+        if problem.direction == "training":
+            gradients = list(torch.autograd.grad(outputs[-1], values, operands[-1]))
+        known.update({t: (gradients if t.gradient else values)[t.layer] for t in inner})
     return [known[listed] for listed in problem.tensors]

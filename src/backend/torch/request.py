@@ -22,6 +22,8 @@ class Layer:
     padding: tuple[int, ...]
     padding_end: tuple[int, ...]
     bias: bool
+    transposed: bool
+    output_padding: tuple[int, ...]
     algorithm: str | None
 
     @property
@@ -30,13 +32,18 @@ class Layer:
 
     @property
     def extra_padding(self) -> tuple[int, ...]:
-        """What a convolution cannot add by itself, as torch.nn.functional.pad takes it."""
+        """What a convolution cannot do by itself, as torch.nn.functional.pad takes it.
+
+        It is added to the input, or for a transposed layer cut from the output.
+        """
         sides = reversed(list(zip(self.padding, self.padding_end)))
         extra = tuple(side - min(both) for both in sides for side in both)
         return extra if any(extra) else ()
 
     @property
     def padded_input(self) -> tuple[int, ...]:
+        if self.transposed:
+            return self.input
         sizes = zip(self.input[2:], self.padding, self.padding_end)
         return (*self.input[:2], *(size + abs(near - far) for size, near, far in sizes))
 
@@ -97,14 +104,16 @@ class Problem:
 
     def converts(self, listed: Listed) -> bool:
         """Whether `reorder` keeps it in plain nchw, so that each operation has to convert it."""
-        inner = listed.role == "output" and listed.layer + 1 < len(self.layers)
-        if self.layout == "nchw" or listed.role == "bias" or inner:
+        if self.layout == "nchw" or listed.role == "bias" or self.inner(listed):
             return False
         return self.reorder in ("all", "weights" if listed.parameter else "data")
 
-    def find(self, layer: int, role: str) -> Listed:
-        """The tensor's values or its gradient, which have the same shape."""
-        return next(t for t in self.tensors if (t.layer, t.role) == (layer, role))
+    def weights_shape(self, layer: int) -> tuple[int, ...]:
+        return next(t.shape for t in self.tensors if (t.layer, t.role) == (layer, "weights"))
+
+    def inner(self, listed: Listed) -> bool:
+        """Whether it lies between two layers of a chain."""
+        return listed.role == "output" and listed.layer + 1 < len(self.layers)
 
     def operands(self) -> list[Listed]:
         """In the order in which the operation takes them."""
@@ -112,12 +121,7 @@ class Problem:
 
     def results(self) -> list[Listed]:
         """Those that the operation returns. What lies between a chain's layers is not among them."""
-        last = len(self.layers) - 1
-        return [
-            listed
-            for listed in self.tensors
-            if listed.use == "result" and (listed.role != "output" or listed.layer == last)
-        ]
+        return [t for t in self.tensors if t.use == "result" and not self.inner(t)]
 
     def size(self, listed: Listed) -> int:
         return math.prod(listed.shape) * (4 if self.dtype == "f32" else 2)
@@ -132,6 +136,9 @@ class Problem:
         )
 
     def operand(self, listed: Listed, place: Any) -> torch.Tensor:
-        """With `grad`, what a module would hold requires a gradient."""
-        recorded = self.grad and (listed.parameter or self.direction == "backward_weights")
+        """With `grad`, what a module would hold requires a gradient. In training the input does too."""
+        if self.direction == "training":
+            recorded = not listed.gradient
+        else:
+            recorded = self.grad and (listed.parameter or self.direction == "backward_weights")
         return self.empty(listed, place).requires_grad_(recorded)

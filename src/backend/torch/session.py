@@ -23,9 +23,9 @@ def offers(device: devices.Cpu) -> dict[str, str]:
     """What this worker carries out. Of any other key it takes only the default."""
     usable = [name for name, timer in TIMERS.items() if device.asynchronous or not timer.needs_gpu]
     return {
-        "groups stride dilation padding padding_end device threads": "*",
-        "bias tf32 deterministic grad pin ftz": "no yes",
-        "direction": "forward backward_data backward_weights",
+        "groups stride dilation padding padding_end output_padding device threads": "*",
+        "bias transposed tf32 deterministic grad pin ftz": "no yes",
+        "direction": "forward backward_data backward_weights training",
         "dtype": "f32 f16 bf16",
         "layout": "nchw nhwc",
         "reorder": "no data weights all",
@@ -105,7 +105,7 @@ class Session:
             else ["default", "native"]
         )
 
-    def check(self, problem: Problem) -> None:
+    def check(self, problem: Problem, timer: str) -> None:
         """Refuses what a list of offers cannot express."""
         algorithms = {layer.algorithm or "default" for layer in problem.layers}
         if len(algorithms) > 1 or not algorithms <= {"default", "benchmark", "native"}:
@@ -115,15 +115,18 @@ class Session:
             )
         if problem.layout == "nhwc" and len(problem.layers[0].kernel) == 1:
             raise Unsupported("PyTorch has no channels_last form of a 1D input")
+        if problem.direction == "training" and timer == "profiler" and self.device.asynchronous:
+            raise Unsupported(
+                "on a GPU, timer = profiler would miss the gradients of direction = training: "
+                "autograd launches them from another thread"
+            )
 
     def plan(self, problem: Problem, mode: str) -> tuple[operation.Binder, dict[str, Any] | None]:
         place = self.device.place
         if mode == "eager":
             return operation.eager_binder(problem, place), None
         if problem not in self.compiled:
-            self.compiled[problem] = compiled.compile_operation(
-                problem, operation.build(problem, place), place
-            )
+            self.compiled[problem] = compiled.compile_operation(problem, place)
             gc.collect()
             gc.freeze()
         function, ran = self.compiled[problem]
@@ -131,7 +134,7 @@ class Session:
 
     def visit(self, message: dict[str, Any]) -> dict[str, Any]:
         settings, problem = message["settings"], Problem.of(message)
-        self.check(problem)
+        self.check(problem, settings["timer"])
         set_switches(problem)
         began_ns = time.perf_counter_ns()
         bind, ran = self.plan(problem, settings["mode"])

@@ -1,22 +1,38 @@
 /* implementation: the two sides run different code. */
 #include "explain/causes/cause.h"
+#include "model/algorithm.h"
 #include "util/text.h"
 
-/* Where an algorithm is unknown, the library is all that there is to go by. */
+/* Where an algorithm is unknown, the library is all that there is to go by. A library gives one
+ * name to different code in different passes. */
 static bool are_alike(const struct library_use *a, const struct library_use *b)
 {
+    if (a->pass && b->pass && !text_equal(a->pass, b->pass))
+        return false;
     return a->algorithm && b->algorithm ? text_equal(a->algorithm, b->algorithm)
                                         : text_equal(a->library, b->library);
 }
 
-/* Whether each layer of a chain runs something that the other side runs too. */
-static bool runs_nothing_else(const struct implementation *own, const struct implementation *other)
+static enum direction pass_of(const struct library_use *use)
 {
-    for (size_t i = 0; i < own->library_count; i++) {
-        bool found = false;
+    return (enum direction)text_find(direction_names, use->pass);
+}
 
-        for (size_t j = 0; j < other->library_count; j++)
-            found |= are_alike(&own->libraries[i], &other->libraries[j]);
+/* A pass of training that the other side does not run is more work, not other code. */
+static bool has_counterpart(const struct library_use *use, const struct side *other)
+{
+    return !use->pass || settings_runs(other->settings, pass_of(use));
+}
+
+/* Whether each layer of a chain runs something that the other side runs too. */
+static bool runs_nothing_else(const struct side *own, const struct side *other)
+{
+    for (size_t i = 0; i < own->implementation.library_count; i++) {
+        const struct library_use *use = &own->implementation.libraries[i];
+        bool found = !has_counterpart(use, other);
+
+        for (size_t j = 0; j < other->implementation.library_count; j++)
+            found |= are_alike(use, &other->implementation.libraries[j]);
         if (!found)
             return false;
     }
@@ -36,7 +52,8 @@ static struct assessment assess(const struct difference *difference)
     const struct implementation *slow = &difference_slow(difference)->implementation,
                                 *fast = &difference_fast(difference)->implementation;
 
-    if (!runs_nothing_else(slow, fast) || !runs_nothing_else(fast, slow))
+    if (!runs_nothing_else(&difference->own, &difference->other) ||
+        !runs_nothing_else(&difference->other, &difference->own))
         return assessed(LIKELY, text_format("the slower side runs %s, and the faster %s",
                                             slow->name, fast->name));
     /* One side names oneDNN's algorithm, and PyTorch does not, so nothing can be said. */
@@ -49,13 +66,28 @@ static struct assessment assess(const struct difference *difference)
                         : "the same on both sides");
 }
 
+/* The value of `algorithm` that gives the rival what this side's one layer runs; NULL if unknown.
+ */
+static const char *algorithm_for(const struct side *rival, const struct side *side)
+{
+    const struct implementation *ran = &side->implementation;
+    const char *algorithm = ran->library_count ? ran->libraries[0].algorithm : NULL;
+
+    if (algorithm && side->settings->direction != DIRECTION_TRAINING &&
+        rival->settings->direction == DIRECTION_TRAINING)
+        return algorithm_with_pass(NULL, side->settings->direction, algorithm);
+    for (size_t i = 0; i < ran->library_count && ran->libraries[i].pass; i++)
+        algorithm = algorithm_with_pass(algorithm, pass_of(&ran->libraries[i]),
+                                        ran->libraries[i].algorithm);
+    return algorithm;
+}
+
 /* Gives both sides the algorithm that this one runs, if the other's library offers it. */
 static bool force(struct controls *controls, const struct side *side)
 {
     const struct difference *difference = controls->difference;
     const struct side *rival = side == &difference->own ? &difference->other : &difference->own;
-    const char *algorithm =
-        side->implementation.library_count ? side->implementation.libraries[0].algorithm : NULL;
+    const char *algorithm = algorithm_for(rival, side);
 
     if (!algorithm || !control_run_offers(controls->study, rival->settings, algorithm) ||
         controls_propose(controls, text_format("algorithm=%s", algorithm)) != PROPOSAL_ADDED)

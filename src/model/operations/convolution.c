@@ -173,9 +173,8 @@ struct geometry {
     int64_t input_volume, kernel_volume, output_volume;
 };
 
-static struct geometry geometry_of(const struct layer *layer)
+static struct geometry geometry_of(const struct layer *layer, const struct dims *output)
 {
-    struct dims output = layer_shape(layer, ROLE_OUTPUT);
     struct geometry g = {
         .batch = layer->input.at[0],
         .channels = layer->input.at[1],
@@ -190,7 +189,7 @@ static struct geometry geometry_of(const struct layer *layer)
     for (int to = 0, from = layer->kernel.count - 3; to < 3; to++, from++) {
         g.input_volume *= g.input[to] = from < 0 ? 1 : layer->input.at[2 + from];
         g.kernel_volume *= g.kernel[to] = from < 0 ? 1 : layer->kernel.at[from];
-        g.output_volume *= g.output[to] = from < 0 ? 1 : output.at[2 + from];
+        g.output_volume *= g.output[to] = from < 0 ? 1 : output->at[2 + from];
         g.stride[to] = from < 0 ? 1 : layer->stride.at[from];
         g.dilation[to] = from < 0 ? 1 : layer->dilation.at[from];
         g.padding[to] = from < 0 ? 0 : layer->padding.at[from];
@@ -299,31 +298,35 @@ static void sum_weight_gradient(const struct geometry *g, const float *const *te
     }
 }
 
-static void sum_bias_gradient(const struct geometry *g, const float *const *tensors, int64_t filter,
-                              struct reference_sum *sum)
+struct reference_sum reference_bias_gradient(const struct dims *output, const float *gradient,
+                                             size_t filter)
 {
-    for (int64_t image = 0; image < g->batch; image++)
-        for (int64_t at = 0; at < g->output_volume; at++)
+    struct dims strides = dims_strides(output, false);
+    struct reference_sum sum = {0};
+
+    for (int64_t image = 0; image < output->at[0]; image++)
+        for (int64_t at = 0; at < strides.at[1]; at++)
             reference_add_term(
-                sum, tensors[ROLE_OUTPUT][(image * g->filters + filter) * g->output_volume + at],
-                1);
+                &sum, gradient[image * strides.at[0] + (int64_t)filter * strides.at[1] + at], 1);
+    return sum;
 }
 
 static struct reference_sum reference(const struct layer *layer,
                                       const float *const tensors[ROLE_COUNT], enum role role,
                                       size_t index)
 {
-    static void (*const sums[ROLE_COUNT])(const struct geometry *, const float *const *, int64_t,
-                                          struct reference_sum *) = {
-        [ROLE_INPUT] = sum_input_gradient,
-        [ROLE_WEIGHTS] = sum_weight_gradient,
-        [ROLE_BIAS] = sum_bias_gradient,
-        [ROLE_OUTPUT] = sum_output,
-    };
-    struct geometry geometry = geometry_of(layer);
+    struct dims output = layer_shape(layer, ROLE_OUTPUT);
+    struct geometry geometry = geometry_of(layer, &output);
     struct reference_sum sum = {0};
 
-    sums[role](&geometry, tensors, (int64_t)index, &sum);
+    if (role == ROLE_OUTPUT)
+        sum_output(&geometry, tensors, (int64_t)index, &sum);
+    else if (role == ROLE_INPUT)
+        sum_input_gradient(&geometry, tensors, (int64_t)index, &sum);
+    else if (role == ROLE_WEIGHTS)
+        sum_weight_gradient(&geometry, tensors, (int64_t)index, &sum);
+    else
+        sum = reference_bias_gradient(&output, tensors[ROLE_OUTPUT], index);
     return sum;
 }
 

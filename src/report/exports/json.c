@@ -21,10 +21,11 @@ static void add_implementation(json_t *object, const struct implementation *impl
     for (size_t i = 0; i < implementation->library_count; i++) {
         const struct library_use *use = &implementation->libraries[i];
 
-        json_array_append_new(libraries,
-                              json_pack("{s:o, s:o, s:o}", "library", json_of_string(use->library),
-                                        "version", json_of_string(use->version), "algorithm",
-                                        json_of_string(use->algorithm)));
+        json_array_append_new(libraries, json_pack("{s:o, s:o, s:o, s:o}", "library",
+                                                   json_of_string(use->library), "version",
+                                                   json_of_string(use->version), "algorithm",
+                                                   json_of_string(use->algorithm), "pass",
+                                                   json_of_string(use->pass)));
     }
     for (size_t i = 0; i < implementation->kernel_count; i++) {
         const struct kernel_use *use = &implementation->kernels[i];

@@ -92,8 +92,30 @@ static const char *set_axis(struct layer *layer, int i, const int64_t *given)
     return NULL;
 }
 
-int benchdnn_parse(const char *text, struct where where, struct layer *layer, const char **name,
-                   struct error *err)
+/* Here the far side's padding is what remains once the stated output is cut from the full one. A
+ * framework pads both sides alike and adds output_padding, so that reading is preferred. */
+static const char *set_transposed_axis(struct layer *layer, int i, const int64_t *given)
+{
+    int64_t in = given[IN], out = given[OUT], padding = MAX(given[PADDING], 0);
+    int64_t stride = given[STRIDE] == ABSENT ? 1 : given[STRIDE],
+            dilation = MAX(given[DILATION], 0) + 1;
+
+    if (in < 1 || out < 1 || given[KERNEL] < 1 || stride < 1)
+        return "needs an input size, an output size and a kernel size, and no size of 0";
+    int64_t cut = (in - 1) * stride + (given[KERNEL] - 1) * dilation + 1 - padding - out;
+    bool even = cut <= padding && padding - cut < MAX(stride, dilation);
+    layer->input.at[2 + i] = in;
+    layer->kernel.at[i] = given[KERNEL];
+    layer->stride.at[i] = stride;
+    layer->dilation.at[i] = dilation;
+    layer->padding.at[i] = padding;
+    layer->padding_end.at[i] = even ? padding : MAX(cut, 0);
+    layer->output_padding.at[i] = layer->padding_end.at[i] - cut;
+    return NULL;
+}
+
+int benchdnn_parse(const char *text, bool transposed, struct where where, struct layer *layer,
+                   const char **name, struct error *err)
 {
     struct description d;
 
@@ -110,12 +132,13 @@ int benchdnn_parse(const char *text, struct where where, struct layer *layer, co
         (struct dims){.count = rank + 2, .at = {d.whole[0] == ABSENT ? 2 : d.whole[0], d.whole[2]}};
     layer->filters = d.whole[3];
     layer->groups = MAX(d.whole[1], 1);
+    layer->transposed = transposed;
     layer_spread_defaults(layer);
     layer->kernel.count = layer->stride.count = layer->dilation.count = layer->padding.count =
         layer->padding_end.count = rank;
     for (int axis = first; axis < SPATIAL_MAX; axis++) {
-        const char *problem =
-            set_axis(layer, axis - first, d.sizes[is_used(d.sizes[axis]) ? axis : first]);
+        const char *problem = (transposed ? set_transposed_axis : set_axis)(
+            layer, axis - first, d.sizes[is_used(d.sizes[axis]) ? axis : first]);
 
         if (problem)
             return error_at(err, CX_EINPUT, where, "the %c axis %s", AXIS_LETTERS[axis], problem);
@@ -147,7 +170,7 @@ int read_benchdnn_list(struct shape_list *list, const char *text, const char *pa
                                     "list only the problems, and set direction, dtype and layout "
                                     "in the experiment");
             }
-            TRY(benchdnn_parse(text_slice(at, length), where, &layer, &name, list->err));
+            TRY(benchdnn_parse(text_slice(at, length), false, where, &layer, &name, list->err));
             TRY(shape_list_add(list, &layer, name, 1, where));
             at += length;
         }

@@ -15,9 +15,10 @@ struct shape_list {
 int shape_list_add(struct shape_list *list, const struct layer *layer, const char *name,
                    double count, struct where where);
 
-/* One of benchdnn's problem descriptions, which oneDNN's log uses too. */
-int benchdnn_parse(const char *text, struct where where, struct layer *layer, const char **name,
-                   struct error *err);
+/* One of benchdnn's problem descriptions, which oneDNN's log uses too. It does not say
+ * whether the layer is `transposed`. */
+int benchdnn_parse(const char *text, bool transposed, struct where where, struct layer *layer,
+                   const char **name, struct error *err);
 
 int read_benchdnn_list(struct shape_list *list, const char *text, const char *path);
 int read_verbose_log(struct shape_list *list, const char *text, const char *path);

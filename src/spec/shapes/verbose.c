@@ -9,6 +9,13 @@ static const char *find(const char *from, const char *end, const char *text)
     return memmem(from, (size_t)(end - from), text, strlen(text));
 }
 
+static const char *find_layer(const char *from, const char *end)
+{
+    const char *ordinary = find(from, end, ",convolution,");
+
+    return ordinary ? ordinary : find(from, end, ",deconvolution,");
+}
+
 /* The problem is the last field but one, before the time. */
 static int read_call(struct shape_list *list, const char *call, const char *end, struct where where)
 {
@@ -26,8 +33,8 @@ static int read_call(struct shape_list *list, const char *call, const char *end,
         return *end && end[1] ? error_at(list->err, CX_EINPUT, where,
                                          "this convolution's line has no problem description")
                               : CX_OK;
-    TRY(benchdnn_parse(text_slice(problem + 1, (size_t)(after - problem - 1)), where, &layer, &name,
-                       list->err));
+    TRY(benchdnn_parse(text_slice(problem + 1, (size_t)(after - problem - 1)),
+                       text_starts_with(call, ",deconvolution,"), where, &layer, &name, list->err));
     layer.bias =
         bias && !text_starts_with(bias + strlen(" bia") + (bias[strlen(" bia")] != 0), "undef");
     return shape_list_add(list, &layer, "", 1, where);
@@ -47,9 +54,10 @@ int read_verbose_log(struct shape_list *list, const char *text, const char *path
             const char *end = strchrnul(line, '\n'), *call = find(line, end, "_verbose,");
 
             call = call ? find(call, end, ",exec,") : NULL;
-            call = call ? find(call, end, ",convolution,") : NULL;
+            call = call ? find_layer(call, end) : NULL;
             if (call && find(call, end, *direction))
-                TRY(read_call(list, call, end, (struct where){path, number, 1}));
+                TRY(read_call(list, call, end,
+                              (struct where){.file = path, .line = number, .column = 1}));
             line = *end ? end + 1 : end;
         }
     }
