@@ -58,6 +58,17 @@ test_implementation() {
     causes unexplained:null
 }
 
+test_the_passes_that_only_training_runs_are_work_and_not_other_code() {
+    explain "" "direction = forward, training" "algorithm = plain/quick/quick"
+    causes work:null
+    holds 'all(.findings[]; .kind != "implementation_varies")'
+    # Both sides run both names, in different passes.
+    explain "" "direction = training" "algorithm = plain/plain/quick, plain/quick/quick"
+    causes implementation:null
+    explain picky=1 "direction = training" "layout = nchw, any"
+    causes implementation:1
+}
+
 test_cache() {
     explain "after_fill=4000 after_flush=4000" "refresh_mode = decoy" "[case kept]" "[case displaced]" "refresh = 1"
     causes cache:1

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "model/algorithm.h"
 #include "support/script.h"
 #include "util/clock.h"
 #include "util/mem.h"
@@ -88,6 +89,13 @@ static int scripted_algorithms(struct backend *backend, const struct settings *s
     return CX_OK;
 }
 
+static const char *algorithm_in(const struct backend *backend, const struct pass *pass)
+{
+    const char *algorithm = algorithm_of_pass(backend->algorithm, pass->direction);
+
+    return algorithm ? algorithm : "plain";
+}
+
 static int scripted_plan(struct backend *backend, struct problem *problem, struct error *err)
 {
     const struct layer *layer = problem->settings->layers;
@@ -100,7 +108,8 @@ static int scripted_plan(struct backend *backend, struct problem *problem, struc
     for (size_t i = 0; i < problem->pass_count; i++)
         problem_note_pass(
             problem, &problem->passes[i],
-            (struct library_use){.library = "scripted", .algorithm = backend->algorithm});
+            (struct library_use){.library = "scripted",
+                                 .algorithm = algorithm_in(backend, &problem->passes[i])});
     problem->implementation.framework = script.torch > 0 ? "PyTorch" : NULL;
     backend->operations = backend->faults = 0;
     note(text_format("plan:%d:%s", (int)layer->filters, backend->algorithm), PLAN_NS);
@@ -251,11 +260,15 @@ static int scripted_enqueue(struct backend *backend, struct error *err)
            uniform = (double)random_below(&backend->noise_state, 1 << 20) / (1 << 20);
 
     (void)err;
-    for (size_t i = 0; i < settings->layer_count; i++)
-        duration_ns += script.op * (double)settings->layers[i].filters;
-    duration_ns *= text_equal(backend->algorithm, "quick")     ? 0.5
-                   : text_equal(backend->algorithm, "glacial") ? 1e5
-                                                               : 1;
+    for (size_t i = 0; i < backend->problem->pass_count; i++) {
+        const struct pass *pass = &backend->problem->passes[i];
+        const char *algorithm = algorithm_in(backend, pass);
+
+        duration_ns += script.op * (double)settings->layers[pass->layer].filters *
+                       (text_equal(algorithm, "quick")     ? 0.5
+                        : text_equal(algorithm, "glacial") ? 1e5
+                                                           : 1);
+    }
     duration_ns /=
         clock_share(settings) * (script.scaling > 0 ? (double)settings->process.threads : 1);
     duration_ns = duration_ns * (1 + script.noise * (2 * uniform - 1)) + backend->penalty_ns +

@@ -32,7 +32,7 @@ static void find_within_point(struct search *search, size_t point)
     }
 }
 
-/* No news where the experiment itself varies the algorithm or the library. */
+/* No news where the experiment itself varies the algorithm, the library or the number of passes. */
 static void find_across_comparison(struct search *search, const struct comparison *comparison)
 {
     const struct point *own = &search->run->points[comparison->pair.point],
@@ -43,6 +43,8 @@ static void find_across_comparison(struct search *search, const struct compariso
         own->implementation.name == other->implementation.name || !own->implementation.name ||
         !other->implementation.name || own->settings.algorithm != other->settings.algorithm ||
         own->settings.layer_count != other->settings.layer_count ||
+        (own->settings.direction == DIRECTION_TRAINING) !=
+            (other->settings.direction == DIRECTION_TRAINING) ||
         own->settings.process.backend != other->settings.process.backend)
         return;
     search_add(search,
