@@ -7,7 +7,7 @@
 
 #define SCRIPT_ROW(name) {#name "=", &script.name},
 
-struct script script = {.op = 1000};
+struct script script = {.op = 1000, .wrong = -1, .crash = -1, .hang = -1, .refuse = -1, .slow = -1};
 
 bool script_read(const char *argument)
 {

@@ -190,6 +190,8 @@ static void compute(struct backend *backend, const struct pass *pass, enum role 
     const float *values[ROLE_COUNT];
     float *result = backend->buffers[pass->tensors[written]];
 
+    if (!layer_operation(layer)->reference)
+        return;
     for (enum role role = 0; role < ROLE_COUNT; role++)
         values[role] =
             pass->tensors[role] == NO_TENSOR ? NULL : backend->buffers[pass->tensors[role]];
