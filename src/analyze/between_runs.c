@@ -119,7 +119,7 @@ static void add_change(struct change **list, size_t *count, const char *name, co
         if (text_equal((*list)[i].name, name))
             return;
     if (!text_equal(old, new) && !text_equal(name, "load"))
-        APPEND(*list, *count, (struct change){name, old, new});
+        APPEND(*list, *count, (struct change){.name = name, .old = old, .new = new});
 }
 
 static void list_changes(const struct facts *old, const struct facts *new, struct change **list,
@@ -174,8 +174,9 @@ static void judge(struct changes *changes, const struct index *old, const struct
                                    stats_family_alpha(method->confidence, changes->match_count)),
                   log(changes->drift));
 
-        match->ratio = (struct estimate){exp(locations[i].centre), exp(locations[i].centre - half),
-                                         exp(locations[i].centre + half)};
+        match->ratio = (struct estimate){.value = exp(locations[i].centre),
+                                         .low = exp(locations[i].centre - half),
+                                         .high = exp(locations[i].centre + half)};
         match->verdict =
             compare_is_unsynchronized(&changes->old->points[match->old], changes->statistic) ||
                     compare_is_unsynchronized(&changes->new->points[match->new], changes->statistic)
@@ -199,7 +200,8 @@ void between_runs_compare(struct changes *changes)
             APPEND(changes->only_new, changes->only_new_count, i);
             continue;
         }
-        APPEND(changes->matches, changes->match_count, (struct match){partners[i] - 1, i});
+        APPEND(changes->matches, changes->match_count,
+               (struct match){.old = partners[i] - 1, .new = i});
         note_settings(changes, &changes->matches[changes->match_count - 1]);
     }
     for (size_t i = 0; i < changes->old->point_count; i++)

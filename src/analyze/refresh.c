@@ -157,9 +157,9 @@ static void add_cost(const struct index *index, struct slice slice, size_t famil
     cost.ratio = ratio_of(run, next_calls, family);
     if (isnan(cost.ratio.value))
         return;
-    cost.seconds =
-        (struct estimate){reference * (cost.ratio.value - 1), reference * (cost.ratio.low - 1),
-                          reference * (cost.ratio.high - 1)};
+    cost.seconds = (struct estimate){.value = reference * (cost.ratio.value - 1),
+                                     .low = reference * (cost.ratio.low - 1),
+                                     .high = reference * (cost.ratio.high - 1)};
     cost.verdict = compare_is_unsynchronized(&run->points[slice.points[0]], STATISTIC_MEDIAN)
                        ? VERDICT_INVALID
                        : compare_verdict(cost.ratio, run->method.threshold);

@@ -106,7 +106,8 @@ static struct estimate across_replicates(struct entries entries, figure *of, dou
     struct location location = stats_locate(logs, count);
     double spread = exp(stats_half_width(location, alpha)), centre = exp(location.centre);
     free(logs);
-    return (struct estimate){value, fmin(value, centre) / spread, fmax(value, centre) * spread};
+    return (struct estimate){
+        .value = value, .low = fmin(value, centre) / spread, .high = fmax(value, centre) * spread};
 }
 
 static void find_outliers(struct summary *summary, const double *sorted, size_t count)

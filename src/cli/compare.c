@@ -39,7 +39,7 @@ static int compare_runs(const struct invocation *invocation, struct run *runs,
 int command_compare(const struct invocation *invocation, struct error *err)
 {
     struct run runs[2] = {0};
-    struct changes changes = {&runs[0], &runs[1]};
+    struct changes changes = {.old = &runs[0], .new = &runs[1]};
     int rc = compare_runs(invocation, runs, &changes, err);
 
     changes_free(&changes);

@@ -58,9 +58,10 @@ static struct clock_health watch_clock(void)
         last = now;
     }
     clock_getres(CLOCK_MONOTONIC, &resolution);
-    return (struct clock_health){(double)resolution.tv_nsec / 1e9,
-                                 (double)(last - start - lost) / (double)MAX(reads, 1) / 1e9,
-                                 (double)lost / (double)(last - start)};
+    return (struct clock_health){.resolution = (double)resolution.tv_nsec / 1e9,
+                                 .read =
+                                     (double)(last - start - lost) / (double)MAX(reads, 1) / 1e9,
+                                 .lost_share = (double)lost / (double)(last - start)};
 }
 
 static void advise(const struct facts *machine, struct clock_health clock, bool can_draw,

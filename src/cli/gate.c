@@ -51,7 +51,7 @@ struct tally {
 
 static struct tally open_tally(const struct invocation *invocation)
 {
-    return (struct tally){wanted_verdicts(invocation, &(const char *){NULL})};
+    return (struct tally){.wanted = wanted_verdicts(invocation, &(const char *){NULL})};
 }
 
 static void count(struct tally *tally, const char *label, struct estimate ratio,

@@ -65,8 +65,9 @@ static const char *find_experiment(const char *path)
 int job_survey(struct job *job, const struct invocation *invocation, bool keep_absent,
                struct error *err)
 {
-    struct survey_request request = {find_experiment(invocation->operand),
-                                     &invocation->options[OPTION_SET], keep_absent};
+    struct survey_request request = {.path = find_experiment(invocation->operand),
+                                     .overrides = &invocation->options[OPTION_SET],
+                                     .keep_absent = keep_absent};
     struct names notes = {0};
 
     TRY(job_prepare(job, invocation, err));

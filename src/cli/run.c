@@ -49,7 +49,8 @@ int job_begin(struct job *job, const struct invocation *invocation, bool **chose
               struct error *err)
 {
     if (bar_is_wanted())
-        bar_draw(&job->bar, &(struct progress){"starting the workers", NAN, NAN});
+        bar_draw(&job->bar, &(struct progress){
+                                .stage = "starting the workers", .fraction = NAN, .left_s = NAN});
     int rc = job_survey(job, invocation, false, err);
     bar_clear(&job->bar);
     TRY(rc);

@@ -219,7 +219,8 @@ static double refreshes_per_sample(const struct run *run, int64_t point)
 static bool could_come_from(const struct run *run, const struct comparison *comparison,
                             struct estimate cost)
 {
-    /* On the CPUs and the GPU that were measured, a refresh slowed no more than two calls. */
+    /* On the CPUs and the GPU that were measured, a refresh slowed no more than two calls. Twice
+     * that leaves room for other machines. */
     enum { MOST_CALLS_AFFECTED = 4 };
     double own = refreshes_per_sample(run, comparison->pair.point),
            other = refreshes_per_sample(run, comparison->pair.baseline);
@@ -233,22 +234,23 @@ static bool could_come_from(const struct run *run, const struct comparison *comp
                           : seen.value < 1 && seen.high >= 1 + affected * (cost.low - 1);
 }
 
-/* A difference that the cost of a refresh accounts for is explained once, as that cost. */
-static size_t find_refresh_behind(const struct finder *finder, const struct comparison *comparison,
-                                  size_t findings)
+/* A difference that the cost of a refresh accounts for is explained once, as that cost. Those costs
+ * are the first `refreshes` differences. */
+static void link_to_refresh(const struct finder *finder, const struct comparison *comparison,
+                            size_t refreshes, struct difference *difference)
 {
     const struct pair *pair = &comparison->pair;
     int axis = run_axis(finder->run, "refresh");
     const char *slice = run_slice(finder->run, (size_t)pair->point, axis);
 
-    for (size_t i = 0;
-         axis >= 0 && i < findings && slice == run_slice(finder->run, (size_t)pair->baseline, axis);
-         i++)
-        if (finder->differences[i].kind == CONTRAST_REFRESH &&
+    if (axis < 0 || slice != run_slice(finder->run, (size_t)pair->baseline, axis))
+        return;
+    for (size_t i = 0; i < refreshes && !difference->follows; i++) {
+        difference->follows_from = i;
+        difference->follows =
             slice == run_slice(finder->run, (size_t)finder->differences[i].point, axis) &&
-            could_come_from(finder->run, comparison, finder->differences[i].ratio))
-            return i + 1;
-    return 0;
+            could_come_from(finder->run, comparison, finder->differences[i].ratio);
+    }
 }
 
 static int largest_first(const void *left, const void *right)
@@ -283,7 +285,7 @@ size_t differences_find(const struct run *run, const struct analysis *analysis,
         struct difference *difference = add(&finder, CONTRAST_POINTS, (size_t)pair->point,
                                             (size_t)pair->baseline, comparison->ratio, NULL);
         set_headline(difference, "", difference->own.label, difference->other.label);
-        difference->follows_from = find_refresh_behind(&finder, comparison, refreshes);
+        link_to_refresh(&finder, comparison, refreshes, difference);
     }
     for (size_t i = 0; i < analysis->finding_count; i++)
         if (!text_equal(analysis->findings[i].kind, "after_refresh"))

@@ -23,7 +23,8 @@ struct difference {
     double seconds;        /* without its sign */
     enum statistic statistic;
     bool isolated;
-    size_t follows_from; /* the earlier difference that accounts for this one, plus one; else 0 */
+    bool follows;        /* an earlier difference accounts for this one */
+    size_t follows_from; /* that one's place in the list */
 
     /* These go into its explanation as they are. */
     int64_t point, baseline;

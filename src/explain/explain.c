@@ -19,7 +19,7 @@ static const double LEAST_TIME_MARGIN = 1.5;
 
 static bool needs_controls(const struct difference *difference)
 {
-    return !difference->follows_from && !difference->spread;
+    return !difference->follows && !difference->spread;
 }
 
 static void propose_controls(struct controls *controls)
@@ -87,10 +87,9 @@ int explain_run(struct study *study, const struct analysis *analysis, struct met
         const struct difference *difference = &differences[i];
         double left_s = (1 - RESERVED_SHARE) * method.budget - clock_seconds_since(origin_ns);
 
-        if (difference->follows_from)
-            APPEND(
-                run->explanations, run->explanation_count,
-                judge_as_consequence(difference, &run->explanations[difference->follows_from - 1]));
+        if (difference->follows)
+            APPEND(run->explanations, run->explanation_count,
+                   judge_as_consequence(difference, &run->explanations[difference->follows_from]));
         else
             rc = explain_difference(study, difference, &method, left_s, waiting, err);
         waiting -= needs_controls(difference);

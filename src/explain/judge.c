@@ -105,7 +105,9 @@ static const struct control *most_telling(const struct controls *controls,
     return control;
 }
 
-/* A cause that also needed another kind of control has more forms than its own control removes. */
+/* A control that left the difference rules its cause out, unless the cause also had to propose a
+ * diluted or a tiny form. Then part of it is built into the sides, and no control could remove
+ * that. */
 static bool rules_out(const struct controls *controls, const struct control *control)
 {
     return control->purpose == PURPOSE_REMOVE && control->result.outcome == OUTCOME_PERSISTS &&
@@ -189,6 +191,11 @@ static const char *without_a_cause(const struct difference *difference,
 {
     struct estimate again = measurement->again;
 
+    if (measurement->vanished && again.low <= difference->ratio.value &&
+        difference->ratio.value <= again.high)
+        return text_format("Undecided: measured again, the ratio is %s, which allows both this "
+                           "difference and none. A larger budget would tell.",
+                           estimate_as_ratio(again));
     if (measurement->vanished)
         return text_format("It does not reproduce: measured again, the ratio is %s. A difference "
                            "of up to %s could have hidden in that.",
@@ -256,7 +263,7 @@ struct explanation judge_as_consequence(const struct difference *difference,
                    .share = NAN,
                    .text = text_format("The cost of a refresh is enough to account for it, so this "
                                        "follows from question %zu: %s.",
-                                       difference->follows_from, cause)});
+                                       difference->follows_from + 1, cause)});
     }
     return explanation;
 }

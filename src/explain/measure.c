@@ -13,13 +13,13 @@
 #include "util/random.h"
 #include "util/text.h"
 
-/* What a run is planned to hold: the fewest replicates that can decide a control, and enough for
- * most. Both include one and a half for starting the workers and for the pilot. */
+/* The time of a control's run is planned in replicates: 4 can decide it, and 8.5 nearly always do.
+ * Starting the workers and the pilot take as long as another 1.5. */
 static const double FEWEST_REPLICATES = 5.5, AMPLE_REPLICATES = 10;
 /* In less time than this, the run's own bookkeeping would leave no room for those replicates. */
 static const double SHORTEST_RUN_S = 0.7;
-/* A difference is gone once it cannot be a tenth of what it was, or half where it may be nothing.
- */
+/* Measured again, a difference counts as gone if its interval ends below a tenth of its first size.
+ * Where the interval also includes "no difference", ending below half is enough. */
 static const double GONE_SHARE = 0.1, GONE_SHARE_IF_ABSENT = 0.5;
 /* A seed stands in the control's file, so it is kept short. */
 enum { SEEDS = 1000000 };
@@ -78,7 +78,9 @@ static double time_left(const struct work *work)
     return work->measurement->allowance_s - clock_seconds_since(work->began_ns);
 }
 
-/* Every control is a chance to name a wrong cause, so together they get the run's error rate. */
+/* Every control is a chance to name a wrong cause, so they divide the run's error rate among them.
+ * A lone one gets half, which makes its one-sided tests as strict as the run's two-sided intervals.
+ */
 static double alpha_of(const struct work *work)
 {
     return (1 - work->measurement->method.confidence) / (double)MAX(work->controls->count, 2);
@@ -202,8 +204,9 @@ static int try_control(struct work *work, size_t index, struct error *err)
     return rc;
 }
 
-/* While controls remain, it takes more than an unsure run to give up: the interval must rule out
- * a good part of the original size. After the `last` one, no sign of a difference is enough. */
+/* Decides whether the difference has vanished on being measured again. While controls remain, the
+ * interval must rule out a good part of its first size. After the `last`, nothing more will be
+ * measured, so it is enough that the difference cannot be told from none. */
 static void review(struct work *work, bool last)
 {
     struct measurement *measurement = work->measurement;

@@ -49,8 +49,9 @@ static const char *bare_default(const struct key *key)
     return text_format("%.17g", is_percentage ? number / 100 : number);
 }
 
-/* Its position among the first release's keys of its home, or else their number. */
-static size_t age_of(const char *name, enum key_home home)
+/* Its position among the first release's keys of its home. A later key gets the position after the
+ * last, where that list's terminator stands. */
+static size_t first_release_position(const char *name, enum key_home home)
 {
     size_t position = 0;
 
@@ -67,7 +68,8 @@ static void add_field(struct key *key)
     field->name = key->name;
     field->choices = key->words;
     field->defaults = defaults_of(key->home);
-    field->optional = !first_release_keys(key->home)[age_of(key->name, key->home)].name;
+    field->optional =
+        !first_release_keys(key->home)[first_release_position(key->name, key->home)].name;
     if (key->initial)
         field_assign(field, defaults_of(key->home), bare_default(key));
     APPEND(all.fields[key->home], all.field_counts[key->home], *field);
@@ -91,8 +93,8 @@ static void add_rows(const struct key *rows, enum key_group group)
 static int oldest_first(const void *left, const void *right, void *home)
 {
     const struct field *a = left, *b = right;
-    size_t first = age_of(a->name, *(enum key_home *)home),
-           second = age_of(b->name, *(enum key_home *)home);
+    size_t first = first_release_position(a->name, *(enum key_home *)home),
+           second = first_release_position(b->name, *(enum key_home *)home);
 
     return first != second ? (first > second) - (first < second) : strcmp(a->name, b->name);
 }

@@ -56,14 +56,14 @@ struct key {
     const char *initial;
     /* Allowed besides what the type allows. Those of an enum are in the enum's order. */
     const char *const *words;
-    double least, most;
+    double least, most; /* of a number, which needs both */
     unsigned flags;
     int input_part; /* from 1: the size of NxCxDxHxW that it replaces */
     /* Whether it has any bearing, given the struct that holds it. NULL is always. */
     bool (*matters)(const void *record);
-    const char *summary;
-    const char *manual;
-    const char *example;
+    const char *summary; /* required: its line in --help */
+    const char *manual;  /* whatever more convexp.exp(5) is to say */
+    const char *example; /* required: a value, which error messages show */
 };
 
 /* clang-format off */

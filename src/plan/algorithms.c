@@ -1,5 +1,6 @@
 #include "plan/algorithms.h"
 
+#include "model/algorithm.h"
 #include "util/mem.h"
 #include "util/text.h"
 
@@ -8,25 +9,55 @@ struct points {
     size_t count;
 };
 
-/* A chain can use the names that every one of its layers is offered. */
+/* The first name that sets this pass of training and leaves the others to the heuristic. */
+static const char *favourite_of(const struct names *offered, enum direction pass)
+{
+    for (size_t i = 0; i < offered->count; i++)
+        if (algorithm_goes_by_pass(offered->items[i]) && algorithm_of_pass(offered->items[i], pass))
+            return offered->items[i];
+    return NULL;
+}
+
+/* Keeps those that are, or that are not, among the others. */
+static void filter(struct names *names, const struct names *others, bool among)
+{
+    struct names kept = {0};
+
+    for (size_t i = 0; i < names->count; i++)
+        if ((text_find(others->items, names->items[i]) >= 0) == among)
+            names_add(&kept, names->items[i]);
+    names_free(names);
+    *names = kept;
+}
+
+/* A chain can use the names that every one of its layers is offered. In training, the favourite of
+ * any one pass runs the favourites of all three, so only the forward pass's is kept. */
 static int list_common(struct worker_pool *workers, const struct settings *settings,
                        struct names *common, struct error *err)
 {
+    struct names repeats = {0};
     int rc = CX_OK;
 
     for (size_t layer = 0; rc == CX_OK && layer < settings->layer_count; layer++) {
         struct settings alone = settings_for_layer(settings, layer);
-        struct names offered = {0}, kept = {0};
+        struct names offered = {0}, favourites = {0};
 
         rc = worker_pool_algorithms(workers, &alone, &offered, err);
-        for (size_t i = 0; i < offered.count; i++)
-            if (layer == 0 || text_find(common->items, offered.items[i]) >= 0)
-                names_add(&kept, offered.items[i]);
+        for (enum direction pass = DIRECTION_BACKWARD_DATA; pass < DIRECTION_TRAINING; pass++)
+            if (favourite_of(&offered, pass))
+                names_add(&favourites, favourite_of(&offered, pass));
+        if (layer > 0) {
+            filter(&offered, common, true);
+            filter(&favourites, &repeats, true);
+        }
         names_free(common);
-        names_free(&offered);
+        names_free(&repeats);
         settings_free(&alone);
-        *common = kept;
+        *common = offered;
+        repeats = favourites;
     }
+    filter(common, &repeats, false);
+    names_free(&repeats);
     if (rc == CX_OK && !common->count)
         return error_set(err, CX_EUNSUPPORTED, "no algorithm serves every layer of the chain");
     return rc;
@@ -87,8 +118,9 @@ static int expand_each(struct run *run, struct worker_pool *workers, size_t axis
     for (size_t first = 0, end = 0; rc == CX_OK && first < run->point_count; first = end) {
         while (end < run->point_count && agree_up_to(&run->points[first], &run->points[end], axis))
             end++;
-        rc = expand_block(run, workers, axis, (struct points){&run->points[first], end - first},
-                          &out, err);
+        rc = expand_block(run, workers, axis,
+                          (struct points){.items = &run->points[first], .count = end - first}, &out,
+                          err);
         if (out.count > POINTS_MAX)
             rc = error_at(err, CX_EINPUT, ((struct where){run->provenance.path, 1, 1}),
                           "algorithm = each makes more than the limit of 100,000 points");

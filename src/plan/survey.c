@@ -156,8 +156,8 @@ static int survey_document(struct survey *survey, const struct survey_request *r
     struct where baseline_where;
     const char *note = NULL;
 
-    TRY(expand_document(document, &(struct placement){runs_on_gpu, survey}, run, &baseline_where,
-                        err));
+    TRY(expand_document(document, &(struct placement){.on_gpu = runs_on_gpu, .context = survey},
+                        run, &baseline_where, err));
     TRY(check_samples(run, document, err));
     machine_describe(&run->machine);
     for (size_t i = 0; i < survey->workers->registry->variables.count; i++)

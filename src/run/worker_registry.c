@@ -55,12 +55,13 @@ static int find_program(const struct worker_registry *registry, const char *back
     const char *directories[] = {home, path_join(home, "../libexec/convexp"), PKGLIBEXECDIR};
 
     if (command) {
-        *launch = (struct launch){{"/bin/sh", "-c", command}};
+        *launch = (struct launch){.argv = {"/bin/sh", "-c", command}};
         return CX_OK;
     }
     for (size_t i = 0;
          i < COUNT_OF(directories) && text_find(worker_registry_built_in, backend) >= 0; i++) {
-        *launch = (struct launch){{text_format("%s/convexp-worker-%s", directories[i], backend)}};
+        *launch =
+            (struct launch){.argv = {text_format("%s/convexp-worker-%s", directories[i], backend)}};
         if (path_exists(launch->argv[0]))
             return CX_OK;
     }

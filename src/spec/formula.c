@@ -157,7 +157,13 @@ static int read_sum(struct reader *reader, int64_t *value)
 int formula_evaluate(const char *text, struct where where, formula_lookup *lookup, void *context,
                      int64_t *value, struct error *err)
 {
-    struct reader reader = {text, text, where, lookup, context, 0, err};
+    struct reader reader = {.text = text,
+                            .at = text,
+                            .where = where,
+                            .lookup = lookup,
+                            .context = context,
+                            .depth = 0,
+                            .err = err};
 
     TRY(read_sum(&reader, value));
     return peek(&reader) ? unexpected(&reader, "the end of the value") : CX_OK;

@@ -76,6 +76,19 @@ static const char *parameter_at(const struct module *module, size_t position)
     return *parameter;
 }
 
+static int read_dtype(const char *word, struct facts *keys_given, struct error *err)
+{
+    const char *type = strrchr(word, '.') ? strrchr(word, '.') + 1 : word;
+
+    if (text_find(WORDS("float16", "half", "bfloat16"), type) >= 0)
+        facts_set(keys_given, "dtype", *type == 'b' ? "bf16" : "f16");
+    else if (text_find(WORDS("float32", "float", "none"), type) < 0)
+        return refuse(err, text_format("dtype is '%.40s', and only float32, float16 and bfloat16 "
+                                       "can be timed",
+                                       word));
+    return CX_OK;
+}
+
 static int read_argument(const struct module *module, const char *text, size_t position,
                          struct facts *keys_given, struct error *err)
 {
@@ -91,9 +104,9 @@ static int read_argument(const struct module *module, const char *text, size_t p
                       text_format("a convolution has no parameter '%.40s'", name ? name : text));
     if (text_equal(name, "padding_mode") && !text_equal(word, "zeros"))
         return refuse(err, "only padding with zeros can be timed");
-    if (text_equal(name, "dtype") && (strstr(word, "16") || strstr(word, "half")))
-        facts_set(keys_given, "dtype", strstr(word, "bfloat") ? "bf16" : "f16");
-    if (text_find(WORDS("padding_mode", "device", "dtype"), name) >= 0)
+    if (text_equal(name, "dtype"))
+        return read_dtype(word, keys_given, err);
+    if (text_find(WORDS("padding_mode", "device"), name) >= 0)
         return CX_OK;
     if (text_equal(name, "bias") && text_find(WORDS("true", "false", "none"), word) >= 0)
         facts_set(keys_given, "bias", text_equal(word, "true") ? "yes" : "no");
@@ -136,6 +149,12 @@ static int read_call(const char *call, int *rank, struct facts *keys_given, stru
         return refuse(
             err,
             "expected a whole call of Conv1d, Conv2d or Conv3d, or of ConvTranspose1d, 2d or 3d");
+    if (strstr(call, text_format("Lazy%s", module->name)))
+        return refuse(err, "a lazy module does not say how many channels it takes; write the "
+                           "ordinary one");
+    if (*find_module(close, &(const struct module *){NULL}, &(int){0}))
+        return refuse(err, "there are several layers here; give one, and add the others to its "
+                           "file as [then] sections");
     if (module->transposed)
         facts_set(keys_given, "transposed", "yes");
 

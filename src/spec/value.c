@@ -48,7 +48,8 @@ size_t value_split(const char *text, struct where where, const char *separators,
             end = closing ? closing : end;
         }
         where.column += (int)(first - start);
-        APPEND(*pieces, count, (struct piece){text_trimmed(first, (size_t)(end - first)), where});
+        APPEND(*pieces, count,
+               (struct piece){.text = text_trimmed(first, (size_t)(end - first)), .where = where});
         where.column += (int)text_width(first, (size_t)(end - first)) + 1;
         if (!*end)
             return count;
@@ -56,13 +57,23 @@ size_t value_split(const char *text, struct where where, const char *separators,
     }
 }
 
+static const struct key *key_with_word(const char *word)
+{
+    EACH_KEY (key)
+        if (key->type == KEY_CHOICE && text_find(key->words, word) >= 0)
+            return key;
+    return NULL;
+}
+
 static int not_allowed(const struct key *key, const char *text, struct where where,
                        struct error *err)
 {
     static const char *const switches[] = {"yes", "no", NULL};
     static const struct fact other_tools[] = {
-        {"float", "f32"},     {"float32", "f32"},        {"half", "f16"}, {"float16", "f16"},
-        {"bfloat16", "bf16"}, {"channels_last", "nhwc"}, {"cuda", "gpu"}, {"mkldnn", "onednn"},
+        {"float", "f32"},         {"float32", "f32"},   {"half", "f16"},
+        {"float16", "f16"},       {"bfloat16", "bf16"}, {"channels_last", "nhwc"},
+        {"cuda", "gpu"},          {"mkldnn", "onednn"}, {"forward_backward", "training"},
+        {"backward", "training"},
     };
     const char *const *words = key->type == KEY_SWITCH ? switches : key->words;
     const char *nearest = text_nearest(words, text_lower(text));
@@ -74,13 +85,19 @@ static int not_allowed(const struct key *key, const char *text, struct where whe
     error_describe(err, where, "%s cannot be '%.80s'", key->name, text);
     if (nearest)
         return error_hinted(err, CX_EINPUT, "did you mean '%s'?", nearest);
+    if (key->type == KEY_CHOICE && key_with_word(text_lower(text)))
+        return error_hinted(err, CX_EINPUT, "it takes %s; did you mean %s = %s?", key_allowed(key),
+                            key_with_word(text_lower(text))->name, text_lower(text));
     return error_hinted(err, CX_EINPUT, "it takes %s; for example, %s = %s", key_allowed(key),
                         key->name, key->example);
 }
 
 struct value value_from_number(const struct key *key, enum value_kind kind, double number)
 {
-    struct value value = {kind, text_format("%.0f", number), text_format("%.0f", number), number};
+    struct value value = {.kind = kind,
+                          .label = text_format("%.0f", number),
+                          .text = text_format("%.0f", number),
+                          .number = number};
 
     if (kind == VALUE_DURATION) {
         value.label = units_compact_time(number);
@@ -130,7 +147,10 @@ static int parse_integer(const struct key *key, const char *text, struct where w
     if (!strchr("0123456789$(+-", *text))
         return not_allowed(key, text, where, err);
     if (strchr(text, '$') && key->group != GROUP_RUN) {
-        *value = (struct value){VALUE_FORMULA, without_spaces(text), without_spaces(text), NAN};
+        *value = (struct value){.kind = VALUE_FORMULA,
+                                .label = without_spaces(text),
+                                .text = without_spaces(text),
+                                .number = NAN};
         return formula_check(text, where, err);
     }
     if (formula_evaluate(text, where, no_references, &where, &number, err) != CX_OK)
@@ -179,8 +199,13 @@ static int parse_sizes(const struct key *key, const char *text, struct where whe
     }
     const char *label = buffer_finish(&joined), *parts = buffer_finish(&formulas);
     if (rc == CX_OK && count > 1)
-        *value = strchr(label, '$') ? (struct value){VALUE_FORMULA, label, parts, NAN}
-                                    : (struct value){VALUE_SIZES, label, label, NAN};
+        *value =
+            strchr(label, '$')
+                ? (struct value){.kind = VALUE_FORMULA,
+                                 .label = label,
+                                 .text = parts,
+                                 .number = NAN}
+                : (struct value){.kind = VALUE_SIZES, .label = label, .text = label, .number = NAN};
     free(pieces);
     return rc;
 }
@@ -280,7 +305,8 @@ int value_parse(const struct key *key, const char *text, struct where where,
     const char *word = as_word(key, text, scope), *rest;
     double number;
 
-    *value = (struct value){VALUE_WORD, text_intern(word), text_intern(word), NAN};
+    *value = (struct value){
+        .kind = VALUE_WORD, .label = text_intern(word), .text = text_intern(word), .number = NAN};
     if (word && (key->type == KEY_COUNT || key->type == KEY_COUNT_OR_DURATION))
         value->text = text_format("%d", (int)key_word_as_count(word));
     if (word)

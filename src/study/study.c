@@ -56,9 +56,10 @@ static void show_measuring(const struct course *course)
     if (run->method.replicates == COUNT_AUTO)
         left_s = fmax(fmin(left_s, run->method.budget - so_far),
                       fmax(1 - part, (double)course->fewest - done) * course->replicate_s);
-    show(course,
-         (struct progress){text_format("replicate %d", (int)run->state.finished_replicates + 1),
-                           so_far / (so_far + left_s), left_s});
+    show(course, (struct progress){
+                     .stage = text_format("replicate %d", (int)run->state.finished_replicates + 1),
+                     .fraction = so_far / (so_far + left_s),
+                     .left_s = left_s});
 }
 
 static int observe(void *context, size_t point, bool changed, const struct visit *visit,
@@ -76,7 +77,9 @@ static int observe(void *context, size_t point, bool changed, const struct visit
 
 static void show_pilot(void *context, double fraction, double spent_s)
 {
-    show(context, (struct progress){"pilot", fraction, spent_s / fraction - spent_s});
+    show(context, (struct progress){.stage = "pilot",
+                                    .fraction = fraction,
+                                    .left_s = spent_s / fraction - spent_s});
 }
 
 static void announce(const struct course *course)
@@ -112,11 +115,11 @@ static int freeze_plan(struct course *course, struct error *err)
     double budget = run->method.budget;
     int rc = CX_OK;
 
-    show(course, (struct progress){"choosing algorithms", NAN, NAN});
+    show(course, (struct progress){.stage = "choosing algorithms", .fraction = NAN, .left_s = NAN});
     TRY(search_algorithms(run, workers, err));
     run->state.searched = clock_seconds_since(search_ns);
 
-    show(course, (struct progress){"pilot", NAN, NAN});
+    show(course, (struct progress){.stage = "pilot", .fraction = NAN, .left_s = NAN});
     struct cost *costs = NEW(struct cost, run->point_count);
     if (run->provenance.shard) {
         forecast_replicates(run);

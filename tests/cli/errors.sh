@@ -27,6 +27,7 @@ test_keys() {
 }
 
 test_values() {
+    refused 1:8 "mode cannot be 'training'" "did you mean direction = training?" "mode = training"
     refused 1:16 "layout cannot be 'nwhc'" "did you mean 'nhwc'?" "layout = nchw, nwhc"
     refused 1:9 "dtype cannot be" "'f16'" "dtype = float16"
     refused 1:10 "at least 1" "a size" "stride = 0"

@@ -87,7 +87,8 @@ test_each_pass_of_training_has_its_own_algorithm() {
     small "input = 1x16x8x8" "filters = 16" "layout = any" "direction = training" "algorithm = heuristic, each"
     on_onednn
     # Each point runs the one algorithm that it names, and the favourites in the other passes.
-    holds '.points | (.[0].libraries | map(.algorithm)) as $favourites | length > 7 and all(.[1:][]; .status == "ok" and
+    holds '.points | (.[0].libraries | map(.algorithm)) as $favourites | length > 5 and
+        (map(.libraries | map(.algorithm)) | .[1:] | length == (unique | length)) and all(.[1:][]; .status == "ok" and
         (.libraries | map(.algorithm)) == ([(.axes.algorithm | split("/")), $favourites] | transpose |
             map(if .[0] == "heuristic" then .[1] else .[0] end)))'
     on_onednn --set "algorithm=ref:any, heuristic/heuristic/nonesuch"
@@ -114,6 +115,8 @@ test_both_are_stored_and_read_back() {
     small "transposed = no, yes" "direction = training" "replicates = 2" "rounds = 1" "iterations = 2"
     measure ""
     mv out measured
+    exits 0 convexp report run
+    has out "transposed=no,yes"
     exits 0 convexp report run --json
     equal "$(jq -c '[.points[] | .flops, .output_shape, .libraries]' out)" "$(jq -c '[.points[] | .flops, .output_shape, .libraries]' measured)"
     holds '[.points[].output_shape[2]] == [4, 8] and .points[1].libraries[2].pass == "backward_weights"'

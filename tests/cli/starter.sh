@@ -47,6 +47,10 @@ test_a_call_that_cannot_be_timed_as_written() {
     refused "only padding with zeros" "nn.Conv2d(3, 64, 3, padding_mode='reflect')"
     refused "no parameter 'output_padding'" "nn.Conv2d(3, 64, 3, output_padding=1)"
     refused "must be smaller than the stride" "nn.ConvTranspose2d(3, 64, 3, output_padding=1)"
+    refused "a lazy module" "nn.LazyConv2d(64, 3, 2)"
+    refused "a lazy module" "nn.LazyConvTranspose2d(64, 3, 2)"
+    refused "several layers" "nn.Sequential(nn.Conv2d(3, 8, 3), nn.ConvTranspose2d(8, 3, 3))"
+    refused "only float32, float16 and bfloat16" "nn.Conv2d(3, 64, 3, dtype=torch.float64)"
     refused "a whole call" "nn.Conv2d(3, 64"
     refused "takes 3 channels" "nn.Conv2d(3, 64, 3)" 1x4x8x8
     refused "has 4 sizes" "nn.Conv2d(3, 64, 3)" 8x8

@@ -88,6 +88,16 @@ test_the_implementation_is_the_path_really_taken() {
     lacks err "exec,cpu,convolution"
 }
 
+test_a_transposed_layer_names_its_path() {
+    small "input = 2x16x40x40" "transposed = yes"
+    ONEDNN_VERBOSE=1 verify
+    if grep -q "exec,cpu,deconvolution" err; then
+        holds '.points[0].implementation == "oneDNN"'
+    else
+        holds '.points[0].implementation == "native:SlowTranspose2d"'
+    fi
+}
+
 test_switches_threads_and_layout_are_set_not_inherited() {
     needs_torch
     with_startup 'import torch' 'real, cudnn = torch.nn.functional.conv2d, torch.backends.cudnn' 'def spy(x, weights, *rest):' \

@@ -6,9 +6,16 @@
 
 static inline struct layer fixture_layer(void)
 {
-    const struct dims ones = {2, {1, 1}};
+    const struct dims ones = {.count = 2, .at = {1, 1}};
 
-    return (struct layer){{4, {2, 8, 6, 6}}, 8, 1, {2, {3, 3}}, ones, ones, ones, ones};
+    return (struct layer){.input = {4, {2, 8, 6, 6}},
+                          .filters = 8,
+                          .groups = 1,
+                          .kernel = {2, {3, 3}},
+                          .stride = ones,
+                          .dilation = ones,
+                          .padding = ones,
+                          .padding_end = ones};
 }
 
 static inline struct settings fixture_settings(struct layer *layer)

@@ -24,6 +24,7 @@ TEST(every_key_has_a_place_and_an_example_that_parses)
         assert_true(key->home != HOME_NONE || key->input_part || key->type == KEY_SHAPES);
         assert_non_null(key->summary);
         assert_non_null(key->example);
+        assert_true(key->type != KEY_COUNT || key->most > key->least);
         if (key->type != KEY_SHAPES)
             parsed(key, key->example);
     }

@@ -136,8 +136,10 @@ int device_launch(const struct device *device, enum kernel kernel,
 int device_launch_wait(const struct device *device, enum kernel kernel, uint64_t duration_ns,
                        struct error *err)
 {
-    return launch(device, kernel, 1, 1,
-                  &(struct wait_arguments){device->mapped_signals, duration_ns}, err);
+    return launch(
+        device, kernel, 1, 1,
+        &(struct wait_arguments){.signals = device->mapped_signals, .duration_ns = duration_ns},
+        err);
 }
 
 int device_flush(struct device *device, struct error *err)

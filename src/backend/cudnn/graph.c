@@ -103,7 +103,8 @@ static int add_bias(struct descriptors *owner, const struct settings *settings,
     const cudnnPointwiseMode_t mode = CUDNN_POINTWISE_ADD;
     descriptor bias, output, addition;
 
-    TRY(add_tensor(owner, settings, (struct dims){layer->input.count, {1, layer->filters, 1, 1, 1}},
+    TRY(add_tensor(owner, settings,
+                   (struct dims){.count = layer->input.count, .at = {1, layer->filters, 1, 1, 1}},
                    graph_uid(ROLE_BIAS), &bias, err));
     TRY(add_tensor(owner, settings, layer_shape(layer, ROLE_OUTPUT), graph_uid(ROLE_OUTPUT),
                    &output, err));

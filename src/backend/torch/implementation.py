@@ -19,6 +19,8 @@ LIBRARIES = {
     "Miopen": "MIOpen",
     "NnpackSpatial": "NNPACK",
 }
+# Values of PyTorch's ConvBackend that its Python binding has no name for.
+UNNAMED_PATHS = {9: "MkldnnTranspose"}
 
 
 @lru_cache(maxsize=None)
@@ -76,19 +78,18 @@ def selected(problem: Problem, number: int, place: Any) -> Path:
     weights = torch.empty(shape, memory_format=problem.memory_format, **options)
     weights.requires_grad_(problem.grad or problem.direction != "forward")
     bias = torch.empty(layer.filters, **options) if layer.bias else None
-    path = str(
-        select(
-            x,
-            weights,
-            bias,
-            layer.stride,
-            layer.even_padding,
-            layer.dilation,
-            layer.transposed,
-            layer.output_padding,
-            layer.groups,
-        ).name
+    chosen = select(
+        x,
+        weights,
+        bias,
+        layer.stride,
+        layer.even_padding,
+        layer.dilation,
+        layer.transposed,
+        layer.output_padding,
+        layer.groups,
     )
+    path = UNNAMED_PATHS.get(int(chosen), "unknown") if chosen.name == "???" else str(chosen.name)
     if "Depthwise" in path:
         return Path(f"depthwise:{path}", "PyTorch depthwise", f"depthwise:{path}")
     name = LIBRARIES.get(path, f"native:{path}")

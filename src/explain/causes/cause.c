@@ -22,10 +22,8 @@ struct assessment cause_assess(const struct cause *cause, const struct differenc
                                                          : cause->assess(difference);
 }
 
-double work_ratio(const struct difference *difference, bool of_bytes)
+double work_ratio(const struct difference *difference, double (*measure)(const struct settings *))
 {
-    double (*measure)(const struct settings *) = of_bytes ? settings_bytes : settings_flops;
-
     return measure(difference_slow(difference)->settings) /
            measure(difference_fast(difference)->settings);
 }

@@ -10,19 +10,19 @@
     X(work)                                                                                        \
     X(subnormals)                                                                                  \
     X(setup)                                                                                       \
-    X(reorder) X(clocks) X(cache) X(idle) X(launch) X(framework) X(threads) X(page_faults)         \
-        X(implementation)
+    X(reorder)                                                                                     \
+    X(clocks) X(cache) X(idle) X(launch) X(framework) X(threads) X(page_faults) X(implementation)
 
 /* Controls are run from the likeliest cause down. Only the order of these matters. */
 enum likelihood {
-    EXCLUDED,
-    REMOTE,
+    EXCLUDED, /* it cannot apply, or the run has ruled it out */
+    REMOTE,   /* from here to CONCEIVABLE: it can apply, and nothing points to it */
     UNLIKELY,
     CONCEIVABLE,
-    POSSIBLE,
+    POSSIBLE, /* from here to PROBABLE: the sides' settings would allow it */
     PLAUSIBLE,
     PROBABLE,
-    LIKELY,
+    LIKELY, /* from here on: something that was measured, or a key that differs, points to it */
     VERY_LIKELY,
     CERTAIN,
 };
@@ -74,8 +74,9 @@ struct assessment cause_assess(const struct cause *cause, const struct differenc
     ((difference)->own.settings->key != (difference)->other.settings->key)
 
 struct assessment assessed(enum likelihood likelihood, const char *reason);
-/* The slow side's arithmetic, or else its bytes, over the fast side's. NaN where it is unknown. */
-double work_ratio(const struct difference *difference, bool of_bytes);
+/* The slow side's work over the fast side's, by settings_flops or settings_bytes. NaN if unknown.
+ */
+double work_ratio(const struct difference *difference, double (*measure)(const struct settings *));
 /* Whether its control ran and left the difference, which outweighs any evidence. */
 bool cause_is_refuted(const struct cause *cause, const struct controls *controls);
 /* From controls_propose_dilution. `event` is what comes before each sample. */

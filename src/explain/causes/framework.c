@@ -62,7 +62,7 @@ const struct cause framework_cause = {
     .assess = assess,
     .propose = propose,
     .observe = observe,
-    /* Leaving the framework also removes whatever it did wrong, and that has the more useful name.
-     */
+    /* Leaving the framework also removes any more specific cause inside it, such as a conversion,
+     * and that has the more useful name. So this ranks below any cause that removes 80% as much. */
     .handicap = 0.2,
 };

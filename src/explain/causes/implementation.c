@@ -92,9 +92,10 @@ static bool force(struct controls *controls, const struct side *side)
     if (!algorithm || !control_run_offers(controls->study, rival->settings, algorithm) ||
         controls_propose(controls, text_format("algorithm=%s", algorithm)) != PROPOSAL_ADDED)
         return false;
-    /* The fast side will become as slow as the slow one, for its amount of work. */
+    /* The pair took about as long as its slow side. Now the fast side adds as much again, scaled by
+     * its part of the work. */
     if (side == difference_slow(difference))
-        controls_latest(controls)->slowdown = 1 + 1 / work_ratio(difference, false);
+        controls_latest(controls)->slowdown = 1 + 1 / work_ratio(difference, settings_flops);
     return true;
 }
 

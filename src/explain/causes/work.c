@@ -11,7 +11,8 @@ static const double LEAST_MATCH = 0.7, MOST_MATCH = 3;
 
 static struct assessment assess(const struct difference *difference)
 {
-    double operations = work_ratio(difference, false), bytes = work_ratio(difference, true);
+    double operations = work_ratio(difference, settings_flops),
+           bytes = work_ratio(difference, settings_bytes);
 
     if (difference->kind != CONTRAST_POINTS || isnan(operations))
         return assessed(EXCLUDED, NULL);
@@ -26,10 +27,11 @@ static struct assessment assess(const struct difference *difference)
 static bool work_matches(const struct difference *difference, struct estimate ratio)
 {
     double sign = difference->ratio.value > 1 ? 1 : -1, size = sign * log(ratio.value);
+    /* The interval widens what counts as a match, but a very wide one must not match everything. */
     double margin = fmin(fmax(log(ratio.high / ratio.value), 0), size / 2);
 
     for (int of_bytes = 0; of_bytes < 2 && size > 0; of_bytes++) {
-        double work = log(work_ratio(difference, of_bytes));
+        double work = log(work_ratio(difference, of_bytes ? settings_bytes : settings_flops));
 
         if (work >= LEAST_MATCH * (size - margin) && work <= MOST_MATCH * (size + margin))
             return true;

@@ -21,7 +21,8 @@ static const struct key keys[] = {
     {.name = "output_padding", .group = GROUP_LAYER, .type = KEY_SIZES, KEPT_IN(layer, output_padding),
      .initial = "0", .least = 0, .most = LAYER_SIZE_MAX, .example = "1",
      .summary = "positions added to the far side of a transposed layer's output",
-     .manual = "It must be smaller than the stride or than the dilation."},
+     .manual = "It must be smaller than the stride or than the dilation. oneDNN also needs it to "
+               "be smaller than the stride plus the padding."},
     {0},
 };
 /* clang-format on */
@@ -146,7 +147,12 @@ static void make_tiny(struct layer *layer)
 
 static const char *label(const struct layer *layer)
 {
-    return text_format("%s transposed", convolution_operation.label(layer));
+    bool padded = false;
+
+    for (int i = 0; i < layer->output_padding.count; i++)
+        padded |= layer->output_padding.at[i] > 0;
+    return text_format("%s transposed%s", convolution_operation.label(layer),
+                       padded ? text_format(" +%s", dims_text(&layer->output_padding)) : "");
 }
 
 const struct operation transposed_operation = {

@@ -37,12 +37,12 @@ bool series_is_sideways(const struct series *series)
 void series_add(struct series *series, double x, struct estimate y)
 {
     if (isfinite(y.value))
-        APPEND(series->data, series->count, (struct datum){x, y});
+        APPEND(series->data, series->count, (struct datum){.x = x, .y = y});
 }
 
 void scale_add_tic(struct scale *scale, double at, const char *label)
 {
-    APPEND(scale->tics, scale->tic_count, (struct tic){at, label});
+    APPEND(scale->tics, scale->tic_count, (struct tic){.at = at, .label = label});
 }
 
 void chart_extent(const struct chart *chart, bool on_x, double *low, double *high)
@@ -80,8 +80,9 @@ void chart_scale_times(struct chart *chart, bool on_x, const char *label)
         for (size_t j = 0; j < chart->series[i].count; j++) {
             struct estimate *y = &chart->series[i].data[j].y;
 
-            *y =
-                (struct estimate){y->value / unit->size, y->low / unit->size, y->high / unit->size};
+            *y = (struct estimate){.value = y->value / unit->size,
+                                   .low = y->low / unit->size,
+                                   .high = y->high / unit->size};
         }
     }
 }
@@ -94,7 +95,8 @@ void chart_scale_ratios(struct chart *chart, bool on_x, const char *label, doubl
     chart_extent(chart, on_x, &low, &high);
     scale->log = fmax(high, 1) > RATIO_LOG_FROM * fmin(low, 1);
     scale->label = text_format("%s%s", label, scale->log ? " (log scale)" : "");
-    APPEND(chart->rules, chart->rule_count, (struct rule){on_x, 1, 1 + threshold, NULL});
+    APPEND(chart->rules, chart->rule_count,
+           (struct rule){.on_x = on_x, .at = 1, .shade_factor = 1 + threshold, .label = NULL});
 }
 
 void charts_free(struct charts *charts)

@@ -26,14 +26,14 @@ static int ascending(const void *left, const void *right)
 
 static struct ladder ladder_of(const struct run *run, int axis)
 {
-    struct ladder ladder = {axis};
+    struct ladder ladder = {.axis = axis};
     struct lookup seen = {0};
     const char *name = run->axes.items[axis];
 
     for (size_t i = 0; i < run->point_count && !text_equal(name, "case") &&
                        !text_equal(name, "shape") && !text_equal(name, "part");
          i++) {
-        struct tic rung = {INFINITY, run->points[i].axes[axis]};
+        struct tic rung = {.at = INFINITY, .label = run->points[i].axes[axis]};
         const struct unit *unit;
         double number;
 
@@ -59,8 +59,8 @@ static void ladder_free(struct ladder *ladder)
 
 static void set_scale(struct scale *scale, const struct run *run, const struct ladder *ladder)
 {
-    *scale = (struct scale){run->axes.items[ladder->axis], .low = -0.5,
-                            .high = (double)ladder->count - 0.5};
+    *scale = (struct scale){
+        .label = run->axes.items[ladder->axis], .low = -0.5, .high = (double)ladder->count - 0.5};
     for (size_t i = 0; i < ladder->count; i += 1 + (ladder->count - 1) / MOST_TICS)
         scale_add_tic(scale, (double)i, ladder->rungs[i].label);
 }
@@ -80,8 +80,10 @@ static void set_colours(struct chart *maps, size_t count)
     const struct unit *unit = units_for_time(sqrt(low * high));
     for (struct chart *map = maps; map < maps + count; map++) {
         map->colour =
-            (struct scale){chart_time_label("time per operation", unit, logarithmic), logarithmic,
-                           low / unit->size / 1.001, high / unit->size * 1.001};
+            (struct scale){.label = chart_time_label("time per operation", unit, logarithmic),
+                           .log = logarithmic,
+                           .low = low / unit->size / 1.001,
+                           .high = high / unit->size * 1.001};
         for (size_t i = 0; i < map->series->count; i++)
             map->series->data[i].y.low /= unit->size;
     }
@@ -124,7 +126,7 @@ static void draw_maps(const struct run *run, const struct analysis *analysis,
             chart_add_series(chart, NULL, STYLE_CELLS, 0);
         }
         series_add(charts->items[first + map].series, (double)column,
-                   (struct estimate){(double)row, time, NAN});
+                   (struct estimate){.value = (double)row, .low = time, .high = NAN});
     }
     lookup_free(&maps);
     if (charts->count > first)

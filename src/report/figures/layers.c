@@ -45,8 +45,9 @@ void figures_of_layers(const struct run *run, const struct analysis *analysis,
             if (point->axes[axis] && lookup_find(&rows, point->axes[axis], &row))
                 series_add(series,
                            (double)row + ROW_SPAN * (((double)i + 0.5) / (double)networks - 0.5),
-                           (struct estimate){time.value * repeats, time.low * repeats,
-                                             time.high * repeats});
+                           (struct estimate){.value = time.value * repeats,
+                                             .low = time.low * repeats,
+                                             .high = time.high * repeats});
         }
     }
     chart_scale_times(chart, true, "time in the network");

@@ -12,7 +12,7 @@ enum kind { ORDINARY, AFTER_REFRESH, OUTLIER, KINDS };
 
 static struct estimate exactly(double value)
 {
-    return (struct estimate){value, value, value};
+    return (struct estimate){.value = value, .low = value, .high = value};
 }
 
 /* Keeps one datum in n, so that a million samples do not make a huge file. */
@@ -49,7 +49,11 @@ static void mark_findings(struct chart *chart, const struct analysis *analysis, 
             text_format("%zu. %s%s", i + 1, finding->kind,
                         finding->picture == PICTURE_PERIOD ? text_format(", every %.0f", at) : "");
         APPEND(chart->rules, chart->rule_count,
-               (struct rule){true, at, 0, label, at > (double)length / 2});
+               (struct rule){.on_x = true,
+                             .at = at,
+                             .shade_factor = 0,
+                             .label = label,
+                             .leftward = at > (double)length / 2});
     }
 }
 
@@ -158,8 +162,9 @@ static void add_distribution(const struct run *run, const struct summary *summar
             from = (logarithmic ? exp(from) : from) / unit->size;
             to = (logarithmic ? exp(to) : to) / unit->size;
             if (counts[outliers][bin] > 0)
-                series_add(series, (from + to) / 2,
-                           (struct estimate){counts[outliers][bin], from, to});
+                series_add(
+                    series, (from + to) / 2,
+                    (struct estimate){.value = counts[outliers][bin], .low = from, .high = to});
             tallest = fmax(tallest, counts[outliers][bin]);
         }
     }
@@ -171,9 +176,15 @@ static void add_distribution(const struct run *run, const struct summary *summar
                               .high = tallest * (tallest > 50 ? 2.5 : 1.15)};
     chart->y.label = chart->y.log ? "samples (log scale)" : "samples";
     APPEND(chart->rules, chart->rule_count,
-           (struct rule){true, summary->median.value / unit->size, 0, "median"});
+           (struct rule){.on_x = true,
+                         .at = summary->median.value / unit->size,
+                         .shade_factor = 0,
+                         .label = "median"});
     APPEND(chart->rules, chart->rule_count,
-           (struct rule){true, summary->mean.value / unit->size, 0, "mean"});
+           (struct rule){.on_x = true,
+                         .at = summary->mean.value / unit->size,
+                         .shade_factor = 0,
+                         .label = "mean"});
 }
 
 void figures_of_point(const struct run *run, const struct analysis *analysis, size_t point,

@@ -44,7 +44,11 @@ static void add_item(struct sheet *sheet, size_t point, const struct comparison 
                                          : lookup_claim(&sheet->known_lines, label, sheet->lines);
     sheet->lines += line == sheet->lines;
     APPEND(sheet->items, sheet->count,
-           (struct item){point, line, sheet->sweep->x[point], label, comparison});
+           (struct item){.point = point,
+                         .line = line,
+                         .x = sheet->sweep->x[point],
+                         .label = label,
+                         .comparison = comparison});
 }
 
 static int compare_items(const void *left, const void *right)

@@ -30,7 +30,7 @@ static struct values values_of(const struct run *run, const struct analysis *ana
     bool counts = false, units = false;
 
     for (size_t i = 0; i < run->point_count; i++) {
-        struct tic tic = {INFINITY, run->points[i].axes[axis]};
+        struct tic tic = {.at = INFINITY, .label = run->points[i].axes[axis]};
         const struct unit *unit;
         double number;
 

@@ -169,6 +169,13 @@ static void html_end(FILE *out)
     fprintf(out, "<script>\n%s</script>\n</html>\n", SORTING);
 }
 
-const struct markup html_markup = {
-    html_begin,  html_heading, html_paragraph,        html_list,        html_table, html_code,
-    html_figure, html_end,     .most_rows = SIZE_MAX, .most_items = 200};
+const struct markup html_markup = {.begin = html_begin,
+                                   .heading = html_heading,
+                                   .paragraph = html_paragraph,
+                                   .list = html_list,
+                                   .table = html_table,
+                                   .code = html_code,
+                                   .figure = html_figure,
+                                   .end = html_end,
+                                   .most_rows = SIZE_MAX,
+                                   .most_items = 200};

@@ -117,13 +117,13 @@ static void markdown_end(FILE *out)
           out);
 }
 
-const struct markup markdown_markup = {markdown_begin,
-                                       markdown_heading,
-                                       markdown_paragraph,
-                                       markdown_list,
-                                       markdown_table,
-                                       markdown_code,
-                                       NULL,
-                                       markdown_end,
+const struct markup markdown_markup = {.begin = markdown_begin,
+                                       .heading = markdown_heading,
+                                       .paragraph = markdown_paragraph,
+                                       .list = markdown_list,
+                                       .table = markdown_table,
+                                       .code = markdown_code,
+                                       .figure = NULL,
+                                       .end = markdown_end,
                                        .most_rows = 41,
                                        .most_items = 12};

@@ -166,7 +166,7 @@ static void put_origin(const struct page *page)
 void page_write(FILE *out, const struct markup *markup, const struct run *run,
                 const struct analysis *analysis, const char *directory, const struct names *figures)
 {
-    const struct page page = {out, markup, run, analysis};
+    const struct page page = {.out = out, .markup = markup, .run = run, .analysis = analysis};
 
     markup->begin(out, run->method.title);
     put_verdicts(&page);

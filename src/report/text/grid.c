@@ -11,7 +11,10 @@ void grid_add(struct grid *grid, enum alignment alignment, const char *text)
 {
     text = text_printable(text ? text : "");
     APPEND(grid->cells, grid->count,
-           (struct grid_cell){text, text_width(text, strlen(text)), grid->column++, alignment});
+           (struct grid_cell){.text = text,
+                              .width = text_width(text, strlen(text)),
+                              .column = grid->column++,
+                              .alignment = alignment});
 }
 
 void grid_end_row(struct grid *grid)

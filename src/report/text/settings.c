@@ -14,18 +14,23 @@ static void add_key(struct buffer *words, const struct run *run, const bool *sha
 {
     struct names values = {0};
     const char *last = NULL;
+    bool relevant = false;
 
     for (size_t i = 0; i < run->point_count; i++) {
         const struct settings *settings = &run->points[i].settings;
 
-        if (!shaped[i] || layer >= settings->layer_count ||
-            !key_is_relevant(key, key_record(key, settings, layer)))
+        if (!shaped[i] || layer >= settings->layer_count)
+            continue;
+        bool matters_here = key_is_relevant(key, key_record(key, settings, layer));
+        relevant |= matters_here;
+        /* A later key is listed only where some point sets it, but then with its default too. */
+        if (!matters_here && !key->field.optional)
             continue;
         last = key_text(key, key_record(key, settings, layer));
         if (last && values.count <= MOST_VALUES_LISTED)
             names_include(&values, last);
     }
-    if (values.count) {
+    if (relevant && values.count) {
         buffer_separate(words, " ");
         buffer_printf(words, "%s=%s", key->name,
                       values.count > MOST_VALUES_LISTED

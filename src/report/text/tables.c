@@ -47,11 +47,11 @@ static bool add_point_start(struct grid *grid, const struct run *run, size_t ind
 
 struct grid table_of_points(const struct run *run, struct names *notes)
 {
-    bool verified = run_count_status(run, STATUS_OK) > 0;
+    bool verified = run_count_status(run, STATUS_OK) > 0, is_axis = run_axis(run, "backend") >= 0;
     struct grid grid = {0};
 
     add_axis_names(&grid, run);
-    grid_add(&grid, ALIGN_LEFT, "backend");
+    grid_add(&grid, ALIGN_LEFT, is_axis ? "" : "backend");
     grid_add(&grid, ALIGN_LEFT, "output");
     grid_add(&grid, ALIGN_RIGHT, "MFLOP");
     grid_add(&grid, ALIGN_RIGHT, "tensors");
@@ -63,7 +63,7 @@ struct grid table_of_points(const struct run *run, struct names *notes)
         if (!add_point_start(&grid, run, i))
             continue;
         struct dims shape = settings_result_shape(&point->settings);
-        grid_add(&grid, ALIGN_LEFT, point->settings.process.backend);
+        grid_add(&grid, ALIGN_LEFT, is_axis ? "" : point->settings.process.backend);
         grid_add(&grid, ALIGN_LEFT, dims_text(&shape));
         grid_add(&grid, ALIGN_RIGHT, units_figure(settings_flops(&point->settings) / 1e6, 3));
         grid_add(&grid, ALIGN_RIGHT, units_bytes(settings_bytes(&point->settings)));
