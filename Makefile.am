@@ -38,7 +38,7 @@ experimentsdir = $(pkgdatadir)/experiments
 dist_experiments_DATA = experiments/refresh_rate.exp experiments/warmup.exp \
 	experiments/ops_per_iter.exp experiments/flush.exp experiments/first_call.exp \
 	experiments/separable.exp experiments/groups.exp experiments/chain.exp experiments/timers.exp \
-	experiments/compile.exp
+	experiments/compile.exp experiments/refresh_sweep.exp
 EXPERIMENTS = $(dist_experiments_DATA:experiments/%.exp=%)
 # File by file: the directory shares its name with the target below, which `make dist` would run.
 EXTRA_DIST += $(EXPERIMENTS:%=plots/%/time.png)

@@ -1,7 +1,7 @@
 # Workers and the supervisor share libcommon, and nothing else: only the supervisor links GSL.
 noinst_LIBRARIES = src/libcommon.a src/libworker.a src/libsupervisor.a
 
-WORKER_LIBS = src/libworker.a src/libcommon.a $(JANSSON_LIBS) $(HWLOC_LIBS) -lm
+WORKER_LIBS = src/libworker.a src/libcommon.a $(JANSSON_LIBS) $(HWLOC_LIBS) -ldl -lpthread -lm
 SUPERVISOR_LIBS = src/libsupervisor.a src/libcommon.a $(GSL_LIBS) $(SQLITE_LIBS) $(JANSSON_LIBS) -lm
 
 src_libcommon_a_SOURCES = \
@@ -14,6 +14,7 @@ src_libcommon_a_SOURCES = \
 	src/util/units.h \
 	src/timer/event.c src/timer/gated.c src/timer/graph.c src/timer/host.c src/timer/marks.c \
 	src/timer/marks.h src/timer/profiler.c src/timer/timer.c src/timer/timer.h \
+	src/timer/kernel.c src/timer/trace.c src/timer/trace.h \
 	src/model/algorithm.c src/model/algorithm.h \
 	src/model/changes.c src/model/changes.h src/model/estimate.c src/model/estimate.h \
 	src/model/explanation.c src/model/explanation.h src/model/field.c src/model/field.h \
@@ -23,6 +24,7 @@ src_libcommon_a_SOURCES = \
 	src/model/layer.h src/model/observations.h src/model/offers.c src/model/offers.h \
 	src/model/result.c src/model/result.h src/model/run.c src/model/run.h src/model/settings.c \
 	src/model/settings.h src/model/settings_text.c src/model/settings_text.h \
+	src/model/split.c src/model/split.h \
 	src/model/tensors.c src/model/tensors.h src/model/visit.c src/model/visit.h \
 	src/model/operations/convolution.c src/model/operations/convolution.h \
 	src/model/operations/transposed.c src/model/operations/transposed.h \
@@ -32,6 +34,8 @@ src_libcommon_a_SOURCES = \
 src_libworker_a_SOURCES = \
 	src/worker/backend.h src/worker/buffer_pool.c src/worker/buffer_pool.h \
 	src/worker/buffers.c src/worker/buffers.h src/worker/contents.c src/worker/contents.h \
+	src/worker/cupti.c src/worker/cupti.h src/worker/kernels.c src/worker/kernels.h \
+	src/worker/libraries.c src/worker/libraries.h \
 	src/worker/fill.c src/worker/fill.h src/worker/generate.h src/worker/host.c \
 	src/worker/host.h src/worker/loop.c src/worker/loop.h src/worker/nvml.c src/worker/nvml.h \
 	src/worker/problem.c src/worker/problem.h src/worker/serve.c src/worker/verify.c \
@@ -69,6 +73,7 @@ src_libsupervisor_a_SOURCES = \
 	src/analyze/index.c src/analyze/index.h src/analyze/network.c src/analyze/network.h \
 	src/analyze/observations.c src/analyze/observations.h src/analyze/paired.c \
 	src/analyze/paired.h src/analyze/refresh.c src/analyze/refresh.h src/analyze/summary.c \
+	src/analyze/split.c src/analyze/split.h \
 	src/analyze/summary.h src/analyze/unpaired.c src/analyze/unpaired.h \
 	src/analyze/findings/after_refresh.c src/analyze/findings/cliff.c \
 	src/analyze/findings/drift.c src/analyze/findings/findings.c \
@@ -83,7 +88,7 @@ src_libsupervisor_a_SOURCES = \
 	src/analyze/findings/unsynchronized.c \
 	src/study/control_run.c src/study/control_run.h src/study/resume.c src/study/resume.h \
 	src/study/stopping.c src/study/stopping.h src/study/store_finished.c src/study/study.c \
-	src/study/study.h src/study/verify.c \
+	src/study/study.h src/study/tracing.c src/study/tracing.h src/study/verify.c \
 	src/explain/control.c src/explain/control.h src/explain/control_file.c \
 	src/explain/control_file.h src/explain/difference.c src/explain/difference.h \
 	src/explain/explain.c src/explain/explain.h src/explain/judge.c src/explain/judge.h \
@@ -94,19 +99,21 @@ src_libsupervisor_a_SOURCES = \
 	src/explain/causes/page_faults.c src/explain/causes/reorder.c src/explain/causes/setup.c \
 	src/explain/causes/subnormals.c src/explain/causes/threads.c src/explain/causes/work.c \
 	src/cluster/slurm.c src/cluster/slurm.h \
-	src/report/report.c src/report/report.h \
+	src/report/kernel_views.c src/report/kernel_views.h src/report/report.c src/report/report.h \
 	src/report/exports/changes.c src/report/exports/csv.c src/report/exports/json.c \
 	src/report/exports/json_values.c src/report/exports/json_values.h \
 	src/report/figures/chart.c src/report/figures/chart.h src/report/figures/controls.c \
 	src/report/figures/figures.h src/report/figures/gnuplot.c src/report/figures/gnuplot.h \
 	src/report/figures/heat.c src/report/figures/layers.c src/report/figures/point.c \
 	src/report/figures/run.c src/report/figures/script.c src/report/figures/script.h \
-	src/report/figures/sweep.c src/report/figures/sweep.h \
+	src/report/figures/kernels.c src/report/figures/sweep.c src/report/figures/sweep.h \
 	src/report/pages/html.c src/report/pages/markdown.c src/report/pages/page.c \
 	src/report/pages/page.h \
 	src/report/text/basis.c src/report/text/basis.h src/report/text/changes.c \
 	src/report/text/explanations.c src/report/text/explanations.h src/report/text/grid.c \
 	src/report/text/grid.h src/report/text/labels.c src/report/text/labels.h \
+	src/report/text/kernels.c src/report/text/kernels.h src/report/text/refresh.c \
+	src/report/text/refresh.h src/report/text/split.c src/report/text/split.h \
 	src/report/text/settings.c src/report/text/settings.h src/report/text/tables.c \
 	src/report/text/tables.h src/report/text/terminal.c src/report/text/verdicts.c \
 	src/report/text/verdicts.h
@@ -128,5 +135,6 @@ convexp_worker_onednn_LDADD = $(WORKER_LIBS) $(ONEDNN_LIBS)
 convexp_worker_onednn_SOURCES = \
 	src/backend/onednn/choose.c src/backend/onednn/choose.h src/backend/onednn/compat.c \
 	src/backend/onednn/compat.h src/backend/onednn/main.c src/backend/onednn/program.c \
-	src/backend/onednn/program.h src/backend/onednn/team.c src/backend/onednn/team.h \
+	src/backend/onednn/program.h src/backend/onednn/steps.c src/backend/onednn/steps.h \
+	src/backend/onednn/team.c src/backend/onednn/team.h \
 	src/backend/onednn/transfer.c src/backend/onednn/transfer.h

@@ -12,7 +12,7 @@ CLI_TESTS = tests/cli/analyze.sh tests/cli/docs.sh tests/cli/errors.sh tests/cli
 	tests/cli/onednn.sh tests/cli/operations.sh tests/cli/outputs.sh tests/cli/pages.sh tests/cli/shapes.sh \
 	tests/cli/shards.sh tests/cli/slurm.sh tests/cli/starter.sh tests/cli/structure.sh \
 	tests/cli/study.sh tests/cli/text.sh tests/cli/torch.sh
-UNIT_TESTS = tests/unit/counts tests/unit/data tests/unit/elements tests/unit/keys \
+UNIT_TESTS = tests/unit/counts tests/unit/data tests/unit/elements tests/unit/kernels tests/unit/keys \
 	tests/unit/onnx tests/unit/stats tests/unit/corpus tests/unit/properties
 if SIMULATIONS
 UNIT_TESTS += tests/unit/calibration tests/unit/findings
@@ -37,6 +37,8 @@ tests_unit_properties_SOURCES = tests/unit/properties.c $(SIMULATOR)
 tests_unit_findings_SOURCES = tests/unit/findings.c $(SIMULATOR)
 tests_unit_data_LDADD = $(WORKER_LIBS) $(CMOCKA_LIBS)
 tests_unit_elements_LDADD = $(WORKER_LIBS) $(CMOCKA_LIBS)
+tests_unit_kernels_CFLAGS = $(AM_CFLAGS) $(CUDA_CFLAGS)
+tests_unit_kernels_LDADD = $(WORKER_LIBS) $(CMOCKA_LIBS)
 tests_unit_onnx_LDADD = $(WORKER_LIBS) $(CMOCKA_LIBS)
 
 EXTRA_DIST += tests/releases tests/fuzz/corpus tests/fuzz/driver.c tests/fuzz/run tests/install/check

@@ -7,6 +7,7 @@
 #include "analyze/findings/findings.h"
 #include "analyze/network.h"
 #include "analyze/refresh.h"
+#include "analyze/split.h"
 #include "analyze/summary.h"
 #include "util/mem.h"
 #include "util/text.h"
@@ -16,7 +17,6 @@ static void add_import_warnings(const struct run *run, struct analysis *analysis
 {
     size_t summarised = 0, lone = 0;
 
-    names_split(&analysis->warnings, run->provenance.notes ? run->provenance.notes : "", '\n');
     for (size_t i = 0; i < run->point_count; i++) {
         summarised += point_is_summarised(&run->points[i]);
         lone += analysis->summaries[i].replicates == 1;
@@ -30,6 +30,24 @@ static void add_import_warnings(const struct run *run, struct analysis *analysis
         names_add(&analysis->warnings,
                   "without replicates the intervals cannot see variation between processes, nor "
                   "drift between points that were timed one after the other");
+}
+
+/* One for each back end, with its first reason. */
+static void add_tracing_warnings(const struct run *run, struct names *warnings)
+{
+    struct names backends = {0};
+
+    for (const struct point *point = run->points; point < run->points + run->point_count; point++) {
+        const char *backend = process_name(&point->settings.process);
+
+        if (!point->untraced || point->status != STATUS_OK || !backend ||
+            text_find(backends.items, backend) >= 0)
+            continue;
+        names_add(&backends, backend);
+        names_add(warnings,
+                  text_format("the kernels under %s are unknown: %s", backend, point->untraced));
+    }
+    names_free(&backends);
 }
 
 static void add_warnings(const struct run *run, struct analysis *analysis)
@@ -53,6 +71,7 @@ static void add_warnings(const struct run *run, struct analysis *analysis)
                               "but the times and findings are those of %s alone",
                               (long long)run->provenance.machine_kinds, run_machine_kind(run)));
     device_add_warnings(run, warnings);
+    add_tracing_warnings(run, warnings);
     if (run->method.order == ORDER_SEQUENTIAL)
         names_add(warnings,
                   "order = sequential: drift over time can pose as a difference between points");
@@ -80,9 +99,13 @@ void analyze_run(const struct run *run, struct analysis *analysis)
     analysis->summaries = NEW(struct summary, run->point_count);
     for (size_t i = 0; i < run->point_count; i++)
         analysis->summaries[i] = summary_of(&index, i);
+    for (size_t i = 0; i < analysis->comparison_count; i++)
+        analysis->comparisons[i].split =
+            split_comparison(run, analysis->summaries, &analysis->comparisons[i]);
     network_analyze(&index, analysis);
     refresh_find_costs(&index, analysis);
     findings_search(&index, analysis);
+    names_split(&analysis->warnings, run->provenance.notes ? run->provenance.notes : "", '\n');
     if (run->provenance.started)
         add_warnings(run, analysis);
     index_free(&index);

@@ -6,11 +6,10 @@
 
 #include "analyze/compare.h"
 #include "analyze/paired.h"
+#include "analyze/split.h"
 #include "stats/describe.h"
 #include "util/lookup.h"
 #include "util/mem.h"
-#include "util/text.h"
-#include "util/units.h"
 
 /* Where the sweep allows, the reference call is at least this old, in case the cost lingers. */
 enum { SETTLED_PERIOD = 5 };
@@ -22,7 +21,14 @@ enum { IMPORTED_BATCHES = 20 };
 struct slice {
     size_t *points;
     size_t count;
+    bool of_dispatch; /* the host's times in the calls are collected, in place of the samples */
 };
+
+/* NULL where the visit has none. */
+static const double *series_of(struct slice slice, const struct visit *visit)
+{
+    return slice.of_dispatch ? visit->dispatches : visit->times;
+}
 
 static int64_t period_of(const struct index *index, size_t point)
 {
@@ -39,8 +45,8 @@ static bool refreshes_midway(const struct index *index, size_t point)
 
 /* With `midway`, the refresh before sample 0 is passed over, as it also follows the warmup.
  * Without, it is the only one, and its reference is the visit's last call. */
-static void collect_within(const struct index *index, size_t point, size_t age, bool midway,
-                           struct paired_values *out)
+static void collect_within(const struct index *index, struct slice slice, size_t point, size_t age,
+                           bool midway, struct paired_values *out)
 {
     struct entries entries = index_point(index, point);
     size_t period = (size_t)period_of(index, point);
@@ -48,13 +54,19 @@ static void collect_within(const struct index *index, size_t point, size_t age, 
     for (const struct entry *entry = entries.items; entry < entries.items + entries.count;
          entry++) {
         const struct visit *visit = entry->visit;
+        const double *times = series_of(slice, visit);
 
-        if (!midway && age + 1 < visit->count && visit->count <= period)
-            paired_add(out, visit->replicate, visit->times[age], visit->times[visit->count - 1]);
-        for (size_t at = period; midway && age + 1 < period && at + age < visit->count;
+        if (times && !midway && age + 1 < visit->count && visit->count <= period)
+            paired_add(out, visit->replicate, times[age], times[visit->count - 1]);
+        for (size_t at = period; times && midway && age + 1 < period && at + age < visit->count;
              at += period)
-            paired_add(out, visit->replicate, visit->times[at + age], visit->times[at - 1]);
+            paired_add(out, visit->replicate, times[at + age], times[at - 1]);
     }
+}
+
+static double median_of(struct slice slice, const struct visit *visit)
+{
+    return series_of(slice, visit) ? stats_median(series_of(slice, visit), visit->count) : NAN;
 }
 
 /* Under refresh = 1 every call is the next one, so only a point that never refreshes can serve. */
@@ -73,7 +85,8 @@ static void collect_between(const struct index *index, struct slice slice,
         const struct entry *other = entries_find(never, always.items[i].visit);
 
         if (other)
-            paired_add(out, other->visit->replicate, always.items[i].median, other->median);
+            paired_add(out, other->visit->replicate, median_of(slice, always.items[i].visit),
+                       median_of(slice, other->visit));
     }
 }
 
@@ -87,12 +100,12 @@ static struct paired_values collect(const struct index *index, struct slice slic
             longest = MAX(longest, period_of(index, slice.points[i]));
     for (size_t i = 0; longest && i < slice.count; i++)
         if (period_of(index, slice.points[i]) >= MIN(longest, SETTLED_PERIOD))
-            collect_within(index, slice.points[i], age, true, &calls);
+            collect_within(index, slice, slice.points[i], age, true, &calls);
     if (!longest && age == 0)
         collect_between(index, slice, &calls);
     if (!longest && !calls.count)
         for (size_t i = 0; i < slice.count; i++)
-            collect_within(index, slice.points[i], age, false, &calls);
+            collect_within(index, slice, slice.points[i], age, false, &calls);
     return calls;
 }
 
@@ -117,33 +130,16 @@ static struct estimate ratio_of(const struct run *run, struct paired_values call
     return paired_interval(run, paired_locate(&calls, STATISTIC_MEDIAN), family);
 }
 
-static const char *describe(const struct run *run, const struct refresh_cost *cost)
+static double dispatch_cost(const struct index *index, struct slice slice)
 {
-    static const char *const judgements[] = {
-        [VERDICT_INCONCLUSIVE] = "which the run cannot tell from nothing",
-        [VERDICT_SAME] = "which is nothing that matters",
-        [VERDICT_SLOWER] = "a real cost",
-        [VERDICT_FASTER] = "a real gain",
-        [VERDICT_INVALID] = "but the timer did not wait for the device",
-    };
-    const char *setting = run_describe(run, cost->points[0], run_axis(run, "refresh"));
-    const struct estimate *ratio = &cost->ratio, *seconds = &cost->seconds;
-    struct buffer text = {0};
+    struct readings readings = {0};
 
-    buffer_printf(&text, "%s refresh costs the next call %s",
-                  *setting ? text_format("With %s, a", setting) : "A", units_time(seconds->value));
-    if (!isnan(ratio->low))
-        buffer_printf(&text, " [%s, %s]", units_time(seconds->low), units_time(seconds->high));
-    buffer_printf(&text, ", or %+.1f%%", 100 * (ratio->value - 1));
-    if (!isnan(ratio->low))
-        buffer_printf(&text, " [%+.1f%%, %+.1f%%]", 100 * (ratio->low - 1),
-                      100 * (ratio->high - 1));
-    bool small_but_real =
-        cost->verdict == VERDICT_INCONCLUSIVE && (ratio->low > 1 || ratio->high < 1);
-    buffer_printf(&text, ", %s.",
-                  small_but_real ? "which is real but may be below the threshold"
-                                 : judgements[cost->verdict]);
-    return buffer_finish(&text);
+    slice.of_dispatch = true;
+    struct paired_values calls = collect(index, slice, 0);
+    paired_reduce(&calls, STATISTIC_MEDIAN, &readings);
+    double seconds = readings_locate(&readings, true).centre;
+    readings_free(&readings);
+    return seconds;
 }
 
 static void add_cost(const struct index *index, struct slice slice, size_t family,
@@ -165,7 +161,7 @@ static void add_cost(const struct index *index, struct slice slice, size_t famil
                        : compare_verdict(cost.ratio, run->method.threshold);
     cost.points = mem_copy(slice.points, slice.count, sizeof *slice.points);
     cost.point_count = slice.count;
-    cost.text = describe(run, &cost);
+    cost.split = split_refresh_cost(run, &cost, dispatch_cost(index, slice));
     for (struct estimate ratio = cost.ratio; !isnan(ratio.value) && cost.ages < MOST_AGES;) {
         APPEND(cost.by_age, cost.ages, ratio);
         ratio = ratio_of(run, collect(index, slice, cost.ages), family);

@@ -93,6 +93,26 @@ static double first_call_figure(struct entries entries)
     return median_over_visits(entries, visit_first_call);
 }
 
+static double visit_median_dispatch(const struct visit *visit)
+{
+    return visit->dispatches ? stats_median(visit->dispatches, visit->count) : NAN;
+}
+
+static double visit_mean_dispatch(const struct visit *visit)
+{
+    return visit->dispatches ? stats_mean(visit->dispatches, visit->count) : NAN;
+}
+
+static double visit_first_dispatch(const struct visit *visit)
+{
+    return visit->dispatches ? visit->dispatches[0] : NAN;
+}
+
+static double dispatch_figure(struct entries entries)
+{
+    return median_over_visits(entries, visit_median_dispatch);
+}
+
 /* The value is that of all the samples together, as a reader would compute it from them. The width
  * is from the spread between replicates, about both their centre and that value. */
 static struct estimate across_replicates(struct entries entries, figure *of, double alpha)
@@ -158,6 +178,7 @@ struct summary summary_of(const struct index *index, size_t point)
 {
     struct entries entries = index_point(index, point);
     struct summary summary = summary_unknown();
+    enum statistic statistic = index->run->method.statistic;
     double alpha = 1 - index->run->method.confidence;
 
     if (!entries.count)
@@ -173,6 +194,11 @@ struct summary summary_of(const struct index *index, size_t point)
     }
     summary.first = across_replicates(entries, first_figure, alpha);
     summary.first_call = across_replicates(entries, first_call_figure, alpha);
+    summary.dispatch = across_replicates(entries, dispatch_figure, alpha);
+    summary.dispatch_compared =
+        median_over_visits(entries, statistic == STATISTIC_MEAN    ? visit_mean_dispatch
+                                    : statistic == STATISTIC_FIRST ? visit_first_dispatch
+                                                                   : visit_median_dispatch);
     summary.setup = first_setup(entries);
     summary.clock_mhz = median_over_visits(entries, visit_clock);
     summary.temperature_c = median_over_visits(entries, visit_temperature);

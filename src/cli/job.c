@@ -89,6 +89,7 @@ int job_load(struct job *job, const char *directory, bool with_starts, struct er
 void job_close(struct job *job)
 {
     worker_pool_dismiss(&job->workers);
+    names_free(&job->workers.warnings);
     worker_registry_free(&job->registry);
     run_free(&job->run);
     analysis_free(&job->analysis);
@@ -147,6 +148,7 @@ int job_draw(const struct job *job, const bool *chosen, const char *directory, s
         else if (chosen[i])
             cli_say("warning", text_format("point %zu has no samples to draw", i));
     }
+    figures_of_kernels(&job->run, &job->analysis, &charts);
     figures_of_controls(&job->run, &charts);
     figures_of_findings(&job->run, &job->analysis, chosen, &charts);
     int rc = gnuplot_draw(&charts, directory, err);

@@ -63,6 +63,7 @@ static struct difference *add(struct finder *finder, enum contrast_kind kind, si
         .own = side_of(finder, point),
         .other = side_of(finder, other),
         .ratio = ratio,
+        .split = split_unknown(),
         .statistic = finder->run->method.statistic,
         .isolated = finder->run->method.isolate == ISOLATE_YES,
         .point = (int64_t)point,
@@ -85,11 +86,6 @@ static void set_headline(struct difference *difference, const char *setting, con
                     estimate_as_change(difference->ratio), other);
 }
 
-static bool is_difference(enum verdict verdict)
-{
-    return verdict == VERDICT_SLOWER || verdict == VERDICT_FASTER;
-}
-
 static void add_chain(struct finder *finder, const struct comparison *comparison)
 {
     const struct pair *pair = &comparison->pair;
@@ -98,6 +94,7 @@ static void add_chain(struct finder *finder, const struct comparison *comparison
             &(struct finding){.kind = "non_additive"});
     struct side *sum = &difference->other;
 
+    difference->split = comparison->split;
     sum->seen.time = sum->seen.page_faults = 0;
     implementation_free(&sum->implementation);
     for (int64_t part = 0; part < pair->parts; part++) {
@@ -131,6 +128,7 @@ static void add_refresh(struct finder *finder, const struct refresh_cost *cost,
     difference->own.seen.gap = difference->own.seen.refresh_gap = fmax(gap, 0);
     if (run->points[point].settings.refresh == 1)
         difference->other.seen.gap = 0;
+    difference->split = cost->split;
     difference->seconds = fabs(cost->seconds.value);
     difference->statistic = STATISTIC_MEDIAN;
     difference->isolated = false;
@@ -192,7 +190,7 @@ static void add_finding(struct finder *finder, const struct finding *finding)
 
     if (text_equal(finding->kind, "after_refresh")) {
         for (size_t i = 0; i < analysis->refresh_cost_count; i++)
-            if (is_difference(analysis->refresh_costs[i].verdict))
+            if (verdict_is_difference(analysis->refresh_costs[i].verdict))
                 add_refresh(finder, &analysis->refresh_costs[i], finding);
     } else if (text_equal(finding->kind, "first_call") && !finding->minor) {
         add_first_call(finder, finding);
@@ -276,7 +274,7 @@ size_t differences_find(const struct run *run, const struct analysis *analysis,
          comparison < analysis->comparisons + analysis->comparison_count; comparison++) {
         const struct pair *pair = &comparison->pair;
 
-        if (!is_difference(comparison->verdict))
+        if (!verdict_is_difference(comparison->verdict))
             continue;
         if (pair->parts) {
             add_chain(&finder, comparison);
@@ -285,6 +283,7 @@ size_t differences_find(const struct run *run, const struct analysis *analysis,
         struct difference *difference = add(&finder, CONTRAST_POINTS, (size_t)pair->point,
                                             (size_t)pair->baseline, comparison->ratio, NULL);
         set_headline(difference, "", difference->own.label, difference->other.label);
+        difference->split = comparison->split;
         link_to_refresh(&finder, comparison, refreshes, difference);
     }
     for (size_t i = 0; i < analysis->finding_count; i++)

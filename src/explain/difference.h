@@ -21,6 +21,7 @@ struct difference {
     struct side own, other;
     struct estimate ratio; /* own over other */
     double seconds;        /* without its sign */
+    struct split split;    /* own less other */
     enum statistic statistic;
     bool isolated;
     bool follows;        /* an earlier difference accounts for this one */

@@ -191,8 +191,9 @@ static const char *without_a_cause(const struct difference *difference,
 {
     struct estimate again = measurement->again;
 
-    if (measurement->vanished && again.low <= difference->ratio.value &&
-        difference->ratio.value <= again.high)
+    if (measurement->vanished &&
+        (!estimate_is_bounded(again) ||
+         (again.low <= difference->ratio.value && difference->ratio.value <= again.high)))
         return text_format("Undecided: measured again, the ratio is %s, which allows both this "
                            "difference and none. A larger budget would tell.",
                            estimate_as_ratio(again));

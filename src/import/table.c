@@ -87,7 +87,7 @@ static bool find_header(struct rows *rows, const char *text, const char *path)
     return false;
 }
 
-/* An index that pandas or R added, or what `report --samples` derives from the other columns. */
+/* An index that pandas or R added, or what `report --samples` prints beside each time. */
 static bool is_ignored(const struct rows *header, const char *name)
 {
     static const char *const derived[] = {"point", "start_s", "age", "outlier", NULL};
@@ -96,7 +96,8 @@ static bool is_ignored(const struct rows *header, const char *name)
     for (size_t i = 0; i < header->count; i++)
         present += text_find(derived, rows_text(header, i)) >= 0;
     return !*name || text_starts_with(name, "unnamed:") ||
-           (present == COUNT_OF(derived) - 1 && text_find(derived, name) >= 0);
+           (present == COUNT_OF(derived) - 1 &&
+            (text_find(derived, name) >= 0 || text_equal(name, "dispatch_s")));
 }
 
 static int read_header(struct table *table)

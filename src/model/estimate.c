@@ -6,6 +6,9 @@
 #include "util/text.h"
 #include "util/units.h"
 
+/* An interval that reaches this many times its estimate allows for almost anything. */
+static const double WIDEST = 10;
+
 struct estimate estimate_unknown(void)
 {
     return estimate_exact(NAN);
@@ -16,6 +19,11 @@ struct estimate estimate_exact(double value)
     return (struct estimate){.value = value, .low = NAN, .high = NAN};
 }
 
+bool estimate_is_bounded(struct estimate estimate)
+{
+    return estimate.high <= WIDEST * estimate.value;
+}
+
 static const char *with_interval(struct estimate estimate, double scale, int decimals,
                                  const char *unit)
 {
@@ -23,7 +31,7 @@ static const char *with_interval(struct estimate estimate, double scale, int dec
 
     if (isnan(estimate.low))
         return isnan(estimate.value) ? "-" : value;
-    if (estimate.high > 1e4 * estimate.value)
+    if (!estimate_is_bounded(estimate))
         return text_format("%s [unbounded]", value);
     return text_format("%s [%.*f, %.*f]", value, decimals, estimate.low / scale, decimals,
                        estimate.high / scale);
@@ -44,7 +52,14 @@ const char *estimate_as_time(struct estimate time)
 
 const char *estimate_as_ratio(struct estimate ratio)
 {
-    return with_interval(ratio, 1, ratio.value < 0.1 ? 5 : decimals_for(ratio.value), "");
+    int decimals = ratio.value < 0.1 ? 5 : decimals_for(ratio.value);
+
+    /* Its nearer end is what the verdict rests on. */
+    if (!estimate_is_bounded(ratio) && (ratio.low > 1 || ratio.high < 1))
+        return text_format("%.*f [at %s %s]", decimals, ratio.value,
+                           ratio.low > 1 ? "least" : "most",
+                           units_figure(ratio.low > 1 ? ratio.low : ratio.high, 3));
+    return with_interval(ratio, 1, decimals, "");
 }
 
 const char *estimate_as_change(struct estimate ratio)
@@ -58,5 +73,7 @@ const char *estimate_as_change(struct estimate ratio)
         texts[i] = times ? units_figure(slower ? figures[i] : 1 / figures[i], 3)
                          : units_percent(slower ? figures[i] - 1 : 1 - figures[i]);
     return text_format("%s%s %s%s", texts[0], times ? "x" : "", word,
-                       isnan(ratio.low) ? "" : text_format(" [%s, %s]", texts[1], texts[2]));
+                       isnan(ratio.low)             ? ""
+                       : estimate_is_bounded(ratio) ? text_format(" [%s, %s]", texts[1], texts[2])
+                                                    : text_format(" [at least %s]", texts[1]));
 }

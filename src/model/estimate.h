@@ -2,6 +2,8 @@
 #ifndef CX_MODEL_ESTIMATE_H
 #define CX_MODEL_ESTIMATE_H
 
+#include <stdbool.h>
+
 struct estimate {
     double value, low, high;
 };
@@ -9,6 +11,9 @@ struct estimate {
 struct estimate estimate_unknown(void);
 /* A figure without an interval. */
 struct estimate estimate_exact(double value);
+/* False for an interval so wide that its ends mean nothing, as two replicates can give. It is then
+ * printed as "[unbounded]". Also false where there is no interval. */
+bool estimate_is_bounded(struct estimate estimate);
 /* "12.3 us [12.1, 12.6]" */
 const char *estimate_as_time(struct estimate time);
 /* "1.040 [1.031, 1.049]" */

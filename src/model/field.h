@@ -21,7 +21,7 @@ struct field {
     enum field_type type;
     size_t offset;
     const char *const *choices;
-    /* The last two are for a key's field. `defaults` is a record that holds its default. A key that
+    /* `defaults` is a record that holds the field's default, which every key has. A field that
      * came after the first release is `optional`: it is sent and hashed only where it differs. */
     const void *defaults;
     bool optional;

@@ -1,5 +1,7 @@
 #include "model/implementation.h"
 
+#include <math.h>
+
 #include "util/mem.h"
 #include "util/text.h"
 
@@ -13,24 +15,54 @@ const struct field library_use_fields[] = {
     {0},
 };
 
+bool kernel_use_complete(struct kernel_use *kernel)
+{
+    kernel->symbol = kernel->symbol ? kernel->symbol : kernel->name;
+    return kernel->name && kernel->calls >= 0 && kernel->seconds >= 0 && isfinite(kernel->seconds);
+}
+
 const struct field kernel_use_fields[] = {
     FIELD(kernel_use, name, TEXT),
+    FIELD(kernel_use, symbol, TEXT),
     CHOICE(kernel_use, role, kernel_role_names),
     FIELD(kernel_use, calls, INT),
+    FIELD(kernel_use, seconds, REAL),
     {0},
 };
 
-void implementation_add_kernel(struct implementation *implementation, struct kernel_use kernel)
+void implementation_take_kernels(struct implementation *implementation,
+                                 const struct implementation *from)
+{
+    free(implementation->kernels);
+    implementation->kernels = NULL;
+    implementation->kernel_count = 0;
+    for (size_t i = 0; i < from->kernel_count; i++)
+        APPEND(implementation->kernels, implementation->kernel_count, from->kernels[i]);
+}
+
+const struct kernel_use *implementation_extra_kernel(const struct implementation *implementation,
+                                                     const struct implementation *other,
+                                                     const enum kernel_role *role)
 {
     for (size_t i = 0; i < implementation->kernel_count; i++) {
-        struct kernel_use *known = &implementation->kernels[i];
+        const struct kernel_use *use = &implementation->kernels[i];
+        bool shared = role && use->role != *role;
 
-        if (text_equal(known->name, kernel.name) && known->role == kernel.role) {
-            known->calls += kernel.calls;
-            return;
-        }
+        for (size_t j = 0; j < other->kernel_count; j++)
+            shared |= text_equal(use->symbol, other->kernels[j].symbol);
+        if (!shared)
+            return use;
     }
-    APPEND(implementation->kernels, implementation->kernel_count, kernel);
+    return NULL;
+}
+
+double implementation_seconds(const struct implementation *implementation, enum kernel_role role)
+{
+    double seconds = 0;
+
+    for (size_t i = 0; i < implementation->kernel_count; i++)
+        seconds += implementation->kernels[i].role == role ? implementation->kernels[i].seconds : 0;
+    return seconds;
 }
 
 void implementation_append(struct implementation *implementation, const struct implementation *next)

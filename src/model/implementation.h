@@ -21,9 +21,11 @@ extern const char *const kernel_role_names[];
 
 /* Of one operation. */
 struct kernel_use {
-    const char *name;
+    const char *name;   /* shortened, so two kernels may share it */
+    const char *symbol; /* as its library names it */
     enum kernel_role role;
     int64_t calls;
+    double seconds; /* of all those calls */
 };
 
 /* It owns its lists; {0} knows nothing. */
@@ -39,8 +41,20 @@ struct implementation {
 extern const struct field library_use_fields[];
 extern const struct field kernel_use_fields[];
 
-/* Adds to the calls of a kernel that is listed already. */
-void implementation_add_kernel(struct implementation *implementation, struct kernel_use kernel);
+/* For one that a worker or a file gave. It gets its name for a symbol, if it lacks one. Returns
+ * whether it has a name and possible figures. */
+bool kernel_use_complete(struct kernel_use *kernel);
+
+/* Replaces its kernels with a copy of the other's. */
+void implementation_take_kernels(struct implementation *implementation,
+                                 const struct implementation *from);
+/* The slowest of its kernels that the other does not run, of any role or only of `*role`. NULL if
+ * there is none. */
+const struct kernel_use *implementation_extra_kernel(const struct implementation *implementation,
+                                                     const struct implementation *other,
+                                                     const enum kernel_role *role);
+/* The time of its kernels that have the role. */
+double implementation_seconds(const struct implementation *implementation, enum kernel_role role);
 /* Adds what `next` ran, as the rest of a chain. */
 void implementation_append(struct implementation *implementation,
                            const struct implementation *next);

@@ -5,6 +5,11 @@
 
 const char *const verdict_names[] = {"inconclusive", "same", "slower", "faster", "invalid", NULL};
 
+bool verdict_is_difference(enum verdict verdict)
+{
+    return verdict == VERDICT_SLOWER || verdict == VERDICT_FASTER;
+}
+
 struct summary summary_unknown(void)
 {
     struct estimate unknown = estimate_unknown();
@@ -13,6 +18,8 @@ struct summary summary_unknown(void)
                             .mean = unknown,
                             .first = unknown,
                             .first_call = unknown,
+                            .dispatch = unknown,
+                            .dispatch_compared = NAN,
                             .sd = NAN,
                             .min = NAN,
                             .max = NAN,

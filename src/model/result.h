@@ -3,6 +3,7 @@
 #define CX_MODEL_RESULT_H
 
 #include "model/run.h"
+#include "model/split.h"
 
 struct summary {
     size_t samples;
@@ -10,6 +11,8 @@ struct summary {
     struct estimate median, mean;
     struct estimate first;      /* each visit's first sample */
     struct estimate first_call; /* plan creation and first execution, in a fresh process */
+    struct estimate dispatch;   /* the median of the host's time inside a call on a GPU */
+    double dispatch_compared;   /* the same by the run's statistic */
     double sd, min, max, setup;
     double clock_mhz, temperature_c, power_w; /* a GPU's, as medians over the visits */
     size_t outliers;                          /* by both of the next two tests */
@@ -35,6 +38,7 @@ struct comparison {
     enum verdict verdict;
     const char *note;         /* a difference between the sides that no axis shows; may be NULL */
     double replicates_needed; /* if inconclusive: about how many would decide it */
+    struct split split;
 };
 
 /* What a refresh costs the next call, over points that differ in `refresh` alone. */
@@ -44,7 +48,7 @@ struct refresh_cost {
     struct estimate ratio;
     struct estimate seconds;
     enum verdict verdict;
-    const char *text;
+    struct split split;
     struct estimate *by_age; /* time at each age, relative to the oldest */
     size_t ages;
 };
@@ -104,6 +108,8 @@ struct analysis {
     struct names warnings;
 };
 
+/* Slower or faster. */
+bool verdict_is_difference(enum verdict verdict);
 struct summary summary_unknown(void);
 struct estimate summary_statistic(const struct summary *summary, enum statistic statistic);
 bool summary_is_known(const struct summary *summary);

@@ -45,6 +45,12 @@ const struct field point_fields[] = {
     FIELD(point, asynchronous, BOOL),
     FIELD_AS("implementation", point, implementation.name, TEXT),
     FIELD_AS("framework", point, implementation.framework, TEXT),
+    FIELD(point, untraced, TEXT),
+    FIELD(point, device_time.timer, TEXT),
+    FIELD(point, device_time.seconds, REAL),
+    FIELD(point, device_time.margin, REAL),
+    FIELD(point, device_time.refresh_cost, REAL),
+    FIELD(point, device_time.refresh_margin, REAL),
     FIELD(point, max_error, REAL),
     FIELD(point, given.count, INT),
     FIELD(point, given.mean, REAL),
@@ -86,6 +92,17 @@ void run_free(struct run *run)
     *run = (struct run){0};
 }
 
+void run_add_notes(struct run *run, const struct names *notes)
+{
+    struct names all = {0};
+
+    names_split(&all, run->provenance.notes ? run->provenance.notes : "", '\n');
+    for (size_t i = 0; i < notes->count; i++)
+        names_include(&all, text_printable(notes->items[i]));
+    run->provenance.notes = all.count ? text_join(all.items, "\n") : NULL;
+    names_free(&all);
+}
+
 int run_axis(const struct run *run, const char *name)
 {
     return text_find(run->axes.items, name);
@@ -123,6 +140,14 @@ double run_peak_bytes(const struct run *run)
         if (point_is_live(&run->points[i]) && point_has_shape(&run->points[i]))
             bytes = fmax(bytes, settings_peak_bytes(&run->points[i].settings));
     return bytes;
+}
+
+bool run_has_dispatches(const struct run *run)
+{
+    for (size_t i = 0; i < run->visit_count; i++)
+        if (run->visits[i].dispatches)
+            return true;
+    return false;
 }
 
 bool run_counts_visit(const struct run *run, const struct visit *visit)
@@ -222,7 +247,10 @@ const char *run_slice(const struct run *run, size_t point, int except)
 
 struct point point_blank(void)
 {
-    return (struct point){.max_error = NAN, .given = {.mean = NAN, .median = NAN, .sd = NAN}};
+    return (struct point){
+        .max_error = NAN,
+        .device_time = {.seconds = NAN, .margin = NAN, .refresh_cost = NAN, .refresh_margin = NAN},
+        .given = {.mean = NAN, .median = NAN, .sd = NAN}};
 }
 
 bool point_is_summarised(const struct point *point)
@@ -253,10 +281,18 @@ void point_accept(struct point *point, struct visit *visit, const struct facts *
 {
     point->status = STATUS_OK;
     point->max_error = visit->max_error;
+    implementation_take_kernels(&visit->implementation, &point->implementation);
     implementation_free(&point->implementation);
     point->implementation = visit->implementation;
     visit->implementation = (struct implementation){.name = visit->implementation.name};
     first_release_read_implementation(point, machine);
+}
+
+void point_take_trace(struct point *point, const struct point *from)
+{
+    implementation_take_kernels(&point->implementation, &from->implementation);
+    point->untraced = from->untraced;
+    point->device_time = from->device_time;
 }
 
 void point_reject(struct point *point, int code, const struct error *why)

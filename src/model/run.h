@@ -41,7 +41,7 @@ struct provenance {
     const char *command;
     const char *started;
     const char *source; /* what another tool's timings came as; NULL for a run of our own */
-    const char *notes;  /* warnings from reading them, one to a line */
+    const char *notes;  /* warnings from reading them, or from the workers, one to a line */
     int64_t first_cpu;  /* pinned threads take cores from this one on */
     bool budget_is_set; /* by the user, so that it is never extended */
 
@@ -68,6 +68,13 @@ struct given {
     double mean, median, sd;
 };
 
+/* The GPU's own time for one operation of a point, from a visit that is not among its samples. */
+struct device_time {
+    const char *timer;      /* kernel, or gated where nothing could be traced; NULL if unknown */
+    double seconds, margin; /* the truth is within the margin, to either side */
+    double refresh_cost, refresh_margin; /* what the call after a refresh takes more */
+};
+
 struct point {
     const char **axes; /* one value for each of the run's axes; NULL where it does not apply */
     struct settings settings;
@@ -78,6 +85,8 @@ struct point {
     bool output_is_set; /* by the user, so that no back end may change it; not stored */
     bool asynchronous;
     struct implementation implementation;
+    const char *untraced; /* why its kernels are unknown, if its back end tried to trace them */
+    struct device_time device_time;
     double max_error;
     struct given given;
 };
@@ -112,6 +121,8 @@ extern const struct field pair_fields[];
 
 void run_free(struct run *run);
 void run_drop_explanations(struct run *run);
+/* Adds those that are not among its notes yet. */
+void run_add_notes(struct run *run, const struct names *notes);
 /* The axis's position, or -1. */
 int run_axis(const struct run *run, const char *name);
 size_t run_count_status(const struct run *run, enum status status);
@@ -119,6 +130,8 @@ size_t run_count_status(const struct run *run, enum status status);
 double run_planned_samples(const struct run *run);
 /* Of the point that needs most, since only one visit's buffers are live at a time. */
 double run_peak_bytes(const struct run *run);
+/* Whether any visit has the host's times inside its calls. */
+bool run_has_dispatches(const struct run *run);
 /* Whether the analysis uses it: its point is sound, and its replicate was finished. */
 bool run_counts_visit(const struct run *run, const struct visit *visit);
 /* What must be the same for absolute times to be alike: the processor, the GPUs and the libraries.
@@ -140,8 +153,11 @@ const char *run_slice(const struct run *run, size_t point, int except);
 struct point point_blank(void);
 struct point point_copy(const struct point *point, size_t axis_count);
 void point_free(struct point *point);
-/* Marks it as sound, and takes over the implementation from the visit that checked it. */
+/* Marks it as sound, and takes over the implementation from the visit that checked it. The
+ * kernels that were traced stay. */
 void point_accept(struct point *point, struct visit *visit, const struct facts *machine);
+/* Takes over what tracing found at another point, or at this one in another shard. */
+void point_take_trace(struct point *point, const struct point *from);
 /* Ends a point with the status that goes with the error code. */
 void point_reject(struct point *point, int code, const struct error *why);
 /* Whether it is still to be visited. */

@@ -107,7 +107,7 @@ static const char *timer_contradiction(const struct settings *s)
 {
     const struct timer *timer = timer_find(s->timer);
 
-    if (timer->queues_ahead && s->warmup == 0 && s->warmup_time == 0)
+    if (timer->queues_ahead && !settings_warm_up(s))
         return "needs a warmup: loading a kernel waits for the device";
     if (timer->queues_ahead && s->setup == SETUP_EACH)
         return "cannot see plan creation (setup = each)";
@@ -165,6 +165,11 @@ const char *process_name(const struct process *process)
 size_t dtype_bytes(enum dtype dtype)
 {
     return dtype == DTYPE_F32 ? 4 : 2;
+}
+
+bool settings_warm_up(const struct settings *settings)
+{
+    return settings->warmup != 0 || settings->warmup_time != 0;
 }
 
 bool settings_runs(const struct settings *settings, enum direction pass)

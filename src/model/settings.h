@@ -127,6 +127,8 @@ bool process_has_own_env(const struct process *process);
 /* What its library goes by among the machine's facts: "torch", or "torch in old". */
 const char *process_name(const struct process *process);
 size_t dtype_bytes(enum dtype dtype);
+/* Whether a visit has any warmup. */
+bool settings_warm_up(const struct settings *settings);
 /* Whether the operation has a pass in that direction. */
 bool settings_runs(const struct settings *settings, enum direction pass);
 /* The tensor that a `data` file fills: the input, or in backward_data the output's gradient. */

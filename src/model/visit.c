@@ -4,16 +4,31 @@
 #include <stdlib.h>
 
 const struct field worker_info_fields[] = {
-    FIELD(worker_info, version, TEXT),      FIELD(worker_info, device, TEXT),
-    FIELD(worker_info, device_name, TEXT),  FIELD(worker_info, threads, INT),
-    FIELD(worker_info, asynchronous, BOOL), FIELD(worker_info, allocates_output, BOOL),
-    FIELD(worker_info, separates, TEXT),    {0},
+    FIELD(worker_info, version, TEXT),
+    FIELD(worker_info, device, TEXT),
+    FIELD(worker_info, device_name, TEXT),
+    FIELD(worker_info, threads, INT),
+    FIELD(worker_info, asynchronous, BOOL),
+    FIELD(worker_info, allocates_output, BOOL),
+    FIELD(worker_info, separates, TEXT),
+    FIELD(worker_info, traces, BOOL),
+    {0},
 };
 
+static const struct visit_request plain_request;
+
 const struct field visit_request_fields[] = {
-    FIELD(visit_request, seed, INT),         FIELD(visit_request, time_limit, REAL),
-    FIELD(visit_request, verify, BOOL),      FIELD(visit_request, evidence, BOOL),
-    FIELD(visit_request, save_prefix, TEXT), {0},
+    FIELD(visit_request, seed, INT),
+    FIELD(visit_request, time_limit, REAL),
+    FIELD(visit_request, verify, BOOL),
+    FIELD(visit_request, evidence, BOOL),
+    FIELD(visit_request, save_prefix, TEXT),
+    {.name = "trace",
+     .type = FIELD_BOOL,
+     .offset = offsetof(struct visit_request, trace),
+     .defaults = &plain_request,
+     .optional = true},
+    {0},
 };
 
 const struct field visit_place_fields[] = {
@@ -60,7 +75,8 @@ void visit_free(struct visit *visit)
     implementation_free(&visit->implementation);
     free(visit->times);
     free(visit->starts);
-    visit->times = visit->starts = NULL;
+    free(visit->dispatches);
+    visit->times = visit->starts = visit->dispatches = NULL;
     visit->count = 0;
 }
 

@@ -13,7 +13,11 @@ struct worker_info {
     int64_t threads;
     bool asynchronous;     /* work may still be running when a call returns */
     bool allocates_output; /* in every call, so it has no output = reuse */
-    const char *separates; /* keys, between spaces, whose values must not share a process */
+    bool traces;           /* it can list the kernels that ran */
+    /* Words between spaces. Of a KEY, no two values may share a process. With KEY=VALUE, that one
+     * value may not share a process with the others. */
+    const char *separates;
+    const char *warning; /* for the user; may be NULL */
     struct facts facts;
     struct facts offers;   /* see model/offers.h */
     bool of_first_release; /* it knows only that protocol, so it is sent nothing newer */
@@ -24,6 +28,7 @@ struct visit_request {
     double time_limit;       /* if positive, stop sampling after this long: pilots and searches */
     bool verify;             /* check the output after the samples */
     bool evidence;           /* after that, time plan creation and conversions by themselves */
+    bool trace;              /* list the kernels, at the price of samples that are not to be kept */
     const char *save_prefix; /* also write the tensors to PREFIXinput.npy and so on */
 };
 
@@ -36,7 +41,7 @@ struct visit {
     int64_t machine; /* its kind, in a merged run; the commonest is 0 */
     double began;    /* since the run began */
 
-    struct implementation implementation; /* its lists only in a visit that was checked */
+    struct implementation implementation; /* its lists only in a visit that was checked or traced */
     double setup;                         /* creating the plan */
     double first_execution;               /* the visit's first operation, warmup or not */
     double wall;                          /* the whole visit, as the worker saw it */
@@ -62,8 +67,9 @@ struct visit {
     const char *throttle;
 
     size_t count;
-    double *times;  /* per operation, in the order taken */
-    double *starts; /* since the visit began; NULL where they are unknown */
+    double *times;      /* per operation, in the order taken */
+    double *starts;     /* since the visit began; NULL where they are unknown */
+    double *dispatches; /* per operation, the host's time inside the call; NULL on a CPU */
 };
 
 extern const struct field worker_info_fields[];

@@ -128,12 +128,8 @@ static void resolve_method(struct run *run)
     struct method *method = &run->method;
     bool cold = run_axis(run, "warmup") >= 0 || method->statistic == STATISTIC_FIRST;
 
-    for (size_t i = 0; i < run->point_count; i++) {
-        const struct settings *settings = &run->points[i].settings;
-
-        cold |=
-            point_is_live(&run->points[i]) && settings->warmup == 0 && settings->warmup_time == 0;
-    }
+    for (size_t i = 0; i < run->point_count; i++)
+        cold |= point_is_live(&run->points[i]) && !settings_warm_up(&run->points[i].settings);
     if (method->isolate == ISOLATE_AUTO)
         method->isolate = cold ? ISOLATE_YES : ISOLATE_NO;
     if (method->statistic == STATISTIC_AUTO)

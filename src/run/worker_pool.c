@@ -1,6 +1,7 @@
 #include "run/worker_pool.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "run/child.h"
 #include "util/clock.h"
@@ -22,10 +23,11 @@ struct worker {
     const char *reason;
 };
 
-static int ask(struct worker *worker, json_t *request, size_t samples, double timeout_s,
-               json_t **reply, struct error *err)
+static int ask(struct worker_pool *pool, struct worker *worker, json_t *request, size_t samples,
+               double timeout_s, json_t **reply, struct error *err)
 {
     TRY(child_ask(&worker->child, request, samples, timeout_s, reply, err));
+    reply_read_list(*reply, "warnings", &pool->warnings);
     return reply_read_status(*reply, err);
 }
 
@@ -38,7 +40,7 @@ static int start_worker(struct worker_pool *pool, struct worker *worker, struct 
 
     TRY(worker_registry_find(pool->registry, &process, &launch, err));
     TRY(child_start(&worker->child, &launch, pool->chatter, err));
-    int rc = ask(worker, message_hello(&process, pool->first_cpu), 0,
+    int rc = ask(pool, worker, message_hello(&process, pool->first_cpu), 0,
                  MAX(pool->timeout_s, LEAST_START_TIMEOUT_S), &reply, err);
     if (rc == CX_OK)
         rc = reply_read_hello(reply, &worker->info, err);
@@ -61,10 +63,13 @@ static const char *lane_of(const struct worker_info *info, const struct settings
 
     names_split(&keys, info->separates ? info->separates : "", ' ');
     for (size_t i = 0; i < keys.count; i++) {
-        const struct field *field = field_find(key_fields(HOME_SETTINGS), keys.items[i]);
+        const char *word = keys.items[i], *equals = word + strcspn(word, "=");
+        const struct field *field =
+            field_find(key_fields(HOME_SETTINGS), text_slice(word, (size_t)(equals - word)));
         const char *value = field ? field_text(field, settings) : NULL;
 
-        buffer_printf(&lane, "%s;", value ? value : "");
+        buffer_printf(&lane, "%s;",
+                      value && (!*equals || text_equal(value, equals + 1)) ? value : "");
     }
     names_free(&keys);
     return buffer_finish(&lane);
@@ -121,9 +126,9 @@ int worker_pool_algorithms(struct worker_pool *pool, const struct settings *sett
     json_t *reply = NULL;
 
     TRY(switch_to(pool, &settings->process, NULL, &worker, err));
-    int rc = ask(worker, message_algorithms(settings), 0, pool->timeout_s, &reply, err);
+    int rc = ask(pool, worker, message_algorithms(settings), 0, pool->timeout_s, &reply, err);
     if (rc == CX_OK)
-        reply_read_algorithms(reply, algorithms);
+        reply_read_list(reply, "algorithms", algorithms);
     json_decref(reply);
     if (rc == CX_OK && !algorithms->count)
         return error_set(err, CX_EUNSUPPORTED, "%s offers no algorithm for this layer",
@@ -143,10 +148,11 @@ int worker_pool_visit(struct worker_pool *pool, const struct settings *settings,
     visit->fresh = !worker->visited;
     worker->visited = true;
     int rc =
-        ask(worker, message_visit(settings, request, &worker->info),
+        ask(pool, worker, message_visit(settings, request, &worker->info),
             (size_t)CLAMP(settings->iterations, 0, ITERATIONS_MAX), pool->timeout_s, &reply, err);
     if (rc == CX_OK)
-        rc = reply_read_visit(reply, settings->ops_per_iter, request->verify, visit, err);
+        rc = reply_read_visit(reply, settings->ops_per_iter, request->verify || request->trace,
+                              visit, err);
     json_decref(reply);
     /* The pool's other workers on that device are stopped, so they are no disturbance. */
     for (const struct worker *other = pool->workers; other < pool->workers + pool->count; other++)

@@ -12,6 +12,8 @@ struct worker_pool {
     int64_t first_cpu;
     double timeout_s;
 
+    struct names warnings; /* each once, from any worker so far; the pool's owner frees them */
+
     struct worker *workers;
     size_t count;
     size_t running; /* the one that was asked last */

@@ -128,7 +128,7 @@ static struct shard *leading_shard(const struct merger *merger)
 }
 
 /* A failure anywhere counts. A point that one machine lacks and another measured was measured. */
-static void join_point(struct point *point, const struct point *other)
+static void join_point(struct point *point, const struct point *other, bool alike)
 {
     static const int weights[] = {[STATUS_PENDING] = 0,
                                   [STATUS_UNSUPPORTED] = 1,
@@ -140,15 +140,21 @@ static void join_point(struct point *point, const struct point *other)
     if (weights[other->status] > weights[point->status]) {
         point->status = other->status;
         point->reason = other->reason;
-        implementation_free(&point->implementation);
+        struct implementation own = point->implementation;
+        point->implementation = (struct implementation){0};
         implementation_append(&point->implementation, &other->implementation);
+        implementation_take_kernels(&point->implementation, &own);
+        implementation_free(&own);
     }
+    /* Only one shard has traced it, and another kind of machine would run other kernels. */
+    if (point != other && alike && (other->implementation.kernel_count || other->untraced))
+        point_take_trace(point, other);
 }
 
 static void join(const struct merger *merger, struct run *run)
 {
     struct shard *leading = leading_shard(merger);
-    struct names kinds = {0};
+    struct names kinds = {0}, notes = {0};
     struct visit *visits = NULL;
     size_t count = 0;
     double elapsed = 0;
@@ -159,7 +165,8 @@ static void join(const struct merger *merger, struct run *run)
         size_t kind = names_include(&kinds, run_machine_kind(shard));
 
         for (size_t i = 0; i < shard->point_count; i++)
-            join_point(&leading->run.points[i], &shard->points[i]);
+            join_point(&leading->run.points[i], &shard->points[i], kind == 0);
+        names_split(&notes, shard->provenance.notes ? shard->provenance.notes : "", '\n');
         for (size_t i = 0; i < shard->visit_count; i++) {
             shard->visits[i].machine = (int64_t)kind;
             shard->visits[i].began += elapsed;
@@ -179,6 +186,8 @@ static void join(const struct merger *merger, struct run *run)
     run->provenance.shard = 0;
     run->state.elapsed = elapsed;
     run->state.finished_replicates = run->method.replicates;
+    run_add_notes(run, &notes);
+    names_free(&notes);
     names_free(&kinds);
 }
 

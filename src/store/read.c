@@ -95,15 +95,32 @@ static bool read_pair(sqlite3_stmt *row, struct run *run)
            is_point(run, pair->baseline + MAX(pair->parts, 1) - 1);
 }
 
+static bool are_finite(const double *values, size_t count)
+{
+    for (size_t i = 0; values && i < count; i++)
+        if (!isfinite(values[i]))
+            return false;
+    return true;
+}
+
+/* An older file lacks the column, or has gained it after the others. */
+static bool read_dispatches(sqlite3_stmt *row, struct visit *visit)
+{
+    size_t count = 0;
+
+    for (int column = 0; !visit->dispatches && column < sqlite3_column_count(row); column++)
+        if (text_equal(sqlite3_column_name(row, column), "dispatches"))
+            visit->dispatches = table_read_doubles(row, column, &count);
+    return !visit->dispatches || (count == visit->count && are_finite(visit->dispatches, count));
+}
+
 static bool read_visit(sqlite3_stmt *row, struct run *run)
 {
     APPEND(run->visits, run->visit_count, visit_blank());
     struct visit *visit = &run->visits[run->visit_count - 1];
     visit->times = table_read_doubles(row, 1, &visit->count);
-    for (size_t i = 0; visit->times && i < visit->count; i++)
-        if (!isfinite(visit->times[i]))
-            return false;
-    return table_read(row, visit_place_fields, visit) &&
+    return are_finite(visit->times, visit->count) && read_dispatches(row, visit) &&
+           table_read(row, visit_place_fields, visit) &&
            table_read(row, visit_measured_fields, visit) && is_point(run, visit->point) &&
            visit->times && visit->count;
 }
@@ -137,7 +154,7 @@ static bool read_kernel(sqlite3_stmt *row, struct run *run)
     struct kernel_use kernel = {0};
 
     if (!is_point(run, sqlite3_column_int64(row, 0)) ||
-        !table_read(row, kernel_use_fields, &kernel))
+        !table_read(row, kernel_use_fields, &kernel) || !kernel_use_complete(&kernel))
         return false;
     struct implementation *implementation =
         &run->points[sqlite3_column_int64(row, 0)].implementation;

@@ -59,7 +59,8 @@ static struct table_layout layout_of(enum table table)
                    .own_columns = "id INTEGER PRIMARY KEY",
                    .records = {pair_fields}},
         [VISITS] = {.name = "visits",
-                    .own_columns = "id INTEGER PRIMARY KEY, times BLOB, starts BLOB",
+                    .own_columns =
+                        "id INTEGER PRIMARY KEY, times BLOB, starts BLOB, dispatches BLOB",
                     .records = {visit_place_fields, visit_measured_fields}},
         [LIBRARIES] = {.name = "libraries",
                        .own_columns = "point INTEGER",
@@ -153,9 +154,12 @@ static void prepare_table(struct store *store, enum table table)
     struct buffer declared = {0};
     names_split(&own, layout.own_columns, ',');
     for (size_t i = 0; i < own.count; i++) {
-        buffer_printf(&columns, "%s%.*s", i ? ", " : "", (int)strcspn(own.items[i], " "),
-                      own.items[i]);
+        const char *column = text_slice(own.items[i], strcspn(own.items[i], " "));
+
+        buffer_printf(&columns, "%s%s", i ? ", " : "", column);
         buffer_printf(&values, i ? ", ?" : "?");
+        if (existed && !table_has_column(store->db, name, column))
+            execute(store, text_format("ALTER TABLE %s ADD COLUMN %s", name, own.items[i]));
     }
     names_free(&own);
     for (size_t i = 0; i < MOST_RECORDS && layout.records[i]; i++) {
@@ -392,6 +396,7 @@ int store_add_visits(struct store *store, const struct visit *visits, size_t cou
     for (const struct visit *visit = visits; visit < visits + count; visit++) {
         table_bind_doubles(store->inserts[VISITS], 2, visit->times, visit->count);
         table_bind_doubles(store->inserts[VISITS], 3, visit->starts, visit->count);
+        table_bind_doubles(store->inserts[VISITS], 4, visit->dispatches, visit->count);
         insert(store, VISITS, -1, RECORDS(visit, visit));
     }
     return commit(store, err);

@@ -15,6 +15,7 @@ int control_run_conduct(const struct study *parent, const char *name, const char
                           .origin_ns = clock_now_ns(),
                           .show = parent->show,
                           .context = parent->context,
+                          .skips_tracing = true,
                           .label = text_format("control %s, ", name)};
     struct names none = {0}, notes = {0};
     struct new_file file;

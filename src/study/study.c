@@ -11,6 +11,7 @@
 #include "store/store.h"
 #include "study/resume.h"
 #include "study/stopping.h"
+#include "study/tracing.h"
 #include "util/clock.h"
 #include "util/mem.h"
 #include "util/path.h"
@@ -107,6 +108,17 @@ static void announce(const struct course *course)
                       ceil(spent(course) + REPLICATES_FOR_A_VERDICT * course->replicate_s))));
 }
 
+/* Like a search it is outside the budget, which is for the samples. */
+static int trace_kernels(struct course *course, struct error *err)
+{
+    int64_t start_ns = clock_now_ns();
+
+    show(course, (struct progress){.stage = "tracing the kernels", .fraction = NAN, .left_s = NAN});
+    int rc = tracing_run(course->study->run, course->study->workers, err);
+    course->study->run->state.searched += clock_seconds_since(start_ns);
+    return rc;
+}
+
 static int freeze_plan(struct course *course, struct error *err)
 {
     struct run *run = course->study->run;
@@ -128,6 +140,8 @@ static int freeze_plan(struct course *course, struct error *err)
     } else {
         rc = pilot_run(run, workers, costs, show_pilot, course, err);
     }
+    if (rc == CX_OK && !course->study->skips_tracing)
+        rc = trace_kernels(course, err);
     worker_pool_dismiss(workers);
     if (rc == CX_OK)
         course->replicate_s = counts_choose(run, costs);
@@ -163,6 +177,7 @@ static int measure(struct course *course, struct error *err)
         state->ending =
             stopping_decide(study->run, course->fewest, spent(course), course->replicate_s);
         state->elapsed = clock_seconds_since(study->origin_ns);
+        run_add_notes(study->run, &study->workers->warnings);
         TRY(store_write_state(course->store, study->run, err));
     }
     return CX_OK;

@@ -22,8 +22,9 @@ struct study {
     bool resumes; /* goes on with the run that is there, if there is one */
     /* Told once how long the run will take. May be NULL. */
     void (*announce)(void *context, const char *text);
-    const char *label; /* goes in front of each stage; may be NULL */
-    bool stored;       /* set once the directory holds this run */
+    const char *label;  /* goes in front of each stage; may be NULL */
+    bool skips_tracing; /* which on a GPU would start every worker once more */
+    bool stored;        /* set once the directory holds this run */
 };
 
 /* A point's failure is in its status, not in the result. After an interruption the run holds what

@@ -34,6 +34,7 @@ int study_verify(struct run *run, struct worker_pool *workers, const char *save_
         if (rc != CX_OK)
             point_reject(&run->points[i], rc, err);
     }
+    run_add_notes(run, &workers->warnings);
     run->state.ending = ENDING_COUNT;
     return CX_OK;
 }

@@ -58,6 +58,7 @@ const struct timer gated_timer = {
               "whose times are added.",
     .needs_device_clock = true,
     .needs_sync_each = true,
+    .sees_only_the_device = true,
     .queues_ahead = true,
     .open = open_gated,
     .take = take,

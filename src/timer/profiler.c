@@ -7,4 +7,5 @@ const struct timer profiler_timer = {
               "operators' on a CPU. It leaves out Python, and includes the profiler's own cost "
               "inside the operators.",
     .needs_torch = true,
+    .sees_only_the_device = true,
 };

@@ -6,10 +6,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "util/error.h"
+#include "timer/trace.h"
 
 /* X(NAME) for each `const struct timer NAME_timer`. */
-#define EACH_TIMER(X) X(host) X(event) X(gated) X(graph) X(profiler)
+#define EACH_TIMER(X) X(host) X(event) X(gated) X(graph) X(profiler) X(kernel)
 
 struct backend; /* each back end's own state */
 
@@ -37,12 +37,18 @@ struct sampler {
     size_t sample_count;
     size_t launches; /* in one operation */
     bool waits_each; /* sync = each */
+    bool warmed_up;
 
+    /* On a GPU, the host's time inside these two is the sample's `dispatch`. */
     struct loop *loop;
     int (*operate)(struct loop *, int64_t count, struct error *);
+    int (*replay)(struct loop *, struct error *);
+
     struct backend *backend;
     int (*drain)(struct backend *, struct error *);
     const struct device_clock_ops *device;
+    const struct tracer *tracer;
+    struct trace *trace; /* the loop frees it */
 };
 
 struct sample {
@@ -60,17 +66,21 @@ struct timer {
     bool needs_sync_each;
     /* On a GPU, the time that the host takes to launch the work is in the sample. */
     bool includes_launch;
+    /* On a GPU, nothing that the host does can lengthen the sample. */
+    bool sees_only_the_device;
     /* A sample's work is all queued before its clock starts. So the host may not wait for the
      * device meanwhile, and none of the host's work can be seen. */
     bool queues_ahead;
 
     /* Its steps, in order. Only `take` is needed, and the C workers lack a timer without it. */
     int (*open)(const struct sampler *, struct error *);
-    /* Before the first sample, and whenever the operands have moved. It is not timed. */
+    /* Before the first sample, and whenever the operands have moved. It is not timed. It may run
+     * the operation, so the loop afterwards restores what a refresh left in the caches. */
     int (*bind)(const struct sampler *, struct error *);
     /* Runs the sample's operations, and gives the whole interval unless `read` will. */
     int (*take)(const struct sampler *, struct sample, double *seconds, struct error *);
-    /* For each sample, once the device has finished them all. */
+    /* Once the device has finished all the samples, and then `read` for each of them. */
+    int (*finish)(const struct sampler *, struct error *);
     int (*read)(const struct sampler *, size_t index, double *seconds, struct error *);
 };
 

@@ -120,6 +120,7 @@ int message_read_settings(json_t *request, const struct process *process, struct
 
 int message_read_visit(json_t *request, struct visit_request *out, struct error *err)
 {
+    *out = (struct visit_request){0};
     return record_take_exactly(json_object_get(request, "visit"), visit_request_fields, out, err);
 }
 
@@ -150,6 +151,8 @@ json_t *reply_hello(const struct worker_info *info)
     json_object_set_new(reply, "facts", record_from_facts(&info->facts));
     json_object_set_new(reply, "offers", record_from_facts(&info->offers));
     json_object_set_new(reply, "supports", record_from_facts(&restrictions));
+    if (info->warning)
+        json_object_set_new(reply, "warnings", json_pack("[o]", record_from_text(info->warning)));
     facts_free(&restrictions);
     return reply;
 }
@@ -201,6 +204,10 @@ json_t *reply_visit(const struct visit *visit, int64_t ops_per_iter)
     json_object_set_new(reply, "intervals_ns",
                         encode_nanoseconds(visit->times, visit->count, (double)ops_per_iter));
     json_object_set_new(reply, "starts_ns", encode_nanoseconds(visit->starts, visit->count, 1));
+    if (visit->dispatches)
+        json_object_set_new(
+            reply, "dispatch_ns",
+            encode_nanoseconds(visit->dispatches, visit->count, (double)ops_per_iter));
     return reply;
 }
 
@@ -234,29 +241,33 @@ int reply_read_hello(json_t *reply, struct worker_info *info, struct error *err)
     return CX_OK;
 }
 
-void reply_read_algorithms(const json_t *reply, struct names *algorithms)
+void reply_read_list(const json_t *reply, const char *name, struct names *texts)
 {
-    const json_t *list = json_object_get(reply, "algorithms");
+    const json_t *list = json_object_get(reply, name);
 
     for (size_t i = 0; i < json_array_size(list); i++)
         if (json_is_string(json_array_get(list, i)))
-            names_include(algorithms, json_string_value(json_array_get(list, i)));
+            names_include(texts, json_string_value(json_array_get(list, i)));
 }
 
-int reply_read_visit(const json_t *reply, int64_t ops_per_iter, bool checked, struct visit *visit,
-                     struct error *err)
+int reply_read_visit(const json_t *reply, int64_t ops_per_iter, bool with_lists,
+                     struct visit *visit, struct error *err)
 {
     const json_t *intervals = json_object_get(reply, "intervals_ns");
 
     if (record_take(reply, visit_measured_fields, visit, err) != CX_OK ||
-        (checked && record_take_implementation(reply, &visit->implementation, err) != CX_OK)) {
+        (with_lists && record_take_implementation(reply, &visit->implementation, err) != CX_OK)) {
         visit_free(visit);
         return error_set(err, CX_EFAIL, "the worker's reply has an %s", err->message);
     }
     visit->count = json_array_size(intervals);
     visit->times = decode_nanoseconds(intervals, visit->count, (double)ops_per_iter);
     visit->starts = decode_nanoseconds(json_object_get(reply, "starts_ns"), visit->count, 1);
-    if (visit->count && visit->times && visit->starts)
+    const json_t *dispatches = json_object_get(reply, "dispatch_ns");
+    if (json_is_array(dispatches))
+        visit->dispatches = decode_nanoseconds(dispatches, visit->count, (double)ops_per_iter);
+    if (visit->count && visit->times && visit->starts &&
+        (visit->dispatches || !json_is_array(dispatches)))
         return CX_OK;
     visit_free(visit);
     return error_set(err, CX_EFAIL, "the worker's reply holds no valid samples");

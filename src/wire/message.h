@@ -32,9 +32,10 @@ json_t *reply_visit(const struct visit *visit, int64_t ops_per_iter);
 /* CX_OK, or the refusal or failure that the reply reports. */
 int reply_read_status(const json_t *reply, struct error *err);
 int reply_read_hello(json_t *reply, struct worker_info *info, struct error *err);
-void reply_read_algorithms(const json_t *reply, struct names *algorithms);
+/* Adds the strings of a list, such as `algorithms`, that are not among the texts yet. */
+void reply_read_list(const json_t *reply, const char *name, struct names *texts);
 /* The implementation's lists are read only for a visit that was checked. */
-int reply_read_visit(const json_t *reply, int64_t ops_per_iter, bool checked, struct visit *visit,
-                     struct error *err);
+int reply_read_visit(const json_t *reply, int64_t ops_per_iter, bool with_lists,
+                     struct visit *visit, struct error *err);
 
 #endif

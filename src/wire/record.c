@@ -142,6 +142,8 @@ int record_take_implementation(const json_t *object, struct implementation *impl
         struct kernel_use kernel = {.calls = 1};
 
         TRY(record_take(json_array_get(kernels, i), kernel_use_fields, &kernel, err));
+        if (!kernel_use_complete(&kernel))
+            return error_set(err, CX_EUNSUPPORTED, "impossible entry in 'kernels'");
         APPEND(implementation->kernels, implementation->kernel_count, kernel);
     }
     return CX_OK;

@@ -43,6 +43,10 @@ struct backend_ops {
 
     /* Optional. */
     const struct device_clock_ops *clock;
+    const struct tracer *tracer; /* a back end with a clock needs one too */
+    /* After a visit has failed: whether the fault lay in a plan that the library's heuristic chose,
+     * which the next `plan` will therefore pass over. */
+    bool (*abandon_plan)(struct backend *);
     void (*observe)(struct backend *, struct visit *); /* clocks, temperature, throttling */
     int (*convert)(struct backend *, struct error *);  /* only the conversions of one operation */
 };

@@ -217,6 +217,19 @@ int buffers_refresh(struct buffers *buffers, struct error *err)
     return buffers->ops->bind(buffers->backend, buffers->live, err);
 }
 
+int buffers_freshen(struct buffers *buffers, struct error *err)
+{
+    enum refresh_mode mode = buffers->problem->settings->refresh_mode;
+
+    if (mode == REFRESH_ROTATE)
+        return buffers->ops->flush(buffers->backend, FLUSH_DATA, err);
+    if (mode == REFRESH_ALLOCATE)
+        return fill_refreshed(buffers, buffers->live, buffers->refreshes, err);
+    /* The other modes keep their addresses, so that refresh can simply be made again. */
+    buffers->refreshes--;
+    return buffers_refresh(buffers, err);
+}
+
 int buffers_renew_results(struct buffers *buffers, struct error *err)
 {
     const struct problem *problem = buffers->problem;

@@ -27,6 +27,9 @@ int buffers_open(struct buffers *buffers, uint64_t seed, struct error *err);
 void buffers_close(struct buffers *buffers);
 
 int buffers_refresh(struct buffers *buffers, struct error *err);
+/* Makes the operands as fresh again as the last refresh left them, after an untimed operation has
+ * read them: just written, or under `rotate` gone from the cache. */
+int buffers_freshen(struct buffers *buffers, struct error *err);
 /* Frees the results' buffers and takes new ones, as a framework does for each call. */
 int buffers_renew_results(struct buffers *buffers, struct error *err);
 /* A verify_reader, with the buffers as its context. */

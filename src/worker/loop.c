@@ -6,6 +6,7 @@
 #include "util/mem.h"
 #include "util/text.h"
 #include "worker/buffers.h"
+#include "worker/kernels.h"
 #include "worker/verify.h"
 
 /* The first trial meets cold caches, and one more may be disturbed. */
@@ -20,8 +21,10 @@ struct loop {
     struct visit *visit;
     struct problem problem;
     struct buffers buffers;
+    struct trace trace;
     int64_t began_ns;
     int64_t deadline_ns;
+    int64_t dispatch_ns; /* of the sample that is being taken */
 };
 
 static int operate(struct loop *loop, int64_t count, struct error *err)
@@ -34,6 +37,24 @@ static int operate(struct loop *loop, int64_t count, struct error *err)
         TRY(loop->ops->enqueue(loop->backend, err));
     }
     return CX_OK;
+}
+
+static int operate_on_device(struct loop *loop, int64_t count, struct error *err)
+{
+    int64_t start_ns = clock_now_ns();
+    int rc = operate(loop, count, err);
+
+    loop->dispatch_ns += clock_now_ns() - start_ns;
+    return rc;
+}
+
+static int replay(struct loop *loop, struct error *err)
+{
+    int64_t start_ns = clock_now_ns();
+    int rc = loop->ops->clock->replay(loop->backend, err);
+
+    loop->dispatch_ns += clock_now_ns() - start_ns;
+    return rc;
 }
 
 static int warm_up(struct loop *loop, struct error *err)
@@ -64,8 +85,11 @@ static inline int prepare(struct loop *loop, size_t sample, bool refresh_due, st
         TRY(buffers_refresh(&loop->buffers, err));
     bool moved = sample == 0 || (refresh_due && (settings->refresh_mode == REFRESH_ALLOCATE ||
                                                  settings->refresh_mode == REFRESH_ROTATE));
-    if (moved && loop->timer->bind)
+    if (moved && loop->timer->bind) {
         TRY(loop->timer->bind(&loop->sampler, err));
+        if (refresh_due)
+            TRY(buffers_freshen(&loop->buffers, err));
+    }
     if (settings->flush != FLUSH_NONE)
         TRY(loop->ops->flush(loop->backend, settings->flush, err));
     if (settings->idle > 0)
@@ -89,11 +113,15 @@ static int take_samples(struct loop *loop, struct error *err)
         TRY(prepare(loop, sample, refresh_due, err));
         bool wait =
             settings->sync == SYNC_EACH || (settings->sync == SYNC_END && sample + 1 == count);
+        loop->dispatch_ns = 0;
         int64_t start_ns = clock_now_ns();
         TRY(loop->timer->take(&loop->sampler,
                               (struct sample){.index = sample, .start_ns = start_ns, .wait = wait},
                               &visit->times[sample], err));
         visit->starts[sample] = (double)(start_ns - loop->began_ns);
+        if (visit->dispatches)
+            visit->dispatches[sample] =
+                (double)loop->dispatch_ns / 1e9 / (double)settings->ops_per_iter;
         visit->count++;
         if (loop->deadline_ns && clock_now_ns() >= loop->deadline_ns)
             break;
@@ -107,6 +135,8 @@ static int finish_samples(struct loop *loop, struct error *err)
     struct visit *visit = loop->visit;
 
     TRY(loop->ops->drain(loop->backend, err));
+    if (loop->timer->finish)
+        TRY(loop->timer->finish(&loop->sampler, err));
     for (size_t i = 0; i < visit->count; i++) {
         if (loop->timer->read)
             TRY(loop->timer->read(&loop->sampler, i, &visit->times[i], err));
@@ -155,11 +185,15 @@ static int open_timer(struct loop *loop, struct error *err)
                                      .sample_count = (size_t)settings->iterations,
                                      .launches = loop->problem.launches,
                                      .waits_each = settings->sync == SYNC_EACH,
+                                     .warmed_up = settings_warm_up(settings),
                                      .loop = loop,
-                                     .operate = operate,
+                                     .operate = loop->ops->clock ? operate_on_device : operate,
+                                     .replay = replay,
                                      .backend = loop->backend,
                                      .drain = loop->ops->drain,
-                                     .device = loop->ops->clock};
+                                     .device = loop->ops->clock,
+                                     .tracer = loop->ops->tracer,
+                                     .trace = &loop->trace};
     return loop->timer->open ? loop->timer->open(&loop->sampler, err) : CX_OK;
 }
 
@@ -172,6 +206,7 @@ static int measure(struct loop *loop, const struct visit_request *request, struc
     TRY(open_timer(loop, err));
     visit->times = touched_array(settings->iterations);
     visit->starts = touched_array(settings->iterations);
+    visit->dispatches = loop->ops->clock ? touched_array(settings->iterations) : NULL;
     TRY(buffers_open(&loop->buffers, (uint64_t)request->seed, err));
     TRY(warm_up(loop, err));
 
@@ -191,6 +226,8 @@ static int measure(struct loop *loop, const struct visit_request *request, struc
         loop->ops->observe(loop->backend, visit);
     visit->wall = clock_seconds_since(loop->began_ns);
 
+    if (request->trace)
+        kernels_list(&loop->trace, &loop->problem.implementation);
     if (request->verify)
         TRY(verify_results(&loop->buffers.contents, buffers_read, &loop->buffers,
                            request->save_prefix, visit, err));
@@ -223,14 +260,14 @@ void loop_add_offers(const struct backend_ops *ops, struct facts *offers)
     offers_add(offers, "setup", "once each");
 }
 
-int loop_visit(const struct backend_ops *ops, struct backend *backend,
-               const struct settings *settings, const struct visit_request *request,
-               struct visit *visit, struct error *err)
+static int try_visit(const struct backend_ops *ops, struct backend *backend,
+                     const struct settings *settings, const struct visit_request *request,
+                     struct visit *visit, struct error *err)
 {
     struct loop loop = {.ops = ops,
                         .backend = backend,
                         .settings = settings,
-                        .timer = timer_find(settings->timer),
+                        .timer = request->trace ? &kernel_timer : timer_find(settings->timer),
                         .visit = visit};
 
     loop.buffers = (struct buffers){.ops = ops, .backend = backend, .problem = &loop.problem};
@@ -248,12 +285,31 @@ int loop_visit(const struct backend_ops *ops, struct backend *backend,
         visit->implementation.name = loop.problem.implementation.name;
         rc = measure(&loop, request, err);
     }
-    if (request->verify) {
+    if (request->verify || request->trace) {
         visit->implementation = loop.problem.implementation;
         loop.problem.implementation = (struct implementation){0};
     }
     buffers_close(&loop.buffers);
     ops->unplan(backend);
     problem_free(&loop.problem);
+    trace_free(&loop.trace);
     return rc;
+}
+
+int loop_visit(const struct backend_ops *ops, struct backend *backend,
+               const struct settings *settings, const struct visit_request *request,
+               struct visit *visit, struct error *err)
+{
+    *visit = visit_blank();
+    if (request->trace && !ops->tracer)
+        return error_set(err, CX_EUNSUPPORTED, "%s cannot list its kernels",
+                         settings->process.backend);
+    TRY(problem_check_trace(settings, request, err));
+    for (;;) {
+        int rc = try_visit(ops, backend, settings, request, visit, err);
+
+        if (rc == CX_OK || !ops->abandon_plan || !ops->abandon_plan(backend))
+            return rc;
+        visit_free(visit);
+    }
 }

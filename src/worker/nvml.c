@@ -32,7 +32,7 @@ static void *find(const struct nvml *nvml, const char *name, const char *older_n
     return function || !older_name ? function : dlsym(nvml->library, older_name);
 }
 
-void nvml_open(struct nvml *nvml, const char *pci_bus_id)
+static void connect_to(struct nvml *nvml, const char *pci_bus_id)
 {
     nvml->library = dlopen("libnvidia-ml.so.1", RTLD_NOW | RTLD_LOCAL);
     if (!nvml->library)
@@ -45,6 +45,14 @@ void nvml_open(struct nvml *nvml, const char *pci_bus_id)
     } else if (!locate || locate(pci_bus_id, &nvml->device) != NVML_SUCCESS) {
         nvml_close(nvml);
     }
+}
+
+const char *nvml_open(struct nvml *nvml, const char *pci_bus_id)
+{
+    connect_to(nvml, pci_bus_id);
+    return nvml->library ? NULL
+                         : "NVML does not answer for this GPU, so throttling and other processes "
+                           "on it would go unnoticed";
 }
 
 static double read_selected(const struct nvml *nvml, const char *name, int selector)

@@ -13,6 +13,15 @@ int problem_check_counts(const struct settings *s, struct error *err)
     return CX_OK;
 }
 
+int problem_check_trace(const struct settings *settings, const struct visit_request *request,
+                        struct error *err)
+{
+    if (request->trace && process_on_gpu(&settings->process) &&
+        timer_find(settings->timer) != &kernel_timer)
+        return error_set(err, CX_EUNSUPPORTED, "on a GPU, tracing needs timer = kernel");
+    return CX_OK;
+}
+
 int problem_check_memory(double bytes, double free_bytes, struct error *err)
 {
     if (bytes > free_bytes)

@@ -2,8 +2,8 @@
 #ifndef CX_WORKER_PROBLEM_H
 #define CX_WORKER_PROBLEM_H
 
-#include "model/implementation.h"
 #include "model/tensors.h"
+#include "model/visit.h"
 
 struct problem {
     const struct settings *settings;
@@ -24,6 +24,8 @@ static inline size_t problem_workspace(const struct problem *problem)
 
 /* CX_EUNSUPPORTED, with the reason, for what a worker must not attempt. */
 int problem_check_counts(const struct settings *settings, struct error *err);
+int problem_check_trace(const struct settings *settings, const struct visit_request *request,
+                        struct error *err);
 int problem_check_memory(double bytes, double free_bytes, struct error *err);
 
 /* The settings must pass settings_check. */

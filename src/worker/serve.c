@@ -26,6 +26,7 @@ static int answer_hello(struct server *server, json_t *request, json_t **reply, 
     TRY(message_read_hello(request, &server->process, &first_cpu, err));
     TRY(server->ops->open(&server->backend, &server->process, first_cpu, &server->info, err));
     loop_add_offers(server->ops, &server->info.offers);
+    server->info.traces = server->ops->tracer != NULL;
     server->process.device = server->info.device;
     server->ready = true;
     *reply = reply_hello(&server->info);

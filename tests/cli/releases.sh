@@ -53,6 +53,12 @@ test_its_sentences_are_read_as_records() {
     holds '.points[0] | (.libraries | length) > 1 and (.libraries | map(.algorithm) | join(", then ")) == .implementation'
 }
 
+test_two_replicates_give_no_absurd_interval() {
+    exits 0 convexp report "$RELEASE/h200/graph_refresh"
+    has out "too few replicates to tell it"
+    ! grep -E '[0-9]{6,}(\.[0-9])?%| min[],]' out || fail "it prints an interval that means nothing"
+}
+
 test_its_runs_are_drawn() {
     needs_program gnuplot
     copy_release
@@ -126,8 +132,8 @@ test_its_commands_flags_fields_columns_and_exit_statuses_remain() {
 # They are older than the release, and lack some of its columns.
 test_the_reference_runs_open_and_can_be_added_to() {
     local stored
-    for stored in "$SOURCE_DIR"/analysis/*/; do
-        exits 0 convexp report "$stored" --json
+    for stored in "$SOURCE_DIR"/analysis/*/run.db; do
+        exits 0 convexp report "${stored%/*}" --json
         holds '.complete and all(.points[]; .samples > 0)'
     done
     mkdir run && cp "$SOURCE_DIR/analysis/flush/run.db" run/ && chmod u+w run/run.db

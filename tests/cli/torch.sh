@@ -54,14 +54,14 @@ test_the_allocated_output_is_recorded_and_said_beside_the_comparison() {
     exits 0 convexp report run --json
     holds '[.points[].output] == ["reuse", "allocate"] and (.comparisons[0].note | test("allocates"))'
     holds '.machine.torch | test("^PyTorch [12]")'
-    holds '.points[1] | .kernels == null and (.libraries | length == 1 and all(.[]; .library | test("^(PyTorch|oneDNN)$")) and .[0].version != null)'
+    holds '.points[1] | (.kernels | length) > 1 and (.libraries | length == 1 and all(.[]; .library | test("^(PyTorch|oneDNN)$")) and .[0].version != null)'
     exits 0 convexp e.exp --json --no-plots --set output=allocate --set replicates=1
     holds '.comparisons[0] | .note == null'
 }
 
 test_a_key_that_it_cannot_carry_out_is_unsupported() {
     small "[case plain]" "[case reuse]" "output = reuse" "[case any]" "layout = any" "[case setup]" "setup = each" \
-        "[case isa]" "isa = avx2" "[case event]" "timer = event" "[case limit]" "workspace_limit = 1MiB" \
+        "[case isa]" "isa = avx2" "[case event]" "timer = event, gated, kernel" "[case limit]" "workspace_limit = 1MiB" \
         "[case remembered]" "algorithm = remembered" "[case 1D]" "input = 1x2x9" "layout = nhwc"
     verify
     holds '.points[0].status == "ok" and all(.points[1:][]; .status == "unsupported" and (.reason | length) > 20)'
@@ -86,6 +86,28 @@ test_the_implementation_is_the_path_really_taken() {
     holds '[.points[].implementation] ==
         ["native:Slow2d", "native:Slow2d", "native:Slow2d (a call for each group)", "pad + native:Slow2d"]'
     lacks err "exec,cpu,convolution"
+}
+
+test_its_kernels_are_those_of_onednn_and_its_own_operators() {
+    needs_torch
+    small "input = 2x16x40x40" "backend = torch" "device = cpu" "algorithm = default, native" "refresh = 1" "replicates = 1" "rounds = 1"
+    exits 0 convexp e.exp --json --no-plots
+    holds '.points[0].kernels | any(.[]; .role == "conversion" and (.name | startswith("reorder "))) and
+        (map(select(.role == "compute") | [(.name | split(" ")[0]), .calls]) == [["convolution", 1]]) and
+        any(.[]; .name == "aten::mkldnn_convolution" and .role == "other")'
+    holds '.points[1].kernels | map(select(.role == "compute") | .name) == ["aten::_slow_conv2d_forward"]'
+    holds '.machine | (.["torch.onednn"] | test("^[23][.]")) and (.["torch.blas"] | test("^MKL [0-9]|blas|blis"))'
+    lacks err onednn_verbose
+}
+
+test_a_warning_is_shown_once_in_a_run() {
+    needs_torch
+    with_startup 'import torch, warnings' 'real = torch.nn.functional.conv2d' \
+        'torch.nn.functional.conv2d = lambda *a: warnings.warn("mind the gap (Triggered internally at a.cpp:1.)") or real(*a)'
+    small "backend = torch" "device = cpu" "replicates = 2" "rounds = 1"
+    exits 0 convexp e.exp -o run --json --no-plots
+    equal "$(grep "mind the gap" err)" "warning: PyTorch warns: mind the gap"
+    holds '.warnings == ["PyTorch warns: mind the gap"]'
 }
 
 test_a_transposed_layer_names_its_path() {

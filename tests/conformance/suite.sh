@@ -114,6 +114,19 @@ test_a_reply_has_every_figure() {
     holds '.[2] | (.intervals_ns | length) == 1 and (.starts_ns | length) == 1'
 }
 
+test_a_gpu_gives_the_hosts_time_in_each_sample() {
+    converse "$WORKER" < <(hello && visit 'iterations: 5')
+    holds ".[1].dispatch_ns | if \"$DEVICE\" == \"gpu\" then length == 5 else . == null end"
+}
+
+test_it_traces_the_kernels_of_one_operation() {
+    local timer=host
+    [ "$DEVICE" = cpu ] || timer=kernel
+    converse "$WORKER" < <(hello && visit "timer: \"$timer\", ops_per_iter: 2, refresh: 1" '.visit += {trace: true, verify: false}')
+    holds '.[0].traces and (.[1].kernels | map(select(.role == "compute")) | length == 1 and .[0].calls == 1 and .[0].seconds > 0)'
+    holds '.[1].kernels | map(.seconds) | . == (sort | reverse)'
+}
+
 test_it_gives_evidence() {
     converse "$WORKER" < <(hello && visit 'weights: "subnormal", layout: "nhwc", reorder: "all"' '.visit.evidence = true' && visit)
     holds '.[1] | .subnormal_weights == 1 and .subnormal_input == 0 and .converting >= 0 and .planning == null and .busy_cores >= 0'

@@ -2,7 +2,7 @@
 # shellcheck source=tests/support/harness.sh
 . "$SOURCE_DIR/tests/support/harness.sh"
 
-# The PyTorch worker's GPU path, on spy.py's stand-in. No time here is a measurement.
+# The PyTorch worker's GPU path, on the stand-in for torch.cuda. No time here is a measurement.
 find_torch
 DEVICE=gpu OWN_GENERATOR=yes
 SPIED="exec '$CONVEXP_PYTHON' '$SOURCE_DIR/tests/conformance/spy.py' '$BUILD_DIR' gpu"
@@ -27,21 +27,23 @@ test_events_exist_before_the_first_sample_and_hold_only_the_operations() {
 test_a_graph_is_captured_again_only_when_the_operands_move() {
     spied 'timer: "graph", iterations: 4, ops_per_iter: 3, refresh: 2, refresh_mode: "fill"'
     holds '.[1] | (.intervals_ns | unique) == [12000] and .max_error < 1e-4'
-    equal "$(grep -E 'capture|replay' events | xargs)" "capture replay replay replay replay"
+    equal "$(grep -E 'capture|replay' events | xargs)" "capture-in-a-new-pool replay replay replay replay replay"
     spied 'timer: "graph", iterations: 4, refresh: 2'
-    equal "$(grep -E 'capture|replay' events | xargs)" "capture replay replay capture replay replay"
+    equal "$(grep -E 'capture|replay' events | xargs)" "capture-in-a-new-pool replay replay replay capture replay replay replay"
 }
 
-test_the_profiler_refuses_the_gradients_that_it_would_miss() {
-    converse "$WORKER" < <(hello && visit 'direction: "training", timer: "profiler"' && visit 'direction: "training", timer: "event"')
-    holds 'map(.status) == ["ok", "unsupported", "ok"] and (.[1].reason | test("another thread"))'
+test_the_gate_holds_a_batch_and_opens_before_the_wait() {
+    spied 'timer: "gated", iterations: 1, ops_per_iter: 9'
+    holds '.[1].intervals_ns == [36000]'
+    equal "$(steps | sed 's/.* gate mark \(.* gate\)/\1/')" \
+        "enqueue enqueue enqueue enqueue enqueue enqueue enqueue enqueue mark drain gate mark enqueue mark drain"
 }
 
 test_a_search_gets_a_process_of_its_own() {
     needs_worker
     small "algorithm = heuristic, search" "timer = event, gated" "replicates = 1" "rounds = 2" "iterations = 2" "warmup = 1"
     exits 0 convexp e.exp -o run --json --no-plots --set backend=w --worker "w=$WORKER"
-    holds '[.points[].status] == ["ok", "unsupported", "ok", "unsupported"]'
+    holds '[.points[].status] == ["ok", "ok", "ok", "ok"]'
     equal "$(sqlite3 run/run.db 'SELECT sum(fresh = "yes") FROM visits')" 2
 }
 

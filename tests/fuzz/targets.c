@@ -130,7 +130,7 @@ static int message(const char *bytes, size_t size, const char *path)
 
     (void)path;
     reply_read_status(root, &err);
-    reply_read_algorithms(root, &algorithms);
+    reply_read_list(root, "algorithms", &algorithms);
     message_read_visit(root, &(struct visit_request){0}, &err);
     int accepted =
         (message_read_hello(root, &settings.process, &(int64_t){0}, &err) == CX_OK) |

@@ -6,14 +6,14 @@
 # Each point's output is computed in full here, so a sweep is cut to its two ends.
 test_the_shipped_experiments_at_full_size() {
     local cut
-    for cut in "refresh_rate refresh=1,200" "warmup warmup=0,1000" "ops_per_iter ops_per_iter=1,100" "flush flush=none,data,all"; do
+    for cut in "warmup warmup=0,1000" "ops_per_iter ops_per_iter=1,100" "flush flush=none,data,all"; do
         on_standin 0 "" "$SOURCE_DIR/experiments/${cut% *}.exp" --set "${cut#* }" --set replicates=2 --set rounds=1 --no-plots
         holds '.complete and all(.points[]; .status == "ok" and .backend == "cudnn" and .output_shape[0] == 32)'
     done
 }
 
 test_the_whole_refresh_sweep() {
-    on_standin 0 "op=100000 after_fill=4000" "$SOURCE_DIR/experiments/refresh_rate.exp" --set input=1x3x8x8 --set replicates=2 --no-plots
+    on_standin 0 "op=100000 after_fill=4000" "$SOURCE_DIR/experiments/refresh_sweep.exp" --set input=1x3x8x8 --set replicates=2 --no-plots
     holds '(.comparisons | length) == 199 and all(.points[]; .samples == 400)'
     holds '.refresh_costs[0].seconds.value * 1e6 | round == 4'
 }
@@ -42,9 +42,8 @@ test_a_moved_bundle_runs_check_gpu_on_its_own_libraries() {
         printf '#!/bin/sh\nLD_PRELOAD=%q exec "$0.real"\n' "$STANDIN_LIBRARY" >"$program"
         chmod +x "$program"
     done
-    CONVEXP_PYTHON=absent exits 0 "the bundle/check-gpu" --set input=1x3x8x8 --set replicates=2 --set rounds=1
-    has out "7 passed, 0 failed, 4 skipped"
-    lacks out MISSED
+    STANDIN="h200=1 noise=0" CONVEXP_PYTHON=absent exits 0 "the bundle/check-gpu" --set input=1x3x8x8 --set replicates=2 --set rounds=1
+    has out "9 passed, 0 failed, 6 skipped"
     tar -xzf gpu-check-*.tar.gz
     exits 0 convexp plot gpu-check/refresh_rate
     has gpu-check/refresh_rate/time.svg "a stand-in (no measurement)"

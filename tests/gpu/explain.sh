@@ -28,7 +28,8 @@ test_the_cache_and_not_the_launch() {
 test_a_cost_after_each_refresh_that_no_control_removes() {
     explain after_fill=9000 "refresh = 3"
     equal "$(cat causes)" unexplained:null
-    equal "$(jq -r '.explanations[0].controls[] | .tests, .outcome' out | xargs)" "cache persists launch persists page_faults persists clocks persists"
+    equal "$(jq -r '.explanations[0].controls[] | .tests, .outcome' out | xargs)" "cache persists page_faults persists clocks persists"
+    holds '.explanations[0].text | contains("launch (the GPU")'
 }
 
 test_identical_cases() {

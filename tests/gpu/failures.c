@@ -95,6 +95,12 @@ TEST(the_host_timer)
     fail_with_timer("host", SYNC_EACH);
 }
 
+/* It comes last, since the process is traced from then on. */
+TEST(the_kernel_timer)
+{
+    fail_with_timer("kernel", SYNC_EACH);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -102,6 +108,7 @@ int main(void)
         cmocka_unit_test(the_gate),
         cmocka_unit_test(graphs),
         cmocka_unit_test(the_host_timer),
+        cmocka_unit_test(the_kernel_timer),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

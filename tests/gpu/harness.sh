@@ -1,4 +1,4 @@
-# Runs the real cuDNN worker, unmodified, on the stand-in. No time in these tests is a measurement.
+# Runs the real workers on the stand-ins. No time in these tests is a measurement.
 # shellcheck shell=bash
 # shellcheck source=tests/support/harness.sh
 . "$SOURCE_DIR/tests/support/harness.sh"
@@ -7,22 +7,30 @@ STANDIN_LIBRARY=$BUILD_DIR/tests/libnvidia-ml.so.1
 # Under AddressSanitizer, whose runtime would otherwise insist on being loaded first.
 export ASAN_OPTIONS=verify_asan_link_order=0
 
+find_torch
+CUDNN_WORKER="cudnn=LD_PRELOAD='$STANDIN_LIBRARY' exec convexp-worker-cudnn"
+TORCH_WORKER="torch=exec '$CONVEXP_PYTHON' '$SOURCE_DIR/tests/standin/torch_cuda.py' '$BUILD_DIR'"
+
 needs_cudnn() {
     [ -x "$BUILD_DIR/convexp-worker-cudnn" ] || skip "built without cuDNN"
 }
 
-# on_standin STATUS SCRIPT CONVEXP-ARGUMENT... leaves the JSON in `out`.
+# on_standin STATUS SCRIPT CONVEXP-ARGUMENT... leaves the JSON in `out`. $BACKEND is cudnn unless it is set.
 on_standin() {
-    needs_cudnn
+    if [ "${BACKEND:-}" = torch ]; then needs_torch; else needs_cudnn; fi
     rm -rf run
     STANDIN=$2 exits "$1" convexp "${@:3}" --json --set "backend=${BACKEND:-cudnn}" \
-        --worker "cudnn=LD_PRELOAD='$STANDIN_LIBRARY' exec convexp-worker-cudnn"
+        --worker "$CUDNN_WORKER" --worker "$TORCH_WORKER"
     lacks err "rule "
 }
 
 # on_gpu SCRIPT [OPTION...] runs e.exp.
 on_gpu() {
     on_standin 0 "$1" e.exp -o run --no-plots "${@:2}"
+}
+
+once() {
+    small "replicates = 1" "rounds = 1" "warmup = 2" "iterations = 4" "$@"
 }
 
 # microseconds STATISTIC prints that figure of each point.

@@ -1,8 +1,11 @@
-GPU_CLI_TESTS = tests/gpu/experiments.sh tests/gpu/explain.sh tests/gpu/timers.sh tests/gpu/worker.sh
+GPU_CLI_TESTS = tests/gpu/h200.sh tests/gpu/experiments.sh tests/gpu/explain.sh tests/gpu/kernels.sh \
+	tests/gpu/timers.sh tests/gpu/torch.sh tests/gpu/worker.sh
 TESTS += $(GPU_CLI_TESTS)
 EXTRA_DIST += $(GPU_CLI_TESTS) tests/gpu/harness.sh tests/gpu/fixture.h tests/gpu/check-gpu \
 	tests/gpu/make-bundle tests/gpu/bundle-launcher tests/gpu/profiler_time.py \
-	tests/gpu/framework.exp tests/gpu/identical.exp tests/gpu/outputs.exp tests/gpu/profiled.exp
+	tests/gpu/framework.exp tests/gpu/identical.exp tests/gpu/outputs.exp tests/gpu/profiled.exp \
+	tests/gpu/graphs.exp tests/gpu/layouts.exp tests/standin/h200 tests/standin/torch_cuda.py \
+	tests/support/torch_worker.py
 
 if HAVE_CUDNN
 TESTS += tests/gpu/failures tests/gpu/rules
@@ -10,17 +13,27 @@ check_PROGRAMS += tests/gpu/failures tests/gpu/rules tests/libnvidia-ml.so.1
 noinst_PROGRAMS += convexp-spin-check
 endif
 
-# A shared library, built as a program so that the project needs no libtool. It goes by NVML's name.
+# Shared libraries, built as programs so that the project needs no libtool. A worker takes the first
+# for CUPTI, by the start of its name, and the second goes by NVML's.
+check_PROGRAMS += tests/libcupti-standin.so
+tests_libcupti_standin_so_CFLAGS = $(AM_CFLAGS) -fPIC
+tests_libcupti_standin_so_LDFLAGS = -shared -Wl,-soname,libcupti-standin.so -Wl,-Bsymbolic-functions
+tests_libcupti_standin_so_LDADD = $(SQLITE_LIBS) -lpthread -lm
+tests_libcupti_standin_so_SOURCES = tests/standin/cupti.c tests/standin/h200.c \
+	tests/standin/shared.h src/util/mem.c src/util/random.c src/util/text.c
+
 tests_libnvidia_ml_so_1_CFLAGS = $(AM_CFLAGS) $(CUDA_CFLAGS) -fPIC
-tests_libnvidia_ml_so_1_LDFLAGS = -shared -Wl,-soname,libnvidia-ml.so.1 -Wl,-Bsymbolic-functions
-tests_libnvidia_ml_so_1_LDADD = -ldl -lm
+tests_libnvidia_ml_so_1_LDFLAGS = -shared -Wl,-soname,libnvidia-ml.so.1 -Wl,-Bsymbolic-functions \
+	-Wl,-rpath,$(abs_top_builddir)/tests
+tests_libnvidia_ml_so_1_LDADD = tests/libcupti-standin.so -ldl -lm
 tests_libnvidia_ml_so_1_SOURCES = tests/standin/compute.c tests/standin/descriptors.c \
 	tests/standin/execute.c tests/standin/kernels.c tests/standin/memory.c tests/standin/nvml.c \
 	tests/standin/queue.c tests/standin/records.h tests/standin/script.c tests/standin/standin.h \
 	src/util/dims.c src/util/error.c src/util/mem.c src/util/random.c src/util/text.c
 
 # The stand-in comes before the real libraries, which must be loaded even so.
-STANDIN_LIBS = src/libcudnn_backend.a $(WORKER_LIBS) tests/libnvidia-ml.so.1 $(CUDA_LIBS) -ldl $(CMOCKA_LIBS)
+STANDIN_LIBS = src/libcudnn_backend.a $(WORKER_LIBS) tests/libnvidia-ml.so.1 \
+	tests/libcupti-standin.so $(CUDA_LIBS) -ldl $(CMOCKA_LIBS)
 STANDIN_LINKING = -Wl,-rpath,$(abs_top_builddir)/tests -Wl,--no-as-needed
 tests_gpu_failures_CFLAGS = $(AM_CFLAGS) $(CUDA_CFLAGS)
 tests_gpu_failures_LDFLAGS = $(STANDIN_LINKING)

@@ -7,6 +7,7 @@
 #include "gpu/fixture.h"
 #include "standin/standin.h"
 #include "worker/buffers.h"
+#include "worker/cupti.h"
 
 /* A planned, filled and bound layer that has not run yet. Each test gets its own copy by forking.
  */
@@ -123,6 +124,7 @@ CALLER(a_double_free, void *buffer = allocate(8); cudaFree(buffer); cudaFree(buf
 CALLER(a_free_under_queued_work, enqueue(); cudaFree(buffers.live[problem.passes->tensors[ROLE_OUTPUT]]))
 CALLER(managed_memory, cudaMallocManaged(&(void *){0}, 8, cudaMemAttachGlobal))
 CALLER(a_device_setting, cudaDeviceSetLimit(cudaLimitStackSize, 8))
+CALLER(events_after_tracing, cupti_tracer.start(err); mark(0); enqueue(); mark(1); drain(); read_elapsed())
 /* clang-format on */
 
 struct offence {
@@ -186,6 +188,7 @@ int main(void)
         BREAKS(RULE_LIFETIMES, a_free_under_queued_work),
         BREAKS(RULE_NO_SETTINGS, managed_memory),
         BREAKS(RULE_NO_SETTINGS, a_device_setting),
+        BREAKS(RULE_UNTRACED_EVENTS, events_after_tracing),
     };
 
     return cmocka_run_group_tests(tests, prepare, finish);

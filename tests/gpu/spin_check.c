@@ -1,14 +1,34 @@
 /* convexp-spin-check: times a kernel of known length with the real measuring loop.
  *
- * Two events around any kernel also hold the device's own cost of starting it, which no timer can
- * take out. So the goal is reported for each length, but what must hold is that added length shows
- * up in full. */
+ * Every timer reads a little more than the kernel spun, and that excess is its floor. Each is
+ * printed beside what an H200 read. The floors that are the device's alone may be at most twice the
+ * H200's, and no timer may read less than the kernel spun. */
 #include "gpu/fixture.h"
 #include "util/mem.h"
 #include "worker/loop.h"
 
-enum { SAMPLES = 51 };
-static const double GOAL_SHARE = 0.01, GOAL_S = 0.5e-6;
+enum { SAMPLES = 51, LENGTHS = 4, SHORTEST_NS = 10000 };
+/* Other devices have other floors. A timer that is broken is off by far more than this. */
+static const double FLOOR_ALLOWANCE = 2;
+/* Of the length. Some devices' clocks move in steps of a microsecond, which is allowed besides. */
+static const double SHARE_ALLOWANCE = 0.01, STEP_ALLOWANCE_S = 1e-6;
+
+static const struct {
+    const char *name;
+    double h200_floor_s; /* at 10 us */
+    bool includes_host;  /* whose speed says nothing of the timer */
+} timers[] = {
+    {.name = "host", .h200_floor_s = 12.6e-6, .includes_host = true},
+    {.name = "event", .h200_floor_s = 8.1e-6, .includes_host = true},
+    {.name = "graph", .h200_floor_s = 4.1e-6, .includes_host = true},
+    {.name = "gated", .h200_floor_s = 3.2e-6},
+    /* It comes last, since tracing slows every later launch. */
+    {.name = "kernel", .h200_floor_s = 0.6e-6},
+};
+
+struct reading {
+    double seconds, spun_s;
+};
 
 static uint64_t spin_ns;
 
@@ -24,44 +44,66 @@ static int compare(const void *left, const void *right)
     return (*a > *b) - (*a < *b);
 }
 
-static int time_spin(struct backend *backend, struct settings *settings, const char *timer,
-                     double *seconds, struct error *err)
+static int time_spin(struct backend *backend, const struct settings *settings,
+                     struct reading *reading, struct error *err)
 {
     struct backend_ops ops = cudnn_ops;
     struct visit visit;
 
     ops.enqueue = enqueue_spin;
-    settings->timer = timer;
     int rc = loop_visit(&ops, backend, settings, &(struct visit_request){0}, &visit, err);
     if (rc == CX_OK) {
         qsort(visit.times, visit.count, sizeof *visit.times, compare);
-        *seconds = visit.times[visit.count / 2];
+        *reading = (struct reading){.seconds = visit.times[visit.count / 2],
+                                    .spun_s = (double)backend->device.signals->spun_ns / 1e9};
     }
     visit_free(&visit);
     return rc;
 }
 
+static int check_reading(size_t timer, struct reading reading, struct error *err)
+{
+    double excess = reading.seconds - reading.spun_s,
+           slack = SHARE_ALLOWANCE * reading.spun_s + STEP_ALLOWANCE_S;
+
+    if (excess < -slack || (!timers[timer].includes_host &&
+                            excess > FLOOR_ALLOWANCE * timers[timer].h200_floor_s + slack))
+        return error_set(err, CX_EFAIL, "the %s timer reads %.2f us for a kernel of %.2f us",
+                         timers[timer].name, 1e6 * reading.seconds, 1e6 * reading.spun_s);
+    return CX_OK;
+}
+
+static void print_readings(struct reading readings[COUNT_OF(timers)][LENGTHS])
+{
+    printf("%14s", "spun us");
+    for (size_t timer = 0; timer < COUNT_OF(timers); timer++)
+        printf("%10s", timers[timer].name);
+    for (size_t length = 0; length < LENGTHS; length++) {
+        printf("\n%14.2f", 1e6 * readings[0][length].spun_s);
+        for (size_t timer = 0; timer < COUNT_OF(timers); timer++)
+            printf("%10.2f", 1e6 * readings[timer][length].seconds);
+    }
+    printf("\n%14s", "an H200 at 10");
+    for (size_t timer = 0; timer < COUNT_OF(timers); timer++)
+        printf("%10.2f", SHORTEST_NS / 1e3 + 1e6 * timers[timer].h200_floor_s);
+    putchar('\n');
+}
+
 static int check(struct backend *backend, struct settings *settings, struct error *err)
 {
-    static const char *const timers[] = {"host", "event", "graph", "gated"};
-    double first_excess = NAN, excess = NAN, spun = NAN;
+    struct reading readings[COUNT_OF(timers)][LENGTHS] = {0};
+    int rc = CX_OK;
 
-    puts("   spun us    host us   event us   graph us   gated us  gated within 1% or 0.5 us");
-    for (spin_ns = 10000; spin_ns <= 10000000; spin_ns *= 10) {
-        double seconds[COUNT_OF(timers)];
-
-        for (size_t i = 0; i < COUNT_OF(timers); i++)
-            TRY(time_spin(backend, settings, timers[i], &seconds[i], err));
-        spun = (double)backend->device.signals->spun_ns / 1e9;
-        excess = seconds[3] - spun;
-        first_excess = isnan(first_excess) ? excess : first_excess;
-        printf("%10.2f %10.2f %10.2f %10.2f %10.2f  %s\n", 1e6 * spun, 1e6 * seconds[0],
-               1e6 * seconds[1], 1e6 * seconds[2], 1e6 * seconds[3],
-               fabs(excess) <= fmax(GOAL_SHARE * spun, GOAL_S) ? "met" : "MISSED");
+    for (size_t timer = 0; rc == CX_OK && timer < COUNT_OF(timers); timer++) {
+        settings->timer = timers[timer].name;
+        spin_ns = SHORTEST_NS;
+        for (size_t length = 0; rc == CX_OK && length < LENGTHS; length++, spin_ns *= 10)
+            rc = time_spin(backend, settings, &readings[timer][length], err);
     }
-    if (fabs(excess - first_excess) > GOAL_SHARE * spun)
-        return error_set(err, CX_EFAIL, "the gated timer does not follow the kernel's length");
-    return CX_OK;
+    print_readings(readings);
+    for (size_t i = 0; rc == CX_OK && i < COUNT_OF(timers) * LENGTHS; i++)
+        rc = check_reading(i / LENGTHS, readings[i / LENGTHS][i % LENGTHS], err);
+    return rc;
 }
 
 int main(void)

@@ -4,14 +4,28 @@
 # shellcheck source=tests/gpu/harness.sh
 . "$SOURCE_DIR/tests/gpu/harness.sh"
 
-once() {
-    small "replicates = 1" "rounds = 1" "warmup = 2" "iterations = 4" "$@"
+test_each_timer_sees_its_own_part_of_the_launch() {
+    once "timer = host, event, gated, graph, kernel, auto"
+    on_gpu "op=20000"
+    equal "$(microseconds median)" "27 25 20 23 20 25"
+    equal "$(microseconds dispatch)" "5 5 5 3 5 5"
 }
 
-test_each_timer_sees_its_own_part_of_the_launch() {
-    once "timer = host, event, gated, graph, auto"
-    on_gpu "op=20000"
-    equal "$(microseconds median)" "27 25 20 23 25"
+test_the_floors_of_an_h200() {
+    needs_cudnn
+    STANDIN=h200=1 LD_PRELOAD=$STANDIN_LIBRARY exits 0 convexp-spin-check
+    equal "$(awk '$1 == "10.00" { for (i = 2; i <= 6; i++) printf "%.1f ", $i }' out)" "22.6 18.2 14.1 13.2 10.6 "
+    for fault in event=9000 spin_floor=3000; do
+        STANDIN="h200=1 $fault" LD_PRELOAD=$STANDIN_LIBRARY exits 1 convexp-spin-check
+    done
+}
+
+test_a_new_graph_is_replayed_once_untimed_and_leaves_the_refresh_its_effect() {
+    once "timer = graph" "refresh = never, 1" "refresh_mode = allocate, rotate" "statistic = first"
+    on_gpu "op=20000 first_replay=14000"
+    equal "$(microseconds first)" "23 23 23 23"
+    on_gpu "op=20000 first_replay=14000 evicts=6000" --set refresh_mode=allocate,rotate,fill
+    equal "$(microseconds first)" "23 23 23 29 29 29"
 }
 
 test_more_operations_hide_the_launch_unless_the_host_is_the_slower() {
@@ -25,7 +39,7 @@ test_more_operations_hide_the_launch_unless_the_host_is_the_slower() {
 test_sync() {
     once "timer = host, event" "sync = each, end, none" "baseline = sync=each"
     on_gpu "op=20000"
-    equal "$(microseconds median)" "27 5 5 25 20 20"
+    equal "$(microseconds median)" "27 5.1 5.1 25 20 20"
     equal "$(microseconds mean)" "27 21.7 5 25 21.3 21.3"
     holds '[.comparisons[].verdict] == ["invalid", "invalid", "inconclusive", "invalid"]'
 }

@@ -131,7 +131,42 @@ test_sensors_are_stored_and_trouble_is_a_warning() {
     on_gpu "processes=2" --set device=gpu --set pin=yes,no
     has err "another process was on the GPU in 2 of 4"
     on_gpu "no_nvml=1"
-    holds '.points[0] | .status == "ok" and .clock_mhz == null'
+    holds '(.points[0] | .status == "ok" and .clock_mhz == null) and (.warnings | length == 1 and (.[0] | test("^NVML does not answer")))'
+}
+
+test_an_engine_with_a_knob_newer_than_the_headers_is_used() {
+    small "input = 2x8x12x12" "tf32 = yes" "algorithm = each"
+    on_standin 0 "" check e.exp
+    mv out known
+    on_standin 0 "newer_knobs=1000" verify e.exp
+    holds "(.points | length) == $(jq '.points | length' known) and all(.points[]; .status == \"ok\")"
+    holds 'any(.points[]; .implementation | test("_k10[0-9][0-9]="))'
+}
+
+test_a_plan_that_fails_to_run_gives_way_unless_it_was_named() {
+    small "input = 2x8x12x12"
+    on_standin 0 "" verify e.exp
+    favourite=$(jq -r '.points[0].implementation' out)
+    on_standin 0 "failing_plans=2" verify e.exp
+    holds ".points[0] | .max_error < 1e-4 and .implementation != \"$favourite\""
+    on_standin 1 "failing_plans=1" verify e.exp --set "algorithm=$favourite"
+    on_standin 1 "failing_plans=1000" verify e.exp
+}
+
+test_a_device_in_exclusive_mode_gets_a_hint() {
+    small
+    on_standin 1 "taken=1" verify e.exp
+    holds '.points[0].reason | test("exclusive mode")'
+}
+
+test_cudnn_can_load_its_helpers_from_the_folder_of_cuda() {
+    local runtime
+    needs_cudnn
+    runtime=$(ldd "$BUILD_DIR/convexp-worker-cudnn" | awk '/libcudart/ { print $3 }')
+    mkfifo requests
+    LD_LIBRARY_PATH=/mine convexp-worker-cudnn 3<>requests &
+    eventually grep -qz "^LD_LIBRARY_PATH=/mine:.*${runtime%/*}" "/proc/$!/environ"
+    kill $!
 }
 
 run_tests

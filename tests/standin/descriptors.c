@@ -205,12 +205,25 @@ cudnnStatus_t cudnnBackendSetAttribute(cudnnBackendDescriptor_t descriptor,
         (attributeName == CUDNN_ATTR_CONVOLUTION_CONV_MODE &&
          *(const cudnnConvolutionMode_t *)arrayOfElements != CUDNN_CROSS_CORRELATION))
         return CUDNN_STATUS_BAD_PARAM;
+    if (attributeName == CUDNN_ATTR_KNOB_CHOICE_KNOB_TYPE)
+        return REAL(cudnnBackendSetAttribute, descriptor, attributeName, attributeType, 1,
+                    &(int){*(const int *)arrayOfElements - (int)script.newer_knobs});
     if (attributeType == CUDNN_TYPE_BACKEND_DESCRIPTOR)
         note_reference(record, attributeName, elementCount, arrayOfElements);
     else
         note_value(record, attributeName, elementCount, arrayOfElements);
     return REAL(cudnnBackendSetAttribute, descriptor, attributeName, attributeType, elementCount,
                 arrayOfElements);
+}
+
+static void charge_planning(cudnnBackendDescriptorType_t type)
+{
+    static long heuristics, plans;
+
+    if (type == CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR)
+        queue_charge_h200(heuristics++ ? H200_HEURISTIC_NS : H200_FIRST_HEURISTIC_NS);
+    if (type == CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR)
+        queue_charge_h200(plans++ ? H200_PLAN_NS : H200_FIRST_PLAN_NS);
 }
 
 cudnnStatus_t cudnnBackendFinalize(cudnnBackendDescriptor_t descriptor)
@@ -222,6 +235,7 @@ cudnnStatus_t cudnnBackendFinalize(cudnnBackendDescriptor_t descriptor)
     int64_t count;
 
     queue_disturb(__func__);
+    charge_planning(record->type);
     require(record->has_handle ||
                 (!is_plan && record->type != CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR),
             RULE_LIVE_HANDLE, "a graph or plan without a handle");
@@ -251,6 +265,8 @@ cudnnStatus_t cudnnBackendGetAttribute(cudnnBackendDescriptor_t const descriptor
          i++)
         record_of(((cudnnBackendDescriptor_t *)arrayOfElements)[i])->description =
             record_of(descriptor)->description;
+    if (attributeName == CUDNN_ATTR_KNOB_CHOICE_KNOB_TYPE)
+        *(int *)arrayOfElements += (int)script.newer_knobs;
     if (attributeName == CUDNN_ATTR_ENGINECFG_ENGINE)
         examined = record_of(descriptor);
     if (attributeName == CUDNN_ATTR_ENGINE_GLOBAL_INDEX && examined)

@@ -1,6 +1,8 @@
 /* The cuDNN handle, and the imitation of a plan's execution. */
 #include "standin/records.h"
 #include "util/mem.h"
+#include "util/text.h"
+#include "worker/cupti.h"
 
 enum { LEAST_NS = 2000, MULTIPLY_ADDS_PER_NS = 5000, WORKSPACE_ALIGNMENT = 16 };
 
@@ -104,11 +106,44 @@ static double multiply_adds(const struct computation *computation)
            (dims_product(&computation->weights) / (double)computation->weights.at[0]);
 }
 
+/* Launches the recorded kernels of a like layer. The longest is the convolution. */
+static void replay_h200(cudaStream_t stream, struct work convolution)
+{
+    static bool executed;
+    const struct computation *computation = &convolution.computation;
+    const struct recorded_kernel *kernels;
+    size_t longest = 0, count = h200_next_call(h200_workload(computation->to.type != ELEMENT_F32,
+                                                             computation->to.channels_last,
+                                                             computation->input.at[0]),
+                                               &kernels);
+
+    queue_charge_h200(executed ? fmax(script.noise * h200_next_noise_ns(), -script.launch)
+                               : H200_FIRST_EXECUTION_NS);
+    executed = true;
+    for (size_t i = 0; i < count; i++)
+        longest = kernels[i].duration_ns > kernels[longest].duration_ns ? i : longest;
+    for (size_t i = 0; i < count; i++) {
+        struct work work = i == longest ? convolution : (struct work){0};
+
+        work.kind = kernels[i].kind;
+        work.name = kernels[i].name;
+        work.duration_ns = kernels[i].duration_ns;
+        queue_submit(stream, &work);
+    }
+}
+
 cudnnStatus_t cudnnBackendExecute(cudnnHandle_t handle, cudnnBackendDescriptor_t executionPlan,
                                   cudnnBackendDescriptor_t variantPack)
 {
     const struct record *plan = record_of(executionPlan), *pack = record_of(variantPack);
-    struct work work = {plan, (int64_t)script.op, true, true, describe(&plan->description, pack)};
+    struct work work = {.code = plan,
+                        .duration_ns = (int64_t)script.op,
+                        .convolution = true,
+                        .has_operation = true,
+                        .computation = describe(&plan->description, pack),
+                        .kind = CUPTI_KIND_KERNEL,
+                        .name =
+                            text_format("convolve_by_engine_%d", (int)plan->description.engine)};
     const struct computation *computation = &work.computation;
     size_t workspace_bytes = (size_t)plan->workspace_bytes;
 
@@ -125,6 +160,15 @@ cudnnStatus_t cudnnBackendExecute(cudnnHandle_t handle, cudnnBackendDescriptor_t
     }
     if (fails(__func__))
         return CUDNN_STATUS_EXECUTION_FAILED;
+    if (script.failing_plans > 0) {
+        script.failing_plans--;
+        queue_abandon_interval();
+        return CUDNN_STATUS_NOT_SUPPORTED;
+    }
+    if (script.h200 > 0 && !work.duration_ns) {
+        replay_h200(handle->stream, work);
+        return CUDNN_STATUS_SUCCESS;
+    }
     /* Engines with a lower index are faster, which gives a search something to find. */
     if (!work.duration_ns)
         work.duration_ns = (int64_t)(LEAST_NS + multiply_adds(computation) / MULTIPLY_ADDS_PER_NS) *

@@ -1,6 +1,7 @@
 /* The worker's own kernels: loading, and launching. */
 #include "standin/standin.h"
 #include "util/mem.h"
+#include "worker/cupti.h"
 
 enum { KERNEL_NS = 1000, FATBIN_MAGIC = 0x50 };
 
@@ -54,7 +55,11 @@ static void launch_wait(const struct kernel *kernel, const struct wait_arguments
         return;
     }
     arguments->signals->spun_ns = arguments->duration_ns;
-    queue_submit(stream, &(struct work){kernel, (int64_t)arguments->duration_ns});
+    queue_submit(stream, &(struct work){.code = kernel,
+                                        .duration_ns = (int64_t)arguments->duration_ns +
+                                                       (int64_t)script.spin_floor,
+                                        .kind = CUPTI_KIND_KERNEL,
+                                        .name = kernel->name});
 }
 
 cudaError_t cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void **args,
@@ -72,7 +77,11 @@ cudaError_t cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void
         return cudaSuccess;
     }
     struct work work = {
-        kernel, KERNEL_NS, .has_operation = true,
+        .code = kernel,
+        .duration_ns = KERNEL_NS,
+        .has_operation = true,
+        .kind = CUPTI_KIND_KERNEL,
+        .name = kernel->name,
         .computation = {kernel->kind, arguments->to, {arguments->from}, arguments->recipe}};
     if (kernel->kind == CONTENT_ADD_BIAS)
         work.computation.from[1] = arguments->to;

@@ -4,6 +4,7 @@
 
 #include "standin/standin.h"
 #include "util/mem.h"
+#include "worker/cupti.h"
 
 /* Immutable, and shared by everything that was computed from it. */
 struct content {
@@ -176,7 +177,9 @@ cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaM
     queue_disturb(__func__);
     if (fails(__func__))
         return cudaErrorUnknown;
-    queue_submit(stream, &(struct work){.duration_ns = (int64_t)count / 20});
+    queue_submit(stream,
+                 &(struct work){.duration_ns = (int64_t)count / 20, .kind = CUPTI_KIND_COPY});
+    queue_charge_h200((double)count / 1000 * H200_CHECK_NS_FOR_A_KILOBYTE);
     if (kind == cudaMemcpyDeviceToHost)
         memory_read(dst, src, count);
     else
@@ -193,7 +196,8 @@ cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t 
         return cudaErrorUnknown;
     memory_require_live(devPtr, count, RULE_BINDINGS, "cudaMemsetAsync beyond any live allocation");
     erase(devPtr, count);
-    queue_submit(stream, &(struct work){.duration_ns = (int64_t)count / 2000});
+    queue_submit(stream,
+                 &(struct work){.duration_ns = (int64_t)count / 2000, .kind = CUPTI_KIND_MEMSET});
     if (count >= (size_t)standin_profile()->l2_bytes)
         queue_note_cold();
     return cudaSuccess;

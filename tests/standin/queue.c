@@ -7,13 +7,8 @@
 #include "standin/standin.h"
 #include "util/mem.h"
 
-enum {
-    CLOCK_READ_NS = 20,
-    WAKE_NS = 2000,
-    GRAPH_LAUNCH_NS = 3000,
-    MOST_BEHIND_GATE = 32,
-    MOST_CODES = 4096
-};
+enum { CLOCK_READ_NS = 20, LONG_SLEEP_NS = 10000000, MOST_BEHIND_GATE = 32, MOST_CODES = 4096 };
+enum { BIRTH_NS = 1000000000 };
 
 struct CUevent_st {
     bool timing, recorded, behind_gate, spoilt;
@@ -23,12 +18,14 @@ struct CUevent_st {
 struct CUgraph_st {
     struct work *works;
     size_t count;
+    bool replayed;
 };
 
-static int64_t host_ns = 1000000000, device_ns;
+static int64_t host_ns = BIRTH_NS, device_ns;
 static cudaStream_t the_stream;
 static bool interval_open, interval_disturbed, interval_failed;
 static double penalty_ns;
+static bool evicted, paused;
 static cudaGraph_t capture;
 static const void *loaded[MOST_CODES];
 static size_t loaded_count;
@@ -62,10 +59,27 @@ int clock_gettime(clockid_t clock_id, struct timespec *tp)
     return 0;
 }
 
+static int64_t read_host_clock(void)
+{
+    return host_ns;
+}
+
+__attribute__((constructor)) static void lend_clock(void)
+{
+    tracing_use_clock(read_host_clock);
+}
+
+void queue_charge_h200(double duration_ns)
+{
+    host_ns += script.h200 > 0 ? (int64_t)duration_ns : 0;
+    h200_note_age(host_ns - BIRTH_NS);
+}
+
 int nanosleep(const struct timespec *requested_time, struct timespec *remaining)
 {
     (void)remaining;
     host_ns += requested_time->tv_sec * 1000000000 + requested_time->tv_nsec;
+    paused |= requested_time->tv_sec > 0 || requested_time->tv_nsec >= LONG_SLEEP_NS;
     return 0;
 }
 
@@ -87,9 +101,15 @@ void queue_note_failure(void)
     interval_failed = true;
 }
 
+void queue_abandon_interval(void)
+{
+    interval_open = false;
+}
+
 void queue_note_cold(void)
 {
     penalty_ns += script.cold;
+    evicted = true;
 }
 
 bool queue_is_idle(void)
@@ -120,13 +140,18 @@ static void run(const struct work *work)
         require(!gate.signals, RULE_LOADED_BEFORE_GATE, "a first launch behind the gate");
     if (!gate.signals)
         device_ns = MAX(device_ns, host_ns);
-    device_ns += work->duration_ns;
+    int64_t start_ns = device_ns + (int64_t)script.gap;
+    device_ns = start_ns + work->duration_ns;
     if (work->convolution) {
-        device_ns += (int64_t)(penalty_ns + script.first);
+        device_ns += (int64_t)(penalty_ns + script.first + evicted * script.evicts);
         penalty_ns = script.first = 0;
+        evicted = false;
     }
-    if (work->has_operation && work->computation.kind == CONTENT_FILL)
+    tracing_note(work->kind, work->name, start_ns, device_ns);
+    if (work->has_operation && work->computation.kind == CONTENT_FILL) {
         penalty_ns = script.after_fill;
+        evicted = true;
+    }
     if (work->has_operation)
         memory_apply(&work->computation, NULL);
 }
@@ -134,7 +159,8 @@ static void run(const struct work *work)
 void queue_submit(cudaStream_t stream, const struct work *work)
 {
     queue_require_stream(stream);
-    host_ns += (int64_t)script.launch;
+    host_ns += (int64_t)(script.launch + paused * script.after_pause);
+    paused = false;
     if (capture) {
         APPEND(capture->works, capture->count, *work);
         return;
@@ -189,7 +215,8 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream)
     queue_require_stream(stream);
     queue_disturb(__func__);
     require(!gate.signals, RULE_GATE, "a wait behind a closed gate");
-    host_ns = device_ns > host_ns ? device_ns + WAKE_NS : host_ns;
+    host_ns = device_ns > host_ns ? device_ns + (int64_t)script.wake : host_ns;
+    queue_charge_h200(0);
     return fails(__func__) ? cudaErrorLaunchFailure : cudaSuccess;
 }
 
@@ -221,6 +248,8 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
         return cudaErrorUnknown;
     require(!interval_open || !interval_disturbed || script.busy_intervals > 0, RULE_QUIET_INTERVAL,
             "an allocation, copy, flush, finalisation or wait between two events");
+    if (interval_open && script.event > 0)
+        device_ns = (gate.signals ? device_ns : MAX(device_ns, host_ns)) + (int64_t)script.event;
     *event = (struct CUevent_st){event->timing, true, gate.signals != NULL,
                                  interval_open && interval_failed,
                                  gate.signals ? device_ns : MAX(device_ns, host_ns)};
@@ -238,6 +267,7 @@ cudaError_t cudaEventElapsedTime(float *ms, cudaEvent_t start, cudaEvent_t end)
                 end->at_ns <= host_ns && start->at_ns <= end->at_ns,
             RULE_COMPLETED_EVENTS, "a time from events that are unrecorded, unfinished or untimed");
     require(!end->spoilt, RULE_ERRORS_REPORTED, "a time from an interval in which a call failed");
+    require(!tracing_is_on(), RULE_UNTRACED_EVENTS, "a time from events in a process that traces");
     *ms = (float)((double)(end->at_ns - start->at_ns) / 1e6);
     return fails(__func__) ? cudaErrorUnknown : cudaSuccess;
 }
@@ -303,7 +333,8 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t graphExec, cudaStream_t stream)
     queue_require_stream(stream);
     if (fails(__func__))
         return cudaErrorUnknown;
-    host_ns += GRAPH_LAUNCH_NS;
+    host_ns += (int64_t)(script.graph_launch + !graph->replayed * script.first_replay);
+    graph->replayed = true;
     for (size_t i = 0; i < graph->count; i++)
         run(&graph->works[i]);
     return cudaSuccess;

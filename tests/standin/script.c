@@ -6,36 +6,46 @@
 #include "standin/standin.h"
 #include "util/mem.h"
 
-struct script script = {.devices = 2, .driver = CUDART_VERSION, .launch = 5000, .processes = 1};
+struct script script = {.devices = 2,
+                        .driver = CUDART_VERSION,
+                        .launch = 5000,
+                        .graph_launch = 3000,
+                        .wake = 2000,
+                        .processes = 1};
+
+/* With these, a kernel that spins for 10 us reads as it did on the H200: 22.6 us by the host's
+ * clock, 18.2 by events, 14.1 in a graph, 13.2 gated and 10.6 by CUPTI. */
+static const struct script h200 = {.profile = 3,
+                                   .devices = 1,
+                                   .driver = CUDART_VERSION,
+                                   .launch = 5000,
+                                   .graph_launch = 900,
+                                   .wake = 6000,
+                                   .gap = 1000,
+                                   .spin_floor = 600,
+                                   .event = 1600,
+                                   .noise = 1,
+                                   .after_pause = 148000,
+                                   .first_replay = 8500,
+                                   .processes = 1};
 
 static const struct profile profiles[] = {
     {"NVIDIA H100 80GB HBM3", 900, 132, 32, 2048, 232448, 52428800, 85029158912},
     {"NVIDIA A100-SXM4-40GB", 800, 108, 32, 2048, 166912, 41943040, 42949672960},
     {"NVIDIA GeForce RTX 3060", 860, 28, 16, 1536, 101376, 2359296, 12884901888},
+    {"NVIDIA H200", 900, 132, 32, 2048, 232448, 62914560, 150109880320},
 };
 
 static long calls_until_failure, live_objects;
 static const char *failed_call;
 
-#define WORD(name)                                                                                 \
-    {                                                                                              \
-#name "=", &script.name                                                                    \
-    }
+#define READ_WORD(name) script.name = standin_word(#name, script.name);
 
 __attribute__((constructor)) static void read_script(void)
 {
-    const struct {
-        const char *prefix;
-        double *value;
-    } words[] = {WORD(profile),  WORD(devices),       WORD(driver),     WORD(op),
-                 WORD(launch),   WORD(first),         WORD(after_fill), WORD(cold),
-                 WORD(throttle), WORD(processes),     WORD(no_nvml),    WORD(wrong),
-                 WORD(blocking), WORD(busy_intervals)};
-    const char *text = getenv("STANDIN");
-
-    for (size_t i = 0; text && i < COUNT_OF(words); i++)
-        if (strstr(text, words[i].prefix))
-            *words[i].value = strtod(strstr(text, words[i].prefix) + strlen(words[i].prefix), NULL);
+    if (standin_word("h200", 0) > 0)
+        script = h200;
+    SCRIPT_WORDS(READ_WORD)
 }
 
 __attribute__((destructor)) static void check_leaks(void)
@@ -106,6 +116,11 @@ cudaError_t cudaGetDeviceCount(int *count)
 
 cudaError_t cudaSetDevice(int device)
 {
+    if (script.taken > 0)
+        return cudaErrorDevicesUnavailable;
+    if (script.h200 > 0)
+        h200_begin_process("cudnn");
+    queue_charge_h200(H200_START_NS);
     return fails(__func__) || device >= script.devices ? cudaErrorInvalidDevice : cudaSuccess;
 }
 

@@ -13,6 +13,7 @@
 #include "backend/cudnn/elements.h"
 #include "backend/cudnn/status.h"
 #include "model/settings.h"
+#include "standin/shared.h"
 
 enum rule {
     RULE_ONE_STREAM = 1,
@@ -29,6 +30,7 @@ enum rule {
     RULE_ERRORS_REPORTED,
     RULE_LIFETIMES,
     RULE_NO_SETTINGS,
+    RULE_UNTRACED_EVENTS,
     RULE_STATUS_BASE = 100,
 };
 
@@ -40,18 +42,49 @@ long standin_live_objects(void);
 
 /* The rest is shared between the stand-in's own files. */
 
+/* What a cuDNN worker paid on the H200. The later ones of a kind cost less than a process's first.
+ */
+enum {
+    H200_START_NS = 500000000,
+    H200_FIRST_HEURISTIC_NS = 200000000,
+    H200_HEURISTIC_NS = 3750000,
+    H200_FIRST_PLAN_NS = 30000000,
+    H200_PLAN_NS = 250000,
+    H200_FIRST_EXECUTION_NS = 11000000,
+    H200_CHECK_NS_FOR_A_KILOBYTE = 1450,
+};
+
 struct profile {
     const char *name;
     int version, multiprocessors, blocks_per_sm, threads_per_sm, shared_bytes, l2_bytes;
     size_t memory_bytes;
 };
 
+/* clang-format off */
+#define SCRIPT_WORDS(X) \
+    X(profile) X(devices) X(driver) \
+    X(h200) /* the H200's profile, floors, start-up costs, kernels and noise; other words overrule it */ \
+    X(op) /* in ns, as all times are; 0 follows the work and the engine */ \
+    /* What the host pays for a launch, for a graph's, and for waking from a wait. */ \
+    X(launch) X(graph_launch) X(wake) \
+    /* What the device adds: before each kernel, to a kernel that spins, and for a closing event. */ \
+    X(gap) X(spin_floor) X(event) \
+    X(noise) /* scales the H200's, which befalls a convolution's launch */ \
+    X(first) X(after_fill) X(cold) /* added to such an execution */ \
+    X(evicts) /* added once to an execution that follows a fill, a flush or both */ \
+    X(after_pause) /* added to the launch that follows a sleep of 10 ms or more */ \
+    X(first_replay) /* added to the launch of a new graph */ \
+    X(throttle) X(processes) X(no_nvml) /* what NVML reports */ \
+    X(wrong) X(blocking) X(taken) /* faults: a wrong output, launches that wait, exclusive mode */ \
+    X(failing_plans) /* this many plans fail when they are first run */ \
+    X(newer_knobs) /* added to the number of each kind of knob */ \
+    X(busy_intervals) /* waives the rule of the quiet interval */
+/* clang-format on */
+
+#define SCRIPT_MEMBER(name) double name;
+
 struct script {
-    double profile, devices, driver;
-    double op, launch;                      /* in ns; op = 0 follows the work and the engine */
-    double first, after_fill, cold;         /* ns added to such an execution */
-    double throttle, processes, no_nvml;    /* what NVML reports */
-    double wrong, blocking, busy_intervals; /* the last waives the rule of the quiet interval */
+    SCRIPT_WORDS(SCRIPT_MEMBER)
 };
 
 extern struct script script;
@@ -101,14 +134,20 @@ struct work {
     int64_t duration_ns;
     bool convolution, has_operation;
     struct computation computation;
+    int kind;         /* of CUPTI's record; 0 for work that leaves none */
+    const char *name; /* a kernel's */
 };
 
+/* Under `h200`, makes the host take that long. */
+void queue_charge_h200(double duration_ns);
 void queue_submit(cudaStream_t stream, const struct work *work);
 /* A call that would disturb an interval or a capture. */
 void queue_disturb(const char *what);
 void queue_require_stream(cudaStream_t stream);
 void queue_close_gate(cudaStream_t stream, const void *code, struct signals *signals);
 void queue_note_failure(void);
+/* The caller will never close the interval that it has opened. */
+void queue_abandon_interval(void);
 void queue_note_cold(void);
 void queue_forget_code(const void *code);
 bool queue_is_idle(void);

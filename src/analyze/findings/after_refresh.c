@@ -27,8 +27,7 @@ static void find_after_refresh(struct search *search)
         const char *setting = run_describe(run, cost->points[0], axis);
         size_t lasting = 1;
 
-        if ((cost->verdict != VERDICT_SLOWER && cost->verdict != VERDICT_FASTER) ||
-            !differs(cost->ratio))
+        if (!verdict_is_difference(cost->verdict) || !differs(cost->ratio))
             continue;
         while (lasting < cost->ages && differs(cost->by_age[lasting]) &&
                fabs(log(cost->by_age[lasting].value)) > log1p(run->method.threshold))

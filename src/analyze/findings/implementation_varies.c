@@ -38,8 +38,7 @@ static void find_across_comparison(struct search *search, const struct compariso
     const struct point *own = &search->run->points[comparison->pair.point],
                        *other = &search->run->points[comparison->pair.baseline];
 
-    if (comparison->pair.parts ||
-        (comparison->verdict != VERDICT_SLOWER && comparison->verdict != VERDICT_FASTER) ||
+    if (comparison->pair.parts || !verdict_is_difference(comparison->verdict) ||
         own->implementation.name == other->implementation.name || !own->implementation.name ||
         !other->implementation.name || own->settings.algorithm != other->settings.algorithm ||
         own->settings.layer_count != other->settings.layer_count ||

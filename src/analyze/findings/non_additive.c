@@ -12,8 +12,7 @@ static void find_non_additive(struct search *search)
         const struct comparison *comparison = &search->analysis->comparisons[i];
         struct estimate ratio = comparison->ratio;
 
-        if (comparison->pair.parts &&
-            (comparison->verdict == VERDICT_SLOWER || comparison->verdict == VERDICT_FASTER))
+        if (comparison->pair.parts && verdict_is_difference(comparison->verdict))
             search_add(
                 search,
                 (struct sighting){
@@ -21,9 +20,8 @@ static void find_non_additive(struct search *search)
                     .point = (size_t)comparison->pair.point,
                     .effect = ratio.value,
                     .at = NAN,
-                    .what =
-                        text_format("the chain takes %.3f [%.3f, %.3f] times the sum of its layers",
-                                    ratio.value, ratio.low, ratio.high),
+                    .what = text_format("the chain takes %s times the sum of its layers",
+                                        estimate_as_ratio(ratio)),
                     .advice = ratio.value > 1
                                   ? "Its layers may evict each other's data, or need a conversion "
                                     "between them: try flush = all, and layout = any."

@@ -3,7 +3,11 @@
 #include "backend/cudnn/timers.h"
 #include "util/mem.h"
 #include "util/text.h"
+#include "worker/cupti.h"
 #include "worker/host.h"
+
+/* If this many plans fail in turn, the fault is not theirs. */
+enum { MOST_FAILED_PLANS = 8 };
 
 static int check_process(const struct process *process, struct error *err)
 {
@@ -38,13 +42,14 @@ static int cudnn_open(struct backend **out, const struct process *process, int64
     TRY(check_process(process, err));
     TRY(device_open(&backend->device, process->device, info, err));
     TRY(CUDA(cudaDeviceGetPCIBusId, bus_id, sizeof bus_id, backend->device.ordinal));
-    nvml_open(&backend->nvml, bus_id);
+    info->warning = nvml_open(&backend->nvml, bus_id);
     /* Pinned only now, so that the driver's own threads are not confined to the launching core. */
     host_choose_cpus(first_cpu, &cpu, 1);
     if (process->pin && !host_pin(cpu))
         return error_set(err, CX_EUNSUPPORTED, "threads cannot be pinned here; set pin = no");
     info->threads = 1;
     info->asynchronous = true;
+    info->separates = "timer=kernel";
     add_offers(&info->offers);
     return CX_OK;
 }
@@ -54,6 +59,7 @@ static void cudnn_close(struct backend *backend)
     nvml_close(&backend->nvml);
     timers_close(backend);
     device_close(&backend->device);
+    names_free(&backend->failed_plans);
     free(backend);
 }
 
@@ -65,10 +71,25 @@ static int cudnn_algorithms(struct backend *backend, const struct settings *sett
 
 static int cudnn_plan(struct backend *backend, struct problem *problem, struct error *err)
 {
-    backend->program = (struct program){.device = &backend->device, .problem = problem};
+    if (!backend->plans_again)
+        names_free(&backend->failed_plans);
+    backend->plans_again = false;
+    backend->known_failures = backend->failed_plans.count;
+    backend->program = (struct program){
+        .device = &backend->device, .problem = problem, .failed_plans = &backend->failed_plans};
     TRY(program_build(&backend->program, err));
     problem->launches = program_launches(&backend->program);
     return CX_OK;
+}
+
+/* A plan that cuDNN has built may still refuse to run. PyTorch then takes the next, and so do we.
+ */
+static bool cudnn_abandon_plan(struct backend *backend)
+{
+    backend->plans_again = backend->failed_plans.count > backend->known_failures &&
+                           backend->failed_plans.count <= MOST_FAILED_PLANS;
+    backend->known_failures = backend->failed_plans.count;
+    return backend->plans_again;
 }
 
 static int cudnn_replan(struct backend *backend, struct error *err)
@@ -222,6 +243,8 @@ const struct backend_ops cudnn_ops = {
     .enqueue = cudnn_enqueue,
     .drain = cudnn_drain,
     .clock = &device_clock,
+    .tracer = &cupti_tracer,
+    .abandon_plan = cudnn_abandon_plan,
     .observe = cudnn_observe,
     .convert = cudnn_convert,
 };

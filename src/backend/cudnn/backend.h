@@ -10,6 +10,11 @@ struct backend {
     struct device device;
     struct nvml nvml;
     struct program program;
+    /* These three last for one visit, with its new attempts. */
+    struct names failed_plans;
+    size_t known_failures; /* how many of those the current plan has passed over */
+    bool plans_again;
+
     cudaEvent_t *events;
     size_t event_count;
     cudaGraphExec_t graph;

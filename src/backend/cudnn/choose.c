@@ -21,6 +21,7 @@ struct engine_search {
     bool fused;
 
     struct names *listed; /* if set, every usable name is wanted; if not, the first plan */
+    const struct names *failed;
     struct choice *choice;
     struct error *err; /* keeps why the latest candidate was passed over */
 };
@@ -28,6 +29,11 @@ struct engine_search {
 static bool is_over(const struct engine_search *search)
 {
     return !search->listed && search->choice->plan;
+}
+
+const char *choose_tag(const struct pass *pass, const char *engine)
+{
+    return text_format("%zu %d %s", pass->layer, pass->direction, engine);
 }
 
 static int try_config(struct engine_search *search, descriptor config)
@@ -39,6 +45,9 @@ static int try_config(struct engine_search *search, descriptor config)
     choice.name = text_format("%s%s", search->fused ? FUSED : "", choice.name);
     if (search->listed && text_find(search->listed->items, choice.name) >= 0)
         return CX_OK;
+    if (search->failed &&
+        text_find(search->failed->items, choose_tag(search->pass, choice.name)) >= 0)
+        return error_set(err, CX_EUNSUPPORTED, "%s failed when it was run", choice.name);
     TRY(descriptors_add(
         search->owner, CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR,
         ATTRIBUTES(ATTRIBUTE(EXECUTION_PLAN_HANDLE, HANDLE, 1, &search->handle),
@@ -163,18 +172,22 @@ static int take_named(struct engine_search *search, const char *name)
 }
 
 int choose_plan(struct descriptors *owner, cudnnHandle_t handle, const struct settings *settings,
-                const struct pass *pass, struct choice *choice, struct error *err)
+                const struct pass *pass, const struct names *failed, struct choice *choice,
+                struct error *err)
 {
     struct engine_search search = {.owner = owner,
                                    .handle = handle,
                                    .settings = settings,
                                    .pass = pass,
+                                   .failed = failed,
                                    .choice = choice,
                                    .err = err};
     const char *name = algorithm_of_pass(settings->layers[pass->layer].algorithm, pass->direction);
 
     *choice = (struct choice){0};
-    return name ? take_named(&search, text_lower(name)) : search_all(&search);
+    int rc = name ? take_named(&search, text_lower(name)) : search_all(&search);
+    choice->was_named = name != NULL;
+    return rc;
 }
 
 int choose_list(cudnnHandle_t handle, const struct settings *settings, const struct pass *pass,

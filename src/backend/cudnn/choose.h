@@ -9,12 +9,17 @@ struct choice {
     descriptor plan;
     const char *name; /* an engine's, after "fused_" if it adds the bias too */
     bool fused;
+    bool was_named; /* by the settings, so that no other may take its place */
     int64_t workspace_bytes;
 };
 
-/* The layer's named engine, or else the heuristic's first that the settings allow. */
+/* Tells an engine in this pass from the same one in another. */
+const char *choose_tag(const struct pass *pass, const char *engine);
+/* The layer's named engine, or else the heuristic's first that the settings allow and whose tag is
+ * not among the `failed`. */
 int choose_plan(struct descriptors *owner, cudnnHandle_t handle, const struct settings *settings,
-                const struct pass *pass, struct choice *choice, struct error *err);
+                const struct pass *pass, const struct names *failed, struct choice *choice,
+                struct error *err);
 /* What both heuristics and the fallback list offer, then every engine with its default knobs. */
 int choose_list(cudnnHandle_t handle, const struct settings *settings, const struct pass *pass,
                 struct names *names, struct error *err);

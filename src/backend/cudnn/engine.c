@@ -2,12 +2,27 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <string.h>
 
 #include "util/mem.h"
 #include "util/text.h"
 
+/* The library may be newer than the headers, and have kinds of knob that they lack. So a kind is
+ * only a number here. No one engine has nearly as many knobs as there are kinds. */
 enum { MOST_KNOBS = CUDNN_KNOB_TYPE_COUNTS, MOST_NOTES = 32 };
+
+struct knob {
+    int type;
+    int64_t value;
+};
+
+static int by_type(const void *left, const void *right)
+{
+    const struct knob *a = left, *b = right;
+
+    return (a->type > b->type) - (a->type < b->type);
+}
 
 static int check_notes(descriptor engine, const struct settings *settings, const char *name,
                        struct error *err)
@@ -16,8 +31,8 @@ static int check_notes(descriptor engine, const struct settings *settings, const
     int64_t count = 0;
 
     TRY(CUDNN(cudnnBackendGetAttribute, engine, CUDNN_ATTR_ENGINE_NUMERICAL_NOTE,
-              CUDNN_TYPE_NUMERICAL_NOTE, CUDNN_NUMERICAL_NOTE_TYPE_COUNT, &count, notes));
-    for (int64_t i = 0; i < MIN(count, CUDNN_NUMERICAL_NOTE_TYPE_COUNT); i++) {
+              CUDNN_TYPE_NUMERICAL_NOTE, MOST_NOTES, &count, notes));
+    for (int64_t i = 0; i < MIN(count, MOST_NOTES); i++) {
         if (notes[i] == CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS)
             return error_set(err, CX_EUNSUPPORTED, "%s would round its inputs to a narrower type",
                              name);
@@ -34,8 +49,8 @@ static int check_notes(descriptor engine, const struct settings *settings, const
 static int examine(struct descriptors *scratch, descriptor config, const struct settings *settings,
                    const char **name, struct error *err)
 {
-    int64_t count, index, values[MOST_KNOBS];
-    bool chosen[MOST_KNOBS] = {0};
+    struct knob knobs[MOST_KNOBS];
+    int64_t count, index;
     size_t first;
 
     TRY(descriptors_read_list(scratch, config, CUDNN_ATTR_ENGINECFG_ENGINE,
@@ -45,23 +60,19 @@ static int examine(struct descriptors *scratch, descriptor config, const struct 
     TRY(descriptors_read_list(scratch, config, CUDNN_ATTR_ENGINECFG_KNOB_CHOICES,
                               CUDNN_BACKEND_KNOB_CHOICE_DESCRIPTOR, MOST_KNOBS, &first, &count,
                               err));
-    for (size_t i = first; i < first + (size_t)count; i++) {
-        cudnnBackendKnobType_t type;
+    for (int64_t i = 0; i < count; i++) {
+        descriptor choice = scratch->items[first + (size_t)i];
         int64_t one;
 
-        TRY(CUDNN(cudnnBackendGetAttribute, scratch->items[i], CUDNN_ATTR_KNOB_CHOICE_KNOB_TYPE,
-                  CUDNN_TYPE_KNOB_TYPE, 1, &one, &type));
-        if ((size_t)type >= MOST_KNOBS)
-            return error_set(err, CX_EUNSUPPORTED,
-                             "engine %" PRId64 " has a knob that this build does not know", index);
-        TRY(descriptors_read_integer(scratch->items[i], CUDNN_ATTR_KNOB_CHOICE_KNOB_VALUE,
-                                     &values[type], err));
-        chosen[type] = true;
+        TRY(CUDNN(cudnnBackendGetAttribute, choice, CUDNN_ATTR_KNOB_CHOICE_KNOB_TYPE,
+                  CUDNN_TYPE_KNOB_TYPE, 1, &one, &knobs[i].type));
+        TRY(descriptors_read_integer(choice, CUDNN_ATTR_KNOB_CHOICE_KNOB_VALUE, &knobs[i].value,
+                                     err));
     }
+    qsort(knobs, (size_t)count, sizeof *knobs, by_type);
     *name = text_format("eng%" PRId64, index);
-    for (int type = 0; type < MOST_KNOBS; type++)
-        if (chosen[type])
-            *name = text_format("%s_k%d=%" PRId64, *name, type, values[type]);
+    for (int64_t i = 0; i < count; i++)
+        *name = text_format("%s_k%d=%" PRId64, *name, knobs[i].type, knobs[i].value);
     return check_notes(engine, settings, *name, err);
 }
 
@@ -97,7 +108,7 @@ int engine_from_name(struct descriptors *owner, descriptor graph, const char *na
 
     for (; valid && *at; count++) {
         valid = count < MOST_KNOBS && take_number(&at, "_k", &type) &&
-                take_number(&at, "=", &value) && type >= 0 && type < MOST_KNOBS;
+                take_number(&at, "=", &value) && type >= 0 && type <= INT_MAX;
         if (valid)
             TRY(descriptors_add(
                 owner, CUDNN_BACKEND_KNOB_CHOICE_DESCRIPTOR,

@@ -77,7 +77,7 @@ static int choose_plans(struct program *program, size_t *scratch_bytes, struct e
 
         stage->pass = &program->problem->passes[i];
         int rc = choose_plan(&program->plans, program->device->handle, program->problem->settings,
-                             stage->pass, &stage->choice, err);
+                             stage->pass, program->failed_plans, &stage->choice, err);
         TRY(problem_blame_pass(program->problem, stage->pass, rc, err));
         *scratch_bytes = MAX(*scratch_bytes, (size_t)stage->choice.workspace_bytes);
     }
@@ -187,12 +187,16 @@ int program_convert(const struct program *program, struct error *err)
     return CX_OK;
 }
 
-static int run_stage(const struct program *program, const struct stage *stage, struct error *err)
+static int run_stage(const struct program *program, struct stage *stage, struct error *err)
 {
     TRY(convert(program, stage, false, err));
     if (CUDNN(cudnnBackendExecute, program->device->handle, stage->choice.plan, stage->pack) !=
-        CX_OK)
+        CX_OK) {
+        if (!stage->has_run && !stage->choice.was_named)
+            names_add(program->failed_plans, choose_tag(stage->pass, stage->choice.name));
         return CX_EFAIL;
+    }
+    stage->has_run = true;
     if (has_bias_kernel(stage) && pass_writes(stage->pass, ROLE_BIAS))
         TRY(launch(program, KERNEL_SUM_BIAS, stage->used[ROLE_BIAS], stage->used[ROLE_OUTPUT],
                    err));

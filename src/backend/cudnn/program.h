@@ -11,6 +11,7 @@ struct stage {
     const struct pass *pass;
     struct choice choice;
     descriptor pack;
+    bool has_run;
     /* For each role: the tensor as it is kept, and as the plan uses it. They differ where
      * `reorder` keeps it plain; the copy then lies in the workspace. */
     struct array kept[ROLE_COUNT], used[ROLE_COUNT];
@@ -20,6 +21,8 @@ struct stage {
 struct program {
     const struct device *device;
     struct problem *problem;
+    /* By choose_tag. It gains a plan that the heuristic chose and that fails at its first run. */
+    struct names *failed_plans;
     struct stage *stages;
     struct descriptors plans, packs;
     struct descriptors *retired; /* replaced plans, which queued work may still be using */
@@ -28,7 +31,7 @@ struct program {
     size_t scratch_offset;
 };
 
-/* `program` starts zeroed but for its first two members, and is freed whatever happens. */
+/* `program` starts zeroed but for its first three members, and is freed whatever happens. */
 int program_build(struct program *program, struct error *err);
 int program_replan(struct program *program, struct error *err);
 /* Only after a drain. */

@@ -3,13 +3,17 @@
 #include <string.h>
 
 #include "util/text.h"
+#include "worker/nvml.h"
 
 int status_of_cuda(cudaError_t status, const char *call, struct error *err)
 {
     if (status == cudaSuccess)
         return CX_OK;
-    return error_set(err, CX_EFAIL, "%s failed: %s (CUDA error %d)", call,
-                     cudaGetErrorString(status), (int)status);
+    error_describe(err, (struct where){0}, "%s failed: %s (CUDA error %d)", call,
+                   cudaGetErrorString(status), (int)status);
+    if (status == cudaErrorDevicesUnavailable)
+        error_hint(err, "%s", DEVICE_BUSY_HINT);
+    return CX_EFAIL;
 }
 
 int status_of_cudnn(cudnnStatus_t status, const char *call, struct error *err)

@@ -1,5 +1,6 @@
 /* convexp-worker-onednn: the back-end steps on oneDNN's CPU engine. */
 #include "backend/onednn/choose.h"
+#include "backend/onednn/steps.h"
 #include "backend/onednn/team.h"
 #include "backend/onednn/transfer.h"
 #include "util/mem.h"
@@ -93,6 +94,7 @@ static int onednn_replan(struct backend *backend, struct error *err)
 
 static void onednn_unplan(struct backend *backend)
 {
+    steps_stop_tracing();
     program_free(&backend->program);
 }
 
@@ -164,7 +166,7 @@ static int onednn_flush(struct backend *backend, enum flush flush, struct error 
 
 static int onednn_enqueue(struct backend *backend, struct error *err)
 {
-    return program_run(&backend->program, backend->stream, err);
+    return steps_run(&backend->program, backend->stream, err);
 }
 
 static int onednn_convert(struct backend *backend, struct error *err)
@@ -196,6 +198,7 @@ int main(void)
         .flush = onednn_flush,
         .enqueue = onednn_enqueue,
         .drain = onednn_drain,
+        .tracer = &steps_tracer,
         .convert = onednn_convert,
     };
 

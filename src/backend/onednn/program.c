@@ -2,6 +2,7 @@
 
 #include "backend/onednn/choose.h"
 #include "util/mem.h"
+#include "util/text.h"
 
 /* A page, which is what oneDNN aligns its own scratch memory to. */
 enum { WORKSPACE_ALIGNMENT = 4096 };
@@ -46,13 +47,13 @@ static void add_step(struct program *program, struct step step)
 {
     const_dnnl_primitive_desc_t description;
 
-    APPEND(program->steps, program->step_count, step);
     dnnl_primitive_get_primitive_desc(step.primitive, &description);
-    implementation_add_kernel(
-        &program->problem->implementation,
-        (struct kernel_use){.name = onednn_kernel_name(description),
-                            .role = step.pass ? KERNEL_COMPUTES : KERNEL_CONVERTS,
-                            .calls = 1});
+    const char *kind = !step.pass ? "reorder"
+                       : program->problem->settings->layers[step.pass->layer].transposed
+                           ? "deconvolution"
+                           : "convolution";
+    step.name = text_format("%s %s", kind, onednn_kernel_name(description));
+    APPEND(program->steps, program->step_count, step);
 }
 
 static int add_reorder(struct program *program, size_t from, size_t to, struct error *err)
@@ -204,18 +205,6 @@ int program_bind(struct program *program, void *const *buffers, struct error *er
         if (address != view->bound)
             DNNL_TRY(dnnl_memory_set_data_handle(view->memory, address), "attach a buffer");
         view->bound = address;
-    }
-    return CX_OK;
-}
-
-int program_run(const struct program *program, dnnl_stream_t stream, struct error *err)
-{
-    for (size_t i = 0; i < program->step_count; i++) {
-        const struct step *step = &program->steps[i];
-
-        DNNL_TRY(
-            dnnl_primitive_execute(step->primitive, stream, step->argument_count, step->arguments),
-            "execute");
     }
     return CX_OK;
 }

@@ -6,6 +6,7 @@
 #include "backend/onednn/compat.h"
 
 struct step {
+    const char *name; /* its kind and its kernel, as oneDNN's own log has them */
     dnnl_primitive_t primitive;
     dnnl_exec_arg_t arguments[ROLE_COUNT + 1];
     int argument_count;
@@ -36,7 +37,6 @@ struct program {
 int program_build(struct program *program, struct error *err);
 int program_rebuild_convolutions(struct program *program, struct error *err);
 int program_bind(struct program *program, void *const *buffers, struct error *err);
-int program_run(const struct program *program, dnnl_stream_t stream, struct error *err);
 /* Its conversions alone. */
 int program_convert(const struct program *program, dnnl_stream_t stream, struct error *err);
 void program_free(struct program *program);

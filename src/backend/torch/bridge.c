@@ -3,7 +3,9 @@
 #include "util/text.h"
 #include "wire/message.h"
 #include "wire/record.h"
+#include "worker/cupti.h"
 #include "worker/host.h"
+#include "worker/kernels.h"
 #include "worker/nvml.h"
 #include "worker/verify.h"
 
@@ -17,6 +19,7 @@ static struct {
     struct problem problem;
     struct contents contents;
     struct visit visit;
+    struct trace trace;
     struct nvml nvml;
 } state;
 
@@ -55,6 +58,7 @@ static int begin(json_t *request, double free_bytes)
     TRY(offers_check(&state.offers, &state.settings, &state.err));
     TRY(message_read_visit(request, &state.request, &state.err));
     TRY(problem_check_counts(&state.settings, &state.err));
+    TRY(problem_check_trace(&state.settings, &state.request, &state.err));
     problem_init(&state.problem, &state.settings);
     return contents_open(&state.contents, &state.problem, (uint64_t)state.request.seed, &state.err);
 }
@@ -111,6 +115,7 @@ const char *bridge_request(void)
 
 void bridge_end(void)
 {
+    trace_free(&state.trace);
     contents_close(&state.contents);
     problem_free(&state.problem);
     settings_free(&state.settings);
@@ -151,9 +156,50 @@ int bridge_evict(const void *buffer, size_t bytes)
     return host_evict(buffer, bytes, &state.err);
 }
 
-void bridge_watch_gpu(const char *pci_bus_id)
+int bridge_trace_start(void)
 {
-    nvml_open(&state.nvml, pci_bus_id);
+    return trace_start(&state.trace, &cupti_tracer,
+                       (double)state.settings.iterations * (double)state.settings.ops_per_iter,
+                       &state.err);
+}
+
+void bridge_trace_open_window(int64_t operations)
+{
+    trace_open_window(&state.trace, operations);
+}
+
+void bridge_trace_close_window(void)
+{
+    trace_close_window(&state.trace);
+}
+
+int bridge_trace_settle(void)
+{
+    return trace_settle(&state.trace, settings_warm_up(&state.settings), &state.err);
+}
+
+const char *bridge_trace_result(void)
+{
+    json_t *intervals = json_array(), *result = json_pack("{s:o}", "intervals_ns", intervals);
+    struct implementation traced = {0};
+
+    for (size_t i = 0; i + 1 < state.trace.window_count; i++)
+        json_array_append_new(intervals,
+                              json_integer(llround(1e9 * trace_seconds(&state.trace, i))));
+    kernels_list(&state.trace, &traced);
+    record_add_implementation(result, &traced);
+    implementation_free(&traced);
+    return as_text(result);
+}
+
+const char *bridge_busy_hint(void)
+{
+    return DEVICE_BUSY_HINT;
+}
+
+const char *bridge_watch_gpu(const char *pci_bus_id)
+{
+    return nvml_open(&state.nvml, pci_bus_id);
 }
 
 void bridge_observe(void)

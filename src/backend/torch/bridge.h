@@ -32,7 +32,17 @@ int bridge_recipe(size_t tensor, uint64_t generation, struct recipe *recipe);
 int bridge_verify(const float *const *values);
 int bridge_evict(const void *buffer, size_t bytes);
 
-void bridge_watch_gpu(const char *pci_bus_id);
+/* The steps of timer/trace.h, with CUPTI. Once it is settled, the result is a JSON object of the
+ * samples' `intervals_ns` and the `kernels`. The last window is not a sample. */
+int bridge_trace_start(void);
+void bridge_trace_open_window(int64_t operations);
+void bridge_trace_close_window(void);
+int bridge_trace_settle(void);
+const char *bridge_trace_result(void);
+
+const char *bridge_busy_hint(void);
+/* As nvml_open. */
+const char *bridge_watch_gpu(const char *pci_bus_id);
 void bridge_observe(void);
 /* A JSON object of the visit's figures, with those that the check and the GPU's sensors gave. */
 const char *bridge_figures(void);

@@ -19,6 +19,10 @@ class Failed(Exception):
     """Something went wrong, and the point has no trustworthy time."""
 
 
+class Notice(Warning):
+    """A warning of convexp's own, where the others are PyTorch's."""
+
+
 class Recipe(ctypes.Structure):
     """struct recipe, of worker/generate.h."""
 
@@ -48,7 +52,13 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "bridge_recipe": (c_int, c_size_t, c_uint64, POINTER(Recipe)),
     "bridge_verify": (c_int, POINTER(c_void_p)),
     "bridge_evict": (c_int, c_void_p, c_size_t),
-    "bridge_watch_gpu": (None, c_char_p),
+    "bridge_trace_start": (c_int,),
+    "bridge_trace_open_window": (None, c_int64),
+    "bridge_trace_close_window": (None,),
+    "bridge_trace_settle": (c_int,),
+    "bridge_trace_result": (c_char_p,),
+    "bridge_busy_hint": (c_char_p,),
+    "bridge_watch_gpu": (c_char_p, c_char_p),
     "bridge_observe": (None,),
     "bridge_figures": (c_char_p,),
     "host_settle_allocator": (None, c_size_t, c_bool),
@@ -100,6 +110,10 @@ class Bridge:
 
     def evict(self, address: int, size: int) -> None:
         self.check(self.c.bridge_evict(address, size))
+
+    def settle_trace(self) -> dict[str, Any]:
+        self.check(self.c.bridge_trace_settle())
+        return dict(json.loads(self.c.bridge_trace_result()))
 
     def figures(self) -> dict[str, Any]:
         return dict(json.loads(self.c.bridge_figures() or b"{}"))

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import warnings
+from functools import cached_property
 from typing import Any
 
+import driver
 import torch
-from bridge import Bridge, Recipe, Unsupported
+from bridge import Bridge, Notice, Recipe, Unsupported
 
 IMAGENET_MEANS, IMAGENET_DEVIATIONS = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
@@ -56,8 +59,8 @@ class Gpu(Cpu):
     asynchronous = True
     allocators = "pool"
     # PyTorch keeps the first cuDNN plan of a layer whatever cudnn.benchmark says later, and the
-    # profiler leaves every later launch slower.
-    separates = "mode algorithm timer"
+    # profiler and CUPTI leave every later launch slower.
+    separates = "mode algorithm timer=profiler timer=kernel"
 
     def __init__(self, bridge: Bridge, index: int) -> None:
         super().__init__(bridge)
@@ -68,9 +71,15 @@ class Gpu(Cpu):
         self.properties = torch.cuda.get_device_properties(index)
         self.model = self.properties.name
         self.generator = torch.Generator(self.place)
-        if hasattr(self.properties, "pci_bus_id"):
-            address = "{0.pci_domain_id:04x}:{0.pci_bus_id:02x}:{0.pci_device_id:02x}.0"
-            bridge.c.bridge_watch_gpu(address.format(self.properties).encode())
+        # The first wait makes the context, which is where a device that is taken refuses.
+        torch.cuda.current_stream().synchronize()
+        warning = bridge.c.bridge_watch_gpu(driver.pci_bus_id(index))
+        if warning:
+            warnings.warn(warning.decode(), Notice, stacklevel=1)
+
+    @cached_property
+    def gate(self) -> driver.Gate:
+        return driver.Gate(torch.cuda.current_stream())
 
     def free_bytes(self) -> float:
         cached = torch.cuda.memory_reserved() - torch.cuda.memory_allocated()

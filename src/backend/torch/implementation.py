@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -23,13 +24,28 @@ LIBRARIES = {
 UNNAMED_PATHS = {9: "MkldnnTranspose"}
 
 
+def blas_version(build: str) -> str | None:
+    """PyTorch knows MKL's. Any other goes by its file, which the system may have exchanged."""
+    mkl = re.search(r"Math Kernel Library Version ([\d.]+)", build)
+    if mkl:
+        return f"MKL {mkl[1]}"
+    with open("/proc/self/maps", errors="replace") as maps:
+        loaded = re.search(r"/.*/lib(?:\w*blas|blis)(?<!cublas)[.\-p_].*", maps.read())
+    return os.path.basename(loaded[0]) if loaded else None
+
+
 @lru_cache(maxsize=None)
 def versions() -> dict[str, str]:
     """Of PyTorch, and of the libraries that this build says it has."""
     known = dict.fromkeys(("PyTorch", "PyTorch depthwise"), str(torch.__version__))
-    onednn = re.search(r"(?:MKL-DNN|oneDNN) v([\d.]+)", torch.__config__.show())
+    build = torch.__config__.show()
+    onednn, blas = re.search(r"(?:MKL-DNN|oneDNN) v([\d.]+)", build), blas_version(build)
     if onednn:
         known["oneDNN"] = onednn[1]
+    if blas:
+        known["BLAS"] = blas
+    if torch.version.cuda:
+        known["CUDA"] = torch.version.cuda
     # Not from that text, in which 9.19 reads as 91.9. The number gained a digit with version 9.
     number = torch.backends.cudnn.version() if torch.cuda.is_available() else None
     if number:
@@ -49,7 +65,7 @@ class Path:
 
 
 def describe(paths: list[Path], prefix: str = "") -> dict[str, Any]:
-    """The members of a reply that say what ran. PyTorch does not name the kernels."""
+    """The members of a reply that say what ran."""
     uses: list[tuple[str | None, str | None]] = []
     for path in paths:
         if path.padded:

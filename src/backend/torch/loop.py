@@ -12,7 +12,7 @@ import operation
 import torch
 from devices import Cpu
 from request import Problem
-from timers import TIMERS
+from timers import HostTimer
 
 # The first trial meets cold caches, and one more may be disturbed.
 EVIDENCE_TRIALS = 3
@@ -25,12 +25,13 @@ class Loop:
         problem: Problem,
         settings: dict[str, Any],
         bind: operation.Binder,
+        timer: type[HostTimer],
         began_ns: int,
     ) -> None:
         self.device, self.problem, self.settings = device, problem, settings
         self.bind, self.began_ns = bind, began_ns
         self.starts_ns = array("q", [0]) * settings["iterations"]
-        self.timer = TIMERS[settings["timer"]](device, settings)
+        self.timer = timer(device, settings, problem.passes)
         self.operands = operands.Operands(device, problem, settings)
         self.call = bind(*self.operands.in_order())
 
@@ -58,12 +59,15 @@ class Loop:
     def prepare(self, sample: int) -> None:
         """Untimed, before each sample."""
         settings, moved = self.settings, sample == 0
-        if settings["refresh"] and sample % settings["refresh"] == 0:
+        refresh_due = settings["refresh"] and sample % settings["refresh"] == 0
+        if refresh_due:
             self.operands.refresh()
             self.call = self.bind(*self.operands.in_order())
             moved |= settings["refresh_mode"] in ("allocate", "rotate")
         if moved:
             self.timer.bind(self.call)
+        if moved and refresh_due and self.timer.rehearses:
+            self.operands.freshen()
         if settings["flush"] != "none":
             self.flush()
         if settings["idle"] and settings["idle_mode"] == "sleep":
@@ -99,12 +103,15 @@ class Loop:
             self.timer.close()
         self.device.drain()
         self.device.bridge.c.bridge_observe()
-        intervals_ns = self.timer.read(count)
+        intervals_ns = self.timer.read(count, self.call)
+        dispatches_ns = list(self.timer.dispatches_ns[:count])
         if first is None and self.settings["ops_per_iter"] == 1:
             first = intervals_ns[0] / 1e9
         return {
             "intervals_ns": intervals_ns,
             "starts_ns": list(self.starts_ns[:count]),
+            "dispatch_ns": dispatches_ns if self.device.asynchronous else None,
+            "kernels": self.timer.kernels,
             "first_execution": first,
             "page_faults": after.ru_minflt - before.ru_minflt + after.ru_majflt - before.ru_majflt,
             "context_switches": after.ru_nivcsw - before.ru_nivcsw,

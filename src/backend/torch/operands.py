@@ -99,3 +99,15 @@ class Operands:
             generation = self.refreshes if self.mode == "fill" else 0
             for listed in self.refreshed:
                 self.device.fill(self.live[listed.index], listed.index, generation)
+
+    def freshen(self) -> None:
+        """Makes them as fresh again as the last refresh left them, after an untimed call read them."""
+        if self.mode == "rotate":
+            self.device.flush("data", self.in_order())
+        elif self.mode == "allocate":
+            for listed in self.refreshed:
+                self.device.fill(self.live[listed.index], listed.index, self.refreshes)
+        else:
+            # The other modes keep their addresses, so that refresh can simply be made again.
+            self.refreshes -= 1
+            self.refresh()

@@ -102,6 +102,10 @@ class Problem:
             return torch.contiguous_format
         return torch.channels_last if len(self.layers[0].kernel) == 2 else torch.channels_last_3d
 
+    @property
+    def passes(self) -> int:
+        return len(self.layers) * (3 if self.direction == "training" else 1)
+
     def converts(self, listed: Listed) -> bool:
         """Whether `reorder` keeps it in plain nchw, so that each operation has to convert it."""
         if self.layout == "nchw" or listed.role == "bias" or self.inner(listed):

@@ -5,16 +5,18 @@ from __future__ import annotations
 import json
 import os
 import sys
+import warnings
 from typing import TYPE_CHECKING, Any
 
 import startup
-from bridge import Bridge, Failed, Unsupported
+from bridge import Bridge, Failed, Notice, Unsupported
 
 if TYPE_CHECKING:
     from session import Session
 
 PROTOCOL = 1
 CHANNEL_FD = 3
+LONGEST_TEXT = 500
 # PyTorch reports most refusals as a plain RuntimeError.
 REFUSALS = (
     "not implemented for",
@@ -31,6 +33,17 @@ class Server:
         self.bridge = bridge
         self.greeted = False
         self.session: Session | None = None
+        # They go back with the next reply, so that a run shows each once and not once a process.
+        self.warnings: list[str] = []
+        warnings.showwarning = self.keep_warning
+
+    def keep_warning(
+        self, message: Warning | str, category: type[Warning], *_: Any, **__: Any
+    ) -> None:
+        text = " ".join(str(message).split()).partition(" (Triggered internally")[0][:LONGEST_TEXT]
+        text = text if category is Notice else f"PyTorch warns: {text.rstrip('.')}"
+        if text not in self.warnings:
+            self.warnings.append(text)
 
     def answer(self, line: bytes) -> dict[str, Any]:
         message = json.loads(line)
@@ -67,7 +80,9 @@ def reply_to(server: Server, line: bytes) -> dict[str, Any]:
     except Failed as failure:
         return {"status": "failed", "reason": str(failure)}
     except Exception as error:  # noqa: BLE001 - whatever PyTorch raises costs only this point
-        text = " ".join(str(error).split())[:500]
+        text = " ".join(str(error).split())[:LONGEST_TEXT]
+        if "busy or unavailable" in text:
+            text = f"{text.partition(' CUDA kernel errors')[0]}; {server.bridge.c.bridge_busy_hint().decode()}"
         refused = isinstance(error, (NotImplementedError, MemoryError)) or any(
             words in text.lower() for words in REFUSALS
         )
@@ -88,7 +103,8 @@ def main() -> int:
     server = Server(Bridge(sys.argv[1]))
     with open(CHANNEL_FD, "rb", closefd=False) as requests, open(CHANNEL_FD, "wb") as replies:
         for line in requests:
-            reply = {"protocol": PROTOCOL, **reply_to(server, line)}
+            reply = {"protocol": PROTOCOL, **reply_to(server, line), "warnings": server.warnings}
+            server.warnings = []
             sys.stdout.flush()
             replies.write(json.dumps(reply, separators=(",", ":")).encode() + b"\n")
             replies.flush()

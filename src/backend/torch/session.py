@@ -15,8 +15,18 @@ import operation
 import torch
 from bridge import Bridge, Unsupported
 from loop import Loop
+from profiling import CpuTracer, ProfilerTimer
 from request import Problem
-from timers import TIMERS
+from timers import EventTimer, GatedTimer, GraphTimer, HostTimer, KernelTimer
+
+TIMERS = {
+    "host": HostTimer,
+    "event": EventTimer,
+    "gated": GatedTimer,
+    "graph": GraphTimer,
+    "profiler": ProfilerTimer,
+    "kernel": KernelTimer,
+}
 
 
 def offers(device: devices.Cpu) -> dict[str, str]:
@@ -65,7 +75,7 @@ class Session:
 
     def describe(self) -> dict[str, Any]:
         facts = {"python": platform.python_version()}
-        for library in ("oneDNN", "cuDNN"):
+        for library in ("oneDNN", "BLAS", "CUDA", "cuDNN"):
             if library in implementation.versions():
                 facts[library.lower()] = implementation.versions()[library]
         return {
@@ -75,6 +85,7 @@ class Session:
             "threads": self.threads,
             "asynchronous": self.device.asynchronous,
             "allocates_output": True,
+            "traces": True,
             "separates": self.device.separates,
             "facts": facts,
             **self.bridge.offer(offers(self.device)),
@@ -105,7 +116,7 @@ class Session:
             else ["default", "native"]
         )
 
-    def check(self, problem: Problem, timer: str) -> None:
+    def check(self, problem: Problem) -> None:
         """Refuses what a list of offers cannot express."""
         algorithms = {layer.algorithm or "default" for layer in problem.layers}
         if len(algorithms) > 1 or not algorithms <= {"default", "benchmark", "native"}:
@@ -115,11 +126,6 @@ class Session:
             )
         if problem.layout == "nhwc" and len(problem.layers[0].kernel) == 1:
             raise Unsupported("PyTorch has no channels_last form of a 1D input")
-        if problem.direction == "training" and timer == "profiler" and self.device.asynchronous:
-            raise Unsupported(
-                "on a GPU, timer = profiler would miss the gradients of direction = training: "
-                "autograd launches them from another thread"
-            )
 
     def plan(self, problem: Problem, mode: str) -> tuple[operation.Binder, dict[str, Any] | None]:
         place = self.device.place
@@ -134,7 +140,7 @@ class Session:
 
     def visit(self, message: dict[str, Any]) -> dict[str, Any]:
         settings, problem = message["settings"], Problem.of(message)
-        self.check(problem, settings["timer"])
+        self.check(problem)
         set_switches(problem)
         began_ns = time.perf_counter_ns()
         bind, ran = self.plan(problem, settings["mode"])
@@ -142,7 +148,9 @@ class Session:
 
         largest = max(map(problem.size, problem.tensors))
         self.device.reset_allocator(largest, settings["allocator"] == "pool")
-        loop = Loop(self.device, problem, settings, bind, began_ns)
+        traces_cpu = message["visit"].get("trace") and not self.device.asynchronous
+        timer = CpuTracer if traces_cpu else TIMERS[settings["timer"]]
+        loop = Loop(self.device, problem, settings, bind, timer, began_ns)
         reply = loop.measure(message["visit"]["time_limit"] or 0)
         if message["visit"]["verify"]:
             loop.verify()

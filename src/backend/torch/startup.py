@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import os
 import shlex
+import warnings
 from typing import Any
 
 from bridge import Bridge, Unsupported
@@ -43,7 +44,10 @@ def set_environment(threads: int, cpus: list[int]) -> None:
 def import_torch() -> Any:
     install = f"{shlex.quote(os.environ.get('CONVEXP_PYTHON') or 'python3')} -m pip install"
     try:
-        torch = importlib.import_module("torch")
+        # What it lacks on import, such as NumPy, has no bearing on a time.
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            torch = importlib.import_module("torch")
         version = tuple(int(part) for part in torch.__version__.split(".")[:2])
     except (ImportError, OSError, AttributeError) as error:
         raise Unsupported(

@@ -1,4 +1,7 @@
-"""The timers. Each times the samples that the loop hands it, and gives their intervals at the end."""
+"""The timers. Each times the samples that the loop hands it, and gives their intervals at the end.
+
+Those that rest on PyTorch's profiler are in profiling.py.
+"""
 
 from __future__ import annotations
 
@@ -8,28 +11,34 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
-from bridge import Failed, Unsupported
-from devices import Cpu
+from bridge import Unsupported
+from devices import Cpu, Gpu
 
-SAMPLE_MARK = "convexp sample"
-# The profiler keeps every event in memory, and then takes long to read them back.
-MOST_PROFILED_CALLS = 100_000
+# As in timer/gated.c. PyTorch does not say what it launches, so a pass counts as one launch.
+BATCH_LAUNCHES, MOST_LAUNCHES = 8, 30
 
 
 class HostTimer:
     needs_gpu = False
+    # Whether `bind` runs the operation, which changes what the caches hold.
+    rehearses = False
 
-    def __init__(self, device: Cpu, settings: dict[str, Any]) -> None:
+    def __init__(self, device: Cpu, settings: dict[str, Any], passes: int) -> None:
         self.device = device
         self.operations = range(settings["ops_per_iter"])
         self.intervals_ns = array("q", [0]) * settings["iterations"]
+        self.dispatches_ns = array("q", [0]) * settings["iterations"]
         self.result: Any = None
+        self.kernels: list[dict[str, Any]] | None = None
 
-    def operate(self, call: Callable[[], Any]) -> None:
-        for _ in self.operations:
+    def operate(self, call: Callable[[], Any], operations: range) -> int:
+        """Returns the host's time inside the calls."""
+        start = time.perf_counter_ns()
+        for _ in operations:
             # Freed first, so that the call can be given the same memory again.
             self.result = None
             self.result = call()
+        return time.perf_counter_ns() - start
 
     def open(self) -> None:
         """Comes between the warmup and the first sample."""
@@ -48,12 +57,14 @@ class HostTimer:
         for _ in operations:
             result = None
             result = call()
+        end = returned = now()
         if wait:
             self.device.drain()
-        self.intervals_ns[index] = now() - start
+            end = now()
+        self.intervals_ns[index], self.dispatches_ns[index] = end - start, returned - start
         self.result = result
 
-    def read(self, count: int) -> list[int]:
+    def read(self, count: int, call: Callable[[], Any]) -> list[int]:
         """After `close` and a drain."""
         return list(self.intervals_ns[:count])
 
@@ -61,8 +72,8 @@ class HostTimer:
 class EventTimer(HostTimer):
     needs_gpu = True
 
-    def __init__(self, device: Cpu, settings: dict[str, Any]) -> None:
-        super().__init__(device, settings)
+    def __init__(self, device: Cpu, settings: dict[str, Any], passes: int) -> None:
+        super().__init__(device, settings, passes)
         self.read_at_once = settings["sync"] == "each"
         pairs = 1 if self.read_at_once else settings["iterations"]
         self.events = [torch.cuda.Event(enable_timing=True) for _ in range(2 * pairs)]
@@ -70,94 +81,107 @@ class EventTimer(HostTimer):
         for event in self.events:
             event.record()
 
-    def between_events(self, call: Callable[[], Any]) -> None:
-        self.operate(call)
-
     def elapsed_ns(self, pair: int) -> int:
         return round(float(self.events[2 * pair].elapsed_time(self.events[2 * pair + 1])) * 1e6)
 
+    def between_events(self, pair: int, call: Callable[[], Any], operations: range) -> int:
+        start, end = self.events[2 * pair], self.events[2 * pair + 1]
+        stream = torch.cuda.current_stream()
+        start.record(stream)
+        dispatch_ns = self.operate(call, operations)
+        end.record(stream)
+        return dispatch_ns
+
     def sample(self, index: int, call: Callable[[], Any], wait: bool) -> None:
         pair = 0 if self.read_at_once else index
-        start, end, stream = (
-            self.events[2 * pair],
-            self.events[2 * pair + 1],
-            torch.cuda.current_stream(),
-        )
-        start.record(stream)
-        self.between_events(call)
-        end.record(stream)
+        self.dispatches_ns[index] = self.between_events(pair, call, self.operations)
         if self.read_at_once:
             self.device.drain()
             self.intervals_ns[index] = self.elapsed_ns(0)
 
-    def read(self, count: int) -> list[int]:
-        return (
-            super().read(count) if self.read_at_once else [self.elapsed_ns(i) for i in range(count)]
-        )
+    def read(self, count: int, call: Callable[[], Any]) -> list[int]:
+        if self.read_at_once:
+            return super().read(count, call)
+        return [self.elapsed_ns(pair) for pair in range(count)]
+
+
+class GatedTimer(EventTimer):
+    def __init__(self, device: Cpu, settings: dict[str, Any], passes: int) -> None:
+        if passes > MOST_LAUNCHES:
+            raise Unsupported(
+                f"the chain makes {passes} launches or more, and {MOST_LAUNCHES} fit behind the "
+                "gate; use timer = graph"
+            )
+        super().__init__(device, settings, passes)
+        assert isinstance(device, Gpu)
+        self.gate, size = device.gate, max(BATCH_LAUNCHES // passes, 1)
+        self.batches = [self.operations[at : at + size] for at in self.operations[::size]]
+
+    def sample(self, index: int, call: Callable[[], Any], wait: bool) -> None:
+        for batch in self.batches:
+            try:
+                self.gate.close(torch.cuda.current_stream())
+                self.dispatches_ns[index] += self.between_events(0, call, batch)
+            finally:
+                self.gate.open()
+            self.device.drain()
+            self.gate.check()
+            self.intervals_ns[index] += self.elapsed_ns(0)
 
 
 class GraphTimer(EventTimer):
+    rehearses = True
+    graph: Any = None
+
     def open(self) -> None:
         self.capturing_stream = torch.cuda.Stream()
 
     def bind(self, call: Callable[[], Any]) -> None:
         """Not torch.cuda.graph, which would also collect garbage and empty the allocator's cache."""
         self.device.drain()
-        self.graph = torch.cuda.CUDAGraph()
+        graph = torch.cuda.CUDAGraph()
+        # A pool of its own would keep another output for each capture. The last graph is never
+        # replayed again, and it keeps the pool alive until this one holds it.
+        shared = {"pool": self.graph.pool()} if self.graph else {}
         with torch.cuda.stream(self.capturing_stream):
-            self.graph.capture_begin()
+            graph.capture_begin(**shared)
             try:
-                self.operate(call)
+                super().operate(call, self.operations)
             finally:
-                self.graph.capture_end()
+                graph.capture_end()
+        self.graph = graph
+        # The first replay also uploads the graph, which on an H200 took 14 us.
+        graph.replay()
 
-    def between_events(self, call: Callable[[], Any]) -> None:
+    def operate(self, call: Callable[[], Any], operations: range) -> int:
+        start = time.perf_counter_ns()
         self.graph.replay()
+        return time.perf_counter_ns() - start
 
 
-class ProfilerTimer(HostTimer):
-    """The total that the profiler's table prints: of the kernels on a GPU, else of the operators."""
+class KernelTimer(HostTimer):
+    """From CUPTI's records. The bridge keeps them, by the steps of timer/trace.h."""
 
-    def open(self) -> None:
-        if len(self.operations) * len(self.intervals_ns) > MOST_PROFILED_CALLS:
-            raise Unsupported(
-                f"the profiler holds at most {MOST_PROFILED_CALLS:,} calls in a visit"
-            )
-        kinds = torch.profiler.ProfilerActivity
-        self.profile = torch.profiler.profile(
-            activities=[kinds.CPU] + [kinds.CUDA] * self.device.asynchronous
-        )
-        self.profile.start()
+    needs_gpu = True
 
-    def close(self) -> None:
+    def __init__(self, device: Cpu, settings: dict[str, Any], passes: int) -> None:
+        super().__init__(device, settings, passes)
+        self.bridge = device.bridge
+        self.bridge.check(self.bridge.c.bridge_trace_start())
+
+    def trace(self, call: Callable[[], Any], operations: range) -> int:
+        self.bridge.c.bridge_trace_open_window(len(operations))
+        dispatch_ns = self.operate(call, operations)
         self.device.drain()
-        self.profile.stop()
+        self.bridge.c.bridge_trace_close_window()
+        return dispatch_ns
 
     def sample(self, index: int, call: Callable[[], Any], wait: bool) -> None:
-        with torch.profiler.record_function(SAMPLE_MARK):
-            self.operate(call)
-        if wait:
-            self.device.drain()
+        self.dispatches_ns[index] = self.trace(call, self.operations)
 
-    def microseconds(self, mark: Any) -> float:
-        if not self.device.asynchronous:
-            return float(sum(child.cpu_time_total for child in mark.cpu_children))
-        renamed = hasattr(mark, "device_time_total")
-        return float(mark.device_time_total if renamed else mark.cuda_time_total)
-
-    def read(self, count: int) -> list[int]:
-        marks = [
-            event
-            for event in self.profile.events()
-            if event.name == SAMPLE_MARK and event.device_type == torch.autograd.DeviceType.CPU
-        ]
-        marks.sort(key=lambda mark: mark.time_range.start)
-        intervals_ns = [round(self.microseconds(mark) * 1000) for mark in marks]
-        if len(marks) != count or not any(intervals_ns):
-            raise Failed(
-                f"the profiler recorded work in {sum(map(bool, intervals_ns))} of {count} samples"
-            )
-        return intervals_ns
-
-
-TIMERS = {"host": HostTimer, "event": EventTimer, "graph": GraphTimer, "profiler": ProfilerTimer}
+    def read(self, count: int, call: Callable[[], Any]) -> list[int]:
+        # One more, so that even a lone sample has another to show that it lacks no record.
+        self.trace(call, range(1))
+        traced = self.bridge.settle_trace()
+        self.kernels = traced["kernels"]
+        return list(traced["intervals_ns"])

@@ -54,6 +54,7 @@ const struct cause cache_cause = {
         "time it with the cache as your program leaves it; a tight loop finds everything warm.",
     .manual = "flush = all, less what a mere wait achieves; flush = data where the sides differ in "
               "idle. Observed: with many calls in a sample only the first pay.",
+    .acts_in_kernels = true,
     .assess = assess,
     .propose = propose,
     .observe = observe,

@@ -18,8 +18,37 @@ struct assessment assessed(enum likelihood likelihood, const char *reason)
 
 struct assessment cause_assess(const struct cause *cause, const struct difference *difference)
 {
-    return difference->spread && !cause->explains_spread ? assessed(EXCLUDED, NULL)
-                                                         : cause->assess(difference);
+    if (difference->spread && !cause->explains_spread)
+        return assessed(EXCLUDED, NULL);
+    struct assessment assessment = cause->assess(difference);
+    if (assessment.likelihood != EXCLUDED && cause->acts_in_kernels &&
+        reason_against_kernels(difference))
+        return assessed(EXCLUDED, reason_against_kernels(difference));
+    return assessment;
+}
+
+const char *reason_against_kernels(const struct difference *difference)
+{
+    const struct split *split = &difference->split;
+    double longer_s = (split->seconds > 0 ? split->device : -split->device) + split->margin;
+
+    if (!split_confirms_host(split) || longer_s >= SPLIT_LEAST_SHARE * fabs(split->seconds))
+        return NULL;
+    return longer_s > 0 ? text_format("the kernels take at most %s longer", units_time(longer_s))
+                        : "the kernels take no longer";
+}
+
+bool has_kernel_times(const struct difference *difference)
+{
+    return split_is_sharp(&difference->split) && difference->own.implementation.kernel_count &&
+           difference->other.implementation.kernel_count;
+}
+
+double share_of_kernels(const struct difference *difference, enum kernel_role role)
+{
+    return (implementation_seconds(&difference->own.implementation, role) -
+            implementation_seconds(&difference->other.implementation, role)) /
+           difference->split.seconds;
 }
 
 double work_ratio(const struct difference *difference, double (*measure)(const struct settings *))

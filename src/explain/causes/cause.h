@@ -54,6 +54,8 @@ struct cause {
     bool evidence_gives_size; /* so it may be named even where other causes have left nothing */
 
     /* Most causes need none of the rest. */
+    /* On a GPU it can only make kernels run longer, so it is ruled out where they do not. */
+    bool acts_in_kernels;
     bool explains_spread;        /* between the visits of one point */
     bool reason_names_the_sides; /* so it begins with a label, which must not be capitalised */
     double handicap; /* the part of its control's share that does not count for its rank */
@@ -77,6 +79,12 @@ struct assessment assessed(enum likelihood likelihood, const char *reason);
 /* The slow side's work over the fast side's, by settings_flops or settings_bytes. NaN if unknown.
  */
 double work_ratio(const struct difference *difference, double (*measure)(const struct settings *));
+/* Why the difference cannot lie in the time of a GPU's kernels, as a clause; NULL if it can. */
+const char *reason_against_kernels(const struct difference *difference);
+/* Whether both sides' kernels were traced on a GPU, closely enough to size their part. */
+bool has_kernel_times(const struct difference *difference);
+/* The part of the difference by which the slow side's kernels of that role take longer. */
+double share_of_kernels(const struct difference *difference, enum kernel_role role);
 /* Whether its control ran and left the difference, which outweighs any evidence. */
 bool cause_is_refuted(const struct cause *cause, const struct controls *controls);
 /* From controls_propose_dilution. `event` is what comes before each sample. */

@@ -43,6 +43,7 @@ const struct cause clocks_cause = {
               "clocks.",
     .manual =
         "data and weights = zeros. Observed: the GPU's clock rate differs in step with the time.",
+    .acts_in_kernels = true,
     .assess = assess,
     .propose = propose,
     .observe = observe,

@@ -1,4 +1,6 @@
 /* implementation: the two sides run different code. */
+#include <math.h>
+
 #include "explain/causes/cause.h"
 #include "model/algorithm.h"
 #include "util/text.h"
@@ -47,13 +49,56 @@ static bool knows_its_algorithms(const struct implementation *implementation)
     return true;
 }
 
+/* A GPU's kernels say more than the names of its libraries and engines can. */
+static struct assessment assess_kernels(const struct difference *difference)
+{
+    static const enum kernel_role computes = KERNEL_COMPUTES;
+    const struct implementation *slow = &difference_slow(difference)->implementation,
+                                *fast = &difference_fast(difference)->implementation;
+    const struct kernel_use *slow_only = implementation_extra_kernel(slow, fast, &computes),
+                            *fast_only = implementation_extra_kernel(fast, slow, &computes);
+
+    if (!slow_only && !fast_only)
+        return assessed(EXCLUDED, "both sides compute with the same kernels");
+    if (has_kernel_times(difference) &&
+        share_of_kernels(difference, KERNEL_COMPUTES) +
+                difference->split.margin / fabs(difference->split.seconds) <
+            SPLIT_LEAST_SHARE)
+        return assessed(EXCLUDED, "other kernels compute, but they take hardly longer");
+    if (!slow_only || !fast_only)
+        return assessed(LIKELY,
+                        text_format("only the %s side runs %s", slow_only ? "slower" : "faster",
+                                    (slow_only ? slow_only : fast_only)->name));
+    return assessed(LIKELY,
+                    text_format("the slower side runs %s, and the faster %s", slow_only->name,
+                                text_equal(slow_only->name, fast_only->name) ? "another form of it"
+                                                                             : fast_only->name));
+}
+
+static bool differ_in_algorithms(const struct difference *difference)
+{
+    return !runs_nothing_else(&difference->own, &difference->other) ||
+           !runs_nothing_else(&difference->other, &difference->own);
+}
+
+/* Training's further passes run further kernels, which is more work and not other code. And two
+ * engines may differ in what they cost the host, so their names still count. */
+static bool goes_by_kernels(const struct difference *difference)
+{
+    return difference->own.gpu && difference->other.gpu &&
+           difference->own.implementation.kernel_count &&
+           difference->other.implementation.kernel_count && !DIFFER(difference, direction) &&
+           !differ_in_algorithms(difference);
+}
+
 static struct assessment assess(const struct difference *difference)
 {
     const struct implementation *slow = &difference_slow(difference)->implementation,
                                 *fast = &difference_fast(difference)->implementation;
 
-    if (!runs_nothing_else(&difference->own, &difference->other) ||
-        !runs_nothing_else(&difference->other, &difference->own))
+    if (goes_by_kernels(difference))
+        return assess_kernels(difference);
+    if (differ_in_algorithms(difference))
         return assessed(LIKELY, text_format("the slower side runs %s, and the faster %s",
                                             slow->name, fast->name));
     /* One side names oneDNN's algorithm, and PyTorch does not, so nothing can be said. */
@@ -115,7 +160,12 @@ static void propose(struct controls *controls)
 
 static struct evidence observe(const struct controls *controls)
 {
-    return (struct evidence){.share = !cause_is_refuted(&implementation_cause, controls)};
+    if (cause_is_refuted(&implementation_cause, controls))
+        return (struct evidence){0};
+    return (struct evidence){.share = goes_by_kernels(controls->difference) &&
+                                              has_kernel_times(controls->difference)
+                                          ? share_of_kernels(controls->difference, KERNEL_COMPUTES)
+                                          : 1};
 }
 
 const struct cause implementation_cause = {
@@ -124,7 +174,8 @@ const struct cause implementation_cause = {
     .advice =
         "algorithm = each shows every implementation's time; another layout may open a faster one.",
     .manual =
-        "Where the libraries or their algorithms differ: one side's algorithm on both, or native "
+        "Where the libraries, their algorithms or a GPU's kernels differ: one side's algorithm on "
+        "both, or native "
         "under torch. Observed: that they differ, if nothing else accounts for the difference.",
     .assess = assess,
     .propose = propose,

@@ -69,6 +69,7 @@ const struct cause page_faults_cause = {
         "reuse buffers, or use an allocator that keeps freed memory, such as jemalloc or tcmalloc.",
     .manual = "Where the slower side has more, or a refresh allocates: allocator = pool and "
               "refresh_mode = fill. Observed: at least twice as many faults, at up to 5 us each.",
+    .acts_in_kernels = true,
     .assess = assess,
     .propose = propose,
     .observe = observe,

@@ -5,10 +5,22 @@
 #include "util/text.h"
 #include "util/units.h"
 
+static double seconds_converting(const struct side *side)
+{
+    return implementation_seconds(&side->implementation, KERNEL_CONVERTS);
+}
+
 static struct assessment assess(const struct difference *difference)
 {
     double converting = difference_slow(difference)->seen.converting;
 
+    if (has_kernel_times(difference) &&
+        share_of_kernels(difference, KERNEL_CONVERTS) >= SPLIT_LEAST_SHARE)
+        return assessed(
+            CERTAIN,
+            text_format("the slower side's kernels spend %s converting, and the faster's %s",
+                        units_time(seconds_converting(difference_slow(difference))),
+                        units_time(seconds_converting(difference_fast(difference)))));
     if (EITHER(difference, settings->reorder != REORDER_NO))
         return assessed(
             CERTAIN, isnan(converting)
@@ -29,6 +41,9 @@ static void propose(struct controls *controls)
 
 static struct evidence observe(const struct controls *controls)
 {
+    if (has_kernel_times(controls->difference) && !cause_is_refuted(&reorder_cause, controls) &&
+        !EITHER(controls->difference, settings->reorder != REORDER_NO))
+        return (struct evidence){.share = share_of_kernels(controls->difference, KERNEL_CONVERTS)};
     return evidence_of_timed_step(&reorder_cause, controls,
                                   difference_slow(controls->difference)->seen.converting,
                                   difference_fast(controls->difference)->seen.converting);
@@ -40,7 +55,7 @@ const struct cause reorder_cause = {
     .advice =
         "convert the weights once, and keep the data in the library's layout from layer to layer.",
     .manual = "reorder = no; or layout = nhwc for compiled against eager code. Observed: the "
-              "conversions, timed by themselves.",
+              "conversions, timed by themselves or traced on a GPU.",
     .assess = assess,
     .propose = propose,
     .observe = observe,

@@ -65,6 +65,7 @@ const struct cause work_cause = {
     .advice = "nothing is amiss; compare time per operation, or make the layers the same size.",
     .manual = "Observed: the log of the ratio of operations, or of bytes, is 0.7 to 3 times that "
               "of the time, or of what a control leaves.",
+    .acts_in_kernels = true,
     .assess = assess,
     .observe = observe,
     .evidence_gives_size = true,

@@ -50,7 +50,7 @@ static void put_estimate(FILE *out, struct estimate estimate)
 }
 
 static void put_row(FILE *out, const struct run *run, size_t index, const struct summary *summary,
-                    const struct comparison *comparison)
+                    const struct comparison *comparison, bool dispatches)
 {
     const struct point *point = &run->points[index];
 
@@ -71,38 +71,46 @@ static void put_row(FILE *out, const struct run *run, size_t index, const struct
     else
         fputs(",,", out);
     put_estimate(out, comparison ? comparison->ratio : estimate_unknown());
-    fprintf(out, ",%s%s\n", comparison ? verdict_names[comparison->verdict] : "",
+    fprintf(out, ",%s%s", comparison ? verdict_names[comparison->verdict] : "",
             text_cell(point->reason));
+    if (dispatches)
+        put_estimate(out, summary->dispatch);
+    fputc('\n', out);
 }
 
 void report_csv(FILE *out, const struct run *run, const struct analysis *analysis)
 {
     size_t *order = report_comparisons_by_point(run, analysis);
+    bool dispatches = run_has_dispatches(run);
 
     fprintf(out,
             "id%s,status,implementation,samples,replicates,outliers,median,median_low,median_high,"
             "mean,mean_low,"
             "mean_high,sd,min,first_call,flops,baseline,statistic,ratio,ratio_low,ratio_high,"
-            "verdict,reason\n",
-            text_cells(run->axes.items, run->axes.count));
+            "verdict,reason%s\n",
+            text_cells(run->axes.items, run->axes.count),
+            dispatches ? ",dispatch,dispatch_low,dispatch_high" : "");
     for (size_t i = 0, next = 0; i < run->point_count; i++) {
         size_t first = next;
 
         for (; next < analysis->comparison_count &&
                analysis->comparisons[order[next]].pair.point == (int64_t)i;
              next++)
-            put_row(out, run, i, &analysis->summaries[i], &analysis->comparisons[order[next]]);
+            put_row(out, run, i, &analysis->summaries[i], &analysis->comparisons[order[next]],
+                    dispatches);
         if (next == first)
-            put_row(out, run, i, &analysis->summaries[i], NULL);
+            put_row(out, run, i, &analysis->summaries[i], NULL, dispatches);
     }
     free(order);
 }
 
 void report_samples(FILE *out, const struct run *run, const struct analysis *analysis)
 {
-    fprintf(out, "point%s%s,replicate,round,iteration,start_s,age,outlier,time_s\n",
+    bool dispatches = run_has_dispatches(run);
+
+    fprintf(out, "point%s%s,replicate,round,iteration,start_s,age,outlier,time_s%s\n",
             text_cells(run->axes.items, run->axes.count),
-            run->provenance.machine_kinds > 1 ? ",machine" : "");
+            run->provenance.machine_kinds > 1 ? ",machine" : "", dispatches ? ",dispatch_s" : "");
     for (const struct visit *visit = run->visits;
          visit < run->visits + run->visit_count && !ferror(out); visit++) {
         const struct point *point = &run->points[visit->point];
@@ -116,9 +124,12 @@ void report_samples(FILE *out, const struct run *run, const struct analysis *ana
             if (visit->starts && !isnan(visit->began))
                 fprintf(out, "%.9f", visit->began + visit->starts[i]);
             put_number(out, point->settings.refresh ? (double)point_sample_age(point, i) : NAN);
-            fprintf(out, ",%d,%.15g\n",
+            fprintf(out, ",%d,%.15g",
                     summary_is_outlier(&analysis->summaries[visit->point], visit->times[i]),
                     visit->times[i]);
+            if (dispatches)
+                put_number(out, visit->dispatches ? visit->dispatches[i] : NAN);
+            fputc('\n', out);
         }
     }
 }

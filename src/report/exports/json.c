@@ -5,6 +5,7 @@
 #include "report/exports/json_values.h"
 #include "report/report.h"
 #include "report/text/explanations.h"
+#include "report/text/refresh.h"
 #include "util/text.h"
 
 static json_t *chosen_count(int64_t value)
@@ -31,8 +32,10 @@ static void add_implementation(json_t *object, const struct implementation *impl
         const struct kernel_use *use = &implementation->kernels[i];
 
         json_array_append_new(
-            kernels, json_pack("{s:o, s:s, s:I}", "name", json_of_string(use->name), "role",
-                               kernel_role_names[use->role], "calls", (json_int_t)use->calls));
+            kernels,
+            json_pack("{s:o, s:s, s:I, s:o, s:o}", "name", json_of_string(use->name), "role",
+                      kernel_role_names[use->role], "calls", (json_int_t)use->calls, "seconds",
+                      json_of_number(use->seconds), "symbol", json_of_string(use->symbol)));
     }
     json_put(object, "implementation", json_of_string(implementation->name));
     json_put(object, "libraries", libraries);
@@ -88,6 +91,7 @@ static json_t *point_object(const struct run *run, size_t index, const struct su
     json_put(object, "mean", json_of_estimate(summary->mean));
     json_put(object, "first", json_of_estimate(summary->first));
     json_put(object, "first_call", json_of_estimate(summary->first_call));
+    json_put(object, "dispatch", json_of_estimate(summary->dispatch));
     json_put(object, "sd", json_of_number(summary->sd));
     json_put(object, "min", json_of_number(summary->min));
     json_put(object, "max", json_of_number(summary->max));
@@ -96,6 +100,19 @@ static json_t *point_object(const struct run *run, size_t index, const struct su
     json_put(object, "temperature_c", json_of_number(summary->temperature_c));
     json_put(object, "power_w", json_of_number(summary->power_w));
     return object;
+}
+
+static json_t *split_object(const struct split *split)
+{
+    bool divided = !isnan(split->device);
+
+    if (!divided && isnan(split->dispatch))
+        return json_null();
+    return json_pack(
+        "{s:o, s:o, s:o, s:o, s:o, s:o}", "seconds", json_of_number(split->seconds), "device",
+        json_of_number(split->device), "host", json_of_number(split_host(split)), "margin",
+        json_of_number(divided ? split->margin : NAN), "timer",
+        json_of_string(divided ? split->timer : NULL), "dispatch", json_of_number(split->dispatch));
 }
 
 static json_t *comparison_object(const struct run *run, const struct comparison *comparison)
@@ -111,6 +128,7 @@ static json_t *comparison_object(const struct run *run, const struct comparison 
     json_put(object, "statistic", json_of_string(statistic_names[run->method.statistic]));
     json_put(object, "ratio", json_of_estimate(comparison->ratio));
     json_put(object, "verdict", json_of_string(verdict_names[comparison->verdict]));
+    json_put(object, "split", split_object(&comparison->split));
     json_put(object, "note", json_of_string(comparison->note));
     json_put(object, "replicates_needed", json_of_count(comparison->replicates_needed));
     return object;
@@ -126,8 +144,9 @@ static json_t *refresh_object(const struct run *run, const struct refresh_cost *
     json_put(object, "ratio", json_of_estimate(cost->ratio));
     json_put(object, "seconds", json_of_estimate(cost->seconds));
     json_put(object, "verdict", json_of_string(verdict_names[cost->verdict]));
+    json_put(object, "split", split_object(&cost->split));
     json_put(object, "by_age", by_age);
-    json_put(object, "text", json_of_string(cost->text));
+    json_put(object, "text", json_of_string(refresh_describe(run, cost)));
     return object;
 }
 

@@ -31,7 +31,8 @@ struct series *chart_add_series(struct chart *chart, const char *label, enum sty
 
 bool series_is_sideways(const struct series *series)
 {
-    return series->style == STYLE_ROW || series->style == STYLE_ROW_CALLOUT;
+    return series->style == STYLE_ROW || series->style == STYLE_ROW_CALLOUT ||
+           series->style == STYLE_ROW_BARS;
 }
 
 void series_add(struct series *series, double x, struct estimate y)
@@ -76,6 +77,11 @@ void chart_scale_times(struct chart *chart, bool on_x, const char *label)
     const struct unit *unit =
         units_for_time(scale->log ? sqrt(low * high) : fmax(fabs(low), fabs(high)) / 2);
     scale->label = chart_time_label(label, unit, scale->log);
+    chart_convert_times(chart, unit);
+}
+
+void chart_convert_times(struct chart *chart, const struct unit *unit)
+{
     for (size_t i = 0; i < chart->series_count; i++) {
         for (size_t j = 0; j < chart->series[i].count; j++) {
             struct estimate *y = &chart->series[i].data[j].y;

@@ -14,8 +14,9 @@ enum style {
     STYLE_ROW_CALLOUT,
     STYLE_DOTS,
     STYLE_MARKERS,
-    STYLE_CELLS, /* a heat map: `x` is the column, the value the row, and `low` what is shown */
-    STYLE_BARS,  /* from `low` to `high` along x */
+    STYLE_CELLS,    /* a heat map: `x` is the column, the value the row, and `low` what is shown */
+    STYLE_ROW_BARS, /* from zero to the value along x, with `x` as the row */
+    STYLE_BARS,     /* from `low` to `high` along x */
 };
 
 enum { CHART_COLOURS = 7 };
@@ -29,6 +30,7 @@ struct series {
     const char *label; /* NULL keeps it out of the key */
     enum style style;
     size_t colour;
+    double thickness; /* of STYLE_ROW_BARS, in rows */
     struct datum *data;
     size_t count;
 };
@@ -85,6 +87,7 @@ void scale_add_tic(struct scale *scale, double at, const char *label);
 
 /* The smallest and largest value that lie along the x scale, or along y, intervals left out. */
 void chart_extent(const struct chart *chart, bool on_x, double *low, double *high);
+void chart_convert_times(struct chart *chart, const struct unit *unit);
 /* Converts the values from seconds to a fitting unit, and names it in their scale's label. */
 void chart_scale_times(struct chart *chart, bool on_x, const char *label);
 /* For values that are ratios: draws the line at 1, with the threshold around it. */

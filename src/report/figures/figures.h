@@ -23,6 +23,10 @@ void figures_of_heat(const struct run *run, const struct analysis *analysis, str
 void figures_of_layers(const struct run *run, const struct analysis *analysis,
                        struct charts *charts);
 
+/* `kernels`, `kernels-2` and so on: one for each view of report/kernel_views.h. */
+void figures_of_kernels(const struct run *run, const struct analysis *analysis,
+                        struct charts *charts);
+
 /* `controls`: for each question of an explained run, the ratio under each control. */
 void figures_of_controls(const struct run *run, struct charts *charts);
 

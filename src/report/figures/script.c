@@ -11,6 +11,7 @@ enum {
     WIDTH = 1000,
     HEIGHT = 600,
     ROW_HEIGHT = 40,
+    KEY_LINE_HEIGHT = 18,
     LONGEST_TITLE = 100,
     LONGEST_LABEL = 60,
     MOST_MARKED = 40,
@@ -253,6 +254,10 @@ static void put_series(FILE *out, const struct chart *chart, const struct series
     case STYLE_CELLS:
         put_cells(out, chart, series, source);
         return;
+    case STYLE_ROW_BARS:
+        fprintf(out, "2:1:(0):2:($1 - %g):($1 + %g) with boxxyerror fillstyle solid 0.9 noborder",
+                series->thickness / 2, series->thickness / 2);
+        break;
     case STYLE_BARS:
         fprintf(out, "1:2:3:4:(%g):2 with boxxyerror fillstyle solid 0.8 noborder", chart->y.low);
         break;
@@ -265,7 +270,12 @@ static void put_series(FILE *out, const struct chart *chart, const struct series
 
 static void put_script(FILE *out, const struct chart *chart)
 {
-    int height = chart->rows ? 230 + ROW_HEIGHT * (int)chart->rows : HEIGHT;
+    /* The bars' names are so long that a key centred below the bars would not fit the page. */
+    int key_lines = chart->series_count && chart->series->style == STYLE_ROW_BARS
+                        ? (int)chart->series_count
+                        : 0;
+    int height =
+        chart->rows ? 230 + ROW_HEIGHT * (int)chart->rows + KEY_LINE_HEIGHT * key_lines : HEIGHT;
     const char *terminal =
         text_format("size %d,%d noenhanced font \"sans,11\" background \"white\"", WIDTH, height);
 
@@ -291,6 +301,9 @@ static void put_script(FILE *out, const struct chart *chart)
           "errorbars "
           "0.6\n",
           out);
+    if (key_lines)
+        fprintf(out, "set key at screen 0.5, screen 0 center bottom vertical\nset bmargin %d\n",
+                5 + key_lines);
     put_scale(out, chart, true);
     put_scale(out, chart, false);
     put_rules(out, chart);

@@ -2,6 +2,7 @@
 
 #include "report/text/basis.h"
 #include "report/text/explanations.h"
+#include "report/text/kernels.h"
 #include "report/text/labels.h"
 #include "report/text/settings.h"
 #include "report/text/tables.h"
@@ -141,6 +142,22 @@ static void put_tables(const struct page *page)
     names_free(&notes);
 }
 
+static void put_kernels(const struct page *page)
+{
+    struct kernel_view views[MOST_VIEWS];
+    size_t count = kernel_views_find(page->run, page->analysis, views);
+
+    if (count) {
+        page->markup->heading(page->out, "Kernels");
+        page->markup->paragraph(page->out, KERNELS_NOTE);
+    }
+    for (const struct kernel_view *view = views; view < views + count; view++) {
+        if (*kernels_describe(page->run, view))
+            page->markup->paragraph(page->out, kernels_describe(page->run, view));
+        put_table(page, kernels_table(page->run, view));
+    }
+}
+
 static void put_origin(const struct page *page)
 {
     const struct provenance *provenance = &page->run->provenance;
@@ -177,6 +194,7 @@ void page_write(FILE *out, const struct markup *markup, const struct run *run,
     put_findings(&page);
     put_explanations(&page);
     put_tables(&page);
+    put_kernels(&page);
     put_origin(&page);
     markup->end(out);
 }

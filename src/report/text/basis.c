@@ -35,6 +35,9 @@ static const char *describe_basis(const struct run *run, const struct analysis *
                       analysis->comparison_count);
     buffer_printf(&text, ". An absolute time describes this run on this machine: a rerun can fall "
                          "outside its interval.");
+    if (run_has_dispatches(run))
+        buffer_printf(&text,
+                      " Dispatch is the host's time inside the call, which overlaps the GPU's.");
     return buffer_finish(&text);
 }
 

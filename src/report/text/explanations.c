@@ -52,7 +52,7 @@ static struct absence absence_of(int64_t point, int64_t baseline, const char *wh
         .point = point,
         .baseline = baseline,
         .hidden = hidden,
-        .text = isnan(hidden)
+        .text = !estimate_is_bounded(ratio)
                     ? text_format("%s: there are too few replicates to tell.", what)
                     : text_format("%s: a difference does not reproduce here. The ratio is %s, so "
                                   "one of up to %s could have hidden.",

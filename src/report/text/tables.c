@@ -38,10 +38,13 @@ static bool add_point_start(struct grid *grid, const struct run *run, size_t ind
     grid_add(grid, ALIGN_RIGHT, text_format("%zu", index));
     for (size_t i = 0; i < run->axes.count; i++)
         grid_add(grid, ALIGN_LEFT, point->axes[i] ? point->axes[i] : "-");
+    bool repeats = index > 0 && !point_is_live(&point[-1]) && point[-1].reason == point->reason;
     if (!point_is_live(point))
-        grid_add(
-            grid, ALIGN_SPILL,
-            text_format("%s: %s", status_names[point->status], point->reason ? point->reason : ""));
+        grid_add(grid, ALIGN_SPILL,
+                 text_format("%s: %s", status_names[point->status],
+                             !point->reason ? ""
+                             : repeats      ? "likewise"
+                                            : point->reason));
     return point_is_live(point);
 }
 
@@ -76,12 +79,18 @@ struct grid table_of_points(const struct run *run, struct names *notes)
     return grid;
 }
 
-static void add_figures(struct grid *grid, const struct run *run, const struct summary *summary)
+static void add_figures(struct grid *grid, const struct run *run, const struct summary *summary,
+                        bool dispatches)
 {
     if (run->method.statistic == STATISTIC_FIRST)
         grid_add(grid, ALIGN_LEFT, summary ? estimate_as_time(summary->first) : "first sample");
     grid_add(grid, ALIGN_LEFT, summary ? estimate_as_time(summary->median) : "median");
     grid_add(grid, ALIGN_LEFT, summary ? estimate_as_time(summary->mean) : "mean");
+    grid_add(grid, ALIGN_RIGHT,
+             !dispatches                      ? ""
+             : !summary                       ? "dispatch"
+             : isnan(summary->dispatch.value) ? "-"
+                                              : units_time(summary->dispatch.value));
     grid_add(grid, ALIGN_RIGHT,
              !summary              ? "outliers"
              : isnan(summary->min) ? text_format("-/%zu", summary->samples)
@@ -94,13 +103,14 @@ struct grid table_of_times(const struct run *run, const struct analysis *analysi
     size_t *order = report_comparisons_by_point(run, analysis), next = 0;
     bool compared = analysis->comparison_count > 0,
          named = !tables_common_implementation(run) && run_axis(run, "algorithm") < 0;
+    bool dispatches = run_has_dispatches(run);
     bool *is_baseline = NEW(bool, run->point_count);
     struct grid grid = {0};
 
     for (size_t i = 0; i < analysis->comparison_count; i++)
         is_baseline[analysis->comparisons[i].pair.baseline] |= !analysis->comparisons[i].pair.parts;
     add_axis_names(&grid, run);
-    add_figures(&grid, run, NULL);
+    add_figures(&grid, run, NULL, dispatches);
     size_t ratio_column = grid.column;
     grid_add(&grid, ALIGN_RIGHT, compared ? "vs" : "");
     grid_add(&grid, ALIGN_LEFT, compared ? label_ratio_name(run) : "");
@@ -109,7 +119,7 @@ struct grid table_of_times(const struct run *run, const struct analysis *analysi
     for (size_t i = 0; i < run->point_count; i++) {
         if (!add_point_start(&grid, run, i))
             continue;
-        add_figures(&grid, run, &analysis->summaries[i]);
+        add_figures(&grid, run, &analysis->summaries[i], dispatches);
         for (bool first = true;; first = false) {
             const struct comparison *comparison =
                 next < analysis->comparison_count ? &analysis->comparisons[order[next]] : NULL;

@@ -4,6 +4,8 @@
 #include "report/report.h"
 #include "report/text/basis.h"
 #include "report/text/explanations.h"
+#include "report/text/kernels.h"
+#include "report/text/refresh.h"
 #include "report/text/settings.h"
 #include "report/text/tables.h"
 #include "report/text/verdicts.h"
@@ -14,11 +16,15 @@
 /* The rest are counted, since the table has their intervals. */
 enum { MOST_ABSENCES = 6 };
 
-static void print_heading(FILE *out, const struct run *run)
+static void print_heading(FILE *out, const struct run *run, const struct analysis *analysis)
 {
     struct facts lines = {0};
 
     fprintf(out, "%s\n\n", text_printable(run->method.title));
+    for (size_t i = 0; i < analysis->refresh_cost_count; i++) {
+        grid_paragraph(out, "", refresh_describe(run, &analysis->refresh_costs[i]));
+        fputc('\n', out);
+    }
     settings_describe(run, &lines);
     for (size_t i = 0; i < lines.count; i++)
         grid_paragraph(out, text_format("%-10s", lines.items[i].name), lines.items[i].value);
@@ -39,8 +45,7 @@ void report_points(FILE *out, const struct run *run, const struct analysis *anal
     struct names absent = {0};
     struct grid grid = table_of_points(run, &absent);
 
-    (void)analysis;
-    print_heading(out, run);
+    print_heading(out, run, analysis);
     grid_print(&grid, out);
     fputc('\n', out);
     if (run_count_status(run, STATUS_OK))
@@ -74,16 +79,35 @@ static void print_networks(FILE *out, const struct run *run, const struct analys
             verdicts_on_network_comparison(run, analysis, &analysis->network_comparisons[i]));
 }
 
-static void print_refresh_cost(FILE *out, const struct refresh_cost *cost)
+static void print_ages(FILE *out, const struct run *run, const struct analysis *analysis)
 {
-    fputc('\n', out);
-    if (cost->ages > 1) {
-        fputs("Time by age, over that of the call before the refresh:", out);
-        for (size_t age = 0; age < cost->ages; age++)
-            fprintf(out, " %.3f", cost->by_age[age].value);
+    struct names lines = {0};
+
+    for (size_t i = 0; i < analysis->refresh_cost_count; i++)
+        if (refresh_describe_ages(run, &analysis->refresh_costs[i]))
+            names_add(&lines, refresh_describe_ages(run, &analysis->refresh_costs[i]));
+    if (lines.count)
         fputc('\n', out);
+    print_all(out, "", &lines, "");
+}
+
+static void print_kernels(FILE *out, const struct run *run, const struct analysis *analysis)
+{
+    struct kernel_view views[MOST_VIEWS];
+    size_t count = kernel_views_find(run, analysis, views);
+
+    if (count) {
+        fputs("\nKernels\n", out);
+        grid_paragraph(out, "", KERNELS_NOTE);
     }
-    fprintf(out, "%s\n", text_printable(cost->text));
+    for (const struct kernel_view *view = views; view < views + count; view++) {
+        struct grid grid = kernels_table(run, view);
+
+        fputc('\n', out);
+        if (*kernels_describe(run, view))
+            grid_paragraph(out, "", kernels_describe(run, view));
+        grid_print(&grid, out);
+    }
 }
 
 static void print_explanations(FILE *out, const struct run *run, const struct analysis *analysis)
@@ -114,7 +138,7 @@ void report_table(FILE *out, const struct run *run, const struct analysis *analy
     struct names paragraphs = {0};
     struct grid grid = table_of_times(run, analysis, &paragraphs);
 
-    print_heading(out, run);
+    print_heading(out, run, analysis);
     grid_print(&grid, out);
     print_all(out, "* ", &paragraphs, ".");
     if (!run->state.finished_replicates || !run_count_status(run, STATUS_OK))
@@ -130,8 +154,8 @@ void report_table(FILE *out, const struct run *run, const struct analysis *analy
         grid_paragraph(
             out, text_format("%2zu. ", i + 1),
             text_format("[%s] %s", analysis->findings[i].kind, analysis->findings[i].text));
-    for (size_t i = 0; i < analysis->refresh_cost_count; i++)
-        print_refresh_cost(out, &analysis->refresh_costs[i]);
+    print_ages(out, run, analysis);
+    print_kernels(out, run, analysis);
     if (run->state.explained)
         print_explanations(out, run, analysis);
 }

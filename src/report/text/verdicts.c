@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "report/text/refresh.h"
 #include "util/mem.h"
 #include "util/text.h"
 #include "util/units.h"
@@ -26,6 +27,16 @@ static const char *verdict_sentence(const char *own, const char *other, struct e
         return text_format("%s against %s is inconclusive: the ratio is %s", own, other,
                            estimate_as_ratio(ratio));
     }
+}
+
+const char *verdicts_on_comparison(const struct run *run, const struct comparison *comparison)
+{
+    const struct pair *pair = &comparison->pair;
+
+    return verdict_sentence(run_label(run, (size_t)pair->point),
+                            pair->parts ? "its layers alone"
+                                        : run_label(run, (size_t)pair->baseline),
+                            comparison->ratio, comparison->verdict);
 }
 
 const char *verdicts_on_network(const struct run *run, const struct network *network)
@@ -57,9 +68,7 @@ const char *verdicts_on_network_comparison(const struct run *run, const struct a
 
 static double weight_of(const struct comparison *comparison)
 {
-    bool differs = comparison->verdict == VERDICT_SLOWER || comparison->verdict == VERDICT_FASTER;
-
-    return differs ? fabs(log(comparison->ratio.value)) : 0;
+    return verdict_is_difference(comparison->verdict) ? fabs(log(comparison->ratio.value)) : 0;
 }
 
 static int weightiest_first(const void *left, const void *right)
@@ -99,7 +108,7 @@ void verdicts_describe(const struct run *run, const struct analysis *analysis,
     bool many = analysis->comparison_count > MOST_VERDICTS_TOLD;
 
     for (size_t i = 0; i < MIN(analysis->refresh_cost_count, MOST_VERDICTS_TOLD); i++)
-        names_add(sentences, analysis->refresh_costs[i].text);
+        names_add(sentences, refresh_describe(run, &analysis->refresh_costs[i]));
     for (size_t i = 0; i < MIN(analysis->network_comparison_count, MOST_VERDICTS_TOLD); i++)
         names_add(sentences,
                   verdicts_on_network_comparison(run, analysis, &analysis->network_comparisons[i]));
@@ -109,16 +118,9 @@ void verdicts_describe(const struct run *run, const struct analysis *analysis,
     for (const struct comparison *comparison = sorted;
          comparison < sorted + MIN(analysis->comparison_count, MOST_VERDICTS_TOLD); comparison++)
         if (!many || weight_of(comparison) > 0)
-            names_add(sentences,
-                      text_format(
-                          "%s%s%s.",
-                          verdict_sentence(run_label(run, (size_t)comparison->pair.point),
-                                           comparison->pair.parts
-                                               ? "its layers alone"
-                                               : run_label(run, (size_t)comparison->pair.baseline),
-                                           comparison->ratio, comparison->verdict),
-                          comparison->note ? ". Note that " : "",
-                          comparison->note ? comparison->note : ""));
+            names_add(sentences, text_format("%s%s%s.", verdicts_on_comparison(run, comparison),
+                                             comparison->note ? ". Note that " : "",
+                                             comparison->note ? comparison->note : ""));
     if (!sentences->count)
         names_add(sentences, "Nothing was compared.");
     free(sorted);

@@ -1,0 +1,149 @@
+#include "analyze/split.h"
+
+#include <math.h>
+
+#include "stats/describe.h"
+#include "util/mem.h"
+#include "util/text.h"
+
+/* On an H200, visits to one kernel agreed to within half of this. */
+static const double BETWEEN_VISITS = 0.01;
+/* A median's standard error is 1.25 times a mean's, and the margin is two of them. */
+static const double MARGIN_IN_ERRORS = 2.5;
+/* Fewer samples show nothing of their spread, so a generous part of their time stands for it. */
+enum { FEWEST_SAMPLES = 3 };
+static const double UNSEEN_SPREAD = 0.04;
+
+static double margin_of_median(const double *values, size_t count)
+{
+    return count < FEWEST_SAMPLES
+               ? NAN
+               : MARGIN_IN_ERRORS * stats_robust_sd(values, count) / sqrt((double)count);
+}
+
+struct device_time split_device_time(const struct visit *visit, const struct settings *settings)
+{
+    double seconds = stats_median(visit->times, visit->count), *costs = NULL;
+    double margin = margin_of_median(visit->times, visit->count);
+    size_t period = (size_t)settings->refresh, count = 0;
+
+    for (size_t at = period; period > 1 && at < visit->count; at += period)
+        APPEND(costs, count, visit->times[at] - visit->times[at - 1]);
+    struct device_time time = {.timer = text_intern(settings->timer),
+                               .seconds = seconds,
+                               .margin = BETWEEN_VISITS * seconds +
+                                         (isnan(margin) ? UNSEEN_SPREAD * seconds : margin),
+                               .refresh_cost = stats_median(costs, count),
+                               .refresh_margin = margin_of_median(costs, count)};
+    free(costs);
+    return time;
+}
+
+static const struct timer *timer_of(const struct point *point)
+{
+    return timer_find(point->settings.timer);
+}
+
+/* How much of a refresh's cost is in the run's statistic. Under refresh = 1, the device's time
+ * holds it already. */
+static double refresh_weight(const struct run *run, const struct point *point)
+{
+    int64_t period = point->settings.refresh;
+
+    return period == 2 || (period > 2 && run->method.statistic == STATISTIC_MEAN)
+               ? 1 / (double)period
+               : 0;
+}
+
+/* A device's time is that of a settled call, so it says nothing of a first one. */
+static bool is_comparable(const struct run *run, const struct point *point,
+                          const struct point *other)
+{
+    return run->method.statistic != STATISTIC_FIRST && point->device_time.timer &&
+           text_equal(point->device_time.timer, other->device_time.timer) &&
+           settings_warm_up(&other->settings);
+}
+
+/* `sign` is 1 for the point's side, and -1 for the baseline's. */
+static void add_side(struct split *split, const struct run *run, const struct summary *summaries,
+                     const struct point *own, int64_t index, double sign)
+{
+    const struct point *point = &run->points[index];
+    const struct device_time *time = &point->device_time;
+    double weight = refresh_weight(run, point);
+
+    split->device += is_comparable(run, own, point)
+                         ? sign * (time->seconds + (weight ? weight * time->refresh_cost : 0))
+                         : NAN;
+    split->margin =
+        hypot(split->margin, time->margin + (weight ? weight * time->refresh_margin : 0));
+    split->dispatch += sign * summaries[index].dispatch_compared;
+    split->waits_differ |= timer_of(point) != timer_of(own) ||
+                           point->settings.sync != own->settings.sync ||
+                           point->settings.ops_per_iter != own->settings.ops_per_iter;
+}
+
+/* Where the samples themselves see only the device, all of the difference is the device's. */
+static void give_all_to_device(struct split *split, const struct point *point)
+{
+    split->device = split->seconds;
+    split->margin = 0;
+    split->from_samples = true;
+    split->timer = point->settings.timer;
+}
+
+struct split split_comparison(const struct run *run, const struct summary *summaries,
+                              const struct comparison *comparison)
+{
+    const struct pair *pair = &comparison->pair;
+    const struct point *own = &run->points[pair->point], *other = &run->points[pair->baseline];
+    struct split split = {.timer = own->device_time.timer, .waits_differ = pair->parts > 0};
+    double baseline_s = 0;
+
+    if (!own->asynchronous || !other->asynchronous || comparison->verdict == VERDICT_INVALID)
+        return split_unknown();
+    add_side(&split, run, summaries, own, pair->point, 1);
+    for (int64_t part = pair->baseline; part < pair->baseline + MAX(pair->parts, 1); part++) {
+        add_side(&split, run, summaries, own, part, -1);
+        baseline_s += summary_statistic(&summaries[part], run->method.statistic).value;
+    }
+    split.seconds = baseline_s * (comparison->ratio.value - 1);
+    if (timer_of(own)->sees_only_the_device && timer_of(other)->sees_only_the_device) {
+        give_all_to_device(&split, own);
+        /* Two such timers differ by what each adds, which is neither the kernels nor the host. */
+        split.device = timer_of(own) == timer_of(other) ? split.device : NAN;
+    }
+    return split;
+}
+
+struct split split_refresh_cost(const struct run *run, const struct refresh_cost *cost,
+                                double dispatch)
+{
+    const struct device_time *always = NULL, *never = NULL;
+    const struct point *first = &run->points[cost->points[0]];
+    struct split split = split_unknown();
+
+    if (!first->asynchronous || cost->verdict == VERDICT_INVALID)
+        return split;
+    split.seconds = cost->seconds.value;
+    split.dispatch = dispatch;
+    for (size_t i = 0; i < cost->point_count; i++) {
+        const struct point *point = &run->points[cost->points[i]];
+
+        always = point->settings.refresh == 1 ? &point->device_time : always;
+        never = point->settings.refresh == REFRESH_NEVER ? &point->device_time : never;
+        if (!isnan(point->device_time.refresh_margin)) {
+            split.device = point->device_time.refresh_cost;
+            split.margin = point->device_time.refresh_margin;
+            split.timer = point->device_time.timer;
+        }
+    }
+    if (!split.timer && always && never && text_equal(always->timer, never->timer)) {
+        split.device = always->seconds - never->seconds;
+        split.margin = hypot(always->margin, never->margin);
+        split.timer = always->timer;
+    }
+    if (timer_of(first)->sees_only_the_device)
+        give_all_to_device(&split, first);
+    return split;
+}

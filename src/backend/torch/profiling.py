@@ -1,0 +1,111 @@
+"""What rests on PyTorch's profiler: timer = profiler, and the list of kernels on a CPU."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import tempfile
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import cpu_kernels
+import device_events
+import torch
+from bridge import Failed, Unsupported
+from devices import Cpu
+from timers import HostTimer
+
+SAMPLE_MARK = "convexp sample"
+# The profiler keeps every event in memory, and then takes long to read them back.
+MOST_PROFILED_CALLS = 100_000
+STANDARD_OUTPUT = 1
+
+
+class ProfilerTimer(HostTimer):
+    """The total that the profiler's table prints: of the kernels on a GPU, else of the operators."""
+
+    def __init__(self, device: Cpu, settings: dict[str, Any], passes: int) -> None:
+        super().__init__(device, settings, passes)
+        self.warmed_up = bool(settings["warmup"] or settings["warmup_time"])
+
+    def open(self) -> None:
+        if len(self.operations) * len(self.intervals_ns) > MOST_PROFILED_CALLS:
+            raise Unsupported(
+                f"the profiler holds at most {MOST_PROFILED_CALLS:,} calls in a visit"
+            )
+        kinds = torch.profiler.ProfilerActivity
+        # Its warnings are about how it is used, which is not the user's doing.
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            self.profile = torch.profiler.profile(
+                activities=[kinds.CPU] + [kinds.CUDA] * self.device.asynchronous
+            )
+            self.profile.start()
+
+    def close(self) -> None:
+        self.device.drain()
+        self.profile.stop()
+
+    def sample(self, index: int, call: Callable[[], Any], wait: bool) -> None:
+        with torch.profiler.record_function(SAMPLE_MARK):
+            self.dispatches_ns[index] = self.operate(call, self.operations)
+        if wait:
+            self.device.drain()
+
+    def marks(self) -> list[Any]:
+        found = [event for event in self.profile.events() if event.name == SAMPLE_MARK]
+        return sorted(found, key=lambda mark: mark.time_range.start)
+
+    def microseconds(self) -> list[float]:
+        if not self.device.asynchronous:
+            return [sum(op.cpu_time_total for op in mark.cpu_children) for mark in self.marks()]
+        with tempfile.TemporaryDirectory() as folder:
+            self.profile.export_chrome_trace(f"{folder}/trace.json")
+            with open(f"{folder}/trace.json", "rb") as trace:
+                events = json.load(trace)["traceEvents"]
+        return device_events.sum_samples(events, SAMPLE_MARK, self.warmed_up)
+
+    def read(self, count: int, call: Callable[[], Any]) -> list[int]:
+        intervals_ns = [round(sample * 1000) for sample in self.microseconds()]
+        if len(intervals_ns) != count or not all(intervals_ns):
+            raise Failed(
+                f"the profiler recorded work in {sum(map(bool, intervals_ns))} of {count} samples"
+            )
+        return intervals_ns
+
+
+class CpuTracer(ProfilerTimer):
+    """The profiler sees PyTorch's operators, and oneDNN's log what runs beneath them.
+
+    That log goes to standard output, so a file takes its place while the samples are taken.
+    """
+
+    def open(self) -> None:
+        self.logs: list[bytes] = []
+        with contextlib.ExitStack() as undo:
+            self.log = undo.enter_context(tempfile.TemporaryFile(buffering=0))
+            saved = os.dup(STANDARD_OUTPUT)
+            undo.callback(os.close, saved)
+            undo.callback(os.dup2, saved, STANDARD_OUTPUT)
+            os.dup2(self.log.fileno(), STANDARD_OUTPUT)
+            if torch.backends.mkldnn.is_available():
+                undo.enter_context(torch.backends.mkldnn.verbose(torch.backends.mkldnn.VERBOSE_ON))
+            super().open()
+            self.undo = undo.pop_all()
+
+    def close(self) -> None:
+        with self.undo:
+            super().close()
+
+    def sample(self, index: int, call: Callable[[], Any], wait: bool) -> None:
+        start = self.log.tell()
+        super().sample(index, call, wait)
+        self.log.seek(start)
+        self.logs.append(self.log.read())
+
+    def read(self, count: int, call: Callable[[], Any]) -> list[int]:
+        intervals_ns = super().read(count, call)
+        self.kernels = cpu_kernels.list_kernels(self.marks(), self.logs, len(self.operations))
+        return intervals_ns

@@ -1,0 +1,31 @@
+#include "model/split.h"
+
+#include <math.h>
+
+/* With a margin of this part of the difference, "mostly the host" and "mostly the device" still
+ * cannot be mistaken for each other. */
+static const double WIDEST_MARGIN = 0.25;
+/* On an H200 the dispatch moved by 0.8 to 1.2 times the host's part. Some of that part lies around
+ * the call, in recording the events, so much less is asked for. */
+static const double LEAST_DISPATCH = 0.4;
+
+struct split split_unknown(void)
+{
+    return (struct split){.seconds = NAN, .device = NAN, .margin = NAN, .dispatch = NAN};
+}
+
+double split_host(const struct split *split)
+{
+    return split->seconds - split->device;
+}
+
+bool split_is_sharp(const struct split *split)
+{
+    return split->margin <= WIDEST_MARGIN * fabs(split->seconds) && !isnan(split->device);
+}
+
+bool split_confirms_host(const struct split *split)
+{
+    return split_is_sharp(split) &&
+           (split->waits_differ || split->dispatch / split_host(split) >= LEAST_DISPATCH);
+}

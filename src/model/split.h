@@ -1,0 +1,32 @@
+/* How a difference on a GPU divides between the device and the host. Times are in seconds, they
+ * have the difference's sign, and NaN is "unknown".
+ *
+ * Host and device work at the same time, so the host's time in the call is never subtracted from
+ * anything. The device's part is measured by itself, and the host's is what that leaves. */
+#ifndef CX_MODEL_SPLIT_H
+#define CX_MODEL_SPLIT_H
+
+#include <stdbool.h>
+
+/* A part of the difference that is smaller than this is no cause of it. */
+#define SPLIT_LEAST_SHARE 0.15
+
+struct split {
+    double seconds;        /* the whole difference */
+    double device, margin; /* the device's part is within the margin, to either side */
+    const char *timer;     /* that measured that part */
+    bool from_samples;     /* their timer sees only the device, so all of it is the device's */
+    double dispatch;       /* how much longer the host spends inside the call */
+    /* The sides wait for the device in different ways, which `dispatch` cannot show. */
+    bool waits_differ;
+};
+
+struct split split_unknown(void);
+double split_host(const struct split *split);
+/* Whether the device's part is known closely enough to say how the difference divides. */
+bool split_is_sharp(const struct split *split);
+/* The device's part comes from one short visit, which could miss what befell the samples, such as a
+ * falling clock. So the rest is put down to the host only where something else speaks for it. */
+bool split_confirms_host(const struct split *split);
+
+#endif

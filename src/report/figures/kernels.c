@@ -1,0 +1,48 @@
+/* The kernels of two sides next to each other: a row for each name, and a bar for each side. */
+#include <math.h>
+
+#include "report/figures/figures.h"
+#include "report/kernel_views.h"
+#include "util/text.h"
+
+/* Of a row's height, the part that its bars share. */
+static const double BARS_SPAN = 0.7;
+
+static void draw_view(const struct run *run, const struct kernel_view *view, struct chart *chart)
+{
+    double thickness = BARS_SPAN / (double)view->side_count, low, high;
+
+    for (; chart->rows < view->row_count; chart->rows++)
+        scale_add_tic(&chart->y, (double)chart->rows, view->rows[chart->rows].name);
+    for (size_t side = 0; side < view->side_count; side++) {
+        struct series *series =
+            chart_add_series(chart,
+                             text_format("%s: %s in all", run_label(run, view->points[side]),
+                                         units_time(kernel_view_total(view, side))),
+                             STYLE_ROW_BARS, side);
+
+        series->thickness = thickness;
+        for (size_t row = 0; row < view->row_count; row++)
+            if (view->rows[row].calls[side])
+                series_add(series, (double)row + thickness * ((double)side + 0.5) - BARS_SPAN / 2,
+                           estimate_exact(view->rows[row].seconds[side]));
+    }
+    /* A bar is read by its length, so the scale is linear and starts at zero. */
+    chart_extent(chart, true, &low, &high);
+    const struct unit *unit = units_for_time(high);
+    chart_convert_times(chart, unit);
+    chart->x = (struct scale){.label = chart_time_label("time in one operation", unit, false),
+                              .high = 1.05 * fmax(high, 1e-9) / unit->size};
+}
+
+void figures_of_kernels(const struct run *run, const struct analysis *analysis,
+                        struct charts *charts)
+{
+    struct kernel_view views[MOST_VIEWS];
+    size_t count = kernel_views_find(run, analysis, views);
+
+    for (size_t i = 0; i < count; i++)
+        draw_view(run, &views[i],
+                  charts_add(charts, run, i ? text_format("kernels-%zu", i + 1) : "kernels",
+                             "The kernels that ran, traced outside the samples"));
+}

@@ -1,0 +1,33 @@
+/* Which points' kernels are set side by side. The terminal, the pages and the figures all show the
+ * same views. */
+#ifndef CX_REPORT_KERNEL_VIEWS_H
+#define CX_REPORT_KERNEL_VIEWS_H
+
+#include "model/result.h"
+
+enum { VIEW_SIDES = 4, VIEW_ROWS = 8, MOST_VIEWS = 3 };
+
+/* The kernels of one name. A side that does not run them has 0 calls. */
+struct kernel_row {
+    const char *name;
+    const char *role; /* NULL for the last row, where that sums up the rest */
+    int64_t calls[VIEW_SIDES];
+    double seconds[VIEW_SIDES];
+};
+
+struct kernel_view {
+    const struct comparison *comparison; /* NULL where the sides are not compared */
+    size_t points[VIEW_SIDES];           /* a baseline comes first */
+    size_t side_count;
+    struct kernel_row rows[VIEW_ROWS]; /* the slowest first */
+    size_t row_count;
+};
+
+/* Those of the largest differences about which the kernels say something. Without any, one view of
+ * points that run different kernels. Returns their number. */
+size_t kernel_views_find(const struct run *run, const struct analysis *analysis,
+                         struct kernel_view views[MOST_VIEWS]);
+/* The time of all that side's kernels. */
+double kernel_view_total(const struct kernel_view *view, size_t side);
+
+#endif

@@ -1,0 +1,12 @@
+/* What a refresh costs, in words. */
+#ifndef CX_REPORT_TEXT_REFRESH_H
+#define CX_REPORT_TEXT_REFRESH_H
+
+#include "model/result.h"
+
+/* The cost and its verdict; and on a GPU, how much of it is the host's. */
+const char *refresh_describe(const struct run *run, const struct refresh_cost *cost);
+/* The time of each call after a refresh. NULL where only the next one is known. */
+const char *refresh_describe_ages(const struct run *run, const struct refresh_cost *cost);
+
+#endif

@@ -1,0 +1,121 @@
+#include "timer/trace.h"
+
+#include "util/clock.h"
+#include "util/mem.h"
+
+/* Every record is kept until the visit ends. */
+static const double MOST_OPERATIONS = 1e6;
+/* A tracer hands its records over on a thread of its own. On an H200 that took 1 to 4 ms. */
+enum { COLLECTIONS = 20, COLLECTION_PAUSE_NS = 5000000 };
+
+int trace_start(struct trace *trace, const struct tracer *tracer, double operations,
+                struct error *err)
+{
+    *trace = (struct trace){.tracer = tracer};
+    if (operations > MOST_OPERATIONS)
+        return error_set(err, CX_EUNSUPPORTED,
+                         "the kernels of at most a million operations can be traced in a visit");
+    return tracer->start(err);
+}
+
+void trace_open_window(struct trace *trace, int64_t operations)
+{
+    APPEND(trace->windows, trace->window_count,
+           (struct trace_window){.start_ns = trace->tracer->now_ns(), .operations = operations});
+}
+
+void trace_close_window(struct trace *trace)
+{
+    trace->windows[trace->window_count - 1].end_ns = trace->tracer->now_ns();
+}
+
+static int64_t middle_of(const struct trace_record *record)
+{
+    return record->start_ns + (record->end_ns - record->start_ns) / 2;
+}
+
+static int by_middle(const void *left, const void *right)
+{
+    return (middle_of(left) > middle_of(right)) - (middle_of(left) < middle_of(right));
+}
+
+static int by_start(const void *left, const void *right)
+{
+    const struct trace_record *a = left, *b = right;
+
+    return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
+}
+
+/* Leaves each window's records together, in the order in which they began. */
+static void deal_records(struct trace *trace)
+{
+    struct trace_record *records = trace->records;
+    size_t next = 0;
+
+    if (!trace->record_count)
+        return;
+    qsort(records, trace->record_count, sizeof *records, by_middle);
+    for (size_t i = 0; i < trace->window_count; i++) {
+        struct trace_window *window = &trace->windows[i];
+
+        while (next < trace->record_count && middle_of(&records[next]) < window->start_ns)
+            next++;
+        window->first = next;
+        while (next < trace->record_count && middle_of(&records[next]) <= window->end_ns)
+            next++;
+        window->count = next - window->first;
+        qsort(records + window->first, window->count, sizeof *records, by_start);
+    }
+}
+
+static int check_counts(const struct trace *trace, bool warmed_up, struct error *err)
+{
+    const struct trace_window *last = &trace->windows[trace->window_count - 1];
+
+    for (size_t i = 0; i < trace->window_count; i++) {
+        const struct trace_window *window = &trace->windows[i];
+        double has = (double)window->count / (double)window->operations,
+               needs = (double)last->count / (double)last->operations;
+
+        if (!window->count)
+            return error_set(err, CX_EFAIL, "records of the kernels were lost: a sample has none");
+        if (has < needs || (has > needs && (i > 0 || warmed_up)))
+            return error_set(err, CX_EFAIL,
+                             "records of the kernels were lost: one operation has %.4g, and "
+                             "another %.4g",
+                             has, needs);
+    }
+    return CX_OK;
+}
+
+int trace_settle(struct trace *trace, bool warmed_up, struct error *err)
+{
+    for (int collection = 1;; collection++) {
+        TRY(trace->tracer->collect(trace, err));
+        deal_records(trace);
+        int rc = check_counts(trace, warmed_up, err);
+        if (rc == CX_OK || collection == COLLECTIONS)
+            return rc;
+        clock_sleep_ns(COLLECTION_PAUSE_NS);
+    }
+}
+
+double trace_seconds(const struct trace *trace, size_t window)
+{
+    const struct trace_record *first = trace->records + trace->windows[window].first;
+    int64_t busy_ns = 0, covered_until_ns = first->start_ns;
+
+    for (const struct trace_record *record = first; record < first + trace->windows[window].count;
+         record++) {
+        busy_ns += MAX(record->end_ns - MAX(record->start_ns, covered_until_ns), 0);
+        covered_until_ns = MAX(covered_until_ns, record->end_ns);
+    }
+    return (double)busy_ns / 1e9;
+}
+
+void trace_free(struct trace *trace)
+{
+    free(trace->records);
+    free(trace->windows);
+    *trace = (struct trace){0};
+}

@@ -1,0 +1,63 @@
+/* What ran during each sample, as a tracer recorded it.
+ *
+ * 1. The host notes the tracer's clock before each sample, and again once it has waited for it.
+ *    Those two readings are the sample's window.
+ * 2. The tracer's records arrive afterwards, in any order. Each belongs to the window that holds
+ *    its middle. Those in no window are the untimed work, such as a refresh, and are passed over.
+ * 3. Every operation runs the same kernels, so every window must hold as many records for each
+ *    operation. If one has fewer, a record was lost, and its time would look shorter than it was.
+ */
+#ifndef CX_TIMER_TRACE_H
+#define CX_TIMER_TRACE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "util/error.h"
+
+/* One run of a kernel, a copy or a memset. */
+struct trace_record {
+    const char *symbol; /* interned */
+    int64_t start_ns, end_ns;
+};
+
+struct trace_window {
+    int64_t start_ns, end_ns;
+    int64_t operations;
+    size_t first, count; /* of its records, once the trace is settled */
+};
+
+struct trace {
+    const struct tracer *tracer;
+    struct trace_record *records;
+    size_t record_count;
+    struct trace_window *windows;
+    size_t window_count;
+};
+
+/* A process has at most one, so it keeps its own state. */
+struct tracer {
+    /* Forgets what it has recorded so far. */
+    int (*start)(struct error *);
+    int64_t (*now_ns)(void);
+    /* Adds the records that have arrived since the last call. */
+    int (*collect)(struct trace *, struct error *);
+    /* Then one more operation is traced after the samples, so that even a lone sample has another
+     * to be compared with. */
+    bool may_lose_records;
+};
+
+/* The trace is freed whatever this returns. */
+int trace_start(struct trace *trace, const struct tracer *tracer, double operations,
+                struct error *err);
+/* The device must be idle at both of these. */
+void trace_open_window(struct trace *trace, int64_t operations);
+void trace_close_window(struct trace *trace);
+/* Collects the records and deals them to the windows. Without a warmup, the first sample may hold
+ * more than the others, since a library tries kernels out in its first call. */
+int trace_settle(struct trace *trace, bool warmed_up, struct error *err);
+/* For how long anything ran in the window. Kernels that overlap count once. */
+double trace_seconds(const struct trace *trace, size_t window);
+void trace_free(struct trace *trace);
+
+#endif

@@ -1,0 +1,356 @@
+"""A stand-in for torch.cuda and NVIDIA's driver, under the real PyTorch worker.
+
+Usage: torch_cuda.py BUILD-DIRECTORY
+
+Its tensors live on the CPU, and its clock is virtual. It shows what the worker makes of a device's
+behaviour, not that PyTorch accepts the worker's calls on a real one. Only conv2d launches anything.
+
+$STANDIN holds the script. Besides the words of cupti.c:
+  h200=1        the H200's kernels, floors, start-up costs and noise; else a call is 4 us on the device
+  noise=X       scales that noise
+  cold_host=X   scales how much longer the H200's host takes to launch after other work
+  evicts=NS     added once to the kernel that follows a fill, a flush or both
+  lazy=1        computes only the call that is checked, which must be a lone forward layer
+  blocking=1    every call waits for the device
+  taken=1       the device is in exclusive mode, and in use
+  no_cupti=1    the stand-in for CUPTI is not loaded
+"""
+
+import contextlib
+import ctypes
+import importlib
+import json
+import os
+import sys
+import time
+import types
+import weakref
+
+sys.path.append(os.path.join(os.path.dirname(os.path.abspath(__file__)), "../support"))
+import torch_worker
+
+SCRIPT = {
+    name: float(value)
+    for name, value in (word.split("=") for word in os.environ.get("STANDIN", "").split())
+}
+H200 = bool(SCRIPT.get("h200"))
+KERNEL, PLAIN_KERNEL_NS, GATE_PATIENCE_NS = 10, 4000, 5_000_000_000
+
+
+def on_h200(nanoseconds):
+    return nanoseconds * H200
+
+
+# All as measured from Python. Two events with nothing between them read 16 us, and gated 1.3.
+RECORD_NS, EVENT_NS, GAP_NS, WAKE_NS = on_h200(16000), on_h200(1300), on_h200(1000), on_h200(6000)
+REPLAY_NS, FIRST_REPLAY_NS, FILL_NS = on_h200(4000), on_h200(13600), on_h200(100_000)
+TRACED_NS = on_h200(14000)
+START_NS, FIRST_CALL_NS, CHECK_NS_FOR_A_BYTE = on_h200(7.67e9), on_h200(0.3e9), on_h200(1.45)
+# What the next launches take more: after other work on the host, a short wait and a long one.
+AFTER_WORK, AFTER_WAIT, AFTER_SLEEP = (15000, 4000), (7000,), (148000,)
+# For each recorded layer: the host's time in the call, what two events around it read, and the time
+# of its last kernel. The first two of `ref` are the stored run's, whose noise is added to them.
+CALLS_NS = {
+    b"small": (28880, 44050, 6460),
+    b"f16nchw": (111220, 141200, 10000),
+    b"f16nhwc": (40340, 58750, 23000),
+    b"ref": (45000, 235000, 198300),
+}
+
+
+class RecordedKernel(ctypes.Structure):
+    _fields_ = (("kind", ctypes.c_int), ("duration_ns", ctypes.c_int64), ("name", ctypes.c_void_p))
+
+
+class Machine:
+    """Two clocks. Work starts when the host has launched it or the device is free, if that is later."""
+
+    def __init__(self):
+        self.host_ns = self.device_ns = 1
+        self.gate_closed_at = self.capture = self.profile = self.shared = None
+        self.delays, self.evicted, self.has_run = [], False, False
+        self.signals = (ctypes.c_uint32 * 2)()
+        self.plain_name = ctypes.create_string_buffer(b"_Z8convolvePKfPf")
+        self.note = lambda event: None
+
+    def load_shared(self, build):
+        self.shared = shared = ctypes.CDLL(f"{build}/tests/libcupti-standin.so")
+        shared.h200_workload.restype = ctypes.c_char_p
+        shared.h200_next_noise_ns.restype = ctypes.c_double
+        shared.tracing_is_on.restype = ctypes.c_bool
+        shared.tracing_note.argtypes = (ctypes.c_int, ctypes.c_void_p, *[ctypes.c_int64] * 2)
+        shared.h200_note_age.argtypes = (ctypes.c_int64,)
+        self.clock = ctypes.CFUNCTYPE(ctypes.c_int64)(lambda: self.host_ns)
+        shared.tracing_use_clock(self.clock)
+        if H200:
+            shared.h200_begin_process(b"torch")
+
+    def spend(self, nanoseconds):
+        self.host_ns += round(nanoseconds)
+
+    def is_traced(self):
+        return self.shared and self.shared.tracing_is_on()
+
+    def occupy(self, ready_ns, duration_ns):
+        """Behind a closed gate the device's time stands still, so the host's does not matter."""
+        start = self.device_ns if self.gate_closed_at else max(self.device_ns, round(ready_ns))
+        self.device_ns = start + round(duration_ns)
+
+    def run(self, kernels, lead_ns):
+        """The host has launched the last of the kernels after `lead_ns`."""
+        longest = max(duration for _, duration, _ in kernels)
+        for number, (kind, duration, name) in enumerate(kernels, 1):
+            if duration == longest and self.evicted:
+                duration, self.evicted = duration + round(SCRIPT.get("evicts", 0)), False
+            self.occupy(self.host_ns + lead_ns * number / len(kernels), GAP_NS + duration)
+            if self.shared:
+                self.shared.tracing_note(kind, name, self.device_ns - duration, self.device_ns)
+            if self.profile:
+                self.profile.note_kernel(duration)
+
+    def kernels_of(self, x):
+        if not H200:
+            return [(KERNEL, PLAIN_KERNEL_NS, ctypes.addressof(self.plain_name))], 0, 0
+        workload = self.shared.h200_workload(x.element_size() == 2, not x.is_contiguous(), len(x))
+        first = ctypes.POINTER(RecordedKernel)()
+        count = self.shared.h200_next_call(workload, ctypes.byref(first))
+        kernels = [(each.kind, each.duration_ns, each.name) for each in first[:count]]
+        dispatch_ns, events_ns, last_kernel_ns = CALLS_NS[workload]
+        return kernels, dispatch_ns, events_ns - RECORD_NS / 2 - GAP_NS - last_kernel_ns
+
+    def convolve(self, x):
+        kernels, dispatch_ns, lead_ns = self.kernels_of(x)
+        if self.capture is not None:
+            self.capture.kernels += kernels
+            return
+        if H200:
+            late_ns = SCRIPT.get("noise", 1) * self.shared.h200_next_noise_ns()
+            late_ns = max(late_ns, -lead_ns) + TRACED_NS * self.is_traced()
+            late_ns += SCRIPT.get("cold_host", 1) * self.delays.pop(0) if self.delays else 0
+            self.spend(FIRST_CALL_NS * (not self.has_run))
+            self.has_run, dispatch_ns, lead_ns = True, dispatch_ns + late_ns, lead_ns + late_ns
+        self.run(kernels, lead_ns)
+        self.spend(dispatch_ns)
+        if SCRIPT.get("blocking"):
+            self.synchronize()
+
+    def do_other_work(self):
+        self.spend(FILL_NS)
+        self.delays, self.evicted = list(AFTER_WORK), True
+
+    def pause(self, nanoseconds):
+        self.spend(nanoseconds)
+        self.delays = max(self.delays, list(AFTER_SLEEP if nanoseconds >= 1e7 else AFTER_WAIT))
+
+    def synchronize(self):
+        if SCRIPT.get("taken"):
+            raise RuntimeError("CUDA error: CUDA-capable device(s) is/are busy or unavailable")
+        if self.gate_closed_at:
+            if not self.signals[0]:
+                self.spend(GATE_PATIENCE_NS)
+                self.signals[1] = 1
+            self.device_ns += max(self.host_ns - self.gate_closed_at, 0)
+            self.gate_closed_at = None
+        if self.device_ns > self.host_ns:
+            self.host_ns = self.device_ns + WAKE_NS
+        if self.shared:
+            self.shared.h200_note_age(self.host_ns)
+
+
+machine = Machine()
+
+
+class Event:
+    def __init__(self, enable_timing):
+        assert enable_timing
+
+    def record(self, stream=None):
+        machine.note("mark")
+        machine.spend(RECORD_NS / 2)
+        machine.occupy(machine.host_ns, EVENT_NS)
+        self.at_ns = machine.device_ns
+        machine.spend(RECORD_NS / 2)
+
+    def elapsed_time(self, end):
+        assert end.at_ns <= machine.host_ns, "a time from an event that has not happened"
+        assert not machine.is_traced(), "a time from events in a process that traces"
+        return (end.at_ns - self.at_ns) / 1e6
+
+
+class Graph:
+    def capture_begin(self, pool=None):
+        assert pool is None or pool() is not None, "a pool that no graph holds any more"
+        machine.note("capture" if pool else "capture-in-a-new-pool")
+        machine.capture, self.kernels, self.calls, self.is_new = self, [], [], True
+
+    def capture_end(self):
+        machine.capture = None
+
+    def pool(self):
+        return weakref.ref(self)
+
+    def replay(self):
+        machine.note("replay")
+        machine.spend(REPLAY_NS + FIRST_REPLAY_NS * self.is_new)
+        machine.run(self.kernels, 0)
+        self.is_new = False
+        for call, result in self.calls:
+            result.copy_(call())
+
+
+class Profile:
+    """It gives the kinds of event that h200/profiler_trace.json.gz has."""
+
+    def __init__(self, activities):
+        self.events = []
+
+    def start(self):
+        machine.profile = self
+
+    def stop(self):
+        machine.profile = None
+
+    def note_kernel(self, duration_ns):
+        link = {"correlation": len(self.events)}
+        self.events.append({"cat": "cuda_runtime", "ts": machine.host_ns / 1e3, "args": link})
+        self.events.append({"cat": "kernel", "dur": duration_ns / 1e3, "args": link})
+
+    @staticmethod
+    @contextlib.contextmanager
+    def mark(name):
+        machine.spend(1000)
+        start = machine.host_ns / 1e3
+        yield
+        span = {"name": name, "ts": start, "dur": machine.host_ns / 1e3 - start + 1e-3}
+        machine.profile.events += [{**span, "cat": f"{on}user_annotation"} for on in ("", "gpu_")]
+
+    def export_chrome_trace(self, path):
+        with open(path, "w") as trace:
+            json.dump({"traceEvents": self.events}, trace)
+
+
+class Driver:
+    """What it is given by reference, it finds under `_obj`. A result of None is success."""
+
+    def __getattr__(self, name):
+        assert name in ("cuDeviceGet", "cuModuleLoadData", "cuModuleGetFunction")
+        return lambda *arguments: None
+
+    def cuDeviceGetPCIBusId(self, text, size, device):
+        text.value = b"ffff:ff:00.0"
+
+    def cuMemHostAlloc(self, memory, size, flags):
+        memory._obj.value = ctypes.addressof(machine.signals)
+
+    def cuMemHostGetDevicePointer_v2(self, address, memory, flags):
+        address._obj.value = memory.value
+
+    def cuLaunchKernel(self, kernel, *rest):
+        *geometry, stream, arguments, _ = rest
+        signals, patience = (ctypes.c_uint64.from_address(at).value for at in arguments)
+        assert (geometry, stream.value) == ([1, 1, 1, 1, 1, 1, 0], 7)
+        assert (signals, patience) == (ctypes.addressof(machine.signals), GATE_PATIENCE_NS)
+        if not machine.signals[0]:
+            machine.note("gate")
+            machine.gate_closed_at = machine.device_ns = max(machine.device_ns, machine.host_ns)
+
+
+def replace_cuda(torch):
+    stream = types.SimpleNamespace(synchronize=machine.synchronize, cuda_stream=7)
+    name = "a stand-in (no measurement)" + " for NVIDIA H200" * H200
+    properties = types.SimpleNamespace(name=name, L2_cache_size=4096)
+    cuda = types.SimpleNamespace(
+        is_available=lambda: True,
+        device_count=lambda: 1,
+        set_device=lambda index: None,
+        get_device_properties=lambda index: properties,
+        memory_reserved=int,
+        memory_allocated=int,
+        mem_get_info=lambda: (1 << 30, 1 << 30),
+        empty_cache=lambda: None,
+        current_stream=lambda: stream,
+        Stream=object,
+        stream=lambda stream: contextlib.nullcontext(),
+        Event=Event,
+        CUDAGraph=Graph,
+    )
+    kinds = torch.profiler.ProfilerActivity
+    replaced = {
+        "cuda": cuda,
+        "device": lambda *_: torch.device("cpu"),
+        "profiler": types.SimpleNamespace(
+            ProfilerActivity=kinds, profile=Profile, record_function=Profile.mark
+        ),
+    }
+    for module in ("devices", "timers", "profiling"):
+        importlib.import_module(module).torch = types.SimpleNamespace(**{**vars(torch), **replaced})
+    importlib.import_module("driver").library = Driver
+
+
+def before(owner, name, step):
+    real = getattr(owner, name)
+
+    def changed(*arguments):
+        step(*arguments)
+        return real(*arguments)
+
+    setattr(owner, name, changed)
+
+
+def put_off_computing(torch, convolve):
+    """Returns what stands for conv2d. The check makes up for the last fills and the last call."""
+    gpu, last = importlib.import_module("devices").Gpu, {}
+    fill = gpu.fill
+    gpu.fill = lambda device, tensor, index, generation: last.update({index: generation})
+
+    def remember(*arguments):
+        last["arguments"] = arguments
+        return torch.empty(0)
+
+    def catch_up(loop):
+        for index, tensor in loop.operands.live.items():
+            fill(loop.device, tensor, index, last[index])
+        loop.timer.result = result = convolve(*last["arguments"])
+        machine.spend(CHECK_NS_FOR_A_BYTE * result.numel() * result.element_size())
+
+    before(importlib.import_module("loop").Loop, "verify", catch_up)
+    return remember
+
+
+def install(torch, build):
+    if not SCRIPT.get("no_cupti"):
+        machine.load_shared(build)
+    replace_cuda(torch)
+    real = torch.nn.functional.conv2d
+
+    def exactly(x, weights, bias, *rest):
+        """A CPU may lack the half types."""
+        if x.dtype == torch.float32:
+            return real(x, weights, bias, *rest)
+        return real(x.float(), weights.float(), bias if bias is None else bias.float(), *rest).to(
+            x.dtype
+        )
+
+    convolve = put_off_computing(torch, exactly) if SCRIPT.get("lazy") else exactly
+
+    def conv2d(*arguments):
+        result = convolve(*arguments)
+        machine.convolve(arguments[0])
+        if machine.capture is not None:
+            machine.capture.calls.append((lambda: convolve(*arguments), result.fill_(float("nan"))))
+        return result
+
+    torch.nn.functional.conv2d = conv2d
+    for step in ("fill", "flush"):
+        before(importlib.import_module("devices").Gpu, step, lambda *_: machine.do_other_work())
+    implementation = importlib.import_module("implementation")
+    implementation.selected = lambda *_: implementation.Path("cuDNN", "cuDNN")
+    importlib.import_module("operands").spin = machine.pause
+    time.perf_counter_ns = lambda: machine.host_ns
+    time.sleep = lambda seconds: machine.pause(seconds * 1e9)
+    machine.spend(START_NS)
+
+
+if __name__ == "__main__":
+    BUILD = sys.argv[1]
+    torch_worker.serve(BUILD, lambda torch: install(torch, BUILD))
