@@ -7,7 +7,8 @@ EXTRA_PROGRAMS += bench/google_benchmark
 endif
 CLEANFILES += $(EXTRA_PROGRAMS)
 EXTRA_DIST += bench/common.sh bench/accuracy.sh bench/peers.sh bench/scaling.sh bench/shipped.sh \
-	bench/causes.sh bench/drift.sh bench/growth.sh bench/torch.sh bench/bare_torch.py bench/torch_relay.py
+	bench/causes.sh bench/drift.sh bench/growth.sh bench/torch.sh bench/bare_torch.py bench/torch_relay.py \
+	bench/refresh_check.py
 
 BENCH_LAYER = bench/layer.c bench/layer.h src/backend/onednn/compat.c
 bench_bare_loop_SOURCES = bench/bare_loop.c $(BENCH_LAYER)

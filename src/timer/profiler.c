@@ -3,9 +3,10 @@
 
 const struct timer profiler_timer = {
     .name = "profiler",
-    .manual = "The total that PyTorch's profiler prints: the kernels' time on a GPU, and the "
-              "operators' on a CPU. It leaves out Python, and includes the profiler's own cost "
-              "inside the operators.",
+    .manual =
+        "From PyTorch's profiler. On a GPU it is the sum of the device's own events, and a "
+        "lost one fails the point. On a CPU it is the operators' time, which leaves out Python "
+        "and includes the profiler's own cost.",
     .needs_torch = true,
     .sees_only_the_device = true,
 };

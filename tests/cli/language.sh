@@ -174,7 +174,7 @@ test_the_shipped_experiments_expand_for_both_devices() {
         exits 0 convexp check "$file" --set device=cpu
         exits 0 convexp check "$file" --set backend=cudnn
     done
-    exits 0 convexp check "$SOURCE_DIR/experiments/refresh_rate.exp" --set backend=cudnn --json
+    exits 0 convexp check "$SOURCE_DIR/experiments/refresh_sweep.exp" --set backend=cudnn --json
     holds '(.points | length) == 200 and .rounds == 1'
     holds '.points[0] | .output_shape == [32, 16, 224, 224] and .warmup == 1000 and .iterations == 200'
 }

@@ -154,6 +154,11 @@ test_make_plots_draws_the_newest_run_and_only_when_stale() {
     rm plots/e/ratio.png
     redraw
     is_png plots/e/ratio.png
+    mkdir analysis/e/cpu && cp analysis/e/run.db analysis/e/cpu
+    redraw
+    is_png plots/e/cpu/time.png
+    redraw
+    [ ! -s out ]
 }
 
 test_help_version_and_doctor() {

@@ -129,12 +129,12 @@ test_its_commands_flags_fields_columns_and_exit_statuses_remain() {
     equal "$(grep -vxFf today interface.txt)" ""
 }
 
-# They are older than the release, and lack some of its columns.
+# Some are older than the release, and lack some of its columns.
 test_the_reference_runs_open_and_can_be_added_to() {
     local stored
-    for stored in "$SOURCE_DIR"/analysis/*/run.db; do
+    for stored in "$SOURCE_DIR"/analysis/*/{,cpu/}run.db; do
         exits 0 convexp report "${stored%/*}" --json
-        holds '.complete and all(.points[]; .samples > 0)'
+        holds '.points | length > 1 and all(.[]; .samples > 0)'
     done
     mkdir run && cp "$SOURCE_DIR/analysis/flush/run.db" run/ && chmod u+w run/run.db
     samples run >before

@@ -8,7 +8,7 @@ on_h200() {
     needs_cudnn
     needs_torch
     mkdir -p ledger
-    STANDIN="h200=1 lazy=1 $1" STANDIN_LEDGER=$PWD/ledger exits 0 convexp "${@:2}" --no-plots \
+    STANDIN="h200=1 lazy=1 $1" STANDIN_LEDGER=$PWD/ledger exits 0 convexp "${@:2}" \
         --worker "$CUDNN_WORKER" --worker "$TORCH_WORKER"
     awk -v RS= 'NR == 2 || NR == 3 { gsub("\n", " "); print }' out >answers
 }
@@ -19,11 +19,11 @@ says() {
 
 # explain_briefly SCRIPT runs only the likeliest control, since the budget then has passed.
 explain_briefly() {
-    on_h200 "$1" explain run --json --set replicates=5 --set rounds=1 --set budget=1s
+    on_h200 "$1" explain run --json --no-plots --set replicates=5 --set rounds=1 --set budget=1s
 }
 
 test_the_shipped_experiment_finds_the_host() {
-    on_h200 "" "$SOURCE_DIR/experiments/refresh_rate.exp" -o run
+    on_h200 "" "$SOURCE_DIR/experiments/refresh_rate.exp" -o run --no-plots
     says "^With backend=cudnn, a refresh costs .* which is nothing that matters"
     says "^With backend=torch, a refresh costs the next call 1[3-7]\.. us .* a real cost\. Of that, (9[5-9]|100)% is the host's"
     # The ages of all its workers, on their virtual clocks. The H200 took 84 s for six replicates.
@@ -36,7 +36,7 @@ test_the_shipped_experiment_finds_the_host() {
 
 test_a_cold_cache_gets_another_answer() {
     local planted="cold_host=0 evicts=20000"
-    on_h200 "$planted" "$SOURCE_DIR/experiments/refresh_rate.exp" -o run --set input=32x3x8x8 --set refresh=5,200 \
+    on_h200 "$planted" "$SOURCE_DIR/experiments/refresh_rate.exp" -o run --no-plots --set input=32x3x8x8 --set refresh=5,200 \
         --set replicates=5 --set rounds=1
     for backend in cudnn torch; do
         says "^With backend=$backend, a refresh costs the next call (19|20|21)\.. us .* a real cost\. Of that, [0-9]% is the host's"

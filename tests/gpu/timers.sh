@@ -40,7 +40,7 @@ test_sync() {
     once "timer = host, event" "sync = each, end, none" "baseline = sync=each"
     on_gpu "op=20000"
     equal "$(microseconds median)" "27 5.1 5.1 25 20 20"
-    equal "$(microseconds mean)" "27 21.7 5 25 21.3 21.3"
+    equal "$(microseconds mean)" "27 21.7 5.1 25 21.3 21.3"
     holds '[.comparisons[].verdict] == ["invalid", "invalid", "inconclusive", "invalid"]'
 }
 

@@ -88,6 +88,22 @@ test_a_device_in_exclusive_mode_gets_a_hint() {
     holds '.points[0].reason | test("exclusive mode")'
 }
 
+test_the_plain_script_tells_the_host_from_the_gpu() {
+    STANDIN="h200=1 noise=0 evicts=3000" in_worker '
+import sys, time, torch
+sys.path += [f"{sys.argv[1]}/bench", f"{sys.argv[1]}/tests/standin"]
+import refresh_check
+from torch_cuda import Event, before, machine
+machine.load_shared(sys.argv[2])
+torch.cuda.Event, torch.cuda.synchronize, time.perf_counter_ns = Event, machine.synchronize, lambda: machine.host_ns
+torch.cuda._sleep = lambda cycles: machine.occupy(machine.host_ns, cycles / 2)
+torch.nn.functional.conv2d = lambda x, *rest: machine.convolve(x)
+before(refresh_check, "new_operands", lambda *_: machine.do_other_work())
+refresh_check.INPUT = (32, 3, 4, 4)
+refresh_check.print_table("cpu")' "$SOURCE_DIR" "$BUILD_DIR" >out
+    equal "$(awk 'NR > 1 { printf "%.0f %.0f, ", $(NF - 1) + 0.3, $NF + 0.3 }' out)" "0 0, 18 15, 3 15, 18 15, 18 15, "
+}
+
 # The trace is of a real GPU. It has overhead events, and autograd's thread launches its gradients.
 test_the_profiler_sums_the_devices_own_events() {
     gzip -dc "$SOURCE_DIR/tests/standin/h200/profiler_trace.json.gz" >trace.json

@@ -24,7 +24,7 @@ STANDARD_OUTPUT = 1
 
 
 class ProfilerTimer(HostTimer):
-    """The total that the profiler's table prints: of the kernels on a GPU, else of the operators."""
+    """The total of the kernels on a GPU, and of the operators on a CPU."""
 
     def __init__(self, device: Cpu, settings: dict[str, Any], passes: int) -> None:
         super().__init__(device, settings, passes)
