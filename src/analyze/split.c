@@ -14,6 +14,13 @@ static const double MARGIN_IN_ERRORS = 2.5;
 enum { FEWEST_SAMPLES = 3 };
 static const double UNSEEN_SPREAD = 0.04;
 
+/* The gap that an H200 left before each kernel. It is the device's, yet in no kernel's time. */
+static const double GAP_S = 1e-6;
+/* From this many calls in a queue on, the slower of host and device sets the pace. That is the
+ * device if the dispatch is below the first share of the time, and the host if above the second. */
+enum { LONG_QUEUE = 8 };
+static const double HOST_AHEAD = 0.8, HOST_BEHIND = 0.9;
+
 static double margin_of_median(const double *values, size_t count)
 {
     return count < FEWEST_SAMPLES
@@ -56,12 +63,19 @@ static double refresh_weight(const struct run *run, const struct point *point)
 }
 
 /* A device's time is that of a settled call, so it says nothing of a first one. */
-static bool is_comparable(const struct run *run, const struct point *point,
-                          const struct point *other)
+static bool has_device_time(const struct run *run, const struct point *point, const char *timer)
 {
-    return run->method.statistic != STATISTIC_FIRST && point->device_time.timer &&
-           text_equal(point->device_time.timer, other->device_time.timer) &&
-           settings_warm_up(&other->settings);
+    return run->method.statistic != STATISTIC_FIRST && settings_warm_up(&point->settings) &&
+           timer && text_equal(point->device_time.timer, timer);
+}
+
+static double launches_of(const struct point *point)
+{
+    double launches = 0;
+
+    for (size_t i = 0; i < point->implementation.kernel_count; i++)
+        launches += (double)point->implementation.kernels[i].calls;
+    return launches;
 }
 
 /* `sign` is 1 for the point's side, and -1 for the baseline's. */
@@ -72,7 +86,7 @@ static void add_side(struct split *split, const struct run *run, const struct su
     const struct device_time *time = &point->device_time;
     double weight = refresh_weight(run, point);
 
-    split->device += is_comparable(run, own, point)
+    split->device += has_device_time(run, point, split->timer)
                          ? sign * (time->seconds + (weight ? weight * time->refresh_cost : 0))
                          : NAN;
     split->margin =
@@ -83,13 +97,46 @@ static void add_side(struct split *split, const struct run *run, const struct su
                            point->settings.ops_per_iter != own->settings.ops_per_iter;
 }
 
-/* Where the samples themselves see only the device, all of the difference is the device's. */
-static void give_all_to_device(struct split *split, const struct point *point)
+static void give_all_to_device(struct split *split, enum split_sight sight,
+                               const struct point *point, double margin)
 {
+    split->sight = sight;
     split->device = split->seconds;
-    split->margin = 0;
-    split->from_samples = true;
+    split->margin = margin;
     split->timer = point->settings.timer;
+}
+
+/* The calls that the host queues before it waits. */
+static int64_t queue_of(const struct settings *settings)
+{
+    return settings->ops_per_iter * (settings->sync == SYNC_EACH ? 1 : settings->iterations);
+}
+
+static double dispatch_share(const struct run *run, const struct summary *summary)
+{
+    return summary->dispatch_compared / summary_statistic(summary, run->method.statistic).value;
+}
+
+static void judge_sight(struct split *split, const struct run *run, const struct summary *summaries,
+                        const struct pair *pair)
+{
+    const struct point *own = &run->points[pair->point], *other = &run->points[pair->baseline];
+    double own_share = dispatch_share(run, &summaries[pair->point]),
+           other_share = dispatch_share(run, &summaries[pair->baseline]);
+    bool queued = !split->waits_differ && queue_of(&own->settings) >= LONG_QUEUE;
+
+    if (timer_of(own)->sees_only_the_device && timer_of(own) == timer_of(other)) {
+        give_all_to_device(split, SIGHT_DEVICE_BY_TIMER, own, 0);
+    } else if (timer_of(own)->sees_only_the_device && timer_of(other)->sees_only_the_device) {
+        split->sight = SIGHT_UNLIKE_TIMERS;
+        split->device = NAN;
+    } else if (queued && own_share < HOST_AHEAD && other_share < HOST_AHEAD) {
+        /* Only the first call of each queue finds the device idle. */
+        give_all_to_device(split, SIGHT_DEVICE_BY_QUEUE, own,
+                           fabs(split->dispatch) / (double)queue_of(&own->settings));
+    } else if (queued && own_share > HOST_BEHIND && other_share > HOST_BEHIND) {
+        split->sight = SIGHT_HOST_BY_QUEUE;
+    }
 }
 
 struct split split_comparison(const struct run *run, const struct summary *summaries,
@@ -98,21 +145,19 @@ struct split split_comparison(const struct run *run, const struct summary *summa
     const struct pair *pair = &comparison->pair;
     const struct point *own = &run->points[pair->point], *other = &run->points[pair->baseline];
     struct split split = {.timer = own->device_time.timer, .waits_differ = pair->parts > 0};
-    double baseline_s = 0;
+    double baseline_s = 0, more_launches = launches_of(own);
 
     if (!own->asynchronous || !other->asynchronous || comparison->verdict == VERDICT_INVALID)
         return split_unknown();
     add_side(&split, run, summaries, own, pair->point, 1);
     for (int64_t part = pair->baseline; part < pair->baseline + MAX(pair->parts, 1); part++) {
         add_side(&split, run, summaries, own, part, -1);
+        more_launches -= launches_of(&run->points[part]);
         baseline_s += summary_statistic(&summaries[part], run->method.statistic).value;
     }
     split.seconds = baseline_s * (comparison->ratio.value - 1);
-    if (timer_of(own)->sees_only_the_device && timer_of(other)->sees_only_the_device) {
-        give_all_to_device(&split, own);
-        /* Two such timers differ by what each adds, which is neither the kernels nor the host. */
-        split.device = timer_of(own) == timer_of(other) ? split.device : NAN;
-    }
+    split.margin += GAP_S * fabs(more_launches);
+    judge_sight(&split, run, summaries, pair);
     return split;
 }
 
@@ -144,6 +189,6 @@ struct split split_refresh_cost(const struct run *run, const struct refresh_cost
         split.timer = always->timer;
     }
     if (timer_of(first)->sees_only_the_device)
-        give_all_to_device(&split, first);
+        give_all_to_device(&split, SIGHT_DEVICE_BY_TIMER, first, 0);
     return split;
 }

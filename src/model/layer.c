@@ -60,12 +60,12 @@ static int check_sizes(const char *name, const struct dims *sizes, int count, do
 
 static int refuse_foreign_key(const struct operation *own, const struct key *key, struct error *err)
 {
-    const struct operation *const *taker = all_operations;
+    const char *taker = "layer of another kind";
 
-    while (!operation_takes(*taker, key))
-        taker++;
+    for (const struct operation *const *each = all_operations; *each; each++)
+        taker = operation_takes(*each, key) ? (*each)->name : taker;
     return error_set(err, CX_EUNSUPPORTED, "%s is only for a %s, and this layer is a %s", key->name,
-                     (*taker)->name, own->name);
+                     taker, own->name);
 }
 
 static int check_key(const struct layer *layer, const struct operation *operation,

@@ -24,8 +24,13 @@ bool split_is_sharp(const struct split *split)
     return split->margin <= WIDEST_MARGIN * fabs(split->seconds) && !isnan(split->device);
 }
 
+bool split_dispatch_agrees(const struct split *split)
+{
+    return split->dispatch / split_host(split) >= LEAST_DISPATCH;
+}
+
 bool split_confirms_host(const struct split *split)
 {
-    return split_is_sharp(split) &&
-           (split->waits_differ || split->dispatch / split_host(split) >= LEAST_DISPATCH);
+    return split_is_sharp(split) && split_host(split) != 0 &&
+           (split->waits_differ || split_dispatch_agrees(split));
 }

@@ -35,6 +35,9 @@ static void fill_rows(const struct run *run, struct kernel_view *view)
     struct names names = {0};
     size_t count = 0;
 
+    for (size_t side = 0; side < view->side_count; side++)
+        if (!ran_at(run, view->points[side])->kernel_count)
+            return;
     for (size_t side = 0; side < view->side_count; side++) {
         const struct implementation *ran = ran_at(run, view->points[side]);
 
@@ -79,16 +82,28 @@ static double weight_of(const struct run *run, const struct comparison *comparis
     size_t point = (size_t)comparison->pair.point, baseline = (size_t)comparison->pair.baseline;
     bool differs = verdict_is_difference(comparison->verdict);
 
-    if (comparison->pair.parts || !ran_at(run, point)->kernel_count ||
-        !ran_at(run, baseline)->kernel_count)
-        return 0;
+    bool traced = ran_at(run, point)->kernel_count && ran_at(run, baseline)->kernel_count;
+
     /* Where only the refresh differs, its own cost says more, and the sides share their trace. */
     int refresh = run_axis(run, "refresh");
     if (refresh >= 0 && run_slice(run, point, refresh) == run_slice(run, baseline, refresh))
         return 0;
-    if (run_alike(run, point, baseline) && !(differs && run->points[point].asynchronous))
+    if (!(differs && !isnan(comparison->split.dispatch)) &&
+        (!traced || comparison->pair.parts || run_alike(run, point, baseline)))
         return 0;
     return differs ? 2 + fabs(log(comparison->ratio.value)) : 1;
+}
+
+/* A chain stands beside its layers, where there is room for them all. */
+static struct kernel_view view_of(const struct comparison *comparison)
+{
+    struct kernel_view view = {.comparison = comparison};
+    int64_t baselines = MAX(comparison->pair.parts, 1);
+
+    for (int64_t i = 0; baselines < VIEW_SIDES && i < baselines; i++)
+        view.points[view.side_count++] = (size_t)(comparison->pair.baseline + i);
+    view.points[view.side_count++] = (size_t)comparison->pair.point;
+    return view;
 }
 
 static size_t find_comparisons(const struct run *run, const struct analysis *analysis,
@@ -107,10 +122,7 @@ static size_t find_comparisons(const struct run *run, const struct analysis *ana
         if (!(weights[best] > 0))
             break;
         weights[best] = 0;
-        const struct pair *pair = &analysis->comparisons[best].pair;
-        views[count] = (struct kernel_view){.comparison = &analysis->comparisons[best],
-                                            .points = {(size_t)pair->baseline, (size_t)pair->point},
-                                            .side_count = 2};
+        views[count] = view_of(&analysis->comparisons[best]);
     }
     free(weights);
     return count;

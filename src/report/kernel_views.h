@@ -19,7 +19,7 @@ struct kernel_view {
     const struct comparison *comparison; /* NULL where the sides are not compared */
     size_t points[VIEW_SIDES];           /* a baseline comes first */
     size_t side_count;
-    struct kernel_row rows[VIEW_ROWS]; /* the slowest first */
+    struct kernel_row rows[VIEW_ROWS]; /* the slowest first; none where the kernels are unknown */
     size_t row_count;
 };
 

@@ -29,14 +29,35 @@ void trace_close_window(struct trace *trace)
     trace->windows[trace->window_count - 1].end_ns = trace->tracer->now_ns();
 }
 
-static int64_t middle_of(const struct trace_record *record)
+static int by_id(const void *left, const void *right)
 {
-    return record->start_ns + (record->end_ns - record->start_ns) / 2;
+    const struct trace_launch *a = left, *b = right;
+
+    return (a->id > b->id) - (a->id < b->id);
 }
 
-static int by_middle(const void *left, const void *right)
+static void place_records(struct trace *trace)
 {
-    return (middle_of(left) > middle_of(right)) - (middle_of(left) < middle_of(right));
+    if (trace->launch_count)
+        qsort(trace->launches, trace->launch_count, sizeof *trace->launches, by_id);
+    for (size_t i = 0; i < trace->record_count; i++) {
+        struct trace_record *record = &trace->records[i];
+        const struct trace_launch *launch =
+            record->launch && trace->launch_count
+                ? bsearch(&(struct trace_launch){.id = record->launch}, trace->launches,
+                          trace->launch_count, sizeof *launch, by_id)
+                : NULL;
+
+        record->placed_ns =
+            launch ? launch->at_ns : record->start_ns + (record->end_ns - record->start_ns) / 2;
+    }
+}
+
+static int by_place(const void *left, const void *right)
+{
+    const struct trace_record *a = left, *b = right;
+
+    return (a->placed_ns > b->placed_ns) - (a->placed_ns < b->placed_ns);
 }
 
 static int by_start(const void *left, const void *right)
@@ -54,14 +75,15 @@ static void deal_records(struct trace *trace)
 
     if (!trace->record_count)
         return;
-    qsort(records, trace->record_count, sizeof *records, by_middle);
+    place_records(trace);
+    qsort(records, trace->record_count, sizeof *records, by_place);
     for (size_t i = 0; i < trace->window_count; i++) {
         struct trace_window *window = &trace->windows[i];
 
-        while (next < trace->record_count && middle_of(&records[next]) < window->start_ns)
+        while (next < trace->record_count && records[next].placed_ns < window->start_ns)
             next++;
         window->first = next;
-        while (next < trace->record_count && middle_of(&records[next]) <= window->end_ns)
+        while (next < trace->record_count && records[next].placed_ns <= window->end_ns)
             next++;
         window->count = next - window->first;
         qsort(records + window->first, window->count, sizeof *records, by_start);
@@ -116,6 +138,7 @@ double trace_seconds(const struct trace *trace, size_t window)
 void trace_free(struct trace *trace)
 {
     free(trace->records);
+    free(trace->launches);
     free(trace->windows);
     *trace = (struct trace){0};
 }

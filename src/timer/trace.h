@@ -2,8 +2,10 @@
  *
  * 1. The host notes the tracer's clock before each sample, and again once it has waited for it.
  *    Those two readings are the sample's window.
- * 2. The tracer's records arrive afterwards, in any order. Each belongs to the window that holds
- *    its middle. Those in no window are the untimed work, such as a refresh, and are passed over.
+ * 2. The tracer's records arrive afterwards, in any order. Each belongs to the window in which the
+ *    host launched it. A GPU's own times will not do for that, since its clock can be off from the
+ *    host's by more than a short kernel lasts. Records in no window are the untimed work, such as a
+ *    refresh, and are passed over.
  * 3. Every operation runs the same kernels, so every window must hold as many records for each
  *    operation. If one has fewer, a record was lost, and its time would look shorter than it was.
  */
@@ -19,6 +21,13 @@
 struct trace_record {
     const char *symbol; /* interned */
     int64_t start_ns, end_ns;
+    uint32_t launch;   /* the id of the host's call that launched it; 0 where there is none */
+    int64_t placed_ns; /* once the trace is settled: when that call began, or else its own middle */
+};
+
+struct trace_launch {
+    uint32_t id;
+    int64_t at_ns;
 };
 
 struct trace_window {
@@ -31,6 +40,8 @@ struct trace {
     const struct tracer *tracer;
     struct trace_record *records;
     size_t record_count;
+    struct trace_launch *launches;
+    size_t launch_count;
     struct trace_window *windows;
     size_t window_count;
 };
@@ -40,7 +51,7 @@ struct tracer {
     /* Forgets what it has recorded so far. */
     int (*start)(struct error *);
     int64_t (*now_ns)(void);
-    /* Adds the records that have arrived since the last call. */
+    /* Adds the records and launches that have arrived since the last call. */
     int (*collect)(struct trace *, struct error *);
     /* Then one more operation is traced after the samples, so that even a lone sample has another
      * to be compared with. */

@@ -8,7 +8,9 @@
 #include "util/path.h"
 #include "worker/libraries.h"
 
-enum { FLUSH_FORCED = 1, API_OF_CUDA_12 = 18, BUFFER_BYTES = 4 << 20 };
+enum { FLUSH_FORCED = 1, BUFFER_BYTES = 4 << 20 };
+/* The version of its interface that the CUPTI of CUDA 12.1 reports, as does that of 11.8. */
+enum { OLDEST_API = 18 };
 
 typedef void buffer_request(uint8_t **buffer, size_t *size, size_t *most_records);
 typedef void buffer_return(void *context, uint32_t stream, uint8_t *buffer, size_t size,
@@ -22,7 +24,7 @@ static struct {
     int (*register_callbacks)(buffer_request *, buffer_return *);
     int (*enable)(int kind);
     int (*flush_all)(uint32_t flags);
-    int (*get_next_record)(uint8_t *buffer, size_t filled, struct cupti_record **);
+    int (*get_next_record)(uint8_t *buffer, size_t filled, union cupti_record **);
     int (*get_dropped)(void *context, uint32_t stream, size_t *);
 } cupti;
 
@@ -32,6 +34,8 @@ static bool running;
 static struct arrivals {
     struct trace_record *records;
     size_t count;
+    struct trace_launch *launches;
+    size_t launch_count;
     char **names;
     size_t name_count;
     size_t dropped, incomplete;
@@ -45,11 +49,11 @@ static void lend_buffer(uint8_t **buffer, size_t *size, size_t *most_records)
     *most_records = 0; /* as many as fit */
 }
 
-static const char *keep_name(const struct cupti_record *record)
+static const char *keep_name(const union cupti_record *record)
 {
     const char *name = record->kind == CUPTI_KIND_COPY     ? "memcpy"
                        : record->kind == CUPTI_KIND_MEMSET ? "memset"
-                       : record->name                      ? record->name
+                       : record->kernel.name               ? record->kernel.name
                                                            : "unnamed";
 
     for (size_t i = 0; i < arrivals.name_count; i++)
@@ -59,24 +63,32 @@ static const char *keep_name(const struct cupti_record *record)
     return arrivals.names[arrivals.name_count - 1];
 }
 
-static void take_record(const struct cupti_record *record)
+static void take_record(const union cupti_record *record)
 {
-    if (record->kind != CUPTI_KIND_KERNEL && record->kind != CUPTI_KIND_COPY &&
-        record->kind != CUPTI_KIND_MEMSET)
+    bool is_kernel = record->kind == CUPTI_KIND_KERNEL;
+
+    if ((record->kind == CUPTI_KIND_DRIVER_CALL || record->kind == CUPTI_KIND_RUNTIME_CALL) &&
+        record->call.start_ns)
+        APPEND(
+            arrivals.launches, arrivals.launch_count,
+            (struct trace_launch){.id = record->call.id, .at_ns = (int64_t)record->call.start_ns});
+    if (!is_kernel && record->kind != CUPTI_KIND_COPY && record->kind != CUPTI_KIND_MEMSET)
         return;
     /* A forced flush also hands over records whose times are not filled in. */
-    if (!record->start_ns || record->end_ns < record->start_ns)
+    if (!record->work.start_ns || record->work.end_ns < record->work.start_ns)
         arrivals.incomplete++;
     else
         APPEND(arrivals.records, arrivals.count,
                (struct trace_record){.symbol = keep_name(record),
-                                     .start_ns = (int64_t)record->start_ns,
-                                     .end_ns = (int64_t)record->end_ns});
+                                     .start_ns = (int64_t)record->work.start_ns,
+                                     .end_ns = (int64_t)record->work.end_ns,
+                                     .launch =
+                                         is_kernel ? record->kernel.launch : record->work.launch});
 }
 
 static void take_buffer(void *context, uint32_t stream, uint8_t *buffer, size_t size, size_t filled)
 {
-    struct cupti_record *record = NULL;
+    union cupti_record *record = NULL;
     size_t dropped = 0;
 
     (void)size;
@@ -139,7 +151,7 @@ static int load(struct error *err)
             return error_set(err, CX_EUNSUPPORTED, "this CUPTI has no %s", wanted[i].name);
         memcpy(wanted[i].function, &address, sizeof address);
     }
-    if (cupti.get_version(&version) != 0 || version < API_OF_CUDA_12)
+    if (cupti.get_version(&version) != 0 || version < OLDEST_API)
         return error_set(err, CX_EUNSUPPORTED, "this CUPTI is older than that of CUDA 12");
     return CX_OK;
 }
@@ -154,7 +166,8 @@ static const char *describe(int status)
 
 static int turn_on(struct error *err)
 {
-    static const int kinds[] = {CUPTI_KIND_KERNEL, CUPTI_KIND_MEMSET, CUPTI_KIND_COPY};
+    static const int kinds[] = {CUPTI_KIND_KERNEL, CUPTI_KIND_MEMSET, CUPTI_KIND_COPY,
+                                CUPTI_KIND_DRIVER_CALL, CUPTI_KIND_RUNTIME_CALL};
 
     TRY(load(err));
     int status = cupti.register_callbacks(lend_buffer, take_buffer);
@@ -169,7 +182,7 @@ static int turn_on(struct error *err)
     return CX_OK;
 }
 
-/* The caller frees the records. Their names stay, since later records share them. */
+/* The caller frees the records and the launches. The names stay, since later records share them. */
 static struct arrivals take_arrivals(void)
 {
     pthread_mutex_lock(&arrivals_lock);
@@ -184,7 +197,9 @@ static int start(struct error *err)
     if (!running)
         TRY(turn_on(err));
     cupti.flush_all(FLUSH_FORCED);
-    free(take_arrivals().records);
+    struct arrivals old = take_arrivals();
+    free(old.records);
+    free(old.launches);
     return CX_OK;
 }
 
@@ -205,7 +220,10 @@ static int collect(struct trace *trace, struct error *err)
         taken.records[i].symbol = text_intern(taken.records[i].symbol);
         APPEND(trace->records, trace->record_count, taken.records[i]);
     }
+    for (size_t i = 0; i < taken.launch_count; i++)
+        APPEND(trace->launches, trace->launch_count, taken.launches[i]);
     free(taken.records);
+    free(taken.launches);
     if (status)
         return error_set(err, CX_EFAIL, "CUPTI did not hand over its records (%s)",
                          describe(status));

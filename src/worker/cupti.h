@@ -9,17 +9,38 @@
 extern const struct tracer cupti_tracer;
 
 /* The kinds of record that are asked for. Kernels are traced as concurrent, since the serial kind
- * read 1.4 us longer on an H200. */
-enum { CUPTI_KIND_COPY = 1, CUPTI_KIND_MEMSET = 2, CUPTI_KIND_KERNEL = 10 };
+ * read 1.4 us longer on an H200. The calls to CUDA say when the host launched each. */
+enum {
+    CUPTI_KIND_COPY = 1,
+    CUPTI_KIND_MEMSET = 2,
+    CUPTI_KIND_DRIVER_CALL = 4,
+    CUPTI_KIND_RUNTIME_CALL = 5,
+    CUPTI_KIND_KERNEL = 10,
+};
 
-/* The start that those records share in CUDA 12 and 13, whose newer forms only add members at the
- * end. tests/unit/kernels.c checks it against NVIDIA's header. */
-struct cupti_record {
+/* The members of those records that are read. They lie alike in CUDA 12 and 13, whose newer forms
+ * only add members at the end. tests/unit/kernels.c checks them against NVIDIA's header. */
+union cupti_record {
     uint32_t kind;
-    uint32_t unused_flags[3];
-    uint64_t start_ns, end_ns;
-    uint64_t unused_geometry[9];
-    const char *name; /* a kernel's only; the other records are shorter than this */
+    struct {
+        uint32_t unused[2];
+        uint64_t start_ns, end_ns;
+        uint32_t unused_thread[2];
+        uint32_t id;
+    } call;
+    /* A copy or a memset. A kernel's times lie in the same place. */
+    struct {
+        uint32_t unused[4];
+        uint64_t start_ns, end_ns;
+        uint32_t unused_stream[3];
+        uint32_t launch;
+    } work;
+    struct {
+        uint32_t unused[23];
+        uint32_t launch;
+        uint64_t unused_grid;
+        const char *name;
+    } kernel;
 };
 
 #endif

@@ -31,7 +31,7 @@ test_the_reference_agrees_with_pytorch() {
 test_that_comparison_can_fail() {
     needs_torch
     ! (agrees 1x2x5 "ConvTranspose1d(2, 2, 3, 2, 1, 2, dilation=3, bias=False)" \
-        "transposed = yes" "filters = 2" "kernel = 3" "stride = 2" "dilation = 3") 2>why
+        "transposed = yes" "filters = 2" "kernel = 3" "stride = 2" "dilation = 3") 2>why || fail "another layer agreed"
     has why "is off by"
 }
 

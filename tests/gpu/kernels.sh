@@ -18,7 +18,7 @@ test_the_kernels_are_listed_stored_and_set_side_by_side() {
     exits 0 convexp report run --json
     equal "$(jq -c '[.points[] | .kernels, .dispatch]' out)" "$(jq -c '[.points[] | .kernels, .dispatch]' measured)"
     exits 0 convexp report run
-    xargs -0 <out | tr '\n' ' ' >words
+    tr '\n' ' ' <out >words
     has words "layout=nchw spends 25 of its 48 us converting layouts"
     grep -qE '^ +- +\(2 calls\) 15\.[0-9] us +conversion +nchwToNhwcKernel$' out
     has run/report.html "nchwToNhwcKernel"
@@ -48,13 +48,15 @@ test_only_the_samples_own_kernels_count() {
     holds 'all(.points[]; .kernels | map([.calls, (.seconds * 1e6 | round)]) == [[1, 20], [1, 1]] and .[1].name == "cx_add_bias")'
 }
 
-test_records_that_are_late_or_out_of_order_change_nothing() {
+test_records_that_are_late_out_of_order_or_on_another_clock_change_nothing() {
     layouts "timer = kernel" "iterations = 40"
     sed -i '/^iterations = 9/d' e.exp
     on_gpu "h200=1 noise=0"
     jq -c '[.points[] | .median.value, .min, .max, .kernels]' out >expected
-    on_gpu "h200=1 noise=0 late=3 disorder=1"
-    jq -c '[.points[] | .median.value, .min, .max, .kernels]' out | cmp - expected
+    for fault in "late=3 disorder=1" skew=9000 skew=-9000 skew=5000000; do
+        on_gpu "h200=1 noise=0 $fault"
+        jq -c '[.points[] | .median.value, .min, .max, .kernels]' out | cmp - expected
+    done
 }
 
 test_a_lost_record_fails_the_point_and_is_never_a_short_time() {
@@ -75,6 +77,9 @@ test_where_cupti_fails_the_run_says_so_and_the_gate_divides_the_time() {
         holds 'all(.points[]; .status == "ok" and .kernels == null) and .comparisons[0].split.timer == "gated"'
         holds ".warnings | length == 1 and (.[0] | test(\"^the kernels under cudnn are unknown: .*${fault#*|}\"))"
     done
+    exits 0 convexp report run
+    tr '\n' ' ' <out >words
+    has words "% the GPU's: the GPU's own time changes by +27."
     on_standin 1 "refuse=1" verify e.exp --set timer=kernel
     holds '.points[0].status == "unsupported"'
 }
@@ -98,6 +103,26 @@ test_each_sample_has_its_dispatch_in_the_csv() {
     mv out samples.csv
     analyze samples.csv
     holds '[.points[].axes] == [{case: "a"}, {case: "b"}]'
+}
+
+test_dispatch_that_is_hidden_behind_the_gpu_is_not_the_hosts_part() {
+    small "bias = no, yes" "transposed = yes" "ops_per_iter = 20" "replicates = 3" "rounds = 1" "warmup = 2" "iterations = 4"
+    on_gpu "op=30000 gap=5000"
+    holds '.comparisons[0] | .verdict == "slower" and (.split | .host == 0 and .dispatch > 4e-6)'
+}
+
+test_two_timers_that_leave_the_host_out_are_not_explained_by_it() {
+    small "timer = kernel, gated" "replicates = 3" "rounds = 1" "warmup = 2" "iterations = 4"
+    on_standin 0 "op=20000 gap=1000 event=1600" explain e.exp -o run --no-plots
+    holds '.comparisons[0].split.host == null and (.explanations[0] | .cause != "launch" and (.ruled_out | contains(["launch"])))'
+}
+
+test_layers_alone_meet_a_cold_cache_more_often_than_their_chain() {
+    small "baseline = parts" "flush = all" "replicates = 3" "rounds = 1" "warmup = 2" "iterations = 4" "[then]" "filters = 4" "kernel = 1"
+    on_standin 0 "op=30000 evicts=20000" explain e.exp -o run --no-plots
+    holds '.explanations[0] | .cause == "cache" and .share > 0.7'
+    exits 0 convexp report run
+    grep -qE '^ *part=1 +part=2 +part=whole +role +kernel$' out
 }
 
 test_a_first_call_is_not_divided_by_the_kernels_of_later_ones() {

@@ -21,6 +21,7 @@ test_each_timer_sees_its_own_part() {
 }
 
 # Taking the 71 us of dispatch from the 82 would leave the GPU 11.
+# shellcheck disable=SC2016
 test_the_devices_part_is_the_kernels_and_not_what_dispatch_leaves() {
     small "dtype = f16" "layout = nhwc, nchw" "replicates = 2" "rounds = 1" "warmup = 3" "iterations = 25"
     on_gpu "h200=1 noise=0"

@@ -3,6 +3,7 @@
  * These words of the script make it misbehave:
  *   refuse=1      it will not start
  *   late=N        a flush holds back the second half of the records, N times in a row
+ *   skew=NS       the GPU's clock is that far ahead of the host's
  *   disorder=1    they come in reverse
  *   lose=N        the Nth record from the end of each flush vanishes
  *   drop=1        it says that it dropped some
@@ -27,14 +28,16 @@ int cuptiGetTimestamp(uint64_t *now_ns);
 int cuptiActivityRegisterCallbacks(buffer_request *lend, buffer_return *take);
 int cuptiActivityEnable(int kind);
 int cuptiActivityFlushAll(uint32_t flags);
-int cuptiActivityGetNextRecord(uint8_t *buffer, size_t filled, struct cupti_record **record);
+int cuptiActivityGetNextRecord(uint8_t *buffer, size_t filled, union cupti_record **record);
 int cuptiActivityGetNumDroppedRecords(void *context, uint32_t stream, size_t *dropped);
 
 static int64_t (*clock_ns)(void);
 static buffer_request *lend_buffer;
 static buffer_return *take_buffer;
 static unsigned enabled_kinds;
-static struct cupti_record *waiting;
+static struct launched {
+    union cupti_record call, work;
+} * waiting;
 static size_t waiting_count, due_count;
 static int flushes_held;
 
@@ -58,16 +61,29 @@ bool tracing_is_on(void)
     return enabled_kinds != 0;
 }
 
-void tracing_note(int kind, const char *name, int64_t start_ns, int64_t end_ns)
+void tracing_note(int kind, const char *name, int64_t launched_ns, int64_t start_ns, int64_t end_ns)
 {
-    /* Only a kernel's record reaches as far as a name, so any other gets one that cannot be read.
-     */
-    if (enabled_kinds & 1U << kind)
-        APPEND(waiting, waiting_count,
-               (struct cupti_record){.kind = (uint32_t)kind,
-                                     .start_ns = (uint64_t)start_ns,
-                                     .end_ns = (uint64_t)end_ns,
-                                     .name = kind == CUPTI_KIND_KERNEL ? name : (const char *)1});
+    static uint32_t id;
+    struct launched launched;
+
+    if (!(enabled_kinds & 1U << kind))
+        return;
+    int64_t skew_ns = (int64_t)standin_word("skew", 0);
+    /* Whatever is not set here makes no sense, so reading the wrong member shows. */
+    memset(&launched, 0x55, sizeof launched);
+    launched.call.kind = ++id % 2 ? CUPTI_KIND_DRIVER_CALL : CUPTI_KIND_RUNTIME_CALL;
+    launched.call.call.start_ns = (uint64_t)launched_ns;
+    launched.call.call.id = id;
+    launched.work.kind = (uint32_t)kind;
+    launched.work.work.start_ns = (uint64_t)(start_ns + skew_ns);
+    launched.work.work.end_ns = (uint64_t)(end_ns + skew_ns);
+    if (kind == CUPTI_KIND_KERNEL) {
+        launched.work.kernel.launch = id;
+        launched.work.kernel.name = name;
+    } else {
+        launched.work.work.launch = id;
+    }
+    APPEND(waiting, waiting_count, launched);
 }
 
 int cuptiGetVersion(uint32_t *version)
@@ -111,16 +127,19 @@ static void *deliver(void *unused)
         uint8_t *buffer;
 
         lend_buffer(&buffer, &size, &most);
+        union cupti_record *records = (union cupti_record *)(void *)buffer;
         for (; done < due_count && count < RECORDS_IN_A_BUFFER; done++) {
             size_t index = reversed ? due_count - 1 - done : done;
-            struct cupti_record record = waiting[index];
+            struct launched launched = waiting[index];
 
             if (due_count - index == spoilt)
-                record.start_ns = record.end_ns = 0;
+                launched.work.work.start_ns = launched.work.work.end_ns = 0;
             if (due_count - index != lost)
-                memcpy(buffer + count++ * sizeof record, &record, sizeof record);
+                records[count++] = launched.work;
+            if (enabled_kinds & 1U << launched.call.kind)
+                records[count++] = launched.call;
         }
-        take_buffer(NULL, 0, buffer, size, count * sizeof *waiting);
+        take_buffer(NULL, 0, buffer, size, count * sizeof *records);
     }
     return unused;
 }
@@ -141,9 +160,9 @@ int cuptiActivityFlushAll(uint32_t flags)
     return 0;
 }
 
-int cuptiActivityGetNextRecord(uint8_t *buffer, size_t filled, struct cupti_record **record)
+int cuptiActivityGetNextRecord(uint8_t *buffer, size_t filled, union cupti_record **record)
 {
-    *record = *record ? *record + 1 : (struct cupti_record *)(void *)buffer;
+    *record = *record ? *record + 1 : (union cupti_record *)(void *)buffer;
     return (uint8_t *)*record < buffer + filled ? 0 : NO_MORE_RECORDS;
 }
 

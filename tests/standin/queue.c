@@ -147,7 +147,7 @@ static void run(const struct work *work)
         penalty_ns = script.first = 0;
         evicted = false;
     }
-    tracing_note(work->kind, work->name, start_ns, device_ns);
+    tracing_note(work->kind, work->name, host_ns, start_ns, device_ns);
     if (work->has_operation && work->computation.kind == CONTENT_FILL) {
         penalty_ns = script.after_fill;
         evicted = true;

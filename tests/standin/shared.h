@@ -14,7 +14,8 @@ double standin_word(const char *name, double absent);
 void tracing_use_clock(int64_t (*now_ns)(void));
 bool tracing_is_on(void);
 /* Passed over while tracing is off. The name must last. */
-void tracing_note(int kind, const char *name, int64_t start_ns, int64_t end_ns);
+void tracing_note(int kind, const char *name, int64_t launched_ns, int64_t start_ns,
+                  int64_t end_ns);
 
 /* h200.c */
 struct recorded_kernel {
@@ -25,8 +26,8 @@ struct recorded_kernel {
 
 /* The name of the recorded layer that stands for this one. */
 const char *h200_workload(bool half, bool channels_last, int64_t batch);
-/* The kernels of its next recorded call. Returns their number. */
-size_t h200_next_call(const char *workload, const struct recorded_kernel **kernels);
+/* The kernels of that layer's next recorded call. Returns their number. */
+size_t h200_next_call(const char *name, const struct recorded_kernel **kernels);
 /* Makes this process one of the stored run's replicates under that back end. $STANDIN_LEDGER is a
  * folder that gets a file for each process, and their number so far picks the replicate. */
 void h200_begin_process(const char *backend);

@@ -78,7 +78,7 @@ class Machine:
         shared.h200_workload.restype = ctypes.c_char_p
         shared.h200_next_noise_ns.restype = ctypes.c_double
         shared.tracing_is_on.restype = ctypes.c_bool
-        shared.tracing_note.argtypes = (ctypes.c_int, ctypes.c_void_p, *[ctypes.c_int64] * 2)
+        shared.tracing_note.argtypes = (ctypes.c_int, ctypes.c_void_p, *[ctypes.c_int64] * 3)
         shared.h200_note_age.argtypes = (ctypes.c_int64,)
         self.clock = ctypes.CFUNCTYPE(ctypes.c_int64)(lambda: self.host_ns)
         shared.tracing_use_clock(self.clock)
@@ -104,7 +104,8 @@ class Machine:
                 duration, self.evicted = duration + round(SCRIPT.get("evicts", 0)), False
             self.occupy(self.host_ns + lead_ns * number / len(kernels), GAP_NS + duration)
             if self.shared:
-                self.shared.tracing_note(kind, name, self.device_ns - duration, self.device_ns)
+                times = (self.host_ns + 1, self.device_ns - duration, self.device_ns)
+                self.shared.tracing_note(kind, name, *times)
             if self.profile:
                 self.profile.note_kernel(duration)
 

@@ -10,22 +10,27 @@
 #include <cupti_activity.h>
 
 #define SAME_PLACE(theirs, their_member, own_member)                                               \
-    _Static_assert(offsetof(theirs, their_member) == offsetof(struct cupti_record, own_member),    \
+    _Static_assert(offsetof(theirs, their_member) == offsetof(union cupti_record, own_member),     \
                    #theirs " has moved " #their_member)
-#define SAME_TIMES(theirs)                                                                         \
-    SAME_PLACE(theirs, start, start_ns);                                                           \
-    SAME_PLACE(theirs, end, end_ns)
+#define SAME_WORK(theirs, own_launch)                                                              \
+    SAME_PLACE(theirs, start, work.start_ns);                                                      \
+    SAME_PLACE(theirs, end, work.end_ns);                                                          \
+    SAME_PLACE(theirs, correlationId, own_launch)
 
-SAME_TIMES(CUpti_ActivityKernel9);
-SAME_PLACE(CUpti_ActivityKernel9, name, name);
-SAME_TIMES(CUpti_ActivityMemset4);
-SAME_TIMES(CUpti_ActivityMemcpy5);
+SAME_PLACE(CUpti_ActivityAPI, start, call.start_ns);
+SAME_PLACE(CUpti_ActivityAPI, correlationId, call.id);
+SAME_WORK(CUpti_ActivityKernel9, kernel.launch);
+SAME_PLACE(CUpti_ActivityKernel9, name, kernel.name);
+SAME_WORK(CUpti_ActivityMemset4, work.launch);
+SAME_WORK(CUpti_ActivityMemcpy5, work.launch);
 #if CUPTI_API_VERSION >= 130000
-SAME_TIMES(CUpti_ActivityKernel10);
-SAME_PLACE(CUpti_ActivityKernel10, name, name);
-SAME_TIMES(CUpti_ActivityMemcpy6);
+SAME_WORK(CUpti_ActivityKernel10, kernel.launch);
+SAME_PLACE(CUpti_ActivityKernel10, name, kernel.name);
+SAME_WORK(CUpti_ActivityMemcpy6, work.launch);
 #endif
 _Static_assert(CUPTI_KIND_KERNEL == (int)CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL &&
+                   CUPTI_KIND_DRIVER_CALL == (int)CUPTI_ACTIVITY_KIND_DRIVER &&
+                   CUPTI_KIND_RUNTIME_CALL == (int)CUPTI_ACTIVITY_KIND_RUNTIME &&
                    CUPTI_KIND_COPY == (int)CUPTI_ACTIVITY_KIND_MEMCPY &&
                    CUPTI_KIND_MEMSET == (int)CUPTI_ACTIVITY_KIND_MEMSET,
                "the kinds have other numbers");

@@ -10,7 +10,8 @@
 /* cuDNN loads nvrtc and cublasLt by their bare names, and silently does without the engines that
  * need them. The run path of this program does not reach that far, and the loader reads
  * LD_LIBRARY_PATH only at the start. So the worker starts again with CUDA's folders added to it.
- * cuDNN's own goes first, so that no other copy of it is found instead. */
+ * The user's folders keep their lead, and cuDNN's own comes before CUDA's, which may hold another
+ * copy. */
 static void put_cuda_in_reach(char **argv)
 {
     const char *cudnn = libraries_find_loaded("libcudnn.so"),

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import math
 import re
-from collections import defaultdict
 from statistics import median, median_low
-from typing import Any
+from typing import Any, Dict, List  # noqa: UP035 - the alias below needs them on Python 3.8
 
 # "...,exec,cpu,KIND,KERNEL,...,MILLISECONDS", in oneDNN 2 and 3 alike.
 LOG_LINE = re.compile(rb"\bexec\b[^,]*,cpu,(\w+),([^,]+),.*,([\d.e+-]+)$", re.MULTILINE)
@@ -15,55 +14,64 @@ CALLS_ONEDNN = re.compile(r"mkldnn|^aten::convolution_backward$")
 CONVERTS = re.compile(r"^reorder |^aten::copy_$")
 # Operators that only allocate, make a view, or pass the call on.
 DOES_NO_WORK = re.compile(
-    r"^(?!aten::)|^aten::(_?convolution|conv(_transpose)?\dd|thnn_conv2d|slow_conv3d|_nnpack_available"
+    r"^(?!aten::)|^aten::(_?convolution(_backward)?|conv(_transpose)?\dd|thnn_conv2d|slow_conv3d|_nnpack_available"
     r"|empty.*|zeros.*|zero_|fill_|resize_|as_strided_?|view.*|_?unsafe_view|reshape|select|slice|narrow"
     r"|(un)?squeeze|transpose|t|permute|expand|detach|alias|contiguous|clone|to|pad|constant_pad_nd"
     r"|resolve_conj|is_same_size)$"
 )
+# The profiler's nested ranges around compiled code, whose own loops it cannot see.
+WRAPS_COMPILED = re.compile(r"Compiled|TorchDynamo|AOTDispatcher|[Pp]regraph")
+
+# A name, with the seconds of each of its calls in one sample.
+Calls = Dict[str, List[float]]  # noqa: UP006
 
 
-def own_times(event: Any) -> list[tuple[str, float]]:
-    """Of every operator beneath the event, each without the operators that it called."""
-    return [
-        found
-        for child in event.cpu_children
-        for found in [(child.name, child.self_cpu_time_total / 1e6), *own_times(child)]
-    ]
-
-
-def calls_in(mark: Any, log: bytes) -> dict[tuple[str, str], list[float]]:
-    """The seconds of each call in one sample, by name and role."""
-    calls = defaultdict(list)
-    for kind, kernel, milliseconds in LOG_LINE.findall(log):
-        name = f"{kind.decode()} {kernel.decode()}"
-        calls[name, "conversion" if CONVERTS.search(name) else "compute"].append(
-            float(milliseconds) / 1e3
-        )
-    beneath = math.fsum(map(math.fsum, calls.values()))
-    operators = own_times(mark)
-    around = sum(seconds for name, seconds in operators if CALLS_ONEDNN.search(name))
-    for name, seconds in operators:
-        if beneath and around and CALLS_ONEDNN.search(name):
-            calls[name, "other"].append(seconds * max(1 - beneath / around, 0))
-        elif DOES_NO_WORK.search(name) or name == "aten::convolution_backward":
-            calls[name, "other"].append(seconds)
+def add_operators(event: Any, calls: Calls) -> Calls:
+    """Every operator beneath the event, each without the operators that it called."""
+    for child in event.cpu_children:
+        seconds = child.self_cpu_time_total / 1e6
+        if WRAPS_COMPILED.search(child.name):
+            calls.setdefault("compiled code and its wrappers", [0])[0] += seconds
         else:
-            calls[name, "conversion" if CONVERTS.search(name) else "compute"].append(seconds)
+            calls.setdefault(child.name, []).append(seconds)
+        add_operators(child, calls)
     return calls
 
 
-def list_kernels(marks: list[Any], logs: list[bytes], operations: int) -> list[dict[str, Any]]:
-    """For one operation, as medians over the samples, and the slowest first."""
-    samples = [calls_in(mark, log) for mark, log in zip(marks, logs)]
-    kernels: list[dict[str, Any]] = []
-    for name, role in samples[-1]:
-        calls = [sample.get((name, role), []) for sample in samples]
-        kernels.append(
-            {
-                "name": name,
-                "role": role,
-                "calls": math.ceil(median_low(map(len, calls)) / operations),
-                "seconds": median(math.fsum(seconds) for seconds in calls) / operations,
-            }
-        )
-    return sorted(kernels, key=lambda kernel: -kernel["seconds"])
+def logged_kernels(log: bytes) -> Calls:
+    calls: Calls = {}
+    for kind, kernel, milliseconds in LOG_LINE.findall(log):
+        calls.setdefault(f"{kind.decode()} {kernel.decode()}", []).append(float(milliseconds) / 1e3)
+    return calls
+
+
+def summarise(samples: list[Calls], operations: int) -> list[dict[str, Any]]:
+    """For one operation, as medians over the samples."""
+    return [
+        {
+            "name": name,
+            "role": "conversion" if CONVERTS.search(name) else "compute",
+            "calls": math.ceil(
+                median_low(len(each.get(name, [])) for each in samples) / operations
+            ),
+            "seconds": median(math.fsum(each.get(name, [])) for each in samples) / operations,
+        }
+        for name in (samples[-1] if samples else ())
+    ]
+
+
+def list_kernels(
+    marks: list[Any], logs: list[bytes | None], operations: int
+) -> list[dict[str, Any]]:
+    """The slowest first. A sample without a log has None."""
+    unlogged = [mark for mark, log in zip(marks, logs) if log is None]
+    operators = summarise([add_operators(mark, {}) for mark in unlogged or marks], operations)
+    kernels = summarise([logged_kernels(log) for log in logs if log is not None], operations)
+    callers = [each for each in operators if kernels and CALLS_ONEDNN.search(each["name"])]
+    beneath, around = (math.fsum(each["seconds"] for each in these) for these in (kernels, callers))
+    for caller in callers:
+        caller["seconds"] *= max(1 - beneath / around, 0) if around else 0
+    for operator in operators:
+        if operator in callers or DOES_NO_WORK.search(operator["name"]):
+            operator["role"] = "other"
+    return sorted(kernels + operators, key=lambda kernel: -kernel["seconds"])

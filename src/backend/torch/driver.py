@@ -42,7 +42,7 @@ DONE:
 """
 
 
-@lru_cache(maxsize=None)
+@lru_cache(maxsize=1)
 def library() -> Any:
     try:
         return ctypes.CDLL("libcuda.so.1")
@@ -53,7 +53,11 @@ def library() -> Any:
 def call(name: str, *arguments: Any) -> None:
     status = getattr(library(), name)(*arguments)
     if status:
-        raise Failed(f"{name} failed with CUDA error {status}")
+        meaning = ctypes.c_char_p()
+        library().cuGetErrorString(status, byref(meaning))
+        raise Failed(
+            f"{name} failed: {(meaning.value or b'unknown').decode()} (CUDA error {status})"
+        )
 
 
 def pci_bus_id(index: int) -> bytes:

@@ -34,7 +34,7 @@ def blas_version(build: str) -> str | None:
     return os.path.basename(loaded[0]) if loaded else None
 
 
-@lru_cache(maxsize=None)
+@lru_cache(maxsize=1)
 def versions() -> dict[str, str]:
     """Of PyTorch, and of the libraries that this build says it has."""
     known = dict.fromkeys(("PyTorch", "PyTorch depthwise"), str(torch.__version__))

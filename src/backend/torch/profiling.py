@@ -7,8 +7,8 @@ import json
 import os
 import tempfile
 import warnings
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import IO, Any
 
 import cpu_kernels
 import device_events
@@ -76,34 +76,40 @@ class ProfilerTimer(HostTimer):
         return intervals_ns
 
 
+@contextlib.contextmanager
+def standard_output_in_a_file() -> Iterator[IO[bytes]]:
+    saved = os.dup(STANDARD_OUTPUT)
+    try:
+        with tempfile.TemporaryFile(buffering=0) as file:
+            os.dup2(file.fileno(), STANDARD_OUTPUT)
+            yield file
+    finally:
+        os.dup2(saved, STANDARD_OUTPUT)
+        os.close(saved)
+
+
 class CpuTracer(ProfilerTimer):
     """The profiler sees PyTorch's operators, and oneDNN's log what runs beneath them.
 
-    That log goes to standard output, so a file takes its place while the samples are taken.
+    Writing that log lengthens the operators, so only every second sample has it. It goes to standard
+    output, whose place a file takes meanwhile.
     """
 
     def open(self) -> None:
-        self.logs: list[bytes] = []
-        with contextlib.ExitStack() as undo:
-            self.log = undo.enter_context(tempfile.TemporaryFile(buffering=0))
-            saved = os.dup(STANDARD_OUTPUT)
-            undo.callback(os.close, saved)
-            undo.callback(os.dup2, saved, STANDARD_OUTPUT)
-            os.dup2(self.log.fileno(), STANDARD_OUTPUT)
-            if torch.backends.mkldnn.is_available():
-                undo.enter_context(torch.backends.mkldnn.verbose(torch.backends.mkldnn.VERBOSE_ON))
-            super().open()
-            self.undo = undo.pop_all()
-
-    def close(self) -> None:
-        with self.undo:
-            super().close()
+        self.logs: list[bytes | None] = []
+        super().open()
 
     def sample(self, index: int, call: Callable[[], Any], wait: bool) -> None:
-        start = self.log.tell()
-        super().sample(index, call, wait)
-        self.log.seek(start)
-        self.logs.append(self.log.read())
+        onednn = torch.backends.mkldnn
+        if index % 2 or not onednn.is_available():
+            super().sample(index, call, wait)
+            self.logs.append(None)
+            return
+        with standard_output_in_a_file() as log:
+            with onednn.verbose(onednn.VERBOSE_ON):
+                super().sample(index, call, wait)
+            log.seek(0)
+            self.logs.append(log.read())
 
     def read(self, count: int, call: Callable[[], Any]) -> list[int]:
         intervals_ns = super().read(count, call)

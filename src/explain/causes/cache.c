@@ -2,12 +2,22 @@
 #include "explain/causes/cause.h"
 #include "util/text.h"
 
+/* A flush comes once before each sample. So where one side does more in a sample, as a chain does
+ * beside its layers alone, it meets cold caches less often for the same work. */
+static bool flushes_unequally_often(const struct difference *difference)
+{
+    return !DIFFER(difference, flush) && difference->own.settings->flush != FLUSH_NONE &&
+           (difference->kind == CONTRAST_PARTS || DIFFER(difference, ops_per_iter));
+}
+
 static struct assessment assess(const struct difference *difference)
 {
     bool disturbed = difference->kind == CONTRAST_REFRESH || DIFFER(difference, flush) ||
                      DIFFER(difference, refresh) || DIFFER(difference, refresh_mode) ||
                      DIFFER(difference, idle);
 
+    if (flushes_unequally_often(difference))
+        return assessed(LIKELY, "one side is flushed more often for the same work");
     if (!DIFFER(difference, flush) && difference->own.settings->flush == FLUSH_ALL &&
         !EITHER(difference, settings->ops_per_iter > 1))
         return assessed(EXCLUDED, "both sides are flushed already");
@@ -19,6 +29,11 @@ static struct assessment assess(const struct difference *difference)
 static void propose(struct controls *controls)
 {
     const struct difference *difference = controls->difference;
+
+    if (flushes_unequally_often(difference)) {
+        controls_propose(controls, "flush=none");
+        return;
+    }
     bool quick = DIFFER(difference, idle) && !EITHER(difference, settings->flush == FLUSH_ALL);
     enum proposal proposal = controls_propose(controls, quick ? "flush=data" : "flush=all");
 
@@ -53,7 +68,8 @@ const struct cause cache_cause = {
     .advice =
         "time it with the cache as your program leaves it; a tight loop finds everything warm.",
     .manual = "flush = all, less what a mere wait achieves; flush = data where the sides differ in "
-              "idle. Observed: with many calls in a sample only the first pay.",
+              "idle, and none where one is flushed more often. On a GPU it means the GPU's cache. "
+              "Observed: with many calls in a sample only the first pay.",
     .acts_in_kernels = true,
     .assess = assess,
     .propose = propose,

@@ -34,8 +34,9 @@ const char *reason_against_kernels(const struct difference *difference)
 
     if (!split_confirms_host(split) || longer_s >= SPLIT_LEAST_SHARE * fabs(split->seconds))
         return NULL;
-    return longer_s > 0 ? text_format("the kernels take at most %s longer", units_time(longer_s))
-                        : "the kernels take no longer";
+    return longer_s > 0
+               ? text_format("the GPU's kernels take at most %s longer", units_time(longer_s))
+               : "the GPU's kernels take no longer";
 }
 
 bool has_kernel_times(const struct difference *difference)

@@ -19,12 +19,12 @@ static const char *host_evidence(const struct split *split)
 {
     double sign = split->seconds > 0 ? 1 : -1;
 
-    return text_format("of the %s, the GPU's own time accounts for %s%s",
+    return text_format("of the %s, the GPU's own time accounts for %s, and %s",
                        units_time(fabs(split->seconds)), units_time(fmax(sign * split->device, 0)),
-                       sign * split->dispatch > 0
-                           ? text_format(", and the host spends %s longer inside the call",
+                       split_dispatch_agrees(split)
+                           ? text_format("the host spends %s longer inside the call",
                                          units_time(sign * split->dispatch))
-                           : "");
+                           : "the sides wait for it in different ways");
 }
 
 static struct assessment assess(const struct difference *difference)
@@ -33,7 +33,9 @@ static struct assessment assess(const struct difference *difference)
 
     if (split_confirms_host(split) && host_share(split) >= SPLIT_LEAST_SHARE)
         return assessed(CERTAIN, host_evidence(split));
-    if (split_is_sharp(split) && !split->from_samples &&
+    if (split->sight == SIGHT_DEVICE_BY_TIMER || split->sight == SIGHT_UNLIKE_TIMERS)
+        return assessed(EXCLUDED, "the timer leaves it out");
+    if (split_is_sharp(split) &&
         host_share(split) + split->margin / fabs(split->seconds) < SPLIT_LEAST_SHARE)
         return assessed(EXCLUDED, "the GPU's own time accounts for the difference");
     if (DIFFER(difference, ops_per_iter) ||

@@ -53,7 +53,8 @@ const struct cause reorder_cause = {
     .name = "reorder",
     .title = "conversions between layouts",
     .advice =
-        "convert the weights once, and keep the data in the library's layout from layer to layer.",
+        "keep the data in the layout that the library computes in, often nhwc (channels_last), "
+        "and convert the weights once.",
     .manual = "reorder = no; or layout = nhwc for compiled against eager code. Observed: the "
               "conversions, timed by themselves or traced on a GPU.",
     .assess = assess,

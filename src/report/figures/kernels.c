@@ -12,8 +12,9 @@ static void draw_view(const struct run *run, const struct kernel_view *view, str
 {
     double thickness = BARS_SPAN / (double)view->side_count, low, high;
 
-    for (; chart->rows < view->row_count; chart->rows++)
-        scale_add_tic(&chart->y, (double)chart->rows, view->rows[chart->rows].name);
+    for (const struct kernel_row *row = view->rows; row < view->rows + view->row_count; row++)
+        scale_add_tic(&chart->y, (double)chart->rows++,
+                      row->role ? text_format("%s (%s)", row->name, row->role) : row->name);
     for (size_t side = 0; side < view->side_count; side++) {
         struct series *series =
             chart_add_series(chart,
@@ -42,7 +43,8 @@ void figures_of_kernels(const struct run *run, const struct analysis *analysis,
     size_t count = kernel_views_find(run, analysis, views);
 
     for (size_t i = 0; i < count; i++)
-        draw_view(run, &views[i],
-                  charts_add(charts, run, i ? text_format("kernels-%zu", i + 1) : "kernels",
-                             "The kernels that ran, traced outside the samples"));
+        if (views[i].row_count)
+            draw_view(run, &views[i],
+                      charts_add(charts, run, i ? text_format("kernels-%zu", i + 1) : "kernels",
+                                 "The kernels that ran, traced outside the samples"));
 }

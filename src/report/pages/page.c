@@ -154,7 +154,8 @@ static void put_kernels(const struct page *page)
     for (const struct kernel_view *view = views; view < views + count; view++) {
         if (*kernels_describe(page->run, view))
             page->markup->paragraph(page->out, kernels_describe(page->run, view));
-        put_table(page, kernels_table(page->run, view));
+        if (view->row_count)
+            put_table(page, kernels_table(page->run, view));
     }
 }
 

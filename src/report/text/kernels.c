@@ -10,8 +10,25 @@
 /* Conversions that take less of a side's time get no sentence of their own. */
 static const double LEAST_CONVERTING = 0.05;
 
-const char KERNELS_NOTE[] = "The times are for one operation. They come from a short visit outside "
-                            "the samples, so they need not add up to the times above.";
+const char KERNELS_NOTE[] =
+    "The times are for one operation, from a short visit outside the samples. On a CPU they "
+    "include "
+    "the tracing's own cost. So they need not add up to the samples' times.";
+
+static double seconds_converting(const struct run *run, const struct kernel_view *view, size_t side)
+{
+    return implementation_seconds(&run->points[view->points[side]].implementation, KERNEL_CONVERTS);
+}
+
+/* Conversions that every side has alike say nothing about how the sides differ. */
+static bool convert_alike(const struct run *run, const struct kernel_view *view)
+{
+    for (size_t side = 1; side < view->side_count; side++)
+        if (fabs(seconds_converting(run, view, side) - seconds_converting(run, view, 0)) >
+            LEAST_CONVERTING * kernel_view_total(view, side))
+            return false;
+    return view->side_count > 1;
+}
 
 const char *kernels_describe(const struct run *run, const struct kernel_view *view)
 {
@@ -22,12 +39,12 @@ const char *kernels_describe(const struct run *run, const struct kernel_view *vi
     if (comparison)
         buffer_printf(&text, "%s.", verdicts_on_comparison(run, comparison));
     if (parts)
-        buffer_printf(&text, " The two are %s apart. %s",
-                      units_time(fabs(comparison->split.seconds)), parts);
-    for (size_t side = 0; side < view->side_count; side++) {
-        double total = kernel_view_total(view, side);
-        double converting = implementation_seconds(&run->points[view->points[side]].implementation,
-                                                   KERNEL_CONVERTS);
+        buffer_printf(&text, " That comes to %s. %s", units_time(fabs(comparison->split.seconds)),
+                      parts);
+    for (size_t side = 0; view->row_count && !convert_alike(run, view) && side < view->side_count;
+         side++) {
+        double total = kernel_view_total(view, side),
+               converting = seconds_converting(run, view, side);
         const struct unit *unit = units_for_time(total);
 
         if (converting > LEAST_CONVERTING * total) {

@@ -32,24 +32,44 @@ static const char *shares(const struct split *split)
                        as_change(split->device));
 }
 
-const char *split_describe(const struct split *split, enum verdict verdict)
+static const char *divide(const struct split *split)
 {
-    if (isnan(split->dispatch))
-        return NULL;
-    if (isnan(split->device))
-        return text_format("The host spends %s; the GPU's own time is unknown.",
-                           dispatch_words(split));
-    if (split->from_samples)
-        return text_format("The host spends %s, which this timer leaves out.",
-                           dispatch_words(split));
-    if (!verdict_is_difference(verdict) || !split_is_sharp(split))
-        return text_format("The host spends %s, and %s changes by %s, give or take %s.",
-                           dispatch_words(split), device_words(split), as_change(split->device),
-                           units_time(split->margin));
+    if (split_confirms_host(split) && !split_dispatch_agrees(split))
+        return text_format("%s, and the sides wait for it in different ways.", shares(split));
     if (split_confirms_host(split) || split_host(split) / split->seconds < SPLIT_LEAST_SHARE)
-        return text_format("%s, and the host spends %s.", shares(split), dispatch_words(split));
+        return text_format("%s, and the host spends %s.%s", shares(split), dispatch_words(split),
+                           split->sight == SIGHT_HOST_BY_QUEUE
+                               ? " On both sides the GPU waits for the host, so faster kernels "
+                                 "would gain nothing."
+                               : "");
     return text_format("In a short visit of its own, %s changes by %s. That leaves %s to the host, "
                        "but it spends %s, so the GPU may have run otherwise in the samples.",
                        device_words(split), as_change(split->device), units_time(split_host(split)),
                        dispatch_words(split));
+}
+
+const char *split_describe(const struct split *split, enum verdict verdict)
+{
+    if (isnan(split->dispatch))
+        return NULL;
+    if (split->sight == SIGHT_UNLIKE_TIMERS)
+        return "Neither timer sees the host. They differ in whether they count the events' own "
+               "cost "
+               "and the gaps between kernels.";
+    if (split->sight == SIGHT_DEVICE_BY_TIMER)
+        return text_format("The host spends %s, which this timer leaves out.",
+                           dispatch_words(split));
+    if (split->sight == SIGHT_DEVICE_BY_QUEUE)
+        return text_format(
+            "The host spends %s, but it keeps ahead of the GPU on both sides, so that "
+            "hardly counts.",
+            dispatch_words(split));
+    if (isnan(split->device))
+        return text_format("The host spends %s; the GPU's own part is unknown.",
+                           dispatch_words(split));
+    if (verdict_is_difference(verdict) && split_is_sharp(split))
+        return divide(split);
+    return text_format("The host spends %s, and %s changes by %s, give or take %s.",
+                       dispatch_words(split), device_words(split), as_change(split->device),
+                       units_time(split->margin));
 }

@@ -101,7 +101,7 @@ static void print_kernels(FILE *out, const struct run *run, const struct analysi
         grid_paragraph(out, "", KERNELS_NOTE);
     }
     for (const struct kernel_view *view = views; view < views + count; view++) {
-        struct grid grid = kernels_table(run, view);
+        struct grid grid = view->row_count ? kernels_table(run, view) : (struct grid){0};
 
         fputc('\n', out);
         if (*kernels_describe(run, view))
