@@ -60,4 +60,4 @@ endif
 tidy: $(BUILT_SOURCES)
 	cd $(srcdir) && find src tests bench man -name '*.c' -not -name kernels_image.c $(TIDY_EXCLUDED) | xargs -P"$$(nproc)" -n4 sh -c \
 	  'clang-tidy --quiet "$$@" -- -std=c11 -fopenmp -I$(abs_builddir) -D_GNU_SOURCE -include config.h \
-	     -Isrc -Itests -DPKGLIBEXECDIR=\"\" -DPKGDATADIR=\"\" $(CUDA_CFLAGS) 2>/dev/null' clang-tidy
+	     -Isrc -Itests -DPKGLIBEXECDIR=\"\" -DPKGDATADIR=\"\" $(CUDA_CFLAGS) $(TIDY_FLAGS) 2>/dev/null' clang-tidy

@@ -8,8 +8,11 @@
 #include "worker/backend.h"
 #include "worker/host.h"
 
-/* A cache line, as in PyTorch's allocator, and the size that oneDNN gives its cache by default. */
-enum { BUFFER_ALIGNMENT = 64, PLAN_CACHE_ENTRIES = 1024 };
+/* A cache line, as in PyTorch's allocator. */
+enum { BUFFER_ALIGNMENT = 64 };
+/* Enough for the layers of a large network. oneDNN's default is 1,024, and with AVX-512 that many of
+ * oneDNN 3's plans hold hundreds of megabytes of generated code. */
+enum { PLAN_CACHE_ENTRIES = 256 };
 
 struct backend {
     dnnl_engine_t engine;
