@@ -117,6 +117,15 @@ static double dispatch_share(const struct run *run, const struct summary *summar
     return summary->dispatch_compared / summary_statistic(summary, run->method.statistic).value;
 }
 
+/* A long dispatch alone does not show it, since a full queue makes the host wait for the device. */
+static bool waits_for_host(const struct run *run, const struct summary *summaries, int64_t index)
+{
+    double seconds = summary_statistic(&summaries[index], run->method.statistic).value;
+
+    return dispatch_share(run, &summaries[index]) > HOST_BEHIND &&
+           run->points[index].device_time.seconds < HOST_AHEAD * seconds;
+}
+
 static void judge_sight(struct split *split, const struct run *run, const struct summary *summaries,
                         const struct pair *pair)
 {
@@ -134,7 +143,8 @@ static void judge_sight(struct split *split, const struct run *run, const struct
         /* Only the first call of each queue finds the device idle. */
         give_all_to_device(split, SIGHT_DEVICE_BY_QUEUE, own,
                            fabs(split->dispatch) / (double)queue_of(&own->settings));
-    } else if (queued && own_share > HOST_BEHIND && other_share > HOST_BEHIND) {
+    } else if (queued && waits_for_host(run, summaries, pair->point) &&
+               waits_for_host(run, summaries, pair->baseline)) {
         split->sight = SIGHT_HOST_BY_QUEUE;
     }
 }

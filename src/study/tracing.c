@@ -16,6 +16,8 @@ enum { REFRESH_PERIOD = 5, GPU_SAMPLES = 12 * REFRESH_PERIOD + 1, CPU_SAMPLES = 
 enum { MOST_GPU_OPERATIONS = 1000, MOST_CPU_OPERATIONS = 4 };
 /* A GPU's trace is set against the samples, so it is given the time to reach its clocks. */
 static const double GPU_WARMUP_S = 0.05, GPU_LIMIT_S = 0.5, CPU_LIMIT_S = 0.02;
+/* A longer pause is cut to this, so that it does not hold up the run. */
+static const double LONGEST_IDLE_S = 1;
 
 /* It shares the point's layers. */
 static struct settings settings_to_trace(const struct point *point)
@@ -25,6 +27,7 @@ static struct settings settings_to_trace(const struct point *point)
 
     settings.timer = gpu ? kernel_timer.name : host_timer.name;
     settings.sync = SYNC_EACH;
+    settings.idle = MIN(settings.idle, LONGEST_IDLE_S);
     settings.warmup = 1;
     settings.warmup_time = gpu ? GPU_WARMUP_S : 0;
     settings.iterations = gpu ? GPU_SAMPLES : CPU_SAMPLES;

@@ -111,6 +111,14 @@ test_dispatch_that_is_hidden_behind_the_gpu_is_not_the_hosts_part() {
     holds '.comparisons[0] | .verdict == "slower" and (.split | .host == 0 and .dispatch > 4e-6)'
 }
 
+test_only_a_gpu_with_time_to_spare_is_said_to_wait_for_the_host() {
+    small "bias = no, yes" "transposed = yes" "ops_per_iter = 200" "replicates = 3" "rounds = 1" "warmup = 2" "iterations = 2"
+    on_gpu "op=1000 launch=50000"
+    has run/report.html "faster kernels would gain nothing"
+    on_gpu "op=95000 launch=95000"
+    lacks run/report.html "faster kernels would gain nothing"
+}
+
 test_two_timers_that_leave_the_host_out_are_not_explained_by_it() {
     small "timer = kernel, gated" "replicates = 3" "rounds = 1" "warmup = 2" "iterations = 4"
     on_standin 0 "op=20000 gap=1000 event=1600" explain e.exp -o run --no-plots

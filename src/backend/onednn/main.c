@@ -10,8 +10,8 @@
 
 /* A cache line, as in PyTorch's allocator. */
 enum { BUFFER_ALIGNMENT = 64 };
-/* Enough for the layers of a large network. oneDNN's default is 1,024, and with AVX-512 that many of
- * oneDNN 3's plans hold hundreds of megabytes of generated code. */
+/* Enough for the layers of a large network. oneDNN's default is 1,024, and with AVX-512 that many
+ * of oneDNN 3's plans hold hundreds of megabytes of generated code. */
 enum { PLAN_CACHE_ENTRIES = 256 };
 
 struct backend {

@@ -14,10 +14,10 @@ CALLS_ONEDNN = re.compile(r"mkldnn|^aten::convolution_backward$")
 CONVERTS = re.compile(r"^reorder |^aten::copy_$")
 # Operators that only allocate, make a view, or pass the call on.
 DOES_NO_WORK = re.compile(
-    r"^(?!aten::)|^aten::(_?convolution(_backward)?|conv(_transpose)?\dd|thnn_conv2d|slow_conv3d|_nnpack_available"
-    r"|empty.*|zeros.*|zero_|fill_|resize_|as_strided_?|view.*|_?unsafe_view|reshape|select|slice|narrow"
-    r"|(un)?squeeze|transpose|t|permute|expand|detach|alias|contiguous|clone|to|pad|constant_pad_nd"
-    r"|resolve_conj|is_same_size)$"
+    r"^(?!aten::)|^aten::(_?convolution(_backward)?|conv(_transpose)?\dd|thnn_conv2d|slow_conv3d"
+    r"|_nnpack_available|empty.*|zeros.*|zero_|fill_|resize_|as_strided_?|view.*|_?unsafe_view"
+    r"|reshape|select|slice|narrow|(un)?squeeze|transpose|t|permute|expand|detach|alias|contiguous"
+    r"|clone|to|pad|constant_pad_nd|resolve_conj|is_same_size)$"
 )
 # The profiler's nested ranges around compiled code, whose own loops it cannot see.
 WRAPS_COMPILED = re.compile(r"Compiled|TorchDynamo|AOTDispatcher|[Pp]regraph")
