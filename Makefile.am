@@ -15,8 +15,6 @@ CLEANFILES =
 EXTRA_DIST = LICENSE README.md bootstrap docs analysis plots/redraw
 
 include src/local.mk
-include src/backend/cudnn/local.mk
-include src/backend/torch/local.mk
 include python/local.mk
 include tests/local.mk
 include tests/conformance/local.mk

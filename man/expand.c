@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "analyze/findings/findings.h"
+#include "experiment/key_help.h"
 #include "explain/causes/cause.h"
 #include "model/pytorch_names.h"
-#include "spec/key_help.h"
 #include "util/text.h"
 
 enum { SOURCE_WIDTH = 76 };

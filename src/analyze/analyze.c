@@ -4,10 +4,10 @@
 
 #include "analyze/compare.h"
 #include "analyze/device.h"
+#include "analyze/device_share.h"
 #include "analyze/findings/findings.h"
 #include "analyze/network.h"
 #include "analyze/refresh.h"
-#include "analyze/split.h"
 #include "analyze/summary.h"
 #include "util/mem.h"
 #include "util/text.h"

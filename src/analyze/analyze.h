@@ -1,7 +1,7 @@
 #ifndef CX_ANALYZE_ANALYZE_H
 #define CX_ANALYZE_ANALYZE_H
 
-#include "model/result.h"
+#include "analyze/analysis.h"
 
 /* `analysis` starts zeroed. A run without visits gives unknown figures. */
 void analyze_run(const struct run *run, struct analysis *analysis);

@@ -216,3 +216,13 @@ void between_runs_compare(struct changes *changes)
     free(partners);
     free(taken);
 }
+
+void changes_free(struct changes *changes)
+{
+    free(changes->matches);
+    free(changes->only_old);
+    free(changes->only_new);
+    free(changes->machine);
+    free(changes->settings);
+    *changes = (struct changes){0};
+}

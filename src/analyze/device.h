@@ -2,7 +2,7 @@
 #ifndef CX_ANALYZE_DEVICE_H
 #define CX_ANALYZE_DEVICE_H
 
-#include "model/result.h"
+#include "analyze/analysis.h"
 
 /* Warns where throttling, or another process on the GPU, touched visits that count. */
 void device_add_warnings(const struct run *run, struct names *warnings);

@@ -2,8 +2,8 @@
 #ifndef CX_ANALYZE_INDEX_H
 #define CX_ANALYZE_INDEX_H
 
+#include "analyze/analysis.h"
 #include "analyze/timer_step.h"
-#include "model/result.h"
 #include "stats/interval.h"
 
 struct entry {

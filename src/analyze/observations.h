@@ -1,9 +1,25 @@
-/* What was seen of each point, from figures that its visits took outside the timed intervals. */
+/* What was seen of each point besides its time, from figures that its visits took outside the
+ * timed intervals. Times are in seconds, and NaN is "unknown". */
 #ifndef CX_ANALYZE_OBSERVATIONS_H
 #define CX_ANALYZE_OBSERVATIONS_H
 
-#include "model/observations.h"
-#include "model/run.h"
+#include "run/run.h"
+
+struct observations {
+    double time;             /* of one operation, by the run's statistic */
+    double gap;              /* untimed, before a usual sample */
+    double refresh_gap;      /* and before one that follows a refresh */
+    double page_faults;      /* for each operation */
+    double context_switches; /* for each sample */
+    double busy_cores;
+    double subnormal_input, subnormal_weights, subnormal_output;
+    double planning, converting;
+    double clock_mhz;
+    /* The slowest third of its visits, over the fastest third. */
+    double time_spread, clock_spread;
+    /* What measuring it again would cost, besides its operations. */
+    double per_process, per_visit;
+};
 
 /* One for each point. The run needs its samples' start times. The caller frees. */
 struct observations *observations_gather(const struct run *run);

@@ -5,8 +5,8 @@
 #include <math.h>
 
 #include "analyze/compare.h"
+#include "analyze/device_share.h"
 #include "analyze/paired.h"
-#include "analyze/split.h"
 #include "stats/describe.h"
 #include "util/lookup.h"
 #include "util/mem.h"

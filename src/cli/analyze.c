@@ -1,6 +1,6 @@
 #include "cli/cli.h"
+#include "experiment/imported.h"
 #include "import/import.h"
-#include "spec/imported.h"
 #include "study/study.h"
 
 static int read_choices(const struct invocation *invocation, struct import_choices *choices,

@@ -2,11 +2,11 @@
 #ifndef CX_CLI_CLI_H
 #define CX_CLI_CLI_H
 
+#include "analyze/analysis.h"
 #include "cli/messages.h"
 #include "cli/progress.h"
-#include "model/result.h"
+#include "measure/worker_pool.h"
 #include "report/report.h"
-#include "run/worker_pool.h"
 #include "util/text.h"
 
 enum option {

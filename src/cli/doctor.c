@@ -4,11 +4,11 @@
 #include <time.h>
 
 #include "cli/cli.h"
+#include "measure/machine.h"
 #include "plan/survey.h"
 #include "report/exports/json_values.h"
 #include "report/figures/gnuplot.h"
 #include "report/text/grid.h"
-#include "run/machine.h"
 #include "util/clock.h"
 #include "util/mem.h"
 #include "util/units.h"

@@ -6,8 +6,8 @@
 
 #include "analyze/analyze.h"
 #include "cli/cli.h"
+#include "experiment/imported.h"
 #include "explain/answered.h"
-#include "spec/imported.h"
 #include "store/claim.h"
 #include "store/directory.h"
 #include "util/path.h"

@@ -1,8 +1,8 @@
 /* --help, from the tables of commands, options and keys. */
 #include "cli/cli.h"
+#include "experiment/key_help.h"
 #include "model/pytorch_names.h"
 #include "report/text/grid.h"
-#include "spec/key_help.h"
 #include "util/text.h"
 
 static void print_option(FILE *out, const struct option_row *row, const char *suffix)

@@ -5,11 +5,11 @@
 
 #include "analyze/analyze.h"
 #include "cli/cli.h"
+#include "experiment/code.h"
+#include "measure/pause.h"
 #include "plan/survey.h"
 #include "report/figures/figures.h"
 #include "report/figures/gnuplot.h"
-#include "run/pause.h"
-#include "spec/code.h"
 #include "store/claim.h"
 #include "store/store.h"
 #include "util/interrupt.h"

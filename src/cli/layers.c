@@ -1,7 +1,7 @@
 /* convexp layers FILE.py */
 #include "cli/cli.h"
+#include "measure/schedule.h"
 #include "report/text/networks.h"
-#include "run/schedule.h"
 
 /* A file of shapes describes one model, so of several points only the first is listed. */
 static int list_layers(struct job *job, const struct invocation *invocation, struct census *census,

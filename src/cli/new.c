@@ -1,6 +1,6 @@
 #include "cli/cli.h"
-#include "spec/document.h"
-#include "spec/starter.h"
+#include "experiment/document.h"
+#include "experiment/starter.h"
 #include "util/decode.h"
 #include "util/path.h"
 

@@ -2,7 +2,7 @@
 #ifndef CX_EXPLAIN_DIFFERENCE_H
 #define CX_EXPLAIN_DIFFERENCE_H
 
-#include "model/result.h"
+#include "analyze/analysis.h"
 #include "study/control_run.h"
 
 struct side {

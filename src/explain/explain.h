@@ -2,7 +2,7 @@
 #ifndef CX_EXPLAIN_EXPLAIN_H
 #define CX_EXPLAIN_EXPLAIN_H
 
-#include "model/result.h"
+#include "analyze/analysis.h"
 #include "study/study.h"
 
 /* Replaces the explanations of the study's run, in memory and in its directory. `method` says how

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "model/kernel_gaps.h"
+#include "analyze/kernel_gaps.h"
 #include "util/mem.h"
 #include "util/text.h"
 #include "util/units.h"

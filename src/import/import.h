@@ -2,7 +2,7 @@
 #ifndef CX_IMPORT_IMPORT_H
 #define CX_IMPORT_IMPORT_H
 
-#include "model/run.h"
+#include "run/run.h"
 #include "util/units.h"
 
 enum { IMPORT_TEXT_MAX = 512 << 20, IMPORT_JSON_MAX = 64 << 20 };

@@ -1,10 +1,12 @@
 /* The keys that belong to no one operation. Their order is that of the manual and of the report's
  * list of settings, and nothing else depends on it. */
 #include "model/keys.h"
-#include "model/run.h"
+#include "model/method.h"
+#include "model/settings.h"
 #include "util/text.h"
 
 const char *const key_group_names[] = {"layer", "library", "data", "protocol", "run", NULL};
+const char *const statistic_names[] = {"auto", "median", "mean", "first", NULL};
 
 static bool has_own_env(const void *process)
 {

@@ -5,8 +5,9 @@
 #include <string.h>
 
 #include "model/first_release.h"
+#include "model/method.h"
 #include "model/pytorch_names.h"
-#include "model/run.h"
+#include "model/settings.h"
 #include "util/lookup.h"
 #include "util/mem.h"
 #include "util/text.h"

@@ -1,6 +1,6 @@
 #include "plan/forecast.h"
 
-#include "run/shard.h"
+#include "measure/shard.h"
 #include "util/mem.h"
 #include "util/text.h"
 

@@ -1,6 +1,6 @@
 #include "plan/inspect.h"
 
-#include "run/schedule.h"
+#include "measure/schedule.h"
 #include "util/lookup.h"
 #include "util/text.h"
 #include "util/units.h"

@@ -3,8 +3,8 @@
 #ifndef CX_PLAN_INSPECT_H
 #define CX_PLAN_INSPECT_H
 
-#include "model/run.h"
-#include "run/worker_pool.h"
+#include "measure/worker_pool.h"
+#include "run/run.h"
 
 /* Fills in each live point's inspection, or rejects the point. With `only_to_locate`, that is done
  * only where the code could choose between a CPU and a GPU. Only an interruption is returned. */

@@ -2,8 +2,8 @@
 #ifndef CX_PLAN_PILOT_H
 #define CX_PLAN_PILOT_H
 
-#include "model/run.h"
-#include "run/worker_pool.h"
+#include "measure/worker_pool.h"
+#include "run/run.h"
 
 /* Wall time, in seconds. */
 struct cost {

@@ -2,8 +2,8 @@
 #ifndef CX_PLAN_SEARCH_H
 #define CX_PLAN_SEARCH_H
 
-#include "model/run.h"
-#include "run/worker_pool.h"
+#include "measure/worker_pool.h"
+#include "run/run.h"
 
 /* Writes the winner into each layer of each searching point. Shards of one experiment remember it
  * for each other. Only an interruption is returned. */

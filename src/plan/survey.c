@@ -2,12 +2,12 @@
 
 #include <string.h>
 
+#include "experiment/baseline.h"
+#include "experiment/code.h"
+#include "experiment/expand.h"
+#include "measure/machine.h"
 #include "plan/algorithms.h"
 #include "plan/inspect.h"
-#include "run/machine.h"
-#include "spec/baseline.h"
-#include "spec/code.h"
-#include "spec/expand.h"
 #include "util/mem.h"
 #include "util/text.h"
 

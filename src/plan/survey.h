@@ -3,8 +3,8 @@
 #ifndef CX_PLAN_SURVEY_H
 #define CX_PLAN_SURVEY_H
 
-#include "model/run.h"
-#include "run/worker_pool.h"
+#include "measure/worker_pool.h"
+#include "run/run.h"
 
 struct survey_request {
     const char *path;              /* of an experiment, or of the registry's code itself */

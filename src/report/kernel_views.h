@@ -3,7 +3,7 @@
 #ifndef CX_REPORT_KERNEL_VIEWS_H
 #define CX_REPORT_KERNEL_VIEWS_H
 
-#include "model/result.h"
+#include "analyze/analysis.h"
 
 enum { VIEW_SIDES = 4, VIEW_ROWS = 8, MOST_VIEWS = 3 };
 

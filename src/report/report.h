@@ -2,8 +2,8 @@
 #ifndef CX_REPORT_REPORT_H
 #define CX_REPORT_REPORT_H
 
+#include "analyze/between_runs.h"
 #include "model/census.h"
-#include "model/changes.h"
 
 typedef void report_writer(FILE *out, const struct run *run, const struct analysis *analysis);
 

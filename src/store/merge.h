@@ -2,7 +2,7 @@
 #ifndef CX_STORE_MERGE_H
 #define CX_STORE_MERGE_H
 
-#include "model/run.h"
+#include "run/run.h"
 
 /* `run` starts zeroed, and the caller frees it whatever this returns. Shards of another experiment,
  * or one given twice, are bad input. Missing or unfinished ones are CX_EFAIL, and `repairs` then

@@ -1,7 +1,7 @@
 /* A run file may come from anyone, so nothing in it is trusted. */
 #include <math.h>
 
-#include "model/first_release_text.h"
+#include "run/first_release_text.h"
 #include "store/snapshot.h"
 #include "store/store.h"
 #include "store/table.h"

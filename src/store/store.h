@@ -2,7 +2,7 @@
 #ifndef CX_STORE_STORE_H
 #define CX_STORE_STORE_H
 
-#include "model/run.h"
+#include "run/run.h"
 
 enum { STORE_FORMAT = 1, STORE_APPLICATION_ID = 0x63767870 /* "cvxp" */ };
 #define STORE_FILE "run.db"

@@ -2,7 +2,7 @@
 #ifndef CX_STUDY_OUTLOOK_H
 #define CX_STUDY_OUTLOOK_H
 
-#include "model/run.h"
+#include "run/run.h"
 
 struct outlook {
     double replicate_s;

@@ -2,7 +2,7 @@
 #ifndef CX_STUDY_RESUME_H
 #define CX_STUDY_RESUME_H
 
-#include "model/run.h"
+#include "run/run.h"
 #include "store/store.h"
 
 /* A digest of all that a surveyed run would measure. Comments, the title and paths have no part in

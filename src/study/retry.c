@@ -10,7 +10,7 @@
 
 #include <math.h>
 
-#include "run/replicate.h"
+#include "measure/replicate.h"
 #include "study/replan.h"
 #include "util/clock.h"
 #include "util/mem.h"

@@ -2,7 +2,7 @@
 #ifndef CX_STUDY_STOPPING_H
 #define CX_STUDY_STOPPING_H
 
-#include "model/run.h"
+#include "run/run.h"
 
 /* Asked after each replicate. `left_s` is what remains of the budget, and `replicate_s` is what one
  * more would take. `fewest` are made even beyond the budget. ENDING_UNFINISHED means go on.

@@ -3,11 +3,11 @@
 #include <math.h>
 #include <time.h>
 
+#include "measure/replicate.h"
 #include "plan/counts.h"
 #include "plan/forecast.h"
 #include "plan/search.h"
 #include "plan/turns.h"
-#include "run/replicate.h"
 #include "store/directory.h"
 #include "store/store.h"
 #include "study/outlook.h"

@@ -2,8 +2,8 @@
 #ifndef CX_STUDY_STUDY_H
 #define CX_STUDY_STUDY_H
 
-#include "model/run.h"
-#include "run/worker_pool.h"
+#include "measure/worker_pool.h"
+#include "run/run.h"
 
 struct progress {
     const char *stage;

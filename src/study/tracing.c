@@ -3,8 +3,8 @@
  * differ only in their timer or their counts share one visit. */
 #include "study/tracing.h"
 
-#include "analyze/split.h"
-#include "run/shard.h"
+#include "analyze/device_share.h"
+#include "measure/shard.h"
 #include "util/lookup.h"
 #include "util/mem.h"
 #include "util/text.h"

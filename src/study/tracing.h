@@ -2,8 +2,8 @@
 #ifndef CX_STUDY_TRACING_H
 #define CX_STUDY_TRACING_H
 
-#include "model/run.h"
-#include "run/worker_pool.h"
+#include "measure/worker_pool.h"
+#include "run/run.h"
 
 /* It may use the workers that are alive, and leaves them unfit for samples, so the caller dismisses
  * them. A point that cannot be traced is still timed. Only an interruption is returned. */

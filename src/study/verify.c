@@ -1,5 +1,5 @@
+#include "measure/schedule.h"
 #include "plan/search.h"
-#include "run/schedule.h"
 #include "study/study.h"
 #include "util/path.h"
 

@@ -2,7 +2,7 @@
 #ifndef CX_TUNE_CANDIDATES_H
 #define CX_TUNE_CANDIDATES_H
 
-#include "model/run.h"
+#include "run/run.h"
 
 #define COMPILING "mode=compile"
 

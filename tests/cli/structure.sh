@@ -5,10 +5,13 @@
 
 # Besides util, timer, model and its own headers. Each of those three may use only the ones before it.
 declare -A may_use=(
-    [util]="" [timer]="" [model]="" [stats]="gsl" [spec]="jansson.h" [wire]="jansson.h" [worker]="wire hwloc.h"
-    [backend]="worker wire dnnl.h cudnn.h cuda_runtime_api.h" [run]="wire" [plan]="spec run stats" [store]="sqlite3.h"
-    [import]="jansson.h" [analyze]="stats" [study]="plan run store analyze" [explain]="study" [tune]="study plan store analyze" [cluster]="" [report]="jansson.h"
-    [cli]="stats spec wire run plan store import analyze study explain tune cluster report jansson.h"
+    [util]="" [timer]="" [model]="" [stats]="gsl" [wire]="jansson.h" [worker]="wire hwloc.h"
+    [backend]="worker wire dnnl.h cudnn.h cuda_runtime_api.h"
+    [run]="" [experiment]="run jansson.h" [measure]="run wire" [plan]="run experiment measure stats"
+    [store]="run sqlite3.h" [import]="run jansson.h" [analyze]="run stats"
+    [study]="run plan measure store analyze" [explain]="run analyze study" [tune]="run study plan store analyze"
+    [cluster]="" [report]="run analyze jansson.h"
+    [cli]="run stats experiment wire measure plan store import analyze study explain tune cluster report jansson.h"
 )
 
 test_dependencies_run_one_way() {

@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <stdlib.h>
 
-#include "run/child.h"
+#include "measure/child.h"
 
 int main(int argc, char **argv)
 {

@@ -5,13 +5,13 @@
 #include <unistd.h>
 
 #include "analyze/analyze.h"
+#include "experiment/baseline.h"
+#include "experiment/expand.h"
+#include "experiment/imported.h"
+#include "experiment/shapes/shapes.h"
+#include "experiment/starter.h"
 #include "import/import.h"
 #include "report/report.h"
-#include "spec/baseline.h"
-#include "spec/expand.h"
-#include "spec/imported.h"
-#include "spec/shapes/shapes.h"
-#include "spec/starter.h"
 #include "stats/interval.h"
 #include "util/mem.h"
 #include "util/npy.h"

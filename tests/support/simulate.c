@@ -3,7 +3,7 @@
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
-#include "run/schedule.h"
+#include "measure/schedule.h"
 #include "util/mem.h"
 #include "util/text.h"
 

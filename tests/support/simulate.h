@@ -4,7 +4,7 @@
 
 #include <gsl/gsl_rng.h>
 
-#include "model/result.h"
+#include "analyze/analysis.h"
 
 /* The noise on a log scale. Whatever is 0 is absent. */
 struct noise {

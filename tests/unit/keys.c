@@ -1,10 +1,10 @@
 /* The key table against the parser, and against the first release. */
 #include "support/unit.h"
 
+#include "experiment/binding.h"
 #include "model/first_release.h"
-#include "model/run.h"
 #include "model/settings_text.h"
-#include "spec/binding.h"
+#include "run/run.h"
 
 static struct value parsed(const struct key *key, const char *text)
 {

@@ -1,8 +1,8 @@
 /* What must hold of any experiment and any samples, tried on seeded random ones. */
 #include "analyze/analyze.h"
-#include "run/shard.h"
-#include "spec/baseline.h"
-#include "spec/expand.h"
+#include "experiment/baseline.h"
+#include "experiment/expand.h"
+#include "measure/shard.h"
 #include "stats/describe.h"
 #include "support/simulate.h"
 #include "support/unit.h"

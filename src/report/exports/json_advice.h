@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "model/result.h"
+#include "analyze/analysis.h"
 
 void json_add_explanations(json_t *root, const struct run *run, const struct analysis *analysis);
 void json_add_remedies(json_t *root, const struct run *run);

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "model/run.h"
+#include "run/run.h"
 
 enum { JSON_FORMAT = 1 };
 

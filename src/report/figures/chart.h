@@ -2,7 +2,7 @@
 #ifndef CX_REPORT_FIGURES_CHART_H
 #define CX_REPORT_FIGURES_CHART_H
 
-#include "model/result.h"
+#include "analyze/analysis.h"
 #include "util/units.h"
 
 enum style {

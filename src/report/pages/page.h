@@ -2,7 +2,7 @@
 #ifndef CX_REPORT_PAGES_PAGE_H
 #define CX_REPORT_PAGES_PAGE_H
 
-#include "model/result.h"
+#include "analyze/analysis.h"
 #include "report/text/grid.h"
 
 /* Every text is the user's own or may contain it, so each of these escapes what it is given. */

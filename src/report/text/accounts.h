@@ -2,8 +2,8 @@
 #ifndef CX_REPORT_TEXT_ACCOUNTS_H
 #define CX_REPORT_TEXT_ACCOUNTS_H
 
-#include "model/kernel_gaps.h"
-#include "model/result.h"
+#include "analyze/analysis.h"
+#include "analyze/kernel_gaps.h"
 
 struct account {
     struct kernel_gaps gaps; /* empty where the traces cannot tell; the caller frees its items */

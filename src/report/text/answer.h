@@ -2,7 +2,7 @@
 #ifndef CX_REPORT_TEXT_ANSWER_H
 #define CX_REPORT_TEXT_ANSWER_H
 
-#include "model/result.h"
+#include "analyze/analysis.h"
 
 /* Of each kind of verdict, up to `most` are told. Beyond that they are counted, and only the
  * largest differences are told. */

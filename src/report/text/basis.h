@@ -2,7 +2,7 @@
 #ifndef CX_REPORT_TEXT_BASIS_H
 #define CX_REPORT_TEXT_BASIS_H
 
-#include "model/result.h"
+#include "analyze/analysis.h"
 
 void basis_describe(const struct run *run, const struct analysis *analysis, bool in_full,
                     struct names *paragraphs);

@@ -2,7 +2,7 @@
 #ifndef CX_REPORT_TEXT_EXPLANATIONS_H
 #define CX_REPORT_TEXT_EXPLANATIONS_H
 
-#include "model/result.h"
+#include "analyze/analysis.h"
 
 /* Adds the lines below the headline: the causes, the kernels, what was ruled out or left open, and
  * the advice. With `only`, the other causes are left out, and every reason is given. */

@@ -2,7 +2,7 @@
 #ifndef CX_REPORT_TEXT_LABELS_H
 #define CX_REPORT_TEXT_LABELS_H
 
-#include "model/result.h"
+#include "analyze/analysis.h"
 
 /* The libraries and devices that ran. */
 const char *label_platform(const struct run *run);

@@ -2,8 +2,8 @@
 #ifndef CX_REPORT_TEXT_NETWORKS_H
 #define CX_REPORT_TEXT_NETWORKS_H
 
+#include "analyze/analysis.h"
 #include "model/census.h"
-#include "model/result.h"
 
 /* The total of its layers' times, and the back end that it describes. */
 const char *networks_on_total(const struct run *run, const struct network *network);

@@ -2,7 +2,7 @@
 #ifndef CX_REPORT_TEXT_REFRESH_H
 #define CX_REPORT_TEXT_REFRESH_H
 
-#include "model/result.h"
+#include "analyze/analysis.h"
 
 /* The cost and its verdict; and on a GPU, how much of it is the host's. */
 /* `in_full` adds the host's and the GPU's parts even where there is no cost to divide. */

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "model/result.h"
+#include "analyze/analysis.h"
 #include "util/mem.h"
 #include "util/text.h"
 #include "util/units.h"

@@ -2,8 +2,8 @@
 #ifndef CX_REPORT_TEXT_REMEDIES_H
 #define CX_REPORT_TEXT_REMEDIES_H
 
-#include "model/run.h"
 #include "report/text/grid.h"
+#include "run/run.h"
 
 struct recommendation {
     const char *text;

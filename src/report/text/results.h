@@ -2,7 +2,7 @@
 #ifndef CX_REPORT_TEXT_RESULTS_H
 #define CX_REPORT_TEXT_RESULTS_H
 
-#include "model/run.h"
+#include "run/run.h"
 
 /* Adds a sentence for each of the first few pairs whose results differ, and one for the rest. */
 void results_describe(const struct run *run, struct names *sentences);

@@ -2,7 +2,7 @@
 #ifndef CX_REPORT_TEXT_ROWS_H
 #define CX_REPORT_TEXT_ROWS_H
 
-#include "model/result.h"
+#include "analyze/analysis.h"
 
 /* About a screen. */
 enum { LONGEST_WHOLE_TABLE = 40 };

@@ -2,7 +2,7 @@
 #ifndef CX_REPORT_TEXT_SETTINGS_H
 #define CX_REPORT_TEXT_SETTINGS_H
 
-#include "model/run.h"
+#include "run/run.h"
 
 /* One line for the platform, for each layer and for each group of keys, under its label. A label
  * may repeat. A key that differs between points lists its values. */

@@ -2,7 +2,7 @@
 #ifndef CX_REPORT_TEXT_TABLES_H
 #define CX_REPORT_TEXT_TABLES_H
 
-#include "model/result.h"
+#include "analyze/analysis.h"
 #include "report/text/grid.h"
 #include "report/text/rows.h"
 

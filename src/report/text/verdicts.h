@@ -2,7 +2,7 @@
 #ifndef CX_REPORT_TEXT_VERDICTS_H
 #define CX_REPORT_TEXT_VERDICTS_H
 
-#include "model/result.h"
+#include "analyze/analysis.h"
 
 /* "Of 12 comparisons: 3 slower, 9 same." */
 const char *verdicts_count(const size_t counts[VERDICT_COUNT]);

@@ -1,0 +1,121 @@
+#include "analyze/analysis.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+const char *const verdict_names[] = {"inconclusive", "same", "slower", "faster", "invalid", NULL};
+
+bool verdict_is_difference(enum verdict verdict)
+{
+    return verdict == VERDICT_SLOWER || verdict == VERDICT_FASTER;
+}
+
+struct summary summary_unknown(void)
+{
+    struct estimate unknown = estimate_unknown();
+
+    return (struct summary){.median = unknown,
+                            .mean = unknown,
+                            .first = unknown,
+                            .first_call = unknown,
+                            .dispatch = unknown,
+                            .dispatch_compared = NAN,
+                            .sd = NAN,
+                            .min = NAN,
+                            .max = NAN,
+                            .setup = NAN,
+                            .clock_mhz = NAN,
+                            .temperature_c = NAN,
+                            .power_w = NAN,
+                            .share = NAN,
+                            .flops_per_second = NAN,
+                            .of_best = NAN,
+                            .usual_low = NAN,
+                            .usual_high = NAN};
+}
+
+struct estimate summary_statistic(const struct summary *summary, enum statistic statistic)
+{
+    return statistic == STATISTIC_MEAN    ? summary->mean
+           : statistic == STATISTIC_FIRST ? summary->first
+                                          : summary->median;
+}
+
+bool summary_is_known(const struct summary *summary)
+{
+    return !isnan(summary->mean.value) || !isnan(summary->median.value);
+}
+
+bool summary_is_outlier(const struct summary *summary, double time)
+{
+    return time < summary->usual_low || time > summary->usual_high;
+}
+
+const char *network_label(const struct run *run, const struct network *network)
+{
+    const char *label = run_describe(run, network->points[0], run_axis(run, "shape"));
+
+    return *label ? label : "the network";
+}
+
+const char *verdict_ratio_text(enum verdict verdict, struct estimate ratio)
+{
+    return verdict == VERDICT_SAME || verdict == VERDICT_INCONCLUSIVE ? estimate_as_range(ratio)
+                                                                      : estimate_as_times(ratio);
+}
+
+bool analysis_find_extremes(const struct run *run, const struct analysis *analysis, size_t *fastest,
+                            size_t *slowest)
+{
+    double least = INFINITY, most = -INFINITY;
+
+    for (size_t i = 0; i < run->point_count; i++) {
+        double time = summary_statistic(&analysis->summaries[i], run->method.statistic).value;
+
+        if (time < least) {
+            least = time;
+            *fastest = i;
+        }
+        if (time > most) {
+            most = time;
+            *slowest = i;
+        }
+    }
+    return least <= most;
+}
+
+bool analysis_refresh_covers(const struct run *run, const struct analysis *analysis,
+                             const struct comparison *comparison)
+{
+    int axis = run_axis(run, "refresh");
+
+    if (axis < 0 || comparison->pair.parts)
+        return false;
+    const char *slice = run_slice(run, (size_t)comparison->pair.point, axis);
+    if (slice != run_slice(run, (size_t)comparison->pair.baseline, axis))
+        return false;
+    for (size_t i = 0; i < analysis->refresh_cost_count; i++)
+        if (run_slice(run, analysis->refresh_costs[i].points[0], axis) == slice)
+            return analysis->refresh_costs[i].verdict != VERDICT_INCONCLUSIVE;
+    return false;
+}
+
+void analysis_free(struct analysis *analysis)
+{
+    for (size_t i = 0; i < analysis->refresh_cost_count; i++) {
+        free(analysis->refresh_costs[i].by_age);
+        free(analysis->refresh_costs[i].points);
+    }
+    for (size_t i = 0; i < analysis->finding_count; i++)
+        free(analysis->findings[i].points);
+    for (size_t i = 0; i < analysis->network_count; i++)
+        free(analysis->networks[i].points);
+    free(analysis->networks);
+    free(analysis->network_comparisons);
+    free(analysis->findings);
+    free(analysis->summaries);
+    free(analysis->comparisons);
+    free(analysis->refresh_costs);
+    names_free(&analysis->warnings);
+    *analysis = (struct analysis){0};
+}

@@ -1,0 +1,85 @@
+#include "analyze/kernel_gaps.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "util/mem.h"
+#include "util/text.h"
+
+/* A CPU's trace that is further than this factor from the samples is mostly the tracing's own cost.
+ */
+static const double MOST_DISTORTION = 3;
+
+/* However distorted the fast side's trace is, it cannot misplace more than that side's time. That
+ * is harmless up to this part of the slow side's. */
+static const double MOST_MISPLACED = 0.4;
+
+/* A CPU is traced at another moment, when it may be faster or slower as a whole. So its trace is
+ * scaled to the samples' time. */
+static double scale_of(struct traced_side side)
+{
+    double traced = 0;
+
+    for (size_t i = 0; i < side.ran->kernel_count; i++)
+        traced += side.ran->kernels[i].seconds;
+    return side.gpu ? 1 : side.time / traced;
+}
+
+static bool are_sized(struct traced_side slow, struct traced_side fast)
+{
+    return fabs(log(scale_of(slow))) < log(MOST_DISTORTION) &&
+           (fabs(log(scale_of(fast))) < log(MOST_DISTORTION) ||
+            (isfinite(scale_of(fast)) && fast.time < MOST_MISPLACED * slow.time));
+}
+
+double kernel_gap_excess(const struct kernel_gap *gap)
+{
+    return gap->seconds[SLOW_SIDE] - gap->seconds[FAST_SIDE];
+}
+
+static int costliest_first(const void *left, const void *right)
+{
+    const struct kernel_gap *a = left, *b = right;
+    double first = kernel_gap_excess(a), second = kernel_gap_excess(b);
+
+    return first != second ? (first < second) - (first > second)
+                           : strcmp(a->use->name, b->use->name);
+}
+
+/* An operator that works in place has the same name, with an underscore after it. */
+static const char *identity_of(const struct kernel_use *use)
+{
+    const char *symbol = use->symbol ? use->symbol : use->name;
+
+    return text_slice(symbol, strlen(symbol) - (text_starts_with(symbol, "aten::") &&
+                                                text_ends_with(symbol, "_")));
+}
+
+struct kernel_gaps kernel_gaps_find(struct traced_side slow, struct traced_side fast)
+{
+    const struct traced_side sides[] = {slow, fast};
+    struct kernel_gaps gaps = {0};
+    struct names names = {0};
+
+    if (!slow.ran->kernel_count || !fast.ran->kernel_count || slow.gpu != fast.gpu)
+        return gaps;
+    gaps.items = NEW(struct kernel_gap, slow.ran->kernel_count + fast.ran->kernel_count);
+    gaps.are_sized = are_sized(slow, fast);
+    for (int side = 0; side < BOTH_SIDES; side++) {
+        const struct implementation *ran = sides[side].ran;
+        double scale = gaps.are_sized ? scale_of(sides[side]) : 1;
+
+        for (const struct kernel_use *use = ran->kernels; use < ran->kernels + ran->kernel_count;
+             use++) {
+            struct kernel_gap *gap = &gaps.items[names_include(&names, identity_of(use))];
+
+            gap->use = gap->use ? gap->use : use;
+            gap->seconds[side] += scale * use->seconds;
+            gap->calls[side] += use->calls;
+        }
+    }
+    gaps.count = names.count;
+    names_free(&names);
+    qsort(gaps.items, gaps.count, sizeof *gaps.items, costliest_first);
+    return gaps;
+}

@@ -1,0 +1,83 @@
+#include "experiment/assemble_code.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/text.h"
+
+static int check_beside_call(const struct variant *variant, struct error *err)
+{
+    EACH_KEY (key) {
+        for (size_t layer = 0; layer < variant->layers; layer++) {
+            const struct binding *binding = variant_dial(variant, key, layer)->binding;
+
+            if (binding && key->group == GROUP_LAYER && !text_equal(key->name, "call")) {
+                error_describe(err, binding->where,
+                               "%s describes a layer, so it cannot act on your own code",
+                               key->name);
+                return error_hinted(err, CX_EINPUT,
+                                    "arg.%s passes it to the case, as a keyword argument",
+                                    key->name);
+            }
+        }
+    }
+    return CX_OK;
+}
+
+static int in_alphabetical_order(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* They are sorted, so that the order in which they were set does not make another point. */
+static const char *list_arguments(const struct variant *variant)
+{
+    struct names lines = {0};
+
+    for (size_t i = 0; i < variant->argument_count; i++) {
+        const struct key *key = variant->arguments[i].binding->key;
+
+        names_add(&lines, text_format("%s=%s", key->name + strlen(ARGUMENT_PREFIX),
+                                      variant_value(variant, key, 0)->text));
+    }
+    if (!lines.count)
+        return NULL;
+    qsort(lines.items, lines.count, sizeof *lines.items, in_alphabetical_order);
+    const char *text = text_join(lines.items, "\n");
+    names_free(&lines);
+    return text;
+}
+
+static const char *list_unset_keys(const struct variant *variant)
+{
+    struct buffer names = {0};
+
+    EACH_KEY (key) {
+        if (key->flags & KEY_LEFT_TO_CODE &&
+            (!variant_dial(variant, key, 0)->binding ||
+             text_equal(variant_value(variant, key, 0)->text, "auto"))) {
+            buffer_separate(&names, " ");
+            buffer_printf(&names, "%s", key->name);
+        }
+    }
+    return buffer_finish(&names);
+}
+
+int assemble_code(const struct variant *variant, struct layer *layer, struct error *err)
+{
+    *layer = layer_default();
+    layer->call = variant_value(variant, key_find("call"), 0)->text;
+    layer->arguments = list_arguments(variant);
+    layer->as_written = list_unset_keys(variant);
+    return check_beside_call(variant, err);
+}
+
+int assemble_check_no_arguments(const struct variant *variant, struct error *err)
+{
+    if (!variant->argument_count)
+        return CX_OK;
+    error_describe(err, variant->arguments->binding->where,
+                   "%s is for a case of your own code, and this is a layer",
+                   variant->arguments->binding->key->name);
+    return error_hinted(err, CX_EINPUT, "--code FILE.py gives the code");
+}

@@ -1,0 +1,89 @@
+#include "experiment/imported.h"
+
+#include "experiment/assemble.h"
+#include "experiment/baseline.h"
+#include "util/path.h"
+
+static int check_overrides(const struct section *overrides, const struct run *run,
+                           struct error *err)
+{
+    for (const struct binding *binding = overrides->bindings;
+         binding < overrides->bindings + overrides->count; binding++) {
+        if (!(binding->key->flags & KEY_OF_ANALYSIS)) {
+            error_describe(err, binding->where, "%s cannot change timings that are already taken",
+                           binding->key->name);
+            return error_hinted(err, CX_EINPUT, "analyze takes: %s",
+                                key_names_with(KEY_OF_ANALYSIS));
+        }
+        if (binding->key->group != GROUP_RUN &&
+            (binding->is_axis || binding->values->kind == VALUE_FORMULA ||
+             run_axis(run, "refresh") >= 0))
+            return error_at(
+                err, CX_EINPUT, binding->where,
+                "refresh takes one number here, and only for a file without that column");
+    }
+    return CX_OK;
+}
+
+static int apply(const struct document *document, struct run *run, struct error *err)
+{
+    const struct binding *baseline = section_find(&document->overrides, key_find("baseline"), 0);
+    const struct binding *refresh = section_find(&document->overrides, key_find("refresh"), 0);
+    struct variant variant;
+    bool means_only = false;
+    const char *note;
+
+    TRY(check_overrides(&document->overrides, run, err));
+    variant_open(&variant, document, &document->top, NULL);
+    assemble_method(&variant, &run->method);
+    variant_close(&variant);
+    run->provenance.given = text_join(document->appearance.items, " ");
+    for (size_t i = 0; i < run->point_count; i++) {
+        means_only |= point_is_summarised(&run->points[i]);
+        if (refresh)
+            field_assign(&refresh->key->field, &run->points[i].settings, refresh->values->text);
+    }
+    run->method.title = run->method.title ? run->method.title : path_stem(run->provenance.path);
+    if (run->method.statistic == STATISTIC_AUTO)
+        run->method.statistic =
+            means_only || run_axis(run, "refresh") >= 0 ? STATISTIC_MEAN : STATISTIC_MEDIAN;
+    return baseline_apply(run, baseline ? baseline->where : document->top.where, NULL, &note, err);
+}
+
+int imported_apply_settings(struct run *run, const struct names *overrides, struct error *err)
+{
+    struct document document = {0};
+    int rc = document_parse(&document, run->provenance.path, "", NULL, err);
+
+    for (size_t i = 0; rc == CX_OK && i < overrides->count; i++)
+        rc = document_override(&document, overrides->items[i], NULL, err);
+    if (rc == CX_OK)
+        rc = apply(&document, run, err);
+    document_free(&document);
+    return rc;
+}
+
+int stored_apply_settings(struct method *method, bool *budget_is_set, const struct names *overrides,
+                          struct error *err)
+{
+    struct document document = {0};
+    int rc = document_parse(&document, "--set", "", NULL, err);
+
+    for (size_t i = 0; rc == CX_OK && i < overrides->count; i++)
+        rc = document_override(&document, overrides->items[i], NULL, err);
+    for (size_t i = 0; rc == CX_OK && i < document.overrides.count; i++) {
+        const struct binding *binding = &document.overrides.bindings[i];
+
+        if (!(binding->key->flags & KEY_BOUNDS_CONTROLS)) {
+            error_describe(err, binding->where, "%s cannot change a stored run",
+                           binding->key->name);
+            rc = error_hinted(err, CX_EINPUT, "its controls take: %s",
+                              key_names_with(KEY_BOUNDS_CONTROLS));
+        } else {
+            field_assign(&binding->key->field, method, binding->values->text);
+            *budget_is_set |= text_equal(binding->key->name, "budget");
+        }
+    }
+    document_free(&document);
+    return rc;
+}

@@ -1,0 +1,15 @@
+/* --set for timings that are already taken. */
+#ifndef CX_EXPERIMENT_IMPORTED_H
+#define CX_EXPERIMENT_IMPORTED_H
+
+#include "run/run.h"
+
+/* Gives an imported run its method and its pairs. Only keys that bear on the analysis may be set.
+ */
+int imported_apply_settings(struct run *run, const struct names *overrides, struct error *err);
+
+/* For more measurements on a stored run: only keys that say how long to measure may be set. */
+int stored_apply_settings(struct method *method, bool *budget_is_set, const struct names *overrides,
+                          struct error *err);
+
+#endif

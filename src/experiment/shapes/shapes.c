@@ -1,0 +1,178 @@
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "experiment/shapes/list.h"
+#include "run/run.h"
+#include "util/decode.h"
+#include "util/mem.h"
+#include "util/units.h"
+
+/* Far beyond any network, and still exact in a double. */
+static const double MOST_REPEATS = 1e9;
+
+static const char *describe(const struct layer *layer)
+{
+    const struct operation *operation = layer_operation(layer);
+
+    return text_format("%s %s", dims_text(&layer->input),
+                       operation->label ? operation->label(layer) : operation->name);
+}
+
+/* As NAME=VALUE words, which are the same exactly for equal layers. */
+static const char *layer_as_text(const struct layer *layer)
+{
+    struct buffer text = {0};
+
+    for (const struct field *field = key_fields(HOME_LAYER); field->name; field++)
+        if (field_text(field, layer) && !field_is_implied(field, layer))
+            buffer_printf(&text, "%s=%s ", field->name, field_text(field, layer));
+    return buffer_finish(&text);
+}
+
+static const char *unique_name(struct shape_list *list, const char *name)
+{
+    size_t uses = 0, ignored;
+
+    if (!lookup_find(&list->names, name, &uses)) {
+        lookup_claim(&list->names, name, 1);
+        return name;
+    }
+    /* The position is unique among layers, so at most a name that imitates this is in the way. */
+    do
+        name = text_format("%s (%zu)", name, list->binding->count + 1);
+    while (lookup_find(&list->names, name, &ignored));
+    lookup_claim(&list->names, name, 1);
+    return name;
+}
+
+int shape_list_add(struct shape_list *list, const struct layer *layer, const char *name,
+                   double count, struct where where)
+{
+    return shape_list_add_from(list, layer, (struct origin){"", NAN, NAN}, name, count, where);
+}
+
+int shape_list_add_from(struct shape_list *list, const struct layer *layer, struct origin origin,
+                        const char *name, double count, struct where where)
+{
+    struct binding *binding = list->binding;
+    const char *star = strrchr(name, '*'), *identity = layer_as_text(layer);
+
+    if (layer_check(layer, NULL, list->err) != CX_OK) {
+        list->err->where = where;
+        return CX_EINPUT;
+    }
+    if (star && star[1] && !star[1 + strspn(star + 1, "0123456789")]) {
+        count *= strtod(star + 1, NULL);
+        name = text_slice(name, (size_t)(star - name));
+    }
+    if (!(count >= 1 && count <= MOST_REPEATS) || count != floor(count))
+        return error_at(list->err, CX_EINPUT, where,
+                        "a layer occurs from 1 to 1,000,000,000 times");
+    size_t index =
+        lookup_claim(&list->layers, text_format("%s%s", identity, origin.defaults), binding->count);
+    if (index < binding->count) {
+        binding->values[index].number += count;
+        binding->values[index].origin->model_share += origin.model_share;
+        binding->values[index].origin->gradient_share += origin.gradient_share;
+        return CX_OK;
+    }
+    if (binding->count == POINTS_MAX)
+        return error_at(list->err, CX_EINPUT, where,
+                        "the file has more layers than the limit of 100,000 points");
+    APPEND(binding->values, binding->count,
+           (struct value){.kind = VALUE_WORD,
+                          .label = unique_name(list, *name ? text_intern(name) : describe(layer)),
+                          .text = identity,
+                          .number = count,
+                          .origin = mem_copy(&origin, 1, sizeof origin)});
+    return CX_OK;
+}
+
+void shape_list_note(struct shape_list *list, const char *note)
+{
+    if (note)
+        names_include(&list->binding->warnings, text_format("%s: %s", list->path, note));
+}
+
+struct layer shapes_layer(const struct value *value)
+{
+    struct layer layer = layer_default();
+    struct facts values = {0};
+
+    facts_split(&values, value->text);
+    for (size_t i = 0; i < values.count; i++)
+        field_assign(field_find(key_fields(HOME_LAYER), values.items[i].name), &layer,
+                     values.items[i].value);
+    facts_free(&values);
+    layer_spread_defaults(&layer);
+    return layer;
+}
+
+static int read_any(struct shape_list *list, char *text, const char *path)
+{
+    bool is_table = false;
+
+    if (is_verbose_log(text))
+        return read_verbose_log(list, text, path);
+    if (strstr(text, "\"traceEvents\""))
+        return read_profiler_trace(list, text, path);
+    shape_list_note(list,
+                    omission_text(sheet_unfence(text), "only what the code fence holds is read"));
+    TRY(read_shape_table(list, text, path, &is_table));
+    return is_table ? CX_OK : read_benchdnn_list(list, text, path);
+}
+
+/* Traces are often compressed. zlib passes any other file through as it is. */
+static int read_text(const char *path, struct buffer *text, struct error *err)
+{
+    gzFile file = gzopen(path, "rbe");
+    char chunk[65536];
+    int length, status = Z_OK, rc;
+
+    *text = (struct buffer){0};
+    if (!file)
+        return error_set(err, CX_EINPUT, "cannot open: %s", strerror(errno));
+    buffer_add(text, "", 0);
+    while (text->length <= SHAPES_BYTES_MAX && (length = gzread(file, chunk, sizeof chunk)) > 0)
+        buffer_add(text, chunk, (size_t)length);
+    gzerror(file, &status);
+    if (text->length > SHAPES_BYTES_MAX)
+        rc = error_set(err, CX_EINPUT, "the file is larger than the limit of %s",
+                       units_bytes(SHAPES_BYTES_MAX));
+    else if (status != Z_OK)
+        rc = error_set(err, CX_EINPUT, "cannot read: %s",
+                       status == Z_ERRNO ? strerror(errno)
+                                         : "the compressed file is damaged or cut short");
+    else
+        rc = decode_text(text, path, err);
+    gzclose(file);
+    if (rc != CX_OK)
+        free(text->data);
+    return rc;
+}
+
+int shapes_load(struct binding *binding, const char *path, struct error *err)
+{
+    struct shape_list list = {.binding = binding, .path = text_intern(path), .err = err};
+    struct buffer text;
+
+    path = list.path;
+    if (read_text(path, &text, err) != CX_OK)
+        return err->where.line ? CX_EINPUT
+                               : error_at(err, CX_EINPUT, binding->where, "%s: %s", path,
+                                          text_intern(err->message));
+    int rc = read_any(&list, text.data, path);
+    free(text.data);
+    lookup_free(&list.layers);
+    lookup_free(&list.names);
+    binding->is_axis = true;
+    if (rc != CX_OK || binding->count)
+        return rc;
+    error_describe(err, binding->where, "%s holds no convolution", path);
+    return error_hinted(err, CX_EINPUT,
+                        "it should be a CSV of layer keys, as convexp layers prints, a trace of "
+                        "PyTorch's profiler, "
+                        "a benchdnn list, or a log made with ONEDNN_VERBOSE=1");
+}

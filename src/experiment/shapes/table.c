@@ -1,0 +1,320 @@
+/* A table whose columns are layer keys, `name` and `count`, and perhaps those that say how the
+ * layer ran in its model. Each row is read as a little experiment. */
+#include <math.h>
+#include <string.h>
+
+#include "experiment/assemble.h"
+#include "experiment/pasted.h"
+#include "experiment/shapes/list.h"
+#include "util/mem.h"
+#include "util/sheet.h"
+#include "util/units.h"
+
+struct table {
+    struct shape_list *list;
+    struct sheet sheet;
+    struct names heading; /* in our own names; "" for a column that is not read */
+};
+
+/* What a row says besides its layer keys. */
+struct row_facts {
+    const char *name;
+    double count;
+    struct origin origin;
+};
+
+/* `modules` is for the reader alone. */
+static const char *const OTHER_COLUMNS[] = {"name",           "count",   "model_share",
+                                            "gradient_share", "modules", NULL};
+
+static bool is_layer_key(const char *name)
+{
+    const struct key *key = key_find(name);
+
+    return key && key->group == GROUP_LAYER &&
+           (key_describes_input(key) || (key->home == HOME_LAYER && key->type != KEY_NAME));
+}
+
+static bool is_default_key(const char *name)
+{
+    return key_find(name) && key_find(name)->flags & KEY_OF_SHAPE;
+}
+
+/* "Kernel size" is kernel_size, which is PyTorch's name for the key kernel. */
+static const char *column_name(const struct rows *header, size_t column)
+{
+    static const struct fact others[] = {{"input_shape", "input"},
+                                         {"input_size", "input"},
+                                         {"strides", "stride"},
+                                         {"dilations", "dilation"}};
+    struct buffer joined = {0};
+
+    for (const char *at = text_lower(rows_text(header, column)); *at; at++)
+        buffer_add(&joined, *at == ' ' ? "_" : at, 1);
+    const char *name = buffer_finish(&joined);
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        name = text_equal(others[i].name, name) ? others[i].value : name;
+    return key_find(name) ? key_find(name)->name : name;
+}
+
+/* Every row needs its filters, and they are one number, so that column marks the header best. */
+static int find_layer_heading(const struct rows *line, const void *context)
+{
+    int found = NO_COLUMN;
+
+    (void)context;
+    for (size_t i = 0; line->count > 1 && i < line->count; i++) {
+        const char *name = column_name(line, i);
+
+        if (text_equal(name, "filters") || (found == NO_COLUMN && is_layer_key(name)))
+            found = (int)i;
+    }
+    return found;
+}
+
+static bool has_column(const struct table *table, const char *name)
+{
+    for (size_t i = 0; i < table->sheet.header.count; i++)
+        if (text_equal(column_name(&table->sheet.header, i), name))
+            return true;
+    return false;
+}
+
+/* Leaving out a column such as `strid` or `pad_h` would time another layer than was meant. */
+static const char *lacking_key_like(const struct table *table, const char *name)
+{
+    enum { SAME_LETTERS = 3 };
+    const char *key = text_nearest(
+        WORDS("filters", "kernel", "stride", "padding", "dilation", "groups", "bias", "transposed"),
+        text_slice(name, strcspn(name, "_")));
+
+    return key && strncmp(key, name, SAME_LETTERS) == 0 && !has_column(table, key) &&
+                   !text_equal(name, "padding_mode")
+               ? key
+               : NULL;
+}
+
+/* A column such as `output` has a key's name, but may hold something else, such as a shape. */
+static bool sets_other_key(const char *name, const char *first_cell)
+{
+    struct error ignored;
+
+    return key_find(name) &&
+           (!*first_cell || value_parse(key_find(name), first_cell, (struct where){0},
+                                        &(struct scope){0}, &(struct value){0}, &ignored) == CX_OK);
+}
+
+static int check_unknown(const struct table *table, const char *name, const char *first_cell,
+                         struct where where)
+{
+    struct error *err = table->list->err;
+
+    if (sets_other_key(name, first_cell))
+        return error_at(err, CX_EINPUT, where,
+                        "%s is no layer key, so it belongs in the experiment file", name);
+    if (!lacking_key_like(table, name))
+        return CX_OK;
+    error_describe(err, where, "unknown column '%.80s'", name);
+    return error_hinted(err, CX_EINPUT,
+                        "did you mean '%s'? If it holds something else, give it another name",
+                        lacking_key_like(table, name));
+}
+
+static int read_heading(struct table *table, struct names *unknown)
+{
+    const struct rows *header = &table->sheet.header;
+    struct sheet first = table->sheet;
+
+    TRY(sheet_next(&first, table->list->err));
+    for (size_t i = 0; i < header->count; i++) {
+        const char *name = column_name(header, i), *cell = rows_text(&first.row, i);
+        bool is_known =
+            text_find(OTHER_COLUMNS, name) >= 0 || is_layer_key(name) || is_default_key(name);
+        bool is_unnamed = !*name || text_starts_with(name, "unnamed:");
+
+        /* A data frame's index has no heading. It either numbers the rows or names them. */
+        if (is_unnamed && !i && !cell_is_numeric(rows_cell(&first.row, i)) &&
+            !has_column(table, "name")) {
+            name = "name";
+            is_known = true;
+        }
+        if (is_known && text_find(table->heading.items, name) >= 0)
+            return error_at(table->list->err, CX_EINPUT, header->cells[i].where,
+                            "the column %s stands twice", name);
+        if (!is_known)
+            TRY(check_unknown(table, name, cell, header->cells[i].where));
+        if (!is_known && (!is_unnamed || (*cell && !cell_is_numeric(rows_cell(&first.row, i)))))
+            names_add(unknown, *name ? rows_text(header, i) : text_format("column %zu", i + 1));
+        names_add(&table->heading, is_known ? name : "");
+    }
+    return CX_OK;
+}
+
+/* As an experiment file would have it. pandas writes 2.0 in a column that has gaps, R writes NA in
+ * a gap, and Python writes sizes as [3, 3] or torch.Size([3, 3]). */
+static const char *as_value(const char *text)
+{
+    const char *open = strchr(text, '['), *close = strrchr(text, ']');
+    double number;
+
+    if (text_find(WORDS("NA", "NaN", "nan", "None"), text) >= 0)
+        return "";
+    /* In some countries 2.000 is two thousand, so that is left to be refused. */
+    if (text_equal(units_scan_number(text, &number), "") && number == floor(number) &&
+        !text_ends_with(text, ".000"))
+        return text_format("%.0f", number);
+    if (open && close > open && (open == text || text_starts_with(text, "torch.Size([")))
+        return text_format("(%.*s)", (int)(close - open - 1), open + 1);
+    return text;
+}
+
+static int read_fact(struct row_facts *facts, const char *column, const char *text,
+                     struct where where, struct error *err)
+{
+    bool is_share = text_ends_with(column, "_share");
+    double *number = text_equal(column, "count")            ? &facts->count
+                     : text_equal(column, "model_share")    ? &facts->origin.model_share
+                     : text_equal(column, "gradient_share") ? &facts->origin.gradient_share
+                                                            : NULL;
+    struct value value;
+
+    if (number && (!text_equal(units_scan_number(text, number), "") ||
+                   (is_share && !(*number >= 0 && *number <= 1))))
+        return error_at(err, CX_EINPUT, where, "%s cannot be '%.40s'", column, text);
+    if (!is_default_key(column))
+        return CX_OK;
+    TRY(value_parse(key_find(column), text, where, &(struct scope){0}, &value, err));
+    if (strchr(value.text, ' ') || text_equal(value.text, "each"))
+        return error_at(err, CX_EINPUT, where, "one layer's %s cannot be '%.40s'", column, text);
+    facts->origin.defaults = text_format("%s%s=%s ", facts->origin.defaults, column, value.text);
+    return CX_OK;
+}
+
+/* Where commas do not delimit, a spreadsheet may write 2,0 for 2 and 0,25 for a share. But a
+ * padding of 1,0 may be two sizes, so that is left to be refused. */
+static const char *with_decimal_point(const struct rows *row, size_t column, const char *name)
+{
+    const char *text = rows_text(row, column), *comma = strchr(text, ',');
+
+    if (text_ends_with(name, "padding") && !text_equal(text, "0,0"))
+        return text;
+    if (!comma || row->delimiter == ',' || !cell_is_numeric(row->cells[column]) ||
+        (*text != '0' && !text_equal(comma, ",0") && !text_equal(comma, ",00")))
+        return text;
+    return text_format("%.*s.%s", (int)(comma - text), text, comma + 1);
+}
+
+static int read_cell(struct table *table, size_t index, struct document *row,
+                     struct row_facts *facts)
+{
+    const struct rows *cells = &table->sheet.row;
+    const char *column = table->heading.items[index],
+               *text = as_value(with_decimal_point(cells, index, column));
+    struct binding binding = {key_find(column), .where = cells->cells[index].where};
+    struct error *err = table->list->err;
+
+    if (text_equal(column, "name"))
+        facts->name = rows_text(cells, index);
+    if (!is_layer_key(column) && strstr(text, "ConvTranspose") &&
+        !has_column(table, "transposed")) {
+        error_describe(err, binding.where, "this row would be read as an ordinary convolution");
+        return error_hinted(err, CX_EINPUT, "add a column transposed, with yes or no in each row");
+    }
+    if (*text)
+        TRY(read_fact(facts, column, text, binding.where, err));
+    if (!*text || !is_layer_key(column))
+        return CX_OK;
+    int rc = binding_parse(&binding, text, &(struct scope){0}, err);
+    APPEND(row->top.bindings, row->top.count, binding);
+    TRY(rc);
+    if (binding.is_axis)
+        return error_at(err, CX_EINPUT, binding.where,
+                        "a cell holds one value; write a pair of sizes as 1x3");
+    return CX_OK;
+}
+
+/* In an experiment, `channels` replaces that size of the input. In a row both describe one layer,
+ * so if they disagree, the input probably lacks its batch. */
+static int check_input(struct table *table, const struct document *row)
+{
+    const struct binding *input = section_find(&row->top, key_find("input"), 0),
+                         *channels = section_find(&row->top, key_find("channels"), 0);
+    struct dims sizes;
+
+    if (!input || !pasted_sizes(input->values[0].text, &sizes) || sizes.count < 2)
+        return CX_OK;
+    if (channels && strtoll(channels->values[0].text, NULL, 10) != sizes.at[1]) {
+        error_describe(table->list->err, channels->where,
+                       "the input %s has %lld channels, not %.20s", dims_text(&sizes),
+                       (long long)sizes.at[1], channels->values[0].text);
+        return error_hinted(table->list->err, CX_EINPUT,
+                            "an input begins with the batch and the channels, as 1x3x224x224 does");
+    }
+    if (!channels && sizes.count == 3 && sizes.at[1] == sizes.at[2])
+        shape_list_note(table->list, "an input with three sizes is a 1D layer's batch, channels "
+                                     "and length; write an image with its batch, as 1x3x224x224");
+    return CX_OK;
+}
+
+static int read_row(struct table *table)
+{
+    const struct rows *cells = &table->sheet.row;
+    struct document row = {.top = {.where = cells->cells[0].where, .layers = 1}};
+    struct settings settings = {0};
+    struct variant variant;
+    struct row_facts facts = {.name = "", .count = 1, .origin = {"", NAN, NAN}};
+    struct error *err = table->list->err;
+    int rc = CX_OK;
+
+    if (cells->count > table->heading.count)
+        return error_at(err, CX_EINPUT, cells->cells[table->heading.count].where,
+                        "this row has more cells than the heading; write a pair of sizes as 1x3");
+    for (size_t i = 0; rc == CX_OK && i < cells->count; i++)
+        rc = read_cell(table, i, &row, &facts);
+    if (rc == CX_OK)
+        rc = check_input(table, &row);
+    variant_open(&variant, &row, &row.top, NULL);
+    if (rc == CX_OK && (rc = assemble_settings(&variant, &settings, err)) == CX_EINPUT)
+        error_hint(err, "a row needs filters, kernel, and either input or channels and its sizes, "
+                        "such as height and width; PyTorch's names for them serve too");
+    if (rc == CX_OK)
+        rc = shape_list_add_from(table->list, settings.layers, facts.origin, facts.name,
+                                 facts.count, row.top.where);
+    variant_close(&variant);
+    settings_free(&settings);
+    document_free(&row);
+    return rc == CX_OK ? CX_OK : CX_EINPUT;
+}
+
+/* A comment above a benchdnn list may name layer keys, but no rows of cells follow it. */
+static bool is_table(struct sheet sheet)
+{
+    struct error ignored;
+
+    return sheet.is_recognised && (sheet_next(&sheet, &ignored) != CX_OK || sheet.row.count != 1);
+}
+
+int read_shape_table(struct shape_list *list, const char *text, const char *path, bool *found)
+{
+    struct table table = {list};
+    struct names unknown = {0};
+
+    *found =
+        sheet_open(&table.sheet, text, path, find_layer_heading, NULL) && is_table(table.sheet);
+    if (!*found)
+        return CX_OK;
+    int rc = read_heading(&table, &unknown);
+    while (rc == CX_OK && (rc = sheet_next(&table.sheet, list->err)) == CX_OK &&
+           table.sheet.row.count)
+        rc = read_row(&table);
+    shape_list_note(list, omission_text(table.sheet.omitted, "a comment or a title is no row"));
+    if (unknown.count)
+        shape_list_note(list, text_format("%s left out, as no layer key: %s",
+                                          unknown.count == 1
+                                              ? "1 column is"
+                                              : text_format("%zu columns are", unknown.count),
+                                          text_join(unknown.items, ", ")));
+    names_free(&unknown);
+    names_free(&table.heading);
+    return rc;
+}

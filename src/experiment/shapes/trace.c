@@ -1,0 +1,226 @@
+/* A trace of PyTorch's profiler, recorded with record_shapes=True.
+ *
+ * Every convolution passes through the operator aten::_convolution, whatever computes it in the
+ * end. Its event lists the sizes, strides and types of its tensors, and its other arguments as
+ * text. */
+#include <math.h>
+#include <string.h>
+
+#include "experiment/shapes/list.h"
+#include "experiment/shapes/trace_times.h"
+#include "util/mem.h"
+#include "util/text.h"
+
+/* The places of the arguments. aten::convolution_backward has those up to GROUPS, each one later.
+ */
+enum argument {
+    INPUT,
+    WEIGHTS,
+    BIAS,
+    STRIDE,
+    PADDING,
+    DILATION,
+    TRANSPOSED,
+    OUTPUT_PADDING,
+    GROUPS,
+    BENCHMARK,
+    DETERMINISTIC,
+    CUDNN_ENABLED,
+    ALLOW_TF32,
+};
+
+struct call {
+    const json_t *args;
+    size_t shift;
+};
+
+struct reading {
+    struct shape_list *list;
+    struct where where;
+    const json_t *events;
+    struct trace_times times;
+    struct lookup rows; /* the first that has a geometry */
+};
+
+static const json_t *entry(struct call call, const char *list, enum argument argument)
+{
+    return json_array_get(json_object_get(call.args, list), argument + call.shift);
+}
+
+static const char *text_of(struct call call, const char *list, enum argument argument)
+{
+    const char *text = json_string_value(entry(call, list, argument));
+
+    return text ? text : "";
+}
+
+static bool is_true(struct call call, enum argument argument)
+{
+    return text_equal(text_of(call, "Concrete Inputs", argument), "True");
+}
+
+/* Empty if it is no list of a possible length. */
+static struct dims dims_of(const json_t *array)
+{
+    struct dims dims = {.count =
+                            json_array_size(array) <= DIMS_MAX ? (int)json_array_size(array) : 0};
+
+    for (int i = 0; i < dims.count; i++)
+        dims.at[i] = json_integer_value(json_array_get(array, (size_t)i));
+    return dims;
+}
+
+/* One number serves every dimension. */
+static struct dims sizes_of(struct call call, enum argument argument, int rank)
+{
+    json_t *array = json_loads(text_of(call, "Concrete Inputs", argument), 0, NULL);
+    struct dims sizes = dims_of(array);
+
+    json_decref(array);
+    for (bool lone = sizes.count == 1; lone && sizes.count < rank;)
+        sizes.at[sizes.count++] = sizes.at[0];
+    return sizes;
+}
+
+/* It has no bias yet, since a gradient's call does not show one in the same way. */
+static struct layer geometry_of(struct call call)
+{
+    struct dims weights = dims_of(entry(call, "Input Dims", WEIGHTS));
+    struct layer layer = layer_default();
+    int rank = MAX(weights.count - 2, 0);
+
+    layer.input = dims_of(entry(call, "Input Dims", INPUT));
+    layer.transposed = is_true(call, TRANSPOSED);
+    layer.groups = CLAMP(strtoll(text_of(call, "Concrete Inputs", GROUPS), NULL, 10), 0,
+                         (long long)LAYER_SIZE_MAX);
+    layer.filters =
+        layer.transposed ? CLAMP(weights.at[1], 0, LAYER_SIZE_MAX) * layer.groups : weights.at[0];
+    layer.kernel.count = rank;
+    memcpy(layer.kernel.at, weights.at + 2, (size_t)rank * sizeof *weights.at);
+    layer.stride = sizes_of(call, STRIDE, rank);
+    layer.padding = layer.padding_end = sizes_of(call, PADDING, rank);
+    layer.dilation = sizes_of(call, DILATION, rank);
+    if (layer.transposed)
+        layer.output_padding = sizes_of(call, OUTPUT_PADDING, rank);
+    layer_spread_defaults(&layer);
+    return layer;
+}
+
+/* A tensor with one position is in both layouts at once, and PyTorch then goes by its last stride.
+ */
+static bool is_channels_last(struct call call, enum argument tensor)
+{
+    struct dims shape = dims_of(entry(call, "Input Dims", tensor)),
+                strides = dims_of(entry(call, "Input Strides", tensor));
+
+    return shape.count >= 4 && strides.count == shape.count && strides.at[1] == 1 &&
+           shape.at[1] > 1 && strides.at[shape.count - 1] >= shape.at[1];
+}
+
+/* NULL for a type that convexp cannot time. */
+static const char *defaults_of(const struct reading *reading, struct call call)
+{
+    static const char *const theirs[] = {"float", "c10::Half", "c10::BFloat16", NULL};
+    int dtype = text_find(theirs, text_of(call, "Input type", INPUT));
+    bool gpu = reading->times.on_gpu;
+
+    if (dtype < 0)
+        return NULL;
+    /* A GPU's trace may be read where there is none, so it names no device. */
+    return text_format("backend=torch %sdtype=%s layout=%s%s%s", gpu ? "" : "device=cpu ",
+                       key_find("dtype")->words[dtype],
+                       is_channels_last(call, INPUT) || is_channels_last(call, WEIGHTS) ? "nhwc"
+                                                                                        : "nchw",
+                       gpu && dtype == 0 && is_true(call, ALLOW_TF32) ? " tf32=yes" : "",
+                       !gpu                            ? ""
+                       : !is_true(call, CUDNN_ENABLED) ? " algorithm=native"
+                       : is_true(call, BENCHMARK)      ? " algorithm=benchmark"
+                                                       : "");
+}
+
+static int add_forward(struct reading *reading, const json_t *event)
+{
+    struct call call = {json_object_get(event, "args")};
+    struct shape_list *list = reading->list;
+
+    if (!entry(call, "Input Dims", WEIGHTS)) {
+        error_describe(list->err, reading->where, "the trace has no shapes");
+        return error_hinted(list->err, CX_EINPUT, "record it with record_shapes=True");
+    }
+    if (!*text_of(call, "Concrete Inputs", STRIDE)) {
+        error_describe(list->err, reading->where,
+                       "the trace lacks its layers' strides and padding");
+        return error_hinted(list->err, CX_EINPUT,
+                            "PyTorch records them from 2.1 on; convexp layers works with any");
+    }
+    struct layer layer = geometry_of(call);
+    struct origin origin = {.defaults = defaults_of(reading, call),
+                            .model_share = trace_times_share(&reading->times, event)};
+    if (!origin.defaults)
+        return error_at(list->err, CX_EINPUT, reading->where,
+                        "a convolution has the type '%.40s', and convexp times f32, f16 and bf16",
+                        text_of(call, "Input type", INPUT));
+    lookup_claim(&reading->rows, fields_identity(key_fields(HOME_LAYER), &layer),
+                 list->binding->count);
+    layer.bias = json_array_size(entry(call, "Input Dims", BIAS)) > 0;
+    return shape_list_add_from(list, &layer, origin, "", 1, reading->where);
+}
+
+static void add_gradient(struct reading *reading, const json_t *event)
+{
+    struct layer layer = geometry_of((struct call){json_object_get(event, "args"), 1});
+    size_t row;
+
+    if (lookup_find(&reading->rows, fields_identity(key_fields(HOME_LAYER), &layer), &row))
+        reading->list->binding->values[row].origin->gradient_share +=
+            trace_times_share(&reading->times, event);
+}
+
+/* A trace of several like steps is counted for one. */
+static void divide_by_steps(struct binding *binding, double steps)
+{
+    for (size_t i = 0; i < binding->count; i++)
+        if (fmod(binding->values[i].number, steps) != 0)
+            return;
+    for (size_t i = 0; i < binding->count; i++)
+        binding->values[i].number /= steps;
+}
+
+static int read_events(struct reading *reading)
+{
+    double steps = 0;
+
+    for (size_t i = 0; i < json_array_size(reading->events); i++) {
+        const json_t *event = json_array_get(reading->events, i);
+
+        if (text_equal(event_text(event, "name"), "aten::_convolution"))
+            TRY(add_forward(reading, event));
+        steps += text_starts_with(event_text(event, "name"), "ProfilerStep#") &&
+                 !text_equal(event_text(event, "cat"), "gpu_user_annotation");
+    }
+    for (size_t i = 0; i < json_array_size(reading->events); i++)
+        if (text_equal(event_text(json_array_get(reading->events, i), "name"),
+                       "aten::convolution_backward"))
+            add_gradient(reading, json_array_get(reading->events, i));
+    divide_by_steps(reading->list->binding, fmax(steps, 1));
+    return CX_OK;
+}
+
+int read_profiler_trace(struct shape_list *list, const char *text, const char *path)
+{
+    json_error_t fault;
+    json_t *root = json_loads(text, JSON_ALLOW_NUL, &fault);
+    struct reading reading = {
+        .list = list, .where = {.file = path}, .events = json_object_get(root, "traceEvents")};
+
+    if (!root)
+        return error_at(list->err, CX_EINPUT,
+                        ((struct where){path, MAX(fault.line, 1), MAX(fault.column, 1)}),
+                        "the trace is not valid JSON: %s", fault.text);
+    reading.times = trace_times_of(reading.events);
+    int rc = read_events(&reading);
+    trace_times_free(&reading.times);
+    lookup_free(&reading.rows);
+    json_decref(root);
+    return rc;
+}

@@ -1,0 +1,441 @@
+#include "measure/worker_pool.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "measure/child.h"
+#include "util/clock.h"
+#include "util/mem.h"
+#include "wire/message.h"
+
+/* `timeout` is for a visit; importing a framework must not count against a short one. */
+static const double LEAST_START_TIMEOUT_S = 60;
+/* A visit that is longer than a scheduler's time slice would be made again for ever. */
+enum { MOST_CUTS = 20 };
+/* A scheduler continues a job's processes one by one, and this is ample for it to reach them all.
+ */
+enum { CONTINUING_NS = 50000000 };
+
+struct worker {
+    const char *identity;
+    const char *resolved_identity; /* with the device that it chose in place of `auto` */
+    const char *lane; /* its values of the keys that it keeps apart; NULL before its first visit */
+    const char *own_case; /* of the user's code, which is all that it ever runs; may be NULL */
+    struct process process;
+    struct child child;
+    struct worker_info info;
+    double start_s;
+    bool visited, was_forked;
+    int refusal;
+    const char *reason;
+};
+
+static int ask(struct worker_pool *pool, struct worker *worker, json_t *request, size_t samples,
+               double timeout_s, json_t **reply, struct error *err)
+{
+    TRY(child_ask(&worker->child, request, samples, timeout_s, reply, err));
+    reply_read_list(*reply, "warnings", &pool->warnings);
+    reply_read_list(*reply, "imports", &pool->imports);
+    return reply_read_status(*reply, err);
+}
+
+static int greet(struct worker_pool *pool, struct worker *worker, const struct process *process,
+                 struct error *err)
+{
+    json_t *reply = NULL;
+
+    TRY(child_ask_for_offspring(&worker->child,
+                                message_hello(process, pool->first_cpu, &pool->registry->code),
+                                MAX(pool->timeout_s, LEAST_START_TIMEOUT_S), &reply, err));
+    templates_collect(&pool->templates, process, &worker->child, reply);
+    reply_read_list(reply, "warnings", &pool->warnings);
+    int rc = reply_read_status(reply, err);
+    /* It may hold what an earlier process in this place replied. */
+    worker_info_free(&worker->info);
+    if (rc == CX_OK)
+        rc = reply_read_hello(reply, &worker->info, err);
+    json_decref(reply);
+    if (rc != CX_OK)
+        child_end(&worker->child);
+    return rc;
+}
+
+static int start_afresh(struct worker_pool *pool, struct worker *worker,
+                        const struct process *process, struct error *err)
+{
+    struct launch launch;
+
+    TRY(worker_registry_find(pool->registry, process, &launch, err));
+    TRY(child_start(&worker->child, &launch, pool->chatter, err));
+    return greet(pool, worker, process, err);
+}
+
+/* A fork that had lost its GPU would take `auto` to mean the CPU, where otherwise it refuses. */
+static bool can_fork(const struct worker_pool *pool, const struct process *process)
+{
+    return !pool->from_scratch && !text_equal(process->device, "auto") &&
+           templates_have(&pool->templates, process);
+}
+
+static int start_worker(struct worker_pool *pool, struct worker *worker, struct process process,
+                        bool will_compile, struct error *err)
+{
+    int64_t start_ns = clock_now_ns();
+    bool forks = can_fork(pool, &process);
+    int rc = CX_EFAIL;
+
+    if (forks)
+        rc =
+            templates_fork(&pool->templates, &process,
+                           (struct fork_purpose){will_compile, pool->has_gradients, &pool->imports},
+                           MAX(pool->timeout_s, LEAST_START_TIMEOUT_S), &worker->child, err);
+    /* The template has just loaded those, which no later start will have to wait for. */
+    if (rc == CX_OK && pool->imports_loaded < pool->imports.count) {
+        pool->imports_loaded = pool->imports.count;
+        start_ns = clock_now_ns();
+    }
+    if (rc == CX_OK)
+        rc = greet(pool, worker, &process, err);
+    worker->was_forked = rc == CX_OK;
+    if (rc != CX_OK && rc != CX_EINTERRUPTED) {
+        struct error why = *err;
+
+        start_ns = clock_now_ns();
+        rc = start_afresh(pool, worker, &process, err);
+        if (rc == CX_OK && forks) {
+            templates_give_up(&pool->templates, &process);
+            names_include(
+                &pool->warnings,
+                text_format("%s could not be forked (%s), so each replicate starts it anew",
+                            process.backend, why.message));
+        }
+    }
+    TRY(rc);
+    process.device = worker->info.device;
+    worker->process = process;
+    worker->resolved_identity = fields_identity(key_fields(HOME_PROCESS), &process);
+    worker->visited = false;
+    worker->start_s = clock_seconds_since(start_ns);
+    return CX_OK;
+}
+
+static const char *lane_of(const struct worker_info *info, const struct settings *settings)
+{
+    struct names keys = {0};
+    struct buffer lane = {0};
+
+    names_split(&keys, info->separates ? info->separates : "", ' ');
+    for (size_t i = 0; i < keys.count; i++) {
+        const char *word = keys.items[i], *equals = word + strcspn(word, "=");
+        const struct field *field =
+            field_find(key_fields(HOME_SETTINGS), text_slice(word, (size_t)(equals - word)));
+        const char *value = field ? field_text(field, settings) : NULL;
+
+        buffer_printf(&lane, "%s;",
+                      value && (!*equals || text_equal(value, equals + 1)) ? value : "");
+    }
+    names_free(&keys);
+    return buffer_finish(&lane);
+}
+
+static bool serves(const struct worker *worker, const char *identity, const char *own_case,
+                   const struct settings *visited)
+{
+    if (worker->identity != identity && worker->resolved_identity != identity)
+        return false;
+    return !visited || (worker->own_case == own_case &&
+                        (!worker->lane || worker->lane == lane_of(&worker->info, visited)));
+}
+
+/* Ends the workers of the cases that were started first, until another may start. */
+static void make_room_for_a_case(struct worker_pool *pool)
+{
+    size_t room = pool->one_case_at_a_time ? 0 : LIVE_CASES_MAX - 1, kept = 0;
+
+    for (struct worker *worker = pool->workers + pool->count; worker-- > pool->workers;)
+        if (worker->own_case && worker->child.pid && ++kept > room)
+            child_end(&worker->child);
+}
+
+/* `visited` is NULL for a request that any of the process's lanes can answer. */
+static int switch_to(struct worker_pool *pool, struct process process,
+                     const struct settings *visited, struct worker **out, struct error *err)
+{
+    const char *identity = fields_identity(key_fields(HOME_PROCESS), &process);
+    const char *own_case = visited ? code_case_identity(visited) : NULL;
+    size_t index = 0;
+
+    while (index < pool->count && !serves(&pool->workers[index], identity, own_case, visited))
+        index++;
+    if (index != pool->running && pool->running < pool->count)
+        child_suspend(&pool->workers[pool->running].child);
+    if (index == pool->count)
+        APPEND(pool->workers, pool->count,
+               (struct worker){.identity = identity, .own_case = own_case});
+    struct worker *worker = *out = &pool->workers[index];
+    if (index != pool->running)
+        child_resume(&worker->child);
+    pool->running = index;
+
+    if (worker->refusal)
+        return error_set(err, worker->refusal, "%s", worker->reason);
+    if (!worker->child.pid && own_case)
+        make_room_for_a_case(pool);
+    if (!worker->child.pid)
+        worker->refusal =
+            start_worker(pool, worker, process, visited && visited->mode == MODE_COMPILE, err);
+    if (worker->refusal)
+        worker->reason = text_intern(err->message);
+    if (own_case) {
+        worker->child.code = &pool->registry->code;
+        worker->child.chatter = NULL;
+    }
+    return worker->refusal;
+}
+
+int worker_pool_greet(struct worker_pool *pool, const struct process *process,
+                      const struct worker_info **info, struct error *err)
+{
+    struct worker *worker;
+
+    TRY(switch_to(pool, *process, NULL, &worker, err));
+    *info = &worker->info;
+    return CX_OK;
+}
+
+int worker_pool_algorithms(struct worker_pool *pool, const struct settings *settings,
+                           struct names *algorithms, struct error *err)
+{
+    struct worker *worker;
+    json_t *reply = NULL;
+
+    TRY(switch_to(pool, settings->process, NULL, &worker, err));
+    int rc = ask(pool, worker, message_algorithms(settings), 0, pool->timeout_s, &reply, err);
+    if (rc == CX_OK)
+        reply_read_list(reply, "algorithms", algorithms);
+    json_decref(reply);
+    if (rc == CX_OK && !algorithms->count)
+        return error_set(err, CX_EUNSUPPORTED, "%s offers no algorithm for this layer",
+                         settings->process.backend);
+    return rc;
+}
+
+static int ask_about_case(struct worker_pool *pool, const char *name,
+                          const struct settings *settings, int64_t seed, json_t **reply,
+                          struct error *err)
+{
+    struct worker *worker;
+
+    TRY(switch_to(pool, settings->process, settings, &worker, err));
+    worker->child.chatter = pool->chatter;
+    int rc =
+        ask(pool, worker, message_about_case(name, settings, seed), 0, pool->timeout_s, reply, err);
+    child_end(&worker->child);
+    return rc;
+}
+
+int worker_pool_inspect(struct worker_pool *pool, const struct settings *settings, int64_t seed,
+                        struct inspection *inspection, struct error *err)
+{
+    json_t *reply = NULL;
+    int rc = ask_about_case(pool, "inspect", settings, seed, &reply, err);
+
+    if (rc == CX_OK)
+        rc = reply_read_inspection(reply, inspection, err);
+    json_decref(reply);
+    return rc;
+}
+
+int worker_pool_census(struct worker_pool *pool, const struct settings *settings, int64_t seed,
+                       struct census *census, struct error *err)
+{
+    json_t *reply = NULL;
+    int rc = ask_about_case(pool, "convolutions", settings, seed, &reply, err);
+
+    if (rc == CX_OK)
+        reply_read_census(reply, census);
+    json_decref(reply);
+    return rc;
+}
+
+static int read_visit(const struct worker_pool *pool, const json_t *reply,
+                      const struct settings *settings, const struct visit_request *request,
+                      struct visit *visit, struct error *err)
+{
+    const struct worker *worker = &pool->workers[pool->running];
+
+    TRY(reply_read_visit(reply, settings->ops_per_iter, request->verify || request->trace, visit,
+                         err));
+    /* The pool's other workers on that device are stopped, so they are no disturbance. */
+    for (const struct worker *other = pool->workers; other < pool->workers + pool->count; other++)
+        if (visit->other_processes > 0 && other != worker && other->child.pid &&
+            other->info.device == worker->info.device)
+            visit->other_processes--;
+    if (request->time_limit <= 0 && (int64_t)visit->count != settings->iterations)
+        return error_set(err, CX_EFAIL, "the worker took %zu samples, not %" PRId64, visit->count,
+                         settings->iterations);
+    return CX_OK;
+}
+
+/* Without `turns` it is one point's own visit. */
+static int attempt_visit(struct worker_pool *pool, const struct settings *settings,
+                         const struct visit_request *requests, size_t count,
+                         const struct turns *turns, struct visit *visits, struct error *err)
+{
+    struct worker *worker;
+    json_t *reply = NULL;
+
+    for (size_t i = 0; i < count; i++)
+        visits[i] = visit_blank();
+    TRY(switch_to(pool, settings->process, settings, &worker, err));
+    worker->lane = lane_of(&worker->info, settings);
+    visits->fresh = !worker->visited;
+    worker->visited = true;
+
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++) {
+        struct visit_request request = requests[i];
+
+        request.choice = pool->from_scratch ? NULL : choices_find(&pool->choices, &settings[i]);
+        json_array_append_new(list, message_visit(&settings[i], &request, &worker->info));
+    }
+    json_t *message = turns ? message_joint_visit(json_incref(list), *turns)
+                            : json_incref(json_array_get(list, 0));
+    json_decref(list);
+    int rc =
+        ask(pool, worker, message, count * (size_t)CLAMP(settings->iterations, 0, ITERATIONS_MAX),
+            (double)count * pool->timeout_s, &reply, err);
+    for (size_t i = 0; rc == CX_OK && i < count; i++) {
+        rc = read_visit(pool, turns ? json_array_get(json_object_get(reply, "visits"), i) : reply,
+                        &settings[i], &requests[i], &visits[i], err);
+        visits[i].burst = turns ? turns->burst : 0;
+        if (rc == CX_OK && visits[i].choice && !worker->info.of_first_release)
+            choices_note(&pool->choices, &settings[i], visits[i].choice);
+    }
+    json_decref(reply);
+    for (size_t i = 0; rc != CX_OK && i < count; i++)
+        visit_free(&visits[i]);
+    /* A failure may have left the library or the device in a state that would spoil the next point.
+     */
+    if (rc == CX_EFAIL)
+        child_end(&worker->child);
+    return rc;
+}
+
+/* Continuing a whole job also wakes the workers that the pool had stopped. */
+static void stop_idle_workers(struct worker_pool *pool)
+{
+    int pauses = clock_pause_count();
+
+    if (pool->pauses_seen != pauses && pool->count > 1) {
+        int64_t start_ns = clock_now_ns();
+
+        clock_sleep_ns(CONTINUING_NS);
+        for (size_t i = 0; i < pool->count; i++)
+            if (i != pool->running)
+                child_suspend(&pool->workers[i].child);
+        clock_turn_back(start_ns);
+    }
+    pool->pauses_seen = pauses;
+}
+
+static void drop_cut_visits(struct worker_pool *pool)
+{
+    for (size_t i = 0; i < pool->cut_count; i++)
+        visit_free(&pool->cut_visits[i]);
+    free(pool->cut_visits);
+    pool->cut_visits = NULL;
+    pool->cut_count = 0;
+}
+
+/* A failure during a pause is put down to the pause, since a worker has timeouts of its own. */
+static int visit_points(struct worker_pool *pool, const struct settings *settings,
+                        const struct visit_request *requests, size_t count,
+                        const struct turns *turns, struct visit *visits, struct error *err)
+{
+    drop_cut_visits(pool);
+    for (int cuts = 0; cuts < MOST_CUTS; cuts++) {
+        stop_idle_workers(pool);
+        int64_t start_ns = clock_now_ns();
+        int pauses = clock_pause_count();
+        int rc = attempt_visit(pool, settings, requests, count, turns, visits, err);
+
+        if (rc == CX_EINTERRUPTED || pauses == clock_pause_count())
+            return rc;
+        for (size_t i = 0; rc == CX_OK && i < count; i++) {
+            visits[i].point = (int64_t)i;
+            APPEND(pool->cut_visits, pool->cut_count, visits[i]);
+        }
+        /* Only a new process can make a first call again. */
+        if (visits->fresh || pool->from_scratch)
+            worker_pool_restart_last(pool);
+        TRY(worker_pool_ready(pool, settings, err));
+        clock_turn_back(start_ns);
+    }
+    return error_set(err, CX_EFAIL,
+                     "%d pauses in a row cut its visit; fewer iterations make that shorter",
+                     MOST_CUTS);
+}
+
+int worker_pool_visit(struct worker_pool *pool, const struct settings *settings,
+                      const struct visit_request *request, struct visit *visit, struct error *err)
+{
+    return visit_points(pool, settings, request, 1, NULL, visit, err);
+}
+
+int worker_pool_visit_jointly(struct worker_pool *pool, const struct settings *settings,
+                              const struct visit_request *requests, size_t count,
+                              struct turns turns, struct visit *visits, struct error *err)
+{
+    return visit_points(pool, settings, requests, count, &turns, visits, err);
+}
+
+int worker_pool_ready(struct worker_pool *pool, const struct settings *settings, struct error *err)
+{
+    struct worker *worker;
+
+    return switch_to(pool, settings->process, settings, &worker, err);
+}
+
+bool worker_pool_alternates(const struct worker_pool *pool)
+{
+    return pool->workers[pool->running].info.alternates;
+}
+
+double worker_pool_start_time(const struct worker_pool *pool)
+{
+    return pool->workers[pool->running].start_s;
+}
+
+void worker_pool_restart_last(struct worker_pool *pool)
+{
+    child_end(&pool->workers[pool->running].child);
+}
+
+void worker_pool_dismiss_originals(struct worker_pool *pool)
+{
+    for (struct worker *worker = pool->workers; worker < pool->workers + pool->count; worker++)
+        if (worker->child.pid && !worker->was_forked && can_fork(pool, &worker->process))
+            child_end(&worker->child);
+}
+
+void worker_pool_dismiss(struct worker_pool *pool)
+{
+    for (size_t i = 0; i < pool->count; i++) {
+        child_end(&pool->workers[i].child);
+        worker_info_free(&pool->workers[i].info);
+    }
+    free(pool->workers);
+    pool->workers = NULL;
+    pool->count = pool->running = 0;
+}
+
+void worker_pool_close(struct worker_pool *pool)
+{
+    worker_pool_dismiss(pool);
+    drop_cut_visits(pool);
+    templates_free(&pool->templates);
+    choices_free(&pool->choices);
+    names_free(&pool->warnings);
+    names_free(&pool->imports);
+}

@@ -1,0 +1,90 @@
+#include "measure/worker_registry.h"
+
+#include <string.h>
+
+#include "util/mem.h"
+#include "util/path.h"
+
+const char *const worker_registry_built_in[] = {"onednn", "cudnn", "torch", NULL};
+
+int worker_registry_add(struct worker_registry *registry, const char *assignment, struct error *err)
+{
+    const char *equals = strchr(assignment, '=');
+    const char *name = equals ? text_trimmed(assignment, (size_t)(equals - assignment)) : "";
+
+    if (!equals || !*name || !equals[1] || strpbrk(name, ", \t") ||
+        text_equal(text_lower(name), "auto")) {
+        error_describe(err, (struct where){0}, "--worker cannot be '%.200s'", assignment);
+        return error_hinted(err, CX_EINPUT, "write --worker NAME=COMMAND, then use backend = NAME");
+    }
+    names_include(&registry->names, name);
+    facts_set(&registry->commands, name, equals + 1);
+    return CX_OK;
+}
+
+int worker_registry_add_variable(struct worker_registry *registry, const char *assignment,
+                                 struct error *err)
+{
+    static const char *const word =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+    size_t length = strcspn(assignment, ":=, \t\"'()[]#$");
+    const char *name = text_slice(assignment, length),
+               *variable = assignment + length + (assignment[length] != 0);
+    const char *equals = variable + strspn(variable, word);
+
+    if (!length || assignment[length] != ':' ||
+        (*variable &&
+         (equals == variable || *equals != '=' || text_equal(text_lower(name), "default")))) {
+        error_describe(err, (struct where){0}, "--env cannot be '%.200s'", assignment);
+        return error_hinted(
+            err, CX_EINPUT,
+            "write --env NAME:VARIABLE=VALUE; default: stands for the environment as it is");
+    }
+    names_include(&registry->environments, name);
+    if (*variable)
+        facts_set(&registry->variables, text_slice(assignment, (size_t)(equals - assignment)),
+                  equals + 1);
+    return CX_OK;
+}
+
+static int find_program(const struct worker_registry *registry, const char *backend,
+                        struct launch *launch, struct error *err)
+{
+    const char *command = facts_get(&registry->commands, backend), *home = path_program_directory();
+    /* A build tree, an installation that may have been moved, and the configured one. */
+    const char *directories[] = {home, path_join(home, "../libexec/convexp"), PKGLIBEXECDIR};
+
+    if (command) {
+        *launch = (struct launch){.argv = {"/bin/sh", "-c", command}};
+        return CX_OK;
+    }
+    for (size_t i = 0;
+         i < COUNT_OF(directories) && text_find(worker_registry_built_in, backend) >= 0; i++) {
+        *launch =
+            (struct launch){.argv = {text_format("%s/convexp-worker-%s", directories[i], backend)}};
+        if (path_exists(launch->argv[0]))
+            return CX_OK;
+    }
+    return error_set(err, CX_EFAIL, "this build of convexp has no %s worker", backend);
+}
+
+int worker_registry_find(const struct worker_registry *registry, const struct process *process,
+                         struct launch *launch, struct error *err)
+{
+    if (process_has_own_env(process) && text_find(registry->environments.items, process->env) < 0)
+        return error_set(err, CX_EUNSUPPORTED,
+                         "the environment %s is not defined; give --env %s:VARIABLE=VALUE",
+                         process->env, process->env);
+    TRY(find_program(registry, process->backend, launch, err));
+    launch->variables = process_has_own_env(process) ? &registry->variables : NULL;
+    launch->prefix = launch->variables ? text_format("%s:", process->env) : NULL;
+    return CX_OK;
+}
+
+void worker_registry_free(struct worker_registry *registry)
+{
+    names_free(&registry->environments);
+    facts_free(&registry->variables);
+    names_free(&registry->names);
+    facts_free(&registry->commands);
+}

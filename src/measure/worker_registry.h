@@ -1,0 +1,36 @@
+/* Which program serves which back end. */
+#ifndef CX_MEASURE_WORKER_REGISTRY_H
+#define CX_MEASURE_WORKER_REGISTRY_H
+
+#include "model/operations/code.h"
+#include "util/error.h"
+#include "util/names.h"
+
+/* The back ends added with --worker, and the environments of --env; {0} has none. */
+struct worker_registry {
+    struct names names;
+    struct facts commands;
+    struct names environments;
+    struct facts variables; /* each named ENVIRONMENT:VARIABLE */
+    struct code code;       /* the user's, which comes from the command line alone */
+};
+
+struct launch {
+    const char *argv[4];
+    const struct facts *variables; /* may be NULL */
+    const char *prefix;            /* of the names of those that are to be set */
+};
+
+extern const char *const worker_registry_built_in[];
+
+/* Takes NAME=COMMAND. A built-in back end's name replaces its worker. */
+int worker_registry_add(struct worker_registry *registry, const char *assignment,
+                        struct error *err);
+/* Takes NAME:VARIABLE=VALUE, or NAME: for one that sets nothing. */
+int worker_registry_add_variable(struct worker_registry *registry, const char *assignment,
+                                 struct error *err);
+int worker_registry_find(const struct worker_registry *registry, const struct process *process,
+                         struct launch *launch, struct error *err);
+void worker_registry_free(struct worker_registry *registry);
+
+#endif

@@ -1,0 +1,11 @@
+src_libcommon_a_SOURCES += \
+	src/model/algorithm.c src/model/algorithm.h src/model/census.c src/model/census.h \
+	src/model/field.c src/model/field.h src/model/first_release.c src/model/first_release.h \
+	src/model/implementation.c src/model/implementation.h src/model/inspection.c \
+	src/model/inspection.h src/model/key_table.c src/model/keys.c src/model/keys.h src/model/layer.c \
+	src/model/layer.h src/model/method.h src/model/offers.c src/model/offers.h \
+	src/model/operations/code.c src/model/operations/code.h src/model/operations/convolution.c \
+	src/model/operations/convolution.h src/model/operations/transposed.c \
+	src/model/operations/transposed.h src/model/pytorch_names.c src/model/pytorch_names.h \
+	src/model/settings.c src/model/settings.h src/model/settings_text.c src/model/settings_text.h \
+	src/model/tensors.c src/model/tensors.h src/model/visit.c src/model/visit.h

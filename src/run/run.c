@@ -1,0 +1,437 @@
+#include "run/run.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "run/first_release_text.h"
+#include "util/lookup.h"
+#include "util/mem.h"
+#include "util/text.h"
+
+const char *const status_names[] = {"pending", "ok", "unsupported", "failed", "timeout", NULL};
+const char *const ending_names[] = {"unfinished", "count", "precision", "budget", "limit", NULL};
+
+const struct field provenance_fields[] = {
+    FIELD(provenance, path, TEXT),          FIELD(provenance, text, TEXT),
+    FIELD(provenance, code.path, TEXT),     FIELD(provenance, code.text, TEXT),
+    FIELD(provenance, command, TEXT),       FIELD_AS("given_keys", provenance, given, TEXT),
+    FIELD(provenance, started, TEXT),       FIELD(provenance, source, TEXT),
+    FIELD(provenance, notes, TEXT),         FIELD(provenance, first_cpu, INT),
+    FIELD(provenance, budget_is_set, BOOL), FIELD(provenance, identity, TEXT),
+    FIELD(provenance, shard, INT),          FIELD(provenance, shards, INT),
+    FIELD(provenance, machine_kinds, INT),  {0},
+};
+
+const struct field run_state_fields[] = {
+    FIELD(run_state, elapsed, REAL),
+    FIELD(run_state, prepared, REAL),
+    FIELD(run_state, finished_replicates, INT),
+    CHOICE(run_state, ending, ending_names),
+    FIELD(run_state, explained, BOOL),
+    FIELD(run_state, explained_after, INT),
+    FIELD(run_state, frozen, BOOL),
+    FIELD(run_state, searched, REAL),
+    FIELD(run_state, next_check, INT),
+    FIELD(run_state, last_replicate, INT),
+    {0},
+};
+
+const struct field point_fields[] = {
+    CHOICE(point, status, status_names),
+    FIELD(point, reason, TEXT),
+    FIELD(point, asynchronous, BOOL),
+    FIELD_AS("implementation", point, implementation.name, TEXT),
+    FIELD_AS("framework", point, implementation.framework, TEXT),
+    FIELD(point, untraced, TEXT),
+    FIELD(point, device_time.timer, TEXT),
+    FIELD(point, device_time.seconds, REAL),
+    FIELD(point, device_time.margin, REAL),
+    FIELD(point, device_time.refresh_cost, REAL),
+    FIELD(point, device_time.refresh_margin, REAL),
+    FIELD(point, max_error, REAL),
+    FIELD(point, inspection.device, TEXT),
+    FIELD(point, inspection.shapes, TEXT),
+    FIELD(point, inspection.sketch, TEXT),
+    FIELD(point, inspection.inputs, TEXT),
+    FIELD(point, inspection.rounding, REAL),
+    FIELD(point, inspection.not_finite, INT),
+    FIELD(point, inspection.elements, INT),
+    FIELD(point, given.count, INT),
+    FIELD(point, given.mean, REAL),
+    FIELD(point, given.median, REAL),
+    FIELD(point, given.sd, REAL),
+    FIELD(point, ended_in, INT),
+    FIELD(point, repeats, INT),
+    FIELD(point, model_share, REAL),
+    FIELD(point, gradient_share, REAL),
+    FIELD(point, warmup_is_chosen, BOOL),
+    FIELD(point, joint, INT),
+    FIELD(point, kept_apart, TEXT),
+    FIELD(point, turns.lead, INT),
+    FIELD(point, turns.burst, INT),
+    {0},
+};
+
+const struct field pair_fields[] = {
+    FIELD(pair, point, INT),
+    FIELD(pair, baseline, INT),
+    FIELD(pair, parts, INT),
+    {0},
+};
+
+void run_drop_explanations(struct run *run)
+{
+    for (size_t i = 0; i < run->explanation_count; i++)
+        explanation_free(&run->explanations[i]);
+    free(run->explanations);
+    run->explanations = NULL;
+    run->explanation_count = 0;
+}
+
+void run_free(struct run *run)
+{
+    for (size_t i = 0; i < run->point_count; i++)
+        point_free(&run->points[i]);
+    for (size_t i = 0; i < run->visit_count; i++)
+        visit_free(&run->visits[i]);
+    free(run->points);
+    free(run->pairs);
+    free(run->visits);
+    free(run->remedies);
+    run_drop_explanations(run);
+    names_free(&run->axes);
+    facts_free(&run->machine);
+    *run = (struct run){0};
+}
+
+void run_add_notes(struct run *run, const struct names *notes)
+{
+    struct names all = {0};
+
+    names_split(&all, run->provenance.notes ? run->provenance.notes : "", '\n');
+    for (size_t i = 0; i < notes->count; i++)
+        names_include(&all, text_printable(notes->items[i]));
+    run->provenance.notes = all.count ? text_join(all.items, "\n") : NULL;
+    names_free(&all);
+}
+
+int run_axis(const struct run *run, const char *name)
+{
+    return text_find(run->axes.items, name);
+}
+
+size_t run_count_status(const struct run *run, enum status status)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < run->point_count; i++)
+        count += run->points[i].status == status;
+    return count;
+}
+
+size_t run_count_measured(const struct run *run)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < run->point_count; i++)
+        count += point_was_measured(&run->points[i]);
+    return count;
+}
+
+static int64_t fewest_iterations(const struct settings *settings)
+{
+    return MAX(settings->iterations == COUNT_AUTO ? settings->refresh : settings->iterations, 1);
+}
+
+double run_planned_samples(const struct run *run)
+{
+    double samples = 0;
+
+    for (size_t i = 0; i < run->point_count; i++)
+        if (point_is_live(&run->points[i]))
+            samples += (double)fewest_iterations(&run->points[i].settings);
+    return samples * (double)MAX(run->method.rounds, 1);
+}
+
+double run_peak_bytes(const struct run *run)
+{
+    double bytes = 0;
+
+    for (size_t i = 0; i < run->point_count; i++)
+        if (point_is_live(&run->points[i]) && point_has_shape(&run->points[i]))
+            bytes = fmax(bytes, settings_peak_bytes(&run->points[i].settings));
+    return bytes;
+}
+
+bool run_studies_first_calls(const struct run *run)
+{
+    bool cold = run_axis(run, "warmup") >= 0 || run->method.statistic == STATISTIC_FIRST;
+
+    for (size_t i = 0; i < run->point_count; i++)
+        cold |= point_is_live(&run->points[i]) && !settings_warm_up(&run->points[i].settings);
+    return cold;
+}
+
+const char *point_case(const struct point *point)
+{
+    return text_format("%s%s", code_case_identity(&point->settings),
+                       fields_identity(key_fields(HOME_PROCESS), &point->settings.process));
+}
+
+size_t run_count_cases(const struct run *run)
+{
+    struct lookup cases = {0};
+
+    for (const struct point *point = run->points; point < run->points + run->point_count; point++)
+        if (point_is_live(point) && settings_call_code(&point->settings))
+            lookup_claim(&cases, point_case(point), 0);
+    size_t count = cases.count;
+    lookup_free(&cases);
+    return count;
+}
+
+struct agreement run_compare_results(const struct run *run, const struct pair *pair)
+{
+    const struct point *own = &run->points[pair->point], *other = &run->points[pair->baseline];
+
+    if (!settings_call_code(&own->settings) || !settings_call_code(&other->settings) ||
+        point_case(own) == point_case(other))
+        return (struct agreement){.distance = NAN};
+    return inspection_compare(&own->inspection, &other->inspection);
+}
+
+bool run_has_dispatches(const struct run *run)
+{
+    for (size_t i = 0; i < run->visit_count; i++)
+        if (run->visits[i].dispatches)
+            return true;
+    return false;
+}
+
+bool run_counts_visit(const struct run *run, const struct visit *visit)
+{
+    const struct point *point = &run->points[visit->point];
+
+    return !visit->abandoned && visit->replicate < run->state.finished_replicates &&
+           (point->status == STATUS_OK ||
+            (point_was_measured(point) && visit->replicate < point->ended_in - 1));
+}
+
+const char *run_machine_kind(const struct run *run)
+{
+    const char *cpu = facts_get(&run->machine, "cpu");
+    struct names parts = {0};
+
+    names_add(&parts, cpu ? cpu : "an unknown processor");
+    for (const struct point *point = run->points; point < run->points + run->point_count; point++) {
+        const char *library = facts_get(&run->machine, process_name(&point->settings.process));
+        const char *device = facts_get(&run->machine, point->settings.process.device);
+
+        if (device)
+            names_include(&parts, device);
+        if (library)
+            names_include(&parts, library);
+    }
+    if (facts_get(&run->machine, "all_threads"))
+        names_add(&parts, text_format("%s cores", facts_get(&run->machine, "all_threads")));
+    const char *kind = text_join(parts.items, ", ");
+    names_free(&parts);
+    return kind;
+}
+
+static size_t group_root(size_t *groups, size_t point)
+{
+    while (groups[point] != point)
+        point = groups[point] = groups[groups[point]];
+    return point;
+}
+
+size_t *run_groups(const struct run *run)
+{
+    size_t *groups = NEW(size_t, run->point_count);
+
+    for (size_t i = 0; i < run->point_count; i++)
+        groups[i] = i;
+    for (size_t i = 0; i < run->pair_count; i++) {
+        const struct pair *pair = &run->pairs[i];
+
+        for (int64_t part = 0; part < MAX(pair->parts, 1); part++) {
+            size_t a = group_root(groups, (size_t)pair->point);
+            size_t b = group_root(groups, (size_t)(pair->baseline + part));
+
+            groups[MAX(a, b)] = MIN(a, b);
+        }
+    }
+    for (size_t i = 0; i < run->point_count; i++)
+        groups[i] = groups[groups[i]];
+    return groups;
+}
+
+/* A layer without a name is stored under one such as "1x3x8x8 f32 k3x3", for 32 filters. That must
+ * stay, since runs are matched by it, but a reader would take f32 for the type. */
+const char *run_axis_text(const struct run *run, size_t point, size_t axis)
+{
+    const char *value = run->points[point].axes[axis];
+
+    if (!value || !text_equal(run->axes.items[axis], "shape"))
+        return value;
+    size_t input = strspn(value, "0123456789x");
+    if (!input || !text_starts_with(value + input, " f"))
+        return value;
+    const char *filters = value + input + strlen(" f");
+    size_t digits = strspn(filters, "0123456789");
+    if (!digits || !text_starts_with(filters + digits, " k"))
+        return value;
+    return text_format("%s filters=%s", text_slice(value, input), filters);
+}
+
+const char *run_describe(const struct run *run, size_t point, int except)
+{
+    struct buffer text = {0};
+
+    for (size_t i = 0; i < run->axes.count; i++) {
+        const char *axis = run->axes.items[i], *value = run_axis_text(run, point, i);
+
+        if ((int)i == except || !value)
+            continue;
+        buffer_separate(&text, ", ");
+        if (text_equal(axis, "case") || text_equal(axis, "shape") ||
+            text_equal(axis, "benchmark") || text_equal(axis, "command"))
+            buffer_printf(&text, "%s", value);
+        else
+            buffer_printf(&text, "%s=%s", axis, value);
+    }
+    return buffer_finish(&text);
+}
+
+const char *run_label(const struct run *run, size_t point)
+{
+    const char *label = run_describe(run, point, -1);
+
+    return *label ? label : text_format("point %zu", point);
+}
+
+const char *run_slice(const struct run *run, size_t point, int except)
+{
+    struct buffer key = {0};
+
+    for (size_t i = 0; i < run->axes.count; i++) {
+        const char *value = run->points[point].axes[i];
+
+        if ((int)i != except && value)
+            buffer_printf(&key, "%zu,%zu,%s", i, strlen(value), value);
+    }
+    return buffer_finish(&key);
+}
+
+struct point point_blank(void)
+{
+    return (struct point){
+        .max_error = NAN,
+        .model_share = NAN,
+        .gradient_share = NAN,
+        .device_time = {.seconds = NAN, .margin = NAN, .refresh_cost = NAN, .refresh_margin = NAN},
+        .given = {.mean = NAN, .median = NAN, .sd = NAN}};
+}
+
+bool point_is_summarised(const struct point *point)
+{
+    return point->status == STATUS_OK && (!isnan(point->given.mean) || !isnan(point->given.median));
+}
+
+struct point point_copy(const struct point *point, size_t axis_count)
+{
+    struct point copy = *point;
+
+    copy.axes = mem_copy(point->axes, axis_count, sizeof *copy.axes);
+    copy.settings = settings_copy(&point->settings);
+    copy.implementation = (struct implementation){0};
+    implementation_append(&copy.implementation, &point->implementation);
+    return copy;
+}
+
+void point_free(struct point *point)
+{
+    free(point->axes);
+    point->axes = NULL;
+    settings_free(&point->settings);
+    implementation_free(&point->implementation);
+}
+
+void point_accept(struct point *point, struct visit *visit, const struct facts *machine)
+{
+    point->status = STATUS_OK;
+    point->max_error = visit->max_error;
+    implementation_take_kernels(&visit->implementation, &point->implementation);
+    implementation_free(&point->implementation);
+    point->implementation = visit->implementation;
+    visit->implementation = (struct implementation){.name = visit->implementation.name};
+    first_release_read_implementation(point, machine);
+}
+
+void point_take_trace(struct point *point, const struct point *from)
+{
+    implementation_take_kernels(&point->implementation, &from->implementation);
+    point->untraced = from->untraced;
+    point->device_time = from->device_time;
+}
+
+void point_reject(struct point *point, int code, const struct error *why)
+{
+    point->status = code == CX_EUNSUPPORTED ? STATUS_UNSUPPORTED
+                    : code == CX_ETIMEOUT   ? STATUS_TIMEOUT
+                                            : STATUS_FAILED;
+    point->reason = text_intern(why->message);
+}
+
+void run_reject_point(struct run *run, size_t point, int code, const struct error *why)
+{
+    point_reject(&run->points[point], code, why);
+    if (code == CX_ETIMEOUT)
+        run->state.searched += run->method.timeout;
+}
+
+void point_revive(struct point *point, bool has_visits)
+{
+    point->status = has_visits ? STATUS_OK : STATUS_PENDING;
+    point->reason = NULL;
+    point->ended_in = 0;
+}
+
+bool point_has_failed(const struct point *point)
+{
+    return point->status == STATUS_FAILED || point->status == STATUS_TIMEOUT;
+}
+
+bool point_was_measured(const struct point *point)
+{
+    return point->status == STATUS_OK || (!point_is_live(point) && point->ended_in > 1);
+}
+
+bool point_is_live(const struct point *point)
+{
+    return point->status == STATUS_PENDING || point->status == STATUS_OK;
+}
+
+bool point_has_shape(const struct point *point)
+{
+    struct error ignored;
+
+    for (size_t i = 0; i < point->settings.layer_count; i++)
+        if (layer_check(&point->settings.layers[i], NULL, &ignored) != CX_OK)
+            return false;
+    return point->settings.layer_count > 0;
+}
+
+size_t point_sample_age(const struct point *point, size_t sample)
+{
+    return point->settings.refresh > 0 ? sample % (size_t)point->settings.refresh : sample;
+}
+
+double run_budget_for_a_verdict(double prepared_s, double replicate_s)
+{
+    /* One more than is needed, and a margin, since the next run may find the machine slower. */
+    static const double REPLICATES = 7, MARGIN = 1.3;
+
+    return MARGIN * (prepared_s + REPLICATES * replicate_s);
+}

@@ -1,0 +1,195 @@
+/* A run: its points, what is compared with what, and the visits so far. */
+#ifndef CX_RUN_RUN_H
+#define CX_RUN_RUN_H
+
+#include "model/inspection.h"
+#include "model/method.h"
+#include "model/operations/code.h"
+#include "model/visit.h"
+#include "run/explanation.h"
+#include "run/remedy.h"
+
+enum { POINTS_MAX = 100000, SAMPLES_MAX = 100000000, SHARDS_MAX = 100000, NO_POINT = -1 };
+
+enum status { STATUS_PENDING, STATUS_OK, STATUS_UNSUPPORTED, STATUS_FAILED, STATUS_TIMEOUT };
+enum ending { ENDING_UNFINISHED, ENDING_COUNT, ENDING_PRECISION, ENDING_BUDGET, ENDING_LIMIT };
+
+extern const char *const status_names[];
+extern const char *const ending_names[];
+
+/* Where a run came from. */
+struct provenance {
+    const char *path; /* of the experiment file */
+    const char *text; /* of that file */
+    struct code code; /* a record for the reader, which is never run; `file` is not stored */
+    const char *command;
+    const char *given; /* the keys that the file or --set named, between spaces; NULL if unknown */
+    const char *started;
+    const char *source; /* what another tool's timings came as; NULL for a run of our own */
+    const char *notes;  /* warnings from reading them, or from the workers, one to a line */
+    int64_t first_cpu;  /* pinned threads take cores from this one on */
+    bool budget_is_set; /* by the user, so that it is never extended */
+
+    /* A digest of the experiment, which a resumed run or another shard must share. */
+    const char *identity;
+    int64_t shard, shards; /* from 1; 0 for a whole run */
+    int64_t machine_kinds; /* more than 1 where unlike machines were merged */
+};
+
+/* How far a run has got, which is all that --resume needs in order to go on. */
+struct run_state {
+    bool frozen;                 /* the searches and the pilot are done, so every count is chosen */
+    int64_t finished_replicates; /* visits of later ones are left out of the analysis */
+    double elapsed;
+    double searched;                    /* the part of `elapsed` that is outside the budget */
+    double prepared;                    /* the part of `elapsed` before the first replicate */
+    int64_t next_check, last_replicate; /* of the stopping rule */
+    enum ending ending;
+    bool explained;
+    int64_t explained_after; /* this many replicates; not positive if that is unknown */
+};
+
+/* All that a file gives of a point whose samples it lacks. An unknown count is 0. */
+struct given {
+    int64_t count;
+    double mean, median, sd;
+};
+
+/* The GPU's own time for one operation of a point, from a visit that is not among its samples. */
+struct device_time {
+    const char *timer;      /* kernel, or gated where nothing could be traced; NULL if unknown */
+    double seconds, margin; /* the truth is within the margin, to either side */
+    double refresh_cost, refresh_margin; /* what the call after a refresh takes more */
+};
+
+struct point {
+    const char **axes; /* one value for each of the run's axes; NULL where it does not apply */
+    struct settings settings;
+    enum status status;
+    const char *reason;
+    /* The replicate in which it was rejected, counted from 1; else 0. Those before it count. */
+    int64_t ended_in;
+    bool awaits_plan; /* it failed before it had counts, and is to be tried again; not stored */
+    int64_t repeats;  /* how often its layer occurs in a file of shapes; else 0 */
+    /* That layer's part of the time of the model that it was found in, and its gradients' part. */
+    double model_share, gradient_share;
+    /* By the user, so that no back end and no code may change them; not stored. */
+    bool output_is_set, threads_are_set;
+    bool asynchronous;
+    bool warmup_is_chosen; /* by convexp, since the experiment left it at auto */
+    /* Points with the same `joint`, unless that is 0, share their visits while they have a burst.
+     */
+    int64_t joint;
+    const char *kept_apart; /* why it could not take turns with its baseline; may be NULL */
+    struct turns turns;
+    struct implementation implementation;
+    const char *untraced; /* why its kernels are unknown, if its back end tried to trace them */
+    struct device_time device_time;
+    double max_error;
+    struct inspection inspection;
+    struct given given;
+};
+
+/* `point` against `baseline`, or against the sum of the `parts` points from `baseline` on. */
+struct pair {
+    int64_t point;
+    int64_t baseline;
+    int64_t parts;
+};
+
+struct run {
+    struct method method;
+    struct provenance provenance;
+    struct run_state state;
+    struct facts machine;
+    struct names axes;
+    struct point *points;
+    size_t point_count;
+    struct pair *pairs;
+    size_t pair_count;
+    struct visit *visits; /* in the order made */
+    size_t visit_count;
+    struct explanation *explanations; /* what `explain` found */
+    size_t explanation_count;
+    struct remedy
+        *remedies; /* what `tune` found: for each point, those that were confirmed first */
+    size_t remedy_count;
+};
+
+extern const struct field provenance_fields[];
+extern const struct field run_state_fields[];
+extern const struct field point_fields[];
+extern const struct field pair_fields[];
+
+void run_free(struct run *run);
+void run_drop_explanations(struct run *run);
+/* Adds those that are not among its notes yet. */
+void run_add_notes(struct run *run, const struct names *notes);
+/* The axis's position, or -1. */
+int run_axis(const struct run *run, const char *name);
+size_t run_count_status(const struct run *run, enum status status);
+/* The points of which point_was_measured holds. */
+size_t run_count_measured(const struct run *run);
+/* In one replicate, with every `auto` count as small as it can be. */
+double run_planned_samples(const struct run *run);
+/* Of the point that needs most. Points share a visit only where there is room to spare. */
+double run_peak_bytes(const struct run *run);
+/* Whether what a new process's first calls cost is the question, so that none may be spared. */
+bool run_studies_first_calls(const struct run *run);
+/* The same for points that can share a process for the user's code. */
+const char *point_case(const struct point *point);
+/* How many different cases of the user's code its live points prepare. */
+size_t run_count_cases(const struct run *run);
+/* Unknown where the two points prepare their code alike, so that there is nothing to compare. */
+struct agreement run_compare_results(const struct run *run, const struct pair *pair);
+/* Whether any visit has the host's times inside its calls. */
+bool run_has_dispatches(const struct run *run);
+/* Whether the analysis uses it: both the run and its point got to the end of its replicate. */
+bool run_counts_visit(const struct run *run, const struct visit *visit);
+/* What must be the same for absolute times to be alike: the processor, the GPUs and the libraries.
+ */
+const char *run_machine_kind(const struct run *run);
+/* For each point, the lowest point that comparisons connect it with. The caller frees. */
+size_t *run_groups(const struct run *run);
+
+/* A point's value on an axis as people are shown it; NULL where the axis does not apply. */
+const char *run_axis_text(const struct run *run, size_t point, size_t axis);
+/* "refresh=5, flush=all", leaving out the axis at `except` (-1 for none). A case, a shape, a
+ * benchmark or a command goes by its name alone.
+ */
+const char *run_describe(const struct run *run, size_t point, int except);
+/* Like run_describe, but never empty. */
+const char *run_label(const struct run *run, size_t point);
+/* The same interned string for points that differ in the axis at `except` alone. */
+const char *run_slice(const struct run *run, size_t point, int except);
+
+/* Pending, with every figure unknown. */
+struct point point_blank(void);
+struct point point_copy(const struct point *point, size_t axis_count);
+void point_free(struct point *point);
+/* Marks it as sound, and takes over the implementation from the visit that checked it. The
+ * kernels that were traced stay. */
+void point_accept(struct point *point, struct visit *visit, const struct facts *machine);
+/* Takes over what tracing found at another point, or at this one in another shard. */
+void point_take_trace(struct point *point, const struct point *from);
+/* Ends a point with the status that goes with the error code. */
+void point_reject(struct point *point, int code, const struct error *why);
+/* The same while a run is under way. A point that hung must not use up the others' budget, so the
+ * wait for it does not count. */
+void run_reject_point(struct run *run, size_t point, int code, const struct error *why);
+/* Makes it live again. Unless it `has_visits` that count, its next one is checked. */
+void point_revive(struct point *point, bool has_visits);
+/* Whether it is still to be visited. */
+bool point_is_live(const struct point *point);
+/* Whether it crashed, hung or gave a wrong result, as opposed to being unsupported. */
+bool point_has_failed(const struct point *point);
+/* Whether it is sound, or was so for a whole replicate at least. */
+bool point_was_measured(const struct point *point);
+bool point_is_summarised(const struct point *point);
+bool point_has_shape(const struct point *point);
+/* Samples since the last refresh, or since the visit began. */
+size_t point_sample_age(const struct point *point, size_t sample);
+/* The budget to advise, in seconds, where there were too few replicates. */
+double run_budget_for_a_verdict(double prepared_s, double replicate_s);
+
+#endif

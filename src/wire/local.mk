@@ -1,0 +1,3 @@
+src_libcommon_a_SOURCES += \
+	src/wire/channel.c src/wire/channel.h src/wire/message.c src/wire/message.h src/wire/record.c \
+	src/wire/record.h
