@@ -13,8 +13,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "measure/fault_line.h"
 #include "measure/pause.h"
-#include "measure/whereabouts.h"
 #include "util/clock.h"
 #include "util/interrupt.h"
 #include "util/mem.h"
@@ -28,13 +28,14 @@ enum {
     OWN_SIGNAL_NS = 200000000
 };
 static const double EXIT_PATIENCE_S = 5, LONGEST_SLEEP_S = 0.5;
-/* A wait that ends this much too late was no mere lack of a free core. */
+/* A wait that ends this much too late means that we were suspended, not just short of a core. */
 static const double OVERSLEPT_S = 2;
 /* About as long as a running worker takes to stop. */
 enum { STOPPING_NS = 10000 };
 
-/* When the supervisor's end of the pipe closes, however that happens, the kernel kills this whole
- * group: a shell's children and a compiler too, which the death signal alone would miss. */
+/* The lifeline is a pipe to the supervisor. When the supervisor's end closes, for whatever reason,
+ * the kernel kills the worker's whole process group. That includes a shell's children and a
+ * compiler, which PR_SET_PDEATHSIG alone would miss. */
 static void hold_lifeline(int lifeline_fd)
 {
     int held = fcntl(lifeline_fd, F_DUPFD, FIRST_SPARE_FD);
@@ -47,12 +48,13 @@ static void hold_lifeline(int lifeline_fd)
 static _Noreturn void become_worker(const struct launch *launch, pid_t parent, int socket_fd,
                                     int output_fd, int lifeline_fd)
 {
-    /* Copies, since either may be sitting on a descriptor that the other is about to take. */
+    /* Move these out of the way first, since the dup2 calls below could overwrite them. */
     int channel = fcntl(socket_fd, F_DUPFD_CLOEXEC, FIRST_SPARE_FD);
     int output = fcntl(output_fd, F_DUPFD_CLOEXEC, FIRST_SPARE_FD);
     int nothing = fcntl(open("/dev/null", O_RDONLY | O_CLOEXEC), F_DUPFD_CLOEXEC, FIRST_SPARE_FD);
 
-    /* Its own group, so that Ctrl-C reaches the supervisor alone; and it dies when that does. */
+    /* The worker gets its own process group, so that Ctrl-C reaches only the supervisor. It is
+     * killed when the supervisor dies. */
     setpgid(0, 0);
     hold_lifeline(lifeline_fd);
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
@@ -101,7 +103,7 @@ int child_start(struct child *child, const struct launch *launch, FILE *chatter,
                             .output_fd = output,
                             .chatter = chatter,
                             .lifeline_fd = lifeline[1]};
-    /* A pause may have stopped it while it was still in this process's group. */
+    /* Ctrl-Z may have stopped the worker before it left our process group. */
     child_resume(child);
     return CX_OK;
 }
@@ -182,7 +184,8 @@ static const char *last_words(const struct child *child)
     return *text ? text_format(": %s", line ? line + 1 : text) : "";
 }
 
-/* Something that it started may keep the channel open. */
+/* A closed channel is not a reliable sign, since a process that the worker started may hold it
+ * open. */
 static bool has_exited(const struct child *child)
 {
     siginfo_t info = {0};
@@ -190,7 +193,7 @@ static bool has_exited(const struct child *child)
     return waitid(P_PID, (id_t)child->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
 }
 
-/* Returns how it ended, in words. */
+/* Waits up to `patience_s` for the child to exit, then kills it. Returns how it ended, in words. */
 static const char *reap(struct child *child, double patience_s, bool pass_on)
 {
     int64_t start_ns = clock_now_ns();
@@ -206,7 +209,7 @@ static const char *reap(struct child *child, double patience_s, bool pass_on)
     while (waitid(P_PID, (id_t)child->pid, &info, WEXITED) != 0 && errno == EINTR)
         continue;
 
-    const char *place = child->code ? whereabouts_read(child->output_fd, child->code) : NULL;
+    const char *place = child->code ? fault_line_read(child->output_fd, child->code) : NULL;
     const char *words = place ? text_format(" at %s", place) : last_words(child);
     if (pass_on)
         pass_on_output(child);
@@ -234,7 +237,7 @@ static int wait_readable(int fd, double seconds)
     int ready =
         interrupt_requested() ? 0 : ppoll(&(struct pollfd){fd, POLLIN, 0}, 1, &wait, &before);
     sigprocmask(SIG_SETMASK, &before, NULL);
-    /* No signal tells of a container that was frozen or a laptop that slept, but the date does. */
+    /* A frozen container or a sleeping laptop sends no signal, but shows as a jump in the date. */
     if (difftime(time(NULL), start_date) > seconds + OVERSLEPT_S) {
         clock_turn_back(start_ns);
         clock_note_pause();
@@ -249,7 +252,8 @@ static void drop_flood(const struct child *child)
         (void)!ftruncate(child->output_fd, 0);
 }
 
-/* Whoever ends a job signals all its processes, and the worker may be reached first. */
+/* A scheduler ends a job by sending SIGTERM to all its processes, and may reach the worker first.
+ * So wait a moment for our own signal before calling that a crash. */
 static int report_death(struct child *child, struct error *err)
 {
     const char *how = reap(child, EXIT_PATIENCE_S, false);
@@ -264,7 +268,7 @@ static int report_death(struct child *child, struct error *err)
 static int report_silence(struct child *child, double timeout_s, struct error *err)
 {
     const char *place =
-        child->code ? whereabouts_ask(child->pid, child->output_fd, child->code) : NULL;
+        child->code ? fault_line_ask(child->pid, child->output_fd, child->code) : NULL;
 
     reap(child, 0, !child->code);
     return error_set(err, CX_ETIMEOUT, "%s%sno answer within the timeout of %s", place ? place : "",
@@ -317,7 +321,7 @@ int child_ask_for_offspring(struct child *child, json_t *request, double timeout
     return rc;
 }
 
-/* A scheduler that continues the whole job may undo the signal, so it is sent until it holds. */
+/* A scheduler that continues the whole job may undo SIGSTOP, so repeat it until the child stops. */
 void child_suspend(struct child *child)
 {
     siginfo_t info = {0};

@@ -7,7 +7,8 @@
 #include "measure/worker_registry.h"
 #include "wire/channel.h"
 
-/* A process that a child has forked is handed over as its channel, its output and its lifeline. */
+/* A child hands over a process that it has forked by sending three descriptors: that process's
+ * channel, output file and lifeline. */
 enum { HANDED_FDS = 3 };
 
 struct child {
@@ -16,26 +17,27 @@ struct child {
     int output_fd; /* a file, so that a talkative library never wakes the supervisor */
     FILE *chatter; /* where that output is passed on between requests; may be NULL */
     int lifeline_fd;
-    const struct code *code; /* the user's, once it runs that; else NULL */
+    const struct code *code; /* the user's source if the child runs it, else NULL */
     int handed[HANDED_FDS];  /* descriptors that came with its replies */
     size_t handed_count;
 };
 
 int child_start(struct child *child, const struct launch *launch, FILE *chatter, struct error *err);
-/* Consumes the request, whose reply may hold that many `samples`. After a crash, a time-out or an
- * interruption the child has ended. */
+/* Sends the request, takes ownership of it, and waits for the reply. `samples` is the most that the
+ * reply may hold. After a crash, a timeout or an interruption, the child has been ended. */
 int child_ask(struct child *child, json_t *request, size_t samples, double timeout_s,
               json_t **reply, struct error *err);
 /* The same, for a request whose reply may hand over a new process. */
 int child_ask_for_offspring(struct child *child, json_t *request, double timeout_s, json_t **reply,
                             struct error *err);
-/* Takes over the process with that number, which `parent` has just handed over. False if there is
- * none, or it has not become a child of ours, as behind a relay or in a container. */
+/* Takes over the process `pid`, which `parent` has just handed over. Returns false if there is
+ * none, or if it did not become our child, as when the worker runs behind a relay or in a
+ * container. */
 bool child_adopt(struct child *child, struct child *parent, pid_t pid);
 /* Returns only once it has stopped. */
 void child_suspend(struct child *child);
 void child_resume(struct child *child);
-/* Lets it exit by itself if it does so promptly. */
+/* Gives the child a few seconds to exit by itself, and then kills it. */
 void child_end(struct child *child);
 
 #endif

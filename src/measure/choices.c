@@ -2,7 +2,8 @@
 
 #include "util/mem.h"
 
-/* A heuristic knows nothing of the data, nor of how the calls are timed. */
+/* The heuristic's choice does not depend on the data or on how calls are timed, so those keys are
+ * left out of the problem. */
 static const char *problem_of(const struct settings *settings)
 {
     struct settings problem = settings_brief(settings), plain = settings_default();

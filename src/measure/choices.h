@@ -1,4 +1,5 @@
-/* What a library's heuristic has chosen so far, so that later visits need not ask it again. */
+/* Remembers which engine a library's heuristic chose for each problem, so that later visits can
+ * name that engine and skip the slow heuristic. */
 #ifndef CX_MEASURE_CHOICES_H
 #define CX_MEASURE_CHOICES_H
 
@@ -12,7 +13,7 @@ struct choices {
     size_t count;
 };
 
-/* NULL if no visit with such layers and library keys has replied with one. */
+/* NULL if no earlier visit with the same layers and library keys reported a choice. */
 const char *choices_find(const struct choices *choices, const struct settings *settings);
 void choices_note(struct choices *choices, const struct settings *settings, const char *text);
 void choices_free(struct choices *choices);

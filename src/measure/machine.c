@@ -21,7 +21,7 @@ static const struct {
     {"huge_pages", "/sys/kernel/mm/transparent_hugepage/enabled", ""},
 };
 
-/* These change what a library does without any key showing it. */
+/* These variables change a library's behaviour, and no key of the experiment would show that. */
 static const char *const variables[] = {
     "OMP_WAIT_POLICY", "OMP_PROC_BIND",        "OMP_PLACES",          "GOMP_SPINCOUNT",
     "ONEDNN_VERBOSE",  "ONEDNN_MAX_CPU_ISA",   "DNNL_MAX_CPU_ISA",    "ONEDNN_DEFAULT_FPMATH_MODE",

@@ -1,4 +1,4 @@
-/* What a reader of the results needs to know about the host. Nothing here names it. */
+/* Facts about the host that a reader of the results needs. None of them identifies the host. */
 #ifndef CX_MEASURE_MACHINE_H
 #define CX_MEASURE_MACHINE_H
 

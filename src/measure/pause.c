@@ -19,16 +19,16 @@ static void handle(int number, void (*handler)(int))
     sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, NULL);
 }
 
-/* SIGSTOP cannot be caught, so this is the first that is known of such a pause. */
+/* SIGSTOP cannot be caught, so we learn of such a pause only from the SIGCONT that ends it. */
 static void note_continuing(int number)
 {
     (void)number;
     clock_note_pause();
 }
 
-/* It stops this process by the same signal, so that the shell reports an ordinary Ctrl-Z. The
- * kernel ignores that where no shell could continue the job, and then the worker goes on at once.
- */
+/* Stops the worker, and then this process with the original signal, so that the shell reports an
+ * ordinary Ctrl-Z. If no shell could continue the job, the kernel ignores the signal and both go
+ * on. */
 static void stop_with_worker(int number)
 {
     int saved_errno = errno;
@@ -40,7 +40,7 @@ static void stop_with_worker(int number)
     sigemptyset(&own);
     sigaddset(&own, number);
     sigprocmask(SIG_UNBLOCK, &own, NULL);
-    /* The pause lies here. */
+    /* The process is stopped here, until it is continued. */
     sigprocmask(SIG_BLOCK, &own, NULL);
     handle(number, stop_with_worker);
     clock_note_pause();

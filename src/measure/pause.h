@@ -1,15 +1,17 @@
-/* Ctrl-Z, and SIGSTOP followed by SIGCONT, which is how a scheduler suspends a job. */
+/* Handles pauses of the whole run: Ctrl-Z, and the SIGSTOP and SIGCONT with which a scheduler
+ * suspends a job. */
 #ifndef CX_MEASURE_PAUSE_H
 #define CX_MEASURE_PAUSE_H
 
 #include <sys/types.h>
 
-/* After this the clock leaves pauses out and counts them, and Ctrl-Z also stops the worker. */
+/* From now on the clock counts pauses and leaves out their time, and Ctrl-Z also stops the
+ * worker. */
 void pause_catch(void);
-/* Workers have process groups of their own, which the terminal's signal does not reach. Only one
- * runs at a time, and this names it. */
+/* Names the process group that Ctrl-Z must stop too. The terminal's signal does not reach workers,
+ * since they have their own groups. Only one worker runs at a time. */
 void pause_include(pid_t group);
-/* For a group that has been stopped or has ended. */
+/* Call it when that group has been stopped or has ended. */
 void pause_exclude(pid_t group);
 
 #endif

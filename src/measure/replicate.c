@@ -7,8 +7,8 @@
 #include "util/clock.h"
 #include "util/mem.h"
 
-static int tell(const struct replicate *replicate, size_t point, bool changed,
-                const struct visit *visit, struct error *err)
+static int notify(const struct replicate *replicate, size_t point, bool changed,
+                  const struct visit *visit, struct error *err)
 {
     return replicate->observe ? replicate->observe(replicate->context, point, changed, visit, err)
                               : CX_OK;
@@ -25,7 +25,7 @@ static struct visit_request request_for(const struct replicate *replicate, size_
         .evidence = unchecked};
 }
 
-/* Takes over the visit. */
+/* Takes ownership of the visit. */
 static int keep_visit(const struct replicate *replicate, size_t index, int64_t round, double began,
                       struct visit *visit, struct error *err)
 {
@@ -39,12 +39,13 @@ static int keep_visit(const struct replicate *replicate, size_t index, int64_t r
     visit->round = round;
     visit->began = began;
     APPEND(run->visits, run->visit_count, *visit);
-    return tell(replicate, index, checked, visit, err);
+    return notify(replicate, index, checked, visit, err);
 }
 
-/* Takes over the visits that pauses have just cut. They are stored, but never counted. */
-static int set_aside_cut(const struct replicate *replicate, const size_t *points, int64_t round,
-                         double began, struct error *err)
+/* Stores the visits that a pause interrupted during the last request, marked so that they never
+ * count. */
+static int keep_interrupted(const struct replicate *replicate, const size_t *points, int64_t round,
+                            double began, struct error *err)
 {
     struct worker_pool *workers = replicate->workers;
     int rc = CX_OK;
@@ -59,11 +60,11 @@ static int set_aside_cut(const struct replicate *replicate, const size_t *points
     return rc;
 }
 
-/* Takes over the visits of one request that has succeeded. */
+/* Takes ownership of the visits of one successful request. */
 static int keep_visits(const struct replicate *replicate, const size_t *points, size_t count,
                        int64_t round, double began, struct visit *visits, struct error *err)
 {
-    int rc = set_aside_cut(replicate, points, round, began, err);
+    int rc = keep_interrupted(replicate, points, round, began, err);
 
     for (size_t i = 0; i < count; i++) {
         if (rc == CX_OK)
@@ -93,20 +94,20 @@ static int visit_point(const struct replicate *replicate, size_t index, int64_t 
     if (rc != CX_OK) {
         run_reject_point(run, index, rc, err);
         point->ended_in = replicate->number + 1;
-        return tell(replicate, index, true, NULL, err);
+        return notify(replicate, index, true, NULL, err);
     }
     return keep_visits(replicate, &index, 1, round, began, &visit, err);
 }
 
-/* A joint visit that fails does not say whose fault it was. So its points get visits of their own
- * from then on, and only the one that fails there is lost. */
-static int part_company(const struct replicate *replicate, const size_t *points, size_t count,
-                        int64_t round, struct error *err)
+/* A failed joint visit does not show which point was at fault. So its points get separate visits
+ * from then on, and only a point that fails alone is lost. */
+static int visit_separately(const struct replicate *replicate, const size_t *points, size_t count,
+                            int64_t round, struct error *err)
 {
     for (size_t i = 0; i < count; i++) {
         replicate->run->points[points[i]].turns = (struct turns){0};
         replicate->run->points[points[i]].kept_apart = "a joint visit failed";
-        TRY(tell(replicate, points[i], true, NULL, err));
+        TRY(notify(replicate, points[i], true, NULL, err));
         TRY(visit_point(replicate, points[i], round, err));
     }
     return CX_OK;
@@ -130,12 +131,12 @@ static int visit_jointly(const struct replicate *replicate, const size_t *points
         rc = worker_pool_visit_jointly(replicate->workers, settings, requests, count,
                                        run->points[*points].turns, visits, err);
     if (rc != CX_OK)
-        return rc == CX_EINTERRUPTED ? rc : part_company(replicate, points, count, round, err);
+        return rc == CX_EINTERRUPTED ? rc : visit_separately(replicate, points, count, round, err);
     return keep_visits(replicate, points, count, round, began, visits, err);
 }
 
-/* A joint visit takes the place of the first of its points. A group's points are next to each other
- * in the order, so the others are soon found. */
+/* A joint visit is made when the first of its points comes up in `order`. The others follow
+ * closely, because the points of a group are adjacent there. */
 static int run_round(const struct replicate *replicate, const size_t *order, const size_t *groups,
                      bool *due, int64_t round, struct error *err)
 {

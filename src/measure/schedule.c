@@ -15,7 +15,7 @@ static uint64_t seed_for(const struct method *method, enum purpose purpose, int6
 
 int64_t schedule_data_seed(const struct method *method, int64_t replicate, int64_t round)
 {
-    /* 53 bits survive any JSON library. */
+    /* Keep 53 bits, which even a JSON library that stores numbers as doubles reads exactly. */
     return (int64_t)(seed_for(method, FOR_DATA, replicate, round) >> 11);
 }
 
@@ -32,8 +32,8 @@ void schedule_round(const struct run *run, const size_t *groups, int64_t replica
     size_t *shuffled = mem_copy(order, count, sizeof *order), *next = NEW(size_t, count);
     for (size_t i = 0; i < count; i++)
         next[groups[i]]++;
-    /* One shuffle turns each group's size into its starting place, and a second fills the places.
-     */
+    /* The first shuffle orders the groups, and turns each one's size into its starting place in
+     * `order`. The second orders the points within the groups. */
     random_shuffle(&state, shuffled, count);
     for (size_t i = 0, place = 0; i < count; i++) {
         size_t size = next[shuffled[i]];

@@ -1,5 +1,5 @@
-/* The order of visits, and each visit's data. Both follow from the seed and the place in the run.
- */
+/* Chooses the order of visits and the seed of their data. Both depend only on the run's seed, the
+ * replicate and the round. */
 #ifndef CX_MEASURE_SCHEDULE_H
 #define CX_MEASURE_SCHEDULE_H
 

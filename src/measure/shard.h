@@ -1,5 +1,5 @@
-/* Which visits are a shard's. The units of work are the pairs of a replicate and a group of
- * compared points, replicate by replicate, and each shard takes one stretch of them. */
+/* Divides a run among shards. A unit of work is one group of compared points in one replicate. The
+ * units are numbered replicate by replicate, and each shard takes a consecutive range. */
 #ifndef CX_MEASURE_SHARD_H
 #define CX_MEASURE_SHARD_H
 

@@ -8,7 +8,8 @@ struct template
     struct child child; /* it has ended if the template was given up */
 };
 
-/* The device and ftz are set after the fork. A library reads the other keys as it loads. */
+/* Workers that differ only in device or ftz can share a template, since those are set after the
+ * fork. The library reads the other process keys while it loads. */
 static const char *identity_of(struct process process)
 {
     process.device = NULL;

@@ -1,6 +1,6 @@
-/* Importing PyTorch takes seconds, and every replicate needs new workers. So such a worker hands
- * over a template: a copy of itself from just after the import, which has run nothing. Later
- * workers are forked from that. */
+/* Importing PyTorch takes seconds, and every replicate needs new workers. So the first worker hands
+ * over a template: a forked copy of itself that has imported the library and run nothing. Later
+ * workers are forked from the template. */
 #ifndef CX_MEASURE_TEMPLATES_H
 #define CX_MEASURE_TEMPLATES_H
 
@@ -13,15 +13,17 @@ struct templates {
     size_t count;
 };
 
-/* Keeps the template that came with the reply to `hello`, if there is one and it is the first. */
+/* Keeps the template that came with the reply to `hello`, unless there already is one for these
+ * process keys. */
 void templates_collect(struct templates *templates, const struct process *process,
                        struct child *worker, const json_t *reply);
 bool templates_have(const struct templates *templates, const struct process *process);
-/* Gives a worker that has yet to be greeted. It needs templates_have. */
+/* Forks a worker, which the caller must still greet. Call it only if templates_have is true. */
 int templates_fork(struct templates *templates, const struct process *process,
                    struct fork_purpose purpose, double timeout_s, struct child *worker,
                    struct error *err);
-/* For one whose workers fail where a newly started one might not. No other takes its place. */
+/* Ends a template whose forks fail although a newly started worker does not. It is never
+ * replaced. */
 void templates_give_up(struct templates *templates, const struct process *process);
 void templates_free(struct templates *templates);
 

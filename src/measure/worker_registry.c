@@ -51,7 +51,7 @@ static int find_program(const struct worker_registry *registry, const char *back
                         struct launch *launch, struct error *err)
 {
     const char *command = facts_get(&registry->commands, backend), *home = path_program_directory();
-    /* A build tree, an installation that may have been moved, and the configured one. */
+    /* Look in a build tree, then in an installation that was moved, then where configure said. */
     const char *directories[] = {home, path_join(home, "../libexec/convexp"), PKGLIBEXECDIR};
 
     if (command) {

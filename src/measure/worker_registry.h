@@ -12,13 +12,13 @@ struct worker_registry {
     struct facts commands;
     struct names environments;
     struct facts variables; /* each named ENVIRONMENT:VARIABLE */
-    struct code code;       /* the user's, which comes from the command line alone */
+    struct code code;       /* the user's source, which only the command line can name */
 };
 
 struct launch {
     const char *argv[4];
     const struct facts *variables; /* may be NULL */
-    const char *prefix;            /* of the names of those that are to be set */
+    const char *prefix; /* only variables whose names start with this are set, without it */
 };
 
 extern const char *const worker_registry_built_in[];

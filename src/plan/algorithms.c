@@ -9,7 +9,8 @@ struct points {
     size_t count;
 };
 
-/* The first name that sets this pass of training and leaves the others to the heuristic. */
+/* The first offered name that chooses an algorithm for this pass of training and leaves the other
+ * passes to the heuristic. It is the heuristic's own favourite for that pass. */
 static const char *favourite_of(const struct names *offered, enum direction pass)
 {
     for (size_t i = 0; i < offered->count; i++)
@@ -18,7 +19,8 @@ static const char *favourite_of(const struct names *offered, enum direction pass
     return NULL;
 }
 
-/* Keeps those that are, or that are not, among the others. */
+/* Keeps the names that are in `others` if `among` is true, and those that are not if it is
+ * false. */
 static void filter(struct names *names, const struct names *others, bool among)
 {
     struct names kept = {0};
@@ -30,12 +32,13 @@ static void filter(struct names *names, const struct names *others, bool among)
     *names = kept;
 }
 
-/* A chain can use the names that every one of its layers is offered. In training, the favourite of
- * any one pass runs the favourites of all three, so only the forward pass's is kept. */
+/* A chain can use only the algorithms that are offered for all its layers. In training, naming the
+ * favourite of any one pass runs the same three favourites, so those of the backward passes are
+ * dropped as duplicates of the forward pass's. */
 static int list_common(struct worker_pool *workers, const struct settings *settings,
                        struct names *common, struct error *err)
 {
-    struct names repeats = {0};
+    struct names duplicates = {0};
     int rc = CX_OK;
 
     for (size_t layer = 0; rc == CX_OK && layer < settings->layer_count; layer++) {
@@ -48,23 +51,23 @@ static int list_common(struct worker_pool *workers, const struct settings *setti
                 names_add(&favourites, favourite_of(&offered, pass));
         if (layer > 0) {
             filter(&offered, common, true);
-            filter(&favourites, &repeats, true);
+            filter(&favourites, &duplicates, true);
         }
         names_free(common);
-        names_free(&repeats);
+        names_free(&duplicates);
         settings_free(&alone);
         *common = offered;
-        repeats = favourites;
+        duplicates = favourites;
     }
-    filter(common, &repeats, false);
-    names_free(&repeats);
+    filter(common, &duplicates, false);
+    names_free(&duplicates);
     if (rc == CX_OK && !common->count)
         return error_set(err, CX_EUNSUPPORTED, "no algorithm serves every layer of the chain");
     return rc;
 }
 
-/* A block is the points that agree up to the algorithm axis. Within it each name takes its turn,
- * so that later axes still run faster. */
+/* A block is a run of points that agree on every axis up to and including the algorithm. The whole
+ * block is repeated for each algorithm, so that the later axes still vary fastest. */
 static int expand_block(const struct run *run, struct worker_pool *workers, size_t axis,
                         struct points block, struct points *out, struct error *err)
 {

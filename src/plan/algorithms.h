@@ -5,7 +5,8 @@
 #include "measure/worker_pool.h"
 #include "run/run.h"
 
-/* Replaces each `each` point by one for every algorithm on offer, and writes names into layers. */
+/* Replaces a point that has `algorithm = each` by one point for every algorithm on offer. Then
+ * copies each point's algorithm name into its layers. */
 int algorithms_expand(struct run *run, struct worker_pool *workers, struct error *err);
 
 #endif

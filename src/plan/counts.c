@@ -6,20 +6,24 @@
 #include "util/mem.h"
 #include "util/text.h"
 
-/* Visits are kept short, so that compared ones see the same moment of the machine. A GPU needs
- * longer to reach its clocks. */
+/* Visits are short, so that compared points are measured while the machine is in the same state. A
+ * GPU needs longer ones to reach its working clock rate. */
 static const double VISIT_S = 3e-3, GPU_VISIT_S = 20e-3, WARMUP_SHARE = 0.2;
 /* A worker that is slow to start is a large program, and is slow to warm up again too. */
 static const double HEAVY_START_S = 0.03, HEAVY_VISIT_S = 10e-3;
-/* Points that take turns see the same moment anyway, so less time can go to making buffers. They
- * still get new ones now and then, since where a buffer lies changes the time. */
+/* Points that take turns are measured side by side anyway, so their visits can be longer and spend
+ * less time on making buffers. They still need new buffers now and then, because a buffer's address
+ * affects the time. */
 static const double JOINT_VISIT_S = 10e-3;
-/* What a group's slowest point may spend so that its fastest gets a proper visit. */
+/* Compared points share one iteration count. The slowest may take this long for a visit, so that
+ * the fastest gets enough samples. */
 static const double SLOWEST_VISIT_S = 20e-3;
-/* A replicate lasts at least this, where the budget allows, and several times its own start. */
+/* If the budget allows, a replicate lasts at least this long, and several times as long as its
+ * workers take to start. */
 static const double REPLICATE_S = 0.25, TIMES_THE_START = 3;
-/* Where starting alone overruns a replicate's share of the budget, measuring for this part of the
- * start's length costs few replicates. The forecast is never exact, so a little is kept in hand. */
+/* Even when starting the workers uses up a replicate's part of the budget, we measure for
+ * MEASURING_SHARE of the start-up time, which costs few replicates. Only PLANNED_SHARE of the
+ * budget is planned, because the costs are estimates. */
 static const double MEASURING_SHARE = 0.25, PLANNED_SHARE = 0.97;
 enum {
     FEWEST_ITERATIONS = 5,
@@ -38,7 +42,7 @@ struct group {
     bool needs_warmup, takes_turns;
 };
 
-/* With its part of the untimed calls that lead each turn. */
+/* The cost of one sample, including its share of the untimed calls at the start of each turn. */
 static double sample_cost(const struct point *point, const struct cost *cost)
 {
     const struct turns *turns = &point->turns;
@@ -88,11 +92,12 @@ static void choose_visit(struct settings *settings, const struct group *group, d
     if (settings->warmup == COUNT_AUTO) {
         double wanted = WARMUP_SHARE * fmin(group->visit_s / group->least_operation,
                                             longest_s / group->most_operation);
-        /* An operation of seconds is its own warmup, and another would halve the replicates. */
+        /* An operation that takes seconds needs no warmup, and one would halve the number of
+         * replicates. */
         double fewest = group->most_operation <= fmax(1, allowance / 2) || group->needs_warmup;
 
-        /* A wrong time is worse than fewer replicates, so settling may take all of the allowance.
-         */
+        /* A wrong time is worse than fewer replicates, so the calls that are needed to reach a
+         * steady time may use the whole allowance. */
         double settling =
             fmin((double)group->least_warmup, floor(allowance / group->most_operation));
 
@@ -133,7 +138,7 @@ static void add_up(const struct run *run, const struct cost *costs, double *star
     lookup_free(&started);
 }
 
-/* What no choice of counts can shorten. */
+/* The start-up time of one replicate, which no choice of counts can shorten. */
 static double unavoidable_starting(const struct run *run, const struct cost *costs)
 {
     double start_s, round_s;
@@ -156,7 +161,7 @@ static int64_t choose_rounds(const struct method *method, double left_s, double 
         fmax(fmax(REPLICATE_S, TIMES_THE_START * start_s), start_s + WANTED_ROUNDS * round_s);
     double measuring_s = fmax(fmin(wanted_s, affordable_s) - start_s, MEASURING_SHARE * start_s);
     double rounds = round(measuring_s / round_s);
-    /* While replicates are few, one more narrows an interval by more than any rounds could. */
+    /* While there are few replicates, one more narrows an interval more than extra rounds do. */
     double wanted =
         fmin(floor(PLANNED_SHARE * left_s / (start_s + round_s)), REPLICATES_FOR_A_VERDICT);
 
@@ -172,8 +177,8 @@ double counts_choose(struct run *run, const struct cost *costs, double spent_s)
     struct group *groups = NEW(struct group, run->point_count);
     double replicates =
         method->replicates == COUNT_AUTO ? WANTED_REPLICATES : (double)method->replicates;
-    /* With a fixed number of replicates the budget is only a guide, and the counts should repeat.
-     */
+    /* With a fixed number of replicates the budget is only a guide. The time spent so far is then
+     * ignored, so that it does not change the counts from run to run. */
     double left_s = method->budget - (method->replicates == COUNT_AUTO ? spent_s : 0);
     double affordable_s = fmax(left_s, method->budget / 2) / replicates, start_s, round_s;
 

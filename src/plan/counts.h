@@ -4,12 +4,13 @@
 
 #include "plan/pilot.h"
 
-/* With fewer, Student's interval is too wide for most verdicts. */
+/* With fewer replicates, Student's interval is too wide for most verdicts. */
 enum { REPLICATES_FOR_A_VERDICT = 6 };
 
-/* `spent_s` of the budget are gone already. Returns how long one replicate should take. */
+/* `spent_s` is how much of the budget is used already. Returns the seconds that one replicate
+ * should take. */
 double counts_choose(struct run *run, const struct cost *costs, double spent_s);
-/* Whether it is the starting of workers, and their compiling, that fills the budget. */
+/* Whether most of the budget would go to starting workers and compiling, not to samples. */
 bool counts_starting_dominates(const struct run *run, const struct cost *costs);
 
 #endif

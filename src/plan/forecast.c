@@ -6,7 +6,7 @@
 
 enum { REPLICATES = 10 };
 
-/* Round figures for a middling device. Being wrong by a few times only changes a visit's length. */
+/* Rough figures for a typical device. An error of a few times only changes a visit's length. */
 static const struct {
     double call_s, flops, bytes_per_s, filled_per_s, flush_s, start_s;
 } cpu = {2e-6, 3e10, 1e10, 1e9, 1e-2, 0.02}, gpu = {1e-5, 5e12, 5e11, 1e11, 1e-4, 0.5};

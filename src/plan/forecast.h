@@ -1,12 +1,12 @@
-/* Costs from the settings alone, in place of a pilot's. Shards use them, since each must arrive at
- * the same plan without hearing from the others. */
+/* Estimates costs from the settings alone, without a pilot. Shards need this, because they cannot
+ * talk to each other and must all arrive at the same plan. */
 #ifndef CX_PLAN_FORECAST_H
 #define CX_PLAN_FORECAST_H
 
 #include "plan/pilot.h"
 
 void forecast_costs(const struct run *run, struct cost *costs);
-/* Replaces replicates = auto, which would have shards stop at different places. */
+/* Replaces `replicates = auto` by a number, so that all shards stop at the same replicate. */
 void forecast_replicates(struct run *run);
 
 #endif

@@ -9,20 +9,21 @@
 
 enum { PILOT_SAMPLES = 4, PILOT_REFRESH = 2 };
 static const double BUDGET_SHARE = 0.05, LEAST_TIME_LIMIT_S = 0.05;
-/* A first call of this length may be all loading, so it is never taken at its word. */
+/* A first visit that is shorter than this may consist mostly of loading code, so it is repeated. */
 static const double LONGEST_LOADING_S = 0.25;
-/* Nor is a lone sample, which may hold a library's own search, unless it is longer than that takes.
- */
+/* A visit with only one sample may include the library's own algorithm search, so it is repeated
+ * too, unless it took longer than such a search does. */
 static const double LONGEST_SEARCH_S = 10;
-/* glibc hands out new pages for an aligned block until its cache of small ones, which holds 7, is
- * full. Under PyTorch those first calls were seen to take five times as long as later ones. */
+/* glibc uses new pages for each aligned block until its cache of 7 small blocks is full. Under
+ * PyTorch, calls take about five times as long until then. */
 enum { HEAP_WARMUP = 10 };
 
 int64_t cost_least_warmup(const struct cost *cost, const struct point *point)
 {
     bool allocates = !point->asynchronous && point->settings.output == OUTPUT_ALLOCATE;
 
-    /* Twice what was seen, since the next visit may take longer. A first call is always slow. */
+    /* The count is doubled because another visit may need longer. A count of 1 is ignored, because
+     * a first call is always slow. */
     return MAX(cost->settling > 1 ? 2 * cost->settling : 0, allocates ? HEAP_WARMUP : 0);
 }
 
@@ -69,7 +70,8 @@ static struct cost cost_of(const struct visit *visit, const struct settings *pil
 struct attempt {
     struct cost cost;
     double round_trip;
-    double spared; /* the part of it that is spent once in a run, and not in each process */
+    double
+        once_per_run; /* the part of round_trip that is paid once per run, not once per process */
     size_t samples;
 };
 
@@ -83,14 +85,14 @@ static int measure(struct worker_pool *workers, const struct settings *pilot, do
                           err));
     attempt->round_trip = clock_seconds_since(start_ns);
     attempt->cost = cost_of(&visit, pilot, attempt->round_trip);
-    attempt->spared = visit.choice && !workers->from_scratch ? fmax(visit.setup, 0) : 0;
+    attempt->once_per_run = visit.choice && !workers->from_scratch ? fmax(visit.setup, 0) : 0;
     attempt->samples = visit.count;
     visit_free(&visit);
     return CX_OK;
 }
 
-/* A GPU's library may search inside the first call, and so may a framework. The user's own code may
- * also compile there, for any length of time. */
+/* A GPU library or a framework may search for an algorithm inside the first call. The user's code
+ * may also compile there, which can take any length of time. */
 static bool may_hold_a_search(const struct point *point, const struct attempt *first)
 {
     if (settings_call_code(&point->settings))
@@ -99,8 +101,8 @@ static bool may_hold_a_search(const struct point *point, const struct attempt *f
            (point->asynchronous || point->settings.output == OUTPUT_ALLOCATE);
 }
 
-/* The first visit also pays for loading code and creating a plan, which a process does once. A
- * second, where the budget can spare it, tells the two apart. */
+/* The first visit includes loading code and creating a plan, which a process does only once. If
+ * there is time, a second visit separates those costs from the ones that recur. */
 static int pilot_point(struct worker_pool *workers, const struct point *point,
                        const struct settings *pilot, double allowance, struct cost *cost,
                        struct error *err)
@@ -108,8 +110,8 @@ static int pilot_point(struct worker_pool *workers, const struct point *point,
     double time_limit = fmax(allowance / 2, LEAST_TIME_LIMIT_S);
     struct attempt first, second;
 
-    /* Compiling fills a cache, from which later processes only fetch. So one of those is measured.
-     */
+    /* The first process compiles, and later ones only read the compiler's cache. Replicates are of
+     * the second kind, so fill the cache and then measure a new process. */
     if (pilot->mode == MODE_COMPILE) {
         TRY(measure(workers, pilot, time_limit, &first, err));
         worker_pool_restart_last(workers);
@@ -124,7 +126,8 @@ static int pilot_point(struct worker_pool *workers, const struct point *point,
     cost->worker = workers->running;
     cost->can_alternate = worker_pool_alternates(workers);
     cost->start = worker_pool_start_time(workers);
-    cost->loading = fmax(first.round_trip - first.spared - (second.round_trip - second.spared), 0);
+    cost->loading =
+        fmax(first.round_trip - first.once_per_run - (second.round_trip - second.once_per_run), 0);
     return point->warmup_is_chosen ? settling_measure(workers, pilot, allowance, cost, err) : CX_OK;
 }
 

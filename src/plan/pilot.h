@@ -1,4 +1,4 @@
-/* A few discarded samples of each distinct point, to learn what its steps cost. */
+/* The pilot takes a few discarded samples of each distinct point, to learn what its steps cost. */
 #ifndef CX_PLAN_PILOT_H
 #define CX_PLAN_PILOT_H
 
@@ -11,21 +11,21 @@ struct cost {
     double per_sample; /* flushing, waiting and reading timers */
     double refresh;
     double per_visit; /* plan, buffers, data and messages */
-    double start;     /* a new worker */
-    double loading; /* what its first visit to the point takes beyond a later one: compiling, say */
-    int64_t settling;    /* calls that a new visit was seen to need before its time is steady */
-    size_t worker;       /* the same for points that share one */
-    bool shares_loading; /* with an earlier point */
-    bool can_alternate;  /* its worker makes joint visits */
+    double start;     /* starting a worker */
+    double loading;   /* the extra time of a worker's first visit to the point, as for compiling */
+    int64_t settling; /* the calls that a new visit took to reach a steady time */
+    size_t worker;    /* equal for points that share a worker */
+    bool shares_loading; /* an earlier point pays for the same loading */
+    bool can_alternate;  /* its worker supports joint visits */
 };
 
-/* The fewest untimed calls after which the point has surely settled. */
+/* The shortest warmup, in calls, after which the point's time can be trusted to be steady. */
 int64_t cost_least_warmup(const struct cost *cost, const struct point *point);
-/* With its part of the refreshes. */
+/* The cost of one sample, including its share of the refreshes. */
 double cost_of_sample(const struct cost *cost, const struct settings *settings);
 
-/* Fills one cost for each live point, and rejects those that cannot run. Only an interruption is
- * returned. */
+/* Fills in a cost for each live point, and rejects those that cannot run. Fails only if
+ * interrupted. */
 int pilot_run(struct run *run, struct worker_pool *workers, struct cost *costs,
               void (*show)(void *context, double fraction, double spent_s), void *context,
               struct error *err);

@@ -8,13 +8,14 @@
 #include "util/mem.h"
 #include "util/text.h"
 
-/* A heat's first sample pays for loading, so its second is the candidate's time. The final is long
- * enough for each contender to meet a quiet moment. */
+/* A search is a race: a short heat for every algorithm, then a final among the fastest. A heat has
+ * two samples because the first includes loading. The final is long enough for each algorithm to
+ * run at least once while the machine is quiet. */
 enum { HEAT_SAMPLES = 2, FINAL_ROUNDS = 3, FINAL_SAMPLES = 20 };
 static const double FINAL_VISIT_S = 0.01;
-/* A first call may also be loading its kernel, so one this short always gets a second. */
+/* A first call may include loading its kernel, so a heat's time limit is never below this. */
 static const double LOADING_ALLOWANCE_S = 0.1;
-/* Noise can double a time, so whatever is within that of the best may still win. */
+/* Noise can double a time, so every algorithm within this factor of the best reaches the final. */
 static const double CONTENDER_RATIO = 2;
 /* A reference implementation can take minutes for one call. Such a candidate is killed once it has
  * taken this many times the quickest visit, but never sooner than a new worker can be ready. */
@@ -25,7 +26,8 @@ struct result {
     const char *text; /* the winner, or why there is none */
 };
 
-/* The layer alone, under the plainest protocol: what is left is what can change the winner. */
+/* What a search times: one layer, with only the keys that can change the winner. All others have
+ * their defaults, so that points which differ only in those share one search. */
 static struct settings problem_of(const struct settings *settings, size_t layer)
 {
     struct settings alone = settings_for_layer(settings, layer), problem = settings_default();
@@ -57,7 +59,7 @@ static int time_candidate(struct worker_pool *workers, struct settings *problem,
     return CX_OK;
 }
 
-/* A heat for everyone, then interleaved rounds for those near the best. */
+/* Round 0 is the heat. The later rounds are the final, among those near the best. */
 static int race(struct worker_pool *workers, struct settings *problem, const struct names *names,
                 const char **winner, struct error *err)
 {
@@ -89,8 +91,9 @@ static int race(struct worker_pool *workers, struct settings *problem, const str
     return isinf(best) || rc == CX_EINTERRUPTED ? rc : CX_OK;
 }
 
-/* Training has a race for each pass, with the winners so far in the others. The whole of it is
- * timed, because an algorithm that wants another layout than its neighbours costs a conversion. */
+/* Training has one race for each pass, while the other passes use their winners so far. All three
+ * passes are timed, because an algorithm that needs another layout than the others adds a
+ * conversion. */
 static int race_each_pass(struct worker_pool *workers, struct settings *problem,
                           const struct names *names, const char **winner, struct error *err)
 {
@@ -116,19 +119,19 @@ static struct result search_problem(struct worker_pool *workers, struct settings
 {
     struct names names = {0};
     struct error why;
-    struct result outcome = {.code = worker_pool_algorithms(workers, problem, &names, &why)};
+    struct result result = {.code = worker_pool_algorithms(workers, problem, &names, &why)};
 
-    if (outcome.code == CX_OK && names.count == 1)
-        outcome.text = names.items[0];
-    else if (outcome.code == CX_OK && problem->direction == DIRECTION_TRAINING &&
+    if (result.code == CX_OK && names.count == 1)
+        result.text = names.items[0];
+    else if (result.code == CX_OK && problem->direction == DIRECTION_TRAINING &&
              algorithm_goes_by_pass(names.items[0]))
-        outcome.code = race_each_pass(workers, problem, &names, &outcome.text, &why);
-    else if (outcome.code == CX_OK)
-        outcome.code = race(workers, problem, &names, &outcome.text, &why);
-    if (outcome.code != CX_OK)
-        outcome.text = text_intern(why.message);
+        result.code = race_each_pass(workers, problem, &names, &result.text, &why);
+    else if (result.code == CX_OK)
+        result.code = race(workers, problem, &names, &result.text, &why);
+    if (result.code != CX_OK)
+        result.text = text_intern(why.message);
     names_free(&names);
-    return outcome;
+    return result;
 }
 
 static bool still_runs(struct worker_pool *workers, struct settings *problem, const char *name)
@@ -151,22 +154,22 @@ static struct result recall_or_search(struct worker_pool *workers, struct settin
         return search_problem(workers, problem);
     const char *key = text_format("%s%s", remember_key(problem, info, cpu), scope);
     struct lock *lock = remember_lock(key);
-    struct result outcome = {.text = remember_recall(key)};
+    struct result result = {.text = remember_recall(key)};
 
-    if (!outcome.text || !still_runs(workers, problem, outcome.text)) {
+    if (!result.text || !still_runs(workers, problem, result.text)) {
         problem->layers[0].algorithm = NULL;
-        outcome = search_problem(workers, problem);
-        if (outcome.code == CX_OK)
-            remember_store(key, outcome.text);
+        result = search_problem(workers, problem);
+        if (result.code == CX_OK)
+            remember_store(key, result.text);
     }
     lock_release(lock);
-    return outcome;
+    return result;
 }
 
 int search_algorithms(struct run *run, struct worker_pool *workers, struct error *err)
 {
     struct lookup known = {0};
-    struct result *outcomes = NULL;
+    struct result *results = NULL;
     size_t count = 0;
     int rc = CX_OK;
 
@@ -183,23 +186,23 @@ int search_algorithms(struct run *run, struct worker_pool *workers, struct error
             size_t index = lookup_claim(&known, settings_identity(&problem), count);
 
             if (index >= count) {
-                struct result outcome =
+                struct result result =
                     remembered || run->provenance.shard
                         ? recall_or_search(workers, &problem, facts_get(&run->machine, "cpu"),
                                            remembered ? "" : run->provenance.identity)
                         : search_problem(workers, &problem);
                 index = count;
-                APPEND(outcomes, count, outcome);
+                APPEND(results, count, result);
             }
             settings_free(&problem);
-            rc = outcomes[index].code;
+            rc = results[index].code;
             if (rc == CX_OK)
-                settings->layers[layer].algorithm = outcomes[index].text;
+                settings->layers[layer].algorithm = results[index].text;
             else
-                point_reject(point, error_set(err, rc, "%s", outcomes[index].text), err);
+                point_reject(point, error_set(err, rc, "%s", results[index].text), err);
         }
     }
     lookup_free(&known);
-    free(outcomes);
+    free(results);
     return rc == CX_EINTERRUPTED ? rc : CX_OK;
 }

@@ -5,8 +5,8 @@
 #include "measure/worker_pool.h"
 #include "run/run.h"
 
-/* Writes the winner into each layer of each searching point. Shards of one experiment remember it
- * for each other. Only an interruption is returned. */
+/* Writes the fastest algorithm into each layer of each point that asks for a search. The shards of
+ * an experiment share their winners through the cache. Fails only if interrupted. */
 int search_algorithms(struct run *run, struct worker_pool *workers, struct error *err);
 
 #endif

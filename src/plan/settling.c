@@ -5,11 +5,13 @@
 #include "stats/describe.h"
 #include "util/mem.h"
 
-/* The first look is as long as a usual visit: this long, or as long as preparing one takes. One
- * that ends before the time has settled is followed by a longer one. */
+/* A look is one discarded visit. The first lasts about as long as a usual visit: FIRST_LOOK_S, or
+ * the time to prepare a visit if that is more. If the time has not settled by the middle of a look,
+ * a longer look follows. */
 static const double FIRST_LOOK_S = 3e-3;
 enum { FEWEST_CALLS = 12, USUAL_CALLS = 24, MOST_CALLS = 4000, LONGER_LOOK = 4 };
-/* A call is unsettled if it is this much slower than the last ones, and beyond their own spread. */
+/* A call is unsettled if it is slower than the visit's last calls by this fraction, and also by
+ * this many of their standard deviations. */
 static const double SLOWER_BY = 0.02, SPREADS = 2;
 
 struct look {
@@ -17,9 +19,9 @@ struct look {
     double steady_s;
 };
 
-/* Each slow call from the start counts one up, and each other call one down. The unsettled calls
- * end where that tally is highest, so neither a lone quick call among them nor a later spike moves
- * the end. */
+/* Going from the first call, a tally rises by one for each slow call and falls by one for each
+ * other call. The unsettled calls end where the tally peaks. This ignores a single quick call among
+ * them, and a later spike. */
 static struct look read_look(const struct visit *visit)
 {
     size_t tail = MAX(visit->count / 4, 1);
@@ -58,7 +60,7 @@ int settling_measure(struct worker_pool *workers, const struct settings *pilot, 
     double affordable = (allowance_s - cost->per_visit) / call_s;
     bool was_plain = !pilot->refresh && pilot->flush == FLUSH_NONE;
 
-    /* A warmup's calls run back to back. */
+    /* Imitate a warmup, whose calls have nothing between them. */
     plain.refresh = REFRESH_NEVER;
     plain.flush = FLUSH_NONE;
     plain.iterations = (int64_t)CLAMP(
@@ -68,7 +70,7 @@ int settling_measure(struct worker_pool *workers, const struct settings *pilot, 
         struct look look, again;
 
         TRY(take_look(workers, &plain, &look, err));
-        /* The machine may just have sped up meanwhile, but hardly twice running. */
+        /* A machine that speeds up during the visit looks the same, but rarely does so twice. */
         if (look.unsettled > 1) {
             TRY(take_look(workers, &plain, &again, err));
             look.unsettled = MIN(look.unsettled, again.unsettled);

@@ -4,8 +4,8 @@
 
 #include "plan/pilot.h"
 
-/* Sets the cost's `settling`, and corrects its `operation`, by discarded visits that take about
- * `allowance_s` at most. It leaves both alone where that is too little. */
+/* Sets the cost's `settling` and corrects its `operation`, using discarded visits of about
+ * `allowance_s` at most. If that is too short to tell anything, it changes neither. */
 int settling_measure(struct worker_pool *workers, const struct settings *pilot, double allowance_s,
                      struct cost *cost, struct error *err);
 

@@ -104,8 +104,8 @@ static void record_worker(struct facts *machine, const struct process *process,
                   info->facts.items[i].value);
 }
 
-static int introduce(struct survey *survey, struct run *run, struct point *point, bool keep_absent,
-                     struct error *err)
+static int match_to_worker(struct survey *survey, struct run *run, struct point *point,
+                           bool keep_absent, struct error *err)
 {
     struct settings *settings = &point->settings;
     struct process *process = &settings->process;
@@ -130,11 +130,11 @@ static int introduce(struct survey *survey, struct run *run, struct point *point
     return offers_check(&info->offers, settings, err);
 }
 
-static int introduce_all(struct survey *survey, struct run *run, bool keep_absent,
-                         struct error *err)
+static int match_all_to_workers(struct survey *survey, struct run *run, bool keep_absent,
+                                struct error *err)
 {
     for (size_t i = 0; i < run->point_count; i++) {
-        int rc = introduce(survey, run, &run->points[i], keep_absent, err);
+        int rc = match_to_worker(survey, run, &run->points[i], keep_absent, err);
 
         if (rc == CX_EINTERRUPTED)
             return rc;
@@ -144,16 +144,16 @@ static int introduce_all(struct survey *survey, struct run *run, bool keep_absen
     return CX_OK;
 }
 
-/* The user's code may choose its device, and what `auto` means depends on that. So a point that has
- * moved is introduced again, and its keys are resolved only then. */
-static int settle_places(struct survey *survey, const struct survey_request *request,
-                         struct run *run, struct error *err)
+/* The user's code may choose its own device, and the meaning of `auto` keys depends on the device.
+ * So a point that has moved is checked against its new worker before those keys are resolved. */
+static int follow_devices_of_cases(struct survey *survey, const struct survey_request *request,
+                                   struct run *run, struct error *err)
 {
     if (request->inspects != INSPECT_NONE)
         TRY(inspect_cases(run, survey->workers, request->inspects == INSPECT_TO_LOCATE, err));
     for (struct point *point = run->points; point < run->points + run->point_count; point++) {
         int rc = inspect_follow_code(point, survey->notes)
-                     ? introduce(survey, run, point, false, err)
+                     ? match_to_worker(survey, run, point, false, err)
                      : CX_OK;
 
         if (rc == CX_EINTERRUPTED)
@@ -206,7 +206,7 @@ static int survey_document(struct survey *survey, const struct survey_request *r
         if (request->as_in_a_script && settings_call_code(&point->settings) &&
             !point->threads_are_set)
             point->settings.process.threads = THREADS_ALL;
-    TRY(introduce_all(survey, run, request->keep_absent, err));
+    TRY(match_all_to_workers(survey, run, request->keep_absent, err));
     survey->workers->timeout_s = run->method.timeout;
     TRY(algorithms_expand(run, survey->workers, err));
 
@@ -220,7 +220,7 @@ static int survey_document(struct survey *survey, const struct survey_request *r
         names_add(survey->notes, note);
     TRY(rc);
     TRY(check_samples(run, document, err));
-    TRY(settle_places(survey, request, run, err));
+    TRY(follow_devices_of_cases(survey, request, run, err));
     resolve_method(run);
     return CX_OK;
 }
@@ -255,9 +255,10 @@ int survey_points(struct worker_pool *workers, struct run *run, struct error *er
     struct survey survey = {.workers = workers, .notes = &notes};
 
     workers->timeout_s = run->method.timeout;
-    int rc = introduce_all(&survey, run, false, err);
+    int rc = match_all_to_workers(&survey, run, false, err);
     if (rc == CX_OK)
-        rc = settle_places(&survey, &(struct survey_request){.inspects = INSPECT_ALL}, run, err);
+        rc = follow_devices_of_cases(&survey, &(struct survey_request){.inspects = INSPECT_ALL},
+                                     run, err);
     if (run_count_cases(run) > LIVE_CASES_MAX)
         run->method.isolate = ISOLATE_YES;
     names_free(&notes);

@@ -1,5 +1,5 @@
-/* From an experiment file to points that name real back ends, and the pairs to compare. The workers
- * are asked what they can do, but nothing is timed. */
+/* Turns an experiment file into points with real back ends and devices, and the pairs to compare.
+ * The workers are asked what they can do, but nothing is timed. */
 #ifndef CX_PLAN_SURVEY_H
 #define CX_PLAN_SURVEY_H
 
@@ -7,17 +7,14 @@
 #include "run/run.h"
 
 struct survey_request {
-    const char *path;              /* of an experiment, or of the registry's code itself */
+    const char *path;              /* an experiment file, or the user's source if there is none */
     const struct names *overrides; /* KEY=VALUE */
     bool
-        keep_absent; /* a back end that does not start leaves its points pending, with the reason */
-    enum {
-        INSPECT_ALL,
-        INSPECT_TO_LOCATE,
-        INSPECT_NONE
-    } inspects; /* the cases of the user's code */
-    /* Where the experiment leaves it open, run as a PyTorch script would: under PyTorch if there is
-     * one, and the user's code on all threads. */
+        /* If a back end does not start, keep its points pending and only note the reason. */
+        keep_absent;
+    enum { INSPECT_ALL, INSPECT_TO_LOCATE, INSPECT_NONE } inspects; /* which cases to call */
+    /* Unless the experiment says otherwise, behave like a PyTorch script: use PyTorch if it is
+     * installed, and give the user's code all threads. */
     bool as_in_a_script;
 };
 
@@ -25,8 +22,7 @@ struct survey_request {
 int survey_experiment(const struct survey_request *request, struct worker_pool *workers,
                       struct run *run, struct names *notes, struct error *err);
 
-/* The same for a run whose points were made from those of a surveyed one, and are paired already.
- */
+/* Surveys a run whose points were derived from those of a surveyed run, and are already paired. */
 int survey_points(struct worker_pool *workers, struct run *run, struct error *err);
 
 /* Greets the back end and runs a tiny convolution on it, with its output checked. */

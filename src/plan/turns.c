@@ -1,7 +1,7 @@
-/* Taking turns must not change what is measured. It could, since each point finds the caches and
- * the clock rate as another left them. So every set of points first gets discarded trials, which
- * set the start of a turn against its end. Those calls are neighbours, so the machine's changing
- * speed cancels. */
+/* Taking turns could change the times, because each point finds the caches and the clock rate as
+ * the previous point left them. So each set of points first has a rehearsal: discarded joint visits
+ * in which the start of each turn is compared with its end. Those calls are close in time, so
+ * changes in the machine's speed cancel. A cycle is one turn of every point. */
 #include "plan/turns.h"
 
 #include <math.h>
@@ -10,51 +10,54 @@
 #include "stats/interval.h"
 #include "util/mem.h"
 
-/* The trials aim at the first share of the budget, and are left out if they need the second. */
+/* A rehearsal aims to use USUAL_SHARE of the budget, and is skipped if it needs over
+ * LARGEST_SHARE. */
 static const double USUAL_SHARE = 0.03, LARGEST_SHARE = 0.12;
 
-/* Caches refill within a call or two, which many short turns show. */
+/* Caches refill within a call or two, so many short turns are the best way to see their effect. */
 enum { SHORT_TURN = 4, FEWEST_CYCLES = 8, MOST_CYCLES = 100 };
-/* A turn's first call is likely to be slow, so it is timed only if it is surely within
- * FIRST_CALL_TOLERANCE of a settled one. A later call is timed unless it is surely beyond
- * LATER_CALL_TOLERANCE. Surely means by so many standard errors. */
+/* A turn's first call is likely to be slow, so it is timed only if it is shown to be within
+ * FIRST_CALL_TOLERANCE of the turn's last. A later call is timed unless it is shown to be beyond
+ * LATER_CALL_TOLERANCE. "Shown" means with a margin of SURE_ERRORS standard errors. */
 static const double FIRST_CALL_TOLERANCE = 0.01, LATER_CALL_TOLERANCE = 0.005, SURE_ERRORS = 2.5;
 /* The standard error of a median, over that of a mean. */
 static const double MEDIAN_ERROR = 1.25;
 
-/* On a noisy machine no trial can see a later call's few percent, but the first call's slowing is
- * plain, and what is left of it after a lead grows with it. Under PyTorch, two layouts whose first
- * calls were 29% slower stayed 12% and 3% slower. Short calls of the same code in the same buffers
- * recover at once and alike, so they may be slowed by more. Long calls on a CPU may be slowed by
- * less: their buffers refill a large cache over more calls than a short turn has. */
+/* Noise hides a slowdown of a few percent in a turn's later calls. The first call's slowdown is
+ * easy to see and predicts theirs, so that is what we limit: under PyTorch, two layouts whose first
+ * calls were 29% slower stayed 12% and 3% slower. The limit is looser for short calls of the same
+ * code in reused buffers, which recover at once. It is tighter for long calls on a CPU, which take
+ * more calls than a short turn has to refill a large cache. */
 static const double MOST_FIRST_CHANGE = 0.05, MOST_FIRST_CHANGE_IF_ALIKE = 0.25,
                     MOST_FIRST_CHANGE_IF_LONG = 0.02, SHORT_CALL_S = 3e-4;
 
-/* The end of a short turn may itself be unsettled: a processor keeps a lower clock rate for about
- * 2 ms after wide vector instructions, and large caches refill slowly. No lead can wait for that.
- * So in long turns the calls that would be timed must be within LASTING_CHANGE of the last ones. */
+/* Even the last call of a short turn may be disturbed: a processor keeps a lower clock rate for
+ * about 2 ms after wide vector instructions, and large caches refill slowly. A few untimed calls
+ * cannot wait that out. So long turns are tried too, in which the early calls that would be timed
+ * must be within LASTING_CHANGE of the last ones. */
 static const double LONG_TURN_S = 3e-3, LASTING_CHANGE = 0.015;
 enum { SHORTEST_LONG_TURN = 8, LONGEST_TURN = 1000 };
-/* Points that run different code always get the first of these. Otherwise a lasting change is rare,
- * and is looked for only if the budget has room for the second. */
+/* Points that run different code get at least FEWEST_LONG_CYCLES, unless their calls are long. For
+ * the others a lasting change is rare, so we look for one only if TELLING_LONG_CYCLES fit the
+ * budget. */
 enum { FEWEST_LONG_CYCLES = 4, TELLING_LONG_CYCLES = 12 };
 
-/* Python's own bookkeeping causes a few in a visit. An output that gets new pages causes dozens in
- * every call. */
+/* Python itself causes a few page faults in a whole visit, while an output that gets new pages
+ * causes dozens in every call. This threshold lies between the two. */
 static const double FAULTS_FOR_A_CALL = 4;
 static const char FAULTS[] = "their page faults depend on what else the heap holds";
 
-struct trial {
+struct rehearsal {
     struct worker_pool *workers;
     size_t count;
     struct settings settings[JOINT_POINTS_MAX];
     struct visit visits[JOINT_POINTS_MAX];
-    double cycle_s;   /* one sample of each point */
-    double preparing; /* their plans and buffers */
+    double cycle_s;     /* one sample of each point */
+    double preparing_s; /* seconds for their plans, buffers and warmups */
     bool on_gpu;
 };
 
-/* These two give the reason against taking turns, or NULL if there is none. */
+/* Why the point cannot take turns, or NULL if it can. */
 static const char *obstacle_at(const struct run *run, const struct cost *costs, size_t index)
 {
     const struct settings *settings = &run->points[index].settings;
@@ -84,13 +87,14 @@ static const char *obstacle_between(const struct run *run, const struct cost *co
     if (a->iterations != b->iterations || a->warmup != b->warmup ||
         a->warmup_time != b->warmup_time || a->allocator != b->allocator)
         return "their counts or allocators differ";
-    /* A GPU's values decide its power draw, and its clock follows that too slowly for any trial. */
+    /* The values in the tensors decide a GPU's power draw, and its clock rate follows that too
+     * slowly for a rehearsal to notice. */
     if (run->points[first].asynchronous && (a->data != b->data || a->weights != b->weights))
         return "other values may change a GPU's clock rate";
     return NULL;
 }
 
-/* As run_groups, by those comparisons alone whose sides could take turns. */
+/* Like run_groups, but counts only the comparisons whose sides could take turns. */
 static size_t *find_sets(struct run *run, const struct cost *costs)
 {
     struct run joinable = {.point_count = run->point_count};
@@ -111,22 +115,22 @@ static size_t *find_sets(struct run *run, const struct cost *costs)
     return sets;
 }
 
-static void forget_visits(struct trial *trial)
+static void forget_visits(struct rehearsal *rehearsal)
 {
-    for (size_t i = 0; i < trial->count; i++)
-        visit_free(&trial->visits[i]);
+    for (size_t i = 0; i < rehearsal->count; i++)
+        visit_free(&rehearsal->visits[i]);
 }
 
-static int take_turns(struct trial *trial, int64_t burst, int64_t cycles, struct error *err)
+static int take_turns(struct rehearsal *rehearsal, int64_t burst, int64_t cycles, struct error *err)
 {
     const struct visit_request requests[JOINT_POINTS_MAX] = {0};
 
-    forget_visits(trial);
-    for (size_t i = 0; i < trial->count; i++)
-        trial->settings[i].iterations = burst * cycles;
-    return worker_pool_visit_jointly(trial->workers, trial->settings, requests, trial->count,
-                                     (struct turns){.burst = burst, .in_order = true},
-                                     trial->visits, err);
+    forget_visits(rehearsal);
+    for (size_t i = 0; i < rehearsal->count; i++)
+        rehearsal->settings[i].iterations = burst * cycles;
+    return worker_pool_visit_jointly(
+        rehearsal->workers, rehearsal->settings, requests, rehearsal->count,
+        (struct turns){.burst = burst, .in_order = true}, rehearsal->visits, err);
 }
 
 static bool has_faults(const struct visit *visit, const struct settings *settings)
@@ -135,30 +139,30 @@ static bool has_faults(const struct visit *visit, const struct settings *setting
            FAULTS_FOR_A_CALL * (double)visit->count * (double)settings->ops_per_iter;
 }
 
-/* Whether a new output gets new pages depends on what else the heap holds. So a point that faults
- * by itself might stop doing so in company. */
-static int check_faults_alone(struct trial *trial, struct error *err)
+/* Whether an output gets new pages depends on what else is on the heap. A point that has page
+ * faults when alone might not have them in a joint visit, so it must stay alone. */
+static int check_faults_alone(struct rehearsal *rehearsal, struct error *err)
 {
-    for (size_t i = 0; i < trial->count && !trial->on_gpu; i++) {
-        struct settings *settings = &trial->settings[i];
+    for (size_t i = 0; i < rehearsal->count && !rehearsal->on_gpu; i++) {
+        struct settings *settings = &rehearsal->settings[i];
 
         if (settings->output != OUTPUT_ALLOCATE)
             continue;
         settings->iterations = SHORT_TURN;
-        TRY(worker_pool_visit(trial->workers, settings, &(struct visit_request){0},
-                              &trial->visits[i], err));
-        if (has_faults(&trial->visits[i], settings))
+        TRY(worker_pool_visit(rehearsal->workers, settings, &(struct visit_request){0},
+                              &rehearsal->visits[i], err));
+        if (has_faults(&rehearsal->visits[i], settings))
             return error_set(err, CX_EUNSUPPORTED, "%s", FAULTS);
     }
     return CX_OK;
 }
 
-/* Some neighbouring calls of each turn. */
+/* A range of calls within a turn. */
 struct span {
     size_t first, count;
 };
 
-/* The usual log ratio of the early calls' time to the late ones'. */
+/* The log ratio of the early calls' time to the late calls' time, as a median over the turns. */
 static struct location change_between(const struct visit *visit, struct span early,
                                       struct span late)
 {
@@ -176,7 +180,7 @@ static struct location change_between(const struct visit *visit, struct span ear
                                       sqrt((double)cycles)};
 }
 
-/* Of the call at that place in a short turn, against the turn's last. */
+/* Compares the call at `place` in a short turn with the turn's last call. */
 static struct location change_at(const struct visit *visit, size_t place)
 {
     return change_between(visit, (struct span){place, 1}, (struct span){SHORT_TURN - 1, 1});
@@ -195,47 +199,50 @@ static int64_t lead_for(const struct visit *visit)
     return fabs(first.centre) + SURE_ERRORS * first.error > FIRST_CALL_TOLERANCE;
 }
 
-/* Only other code can want another clock rate. A framework's name for its code says little, so the
- * settings must be alike too. */
-static bool run_the_same_code(const struct trial *trial)
+/* Points that run the same code need the same clock rate. A framework's name for an implementation
+ * covers many kernels, so the settings must be equal too. */
+static bool run_the_same_code(const struct rehearsal *rehearsal)
 {
     const struct field *fields = key_fields(HOME_SETTINGS);
     bool same = true;
 
-    for (size_t i = 1; i < trial->count; i++)
-        same &= trial->visits[i].implementation.name == trial->visits->implementation.name &&
-                fields_identity(fields, &trial->settings[i]) ==
-                    fields_identity(fields, trial->settings);
+    for (size_t i = 1; i < rehearsal->count; i++)
+        same &=
+            rehearsal->visits[i].implementation.name == rehearsal->visits->implementation.name &&
+            fields_identity(fields, &rehearsal->settings[i]) ==
+                fields_identity(fields, rehearsal->settings);
     return same;
 }
 
-static double most_first_change(const struct trial *trial)
+static double most_first_change(const struct rehearsal *rehearsal)
 {
-    if (trial->cycle_s >= SHORT_CALL_S * (double)trial->count)
-        return log1p(trial->on_gpu ? MOST_FIRST_CHANGE : MOST_FIRST_CHANGE_IF_LONG);
-    bool alike =
-        run_the_same_code(trial) && (trial->on_gpu || trial->settings->output != OUTPUT_ALLOCATE);
+    if (rehearsal->cycle_s >= SHORT_CALL_S * (double)rehearsal->count)
+        return log1p(rehearsal->on_gpu ? MOST_FIRST_CHANGE : MOST_FIRST_CHANGE_IF_LONG);
+    bool alike = run_the_same_code(rehearsal) &&
+                 (rehearsal->on_gpu || rehearsal->settings->output != OUTPUT_ALLOCATE);
 
     return log1p(alike ? MOST_FIRST_CHANGE_IF_ALIKE : MOST_FIRST_CHANGE);
 }
 
-static int try_long_turns(struct trial *trial, double budget_s, struct turns turns,
+static int try_long_turns(struct rehearsal *rehearsal, double budget_s, struct turns turns,
                           struct error *err)
 {
-    double calls = LONG_TURN_S * (double)trial->count / trial->cycle_s;
+    double calls = LONG_TURN_S * (double)rehearsal->count / rehearsal->cycle_s;
     size_t turn = (size_t)CLAMP(calls, SHORTEST_LONG_TURN, LONGEST_TURN);
-    double cycles = USUAL_SHARE * budget_s / ((double)turn * trial->cycle_s);
-    /* The more points there are, the further noise alone takes one of them. */
-    double errors = sqrt(1 + 2 * log((double)trial->count));
+    double cycles = USUAL_SHARE * budget_s / ((double)turn * rehearsal->cycle_s);
+    /* With more points, noise alone pushes the worst of them further, so the margin grows. */
+    double errors = sqrt(1 + 2 * log((double)rehearsal->count));
 
-    if (cycles < TELLING_LONG_CYCLES && (calls < SHORTEST_LONG_TURN || run_the_same_code(trial)))
+    if (cycles < TELLING_LONG_CYCLES &&
+        (calls < SHORTEST_LONG_TURN || run_the_same_code(rehearsal)))
         return CX_OK;
-    TRY(take_turns(trial, (int64_t)turn, (int64_t)CLAMP(cycles, FEWEST_LONG_CYCLES, MOST_CYCLES),
-                   err));
-    for (size_t i = 0; i < trial->count; i++) {
-        struct location change = change_between(
-            &trial->visits[i], (struct span){(size_t)turns.lead, SHORT_TURN - (size_t)turns.lead},
-            (struct span){turn - turn / 4, turn / 4});
+    TRY(take_turns(rehearsal, (int64_t)turn,
+                   (int64_t)CLAMP(cycles, FEWEST_LONG_CYCLES, MOST_CYCLES), err));
+    for (size_t i = 0; i < rehearsal->count; i++) {
+        struct location change =
+            change_between(&rehearsal->visits[i],
+                           (struct span){(size_t)turns.lead, SHORT_TURN - (size_t)turns.lead},
+                           (struct span){turn - turn / 4, turn / 4});
 
         if (fabs(change.centre) > fmax(LASTING_CHANGE, errors * change.error))
             return error_set(err, CX_EUNSUPPORTED, "one changes another's time for many calls");
@@ -243,82 +250,85 @@ static int try_long_turns(struct trial *trial, double budget_s, struct turns tur
     return CX_OK;
 }
 
-static bool slows_a_first_call(const struct trial *trial, double most_change)
+static bool slows_a_first_call(const struct rehearsal *rehearsal, double most_change)
 {
-    for (size_t i = 0; i < trial->count; i++)
-        if (fabs(change_at(&trial->visits[i], 0).centre) > most_change)
+    for (size_t i = 0; i < rehearsal->count; i++)
+        if (fabs(change_at(&rehearsal->visits[i], 0).centre) > most_change)
             return true;
     return false;
 }
 
-/* Short calls of the same code are seldom slowed beyond their wide limit, unless a neighbour was
- * filling the caches just then. So they get a second trial. */
-static int take_short_turns(struct trial *trial, int64_t cycles, struct error *err)
+/* Short calls of the same code rarely exceed their loose limit, unless another program happened to
+ * fill the caches. So they get a second attempt. */
+static int take_short_turns(struct rehearsal *rehearsal, int64_t cycles, struct error *err)
 {
-    TRY(take_turns(trial, SHORT_TURN, cycles, err));
-    double most_change = most_first_change(trial);
-    if (most_change > log1p(MOST_FIRST_CHANGE) && slows_a_first_call(trial, most_change))
-        TRY(take_turns(trial, SHORT_TURN, cycles, err));
+    TRY(take_turns(rehearsal, SHORT_TURN, cycles, err));
+    double most_change = most_first_change(rehearsal);
+    if (most_change > log1p(MOST_FIRST_CHANGE) && slows_a_first_call(rehearsal, most_change))
+        TRY(take_turns(rehearsal, SHORT_TURN, cycles, err));
     return CX_OK;
 }
 
-/* Anything but CX_OK means that they keep visits of their own, and the error says why. */
-static int try_turns(struct trial *trial, double budget_s, struct turns *turns, struct error *err)
+/* Any result but CX_OK means that the points keep separate visits, and `err` says why. */
+static int try_turns(struct rehearsal *rehearsal, double budget_s, struct turns *turns,
+                     struct error *err)
 {
-    double cycles = USUAL_SHARE * budget_s / (SHORT_TURN * trial->cycle_s);
+    double cycles = USUAL_SHARE * budget_s / (SHORT_TURN * rehearsal->cycle_s);
     int64_t lead = 0;
 
-    if (trial->preparing + FEWEST_CYCLES * SHORT_TURN * trial->cycle_s > LARGEST_SHARE * budget_s)
+    if (rehearsal->preparing_s + FEWEST_CYCLES * SHORT_TURN * rehearsal->cycle_s >
+        LARGEST_SHARE * budget_s)
         return error_set(err, CX_EUNSUPPORTED, "the budget is too short for a trial");
-    TRY(check_faults_alone(trial, err));
-    TRY(take_short_turns(trial, (int64_t)CLAMP(cycles, FEWEST_CYCLES, MOST_CYCLES), err));
-    for (size_t i = 0; i < trial->count; i++) {
-        const struct visit *visit = &trial->visits[i];
+    TRY(check_faults_alone(rehearsal, err));
+    TRY(take_short_turns(rehearsal, (int64_t)CLAMP(cycles, FEWEST_CYCLES, MOST_CYCLES), err));
+    for (size_t i = 0; i < rehearsal->count; i++) {
+        const struct visit *visit = &rehearsal->visits[i];
 
         lead = MAX(lead, lead_for(visit));
-        if (has_faults(visit, &trial->settings[i]))
+        if (has_faults(visit, &rehearsal->settings[i]))
             return error_set(err, CX_EUNSUPPORTED, "%s", FAULTS);
-        if (slows_a_first_call(trial, most_first_change(trial)))
+        if (slows_a_first_call(rehearsal, most_first_change(rehearsal)))
             return error_set(err, CX_EUNSUPPORTED, "one slows the next call of another too much");
         if (lead == SHORT_TURN - 1)
             return error_set(err, CX_EUNSUPPORTED, "one slows more than two calls of another");
-        /* It would run all of them at the clock rate that the hungriest allows. */
+        /* A throttled GPU would run all the points at the clock rate of the most power-hungry. */
         if (visit_was_throttled(visit))
             return error_set(err, CX_EUNSUPPORTED, "the GPU was throttled");
     }
     /* At least half of the calls are timed. */
     *turns = (struct turns){.lead = lead, .burst = MAX(lead, 1)};
-    return try_long_turns(trial, budget_s, *turns, err);
+    return try_long_turns(rehearsal, budget_s, *turns, err);
 }
 
 static int choose_for_set(struct run *run, struct worker_pool *workers, struct cost *costs,
                           const size_t *points, size_t count, double budget_s, struct error *err)
 {
-    struct trial trial = {
+    struct rehearsal rehearsal = {
         .workers = workers, .count = count, .on_gpu = run->points[*points].asynchronous};
     struct turns turns = {0};
 
     for (size_t i = 0; i < count; i++) {
         const struct cost *cost = &costs[points[i]];
 
-        trial.settings[i] = run->points[points[i]].settings;
-        trial.settings[i].warmup = MAX(cost_least_warmup(cost, &run->points[points[i]]), 2);
-        trial.settings[i].warmup_time = 0;
-        trial.cycle_s += cost_of_sample(cost, &trial.settings[i]);
-        trial.preparing += cost->per_visit + (double)trial.settings[i].warmup * cost->operation;
+        rehearsal.settings[i] = run->points[points[i]].settings;
+        rehearsal.settings[i].warmup = MAX(cost_least_warmup(cost, &run->points[points[i]]), 2);
+        rehearsal.settings[i].warmup_time = 0;
+        rehearsal.cycle_s += cost_of_sample(cost, &rehearsal.settings[i]);
+        rehearsal.preparing_s +=
+            cost->per_visit + (double)rehearsal.settings[i].warmup * cost->operation;
     }
-    int rc = try_turns(&trial, budget_s, &turns, err);
+    int rc = try_turns(&rehearsal, budget_s, &turns, err);
     for (size_t i = 0; rc == CX_OK && i < count; i++) {
-        /* The pilot had only a few calls to go by. */
+        /* The rehearsal made many more calls than the pilot, so its time is the better estimate. */
         costs[points[i]].operation =
-            fmax(stats_median(trial.visits[i].times, trial.visits[i].count),
+            fmax(stats_median(rehearsal.visits[i].times, rehearsal.visits[i].count),
                  costs[points[i]].operation / 2);
         run->points[points[i]].joint = (int64_t)*points + 1;
         run->points[points[i]].turns = turns;
     }
     for (size_t i = 0; i < count; i++)
         run->points[points[i]].kept_apart = rc == CX_OK ? NULL : text_intern(err->message);
-    forget_visits(&trial);
+    forget_visits(&rehearsal);
     return rc == CX_EINTERRUPTED ? rc : CX_OK;
 }
 
@@ -340,7 +350,7 @@ int turns_choose(struct run *run, struct worker_pool *workers, struct cost *cost
            *next = NEW(size_t, run->point_count);
     int rc = CX_OK;
 
-    /* Links each set's points in their order, from the lowest, which is the set's number. */
+    /* Chain the points of each set in ascending order. A set is numbered by its lowest point. */
     for (size_t i = run->point_count; i-- > 0;) {
         sizes[sets[i]]++;
         if (sets[i] != i) {

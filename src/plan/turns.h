@@ -4,8 +4,8 @@
 
 #include "plan/pilot.h"
 
-/* Sets each point's `joint` and `turns`, or else `kept_apart`, before its counts are chosen. Only
- * an interruption is returned: points whose trial fails keep visits of their own. */
+/* Sets each point's `joint` and `turns`, or else its `kept_apart`. Call it before the counts are
+ * chosen. Points that cannot take turns keep separate visits, so it fails only if interrupted. */
 int turns_choose(struct run *run, struct worker_pool *workers, struct cost *costs,
                  struct error *err);
 

@@ -8,40 +8,41 @@
 #include "util/units.h"
 
 static const double WORTH_ANNOUNCING_S = 5;
-/* A shared machine's speed changes by less than this. */
+/* An estimate is corrected if it is off by this factor, which is more than a shared machine
+ * varies. */
 static const double MISLEADING_FACTOR = 2.5;
 
-struct outlook outlook_of(const struct run *run, int64_t fewest, double spent_s, double replicate_s,
-                          double budget_s)
+struct time_left time_left_estimate(const struct run *run, int64_t fewest, double spent_s,
+                                    double replicate_s, double budget_s)
 {
     const struct method *method = &run->method;
-    struct outlook outlook = {.replicate_s = replicate_s};
+    struct time_left estimate = {.replicate_s = replicate_s};
     double done = (double)run->state.finished_replicates;
 
     if (!(replicate_s > 0))
-        return outlook;
+        return estimate;
     bool fixed = method->replicates != COUNT_AUTO;
     double total =
         fixed ? (double)method->replicates
               : fmax(done + floor((budget_s - spent_s) / replicate_s), (double)MAX(fewest, 1));
-    outlook.left_s = fmax((total - done) * replicate_s / (double)MAX(run->provenance.shards, 1),
-                          fixed ? 0 : budget_s - spent_s);
-    outlook.too_few = !fixed && run->pair_count && total < REPLICATES_FOR_A_VERDICT - 1;
-    if (outlook.too_few)
-        outlook.text = text_format(
+    estimate.left_s = fmax((total - done) * replicate_s / (double)MAX(run->provenance.shards, 1),
+                           fixed ? 0 : budget_s - spent_s);
+    estimate.too_few = !fixed && run->pair_count && total < REPLICATES_FOR_A_VERDICT - 1;
+    if (estimate.too_few)
+        estimate.text = text_format(
             "after %s of preparing, the budget holds only %s of about %s, too few for %s; set "
             "budget = %.0fs",
             units_time(fmax(run->state.prepared, 0)), units_count(total, "replicate"),
             units_time(replicate_s), total < 2 ? "any verdict" : "most verdicts",
             ceil(run_budget_for_a_verdict(fmax(spent_s - done * replicate_s, 0), replicate_s)));
-    else if (outlook.left_s >= WORTH_ANNOUNCING_S)
-        outlook.text = text_format("this will take %s %s%s, at about %s for a replicate",
-                                   fixed ? "about" : "up to", units_time(outlook.left_s),
-                                   done > 0 ? " more" : "", units_time(replicate_s));
-    return outlook;
+    else if (estimate.left_s >= WORTH_ANNOUNCING_S)
+        estimate.text = text_format("this will take %s %s%s, at about %s for a replicate",
+                                    fixed ? "about" : "up to", units_time(estimate.left_s),
+                                    done > 0 ? " more" : "", units_time(replicate_s));
+    return estimate;
 }
 
-bool outlook_corrects(const struct outlook *now, const struct outlook *before)
+bool time_left_corrects(const struct time_left *now, const struct time_left *before)
 {
     if (now->too_few != before->too_few)
         return true;

@@ -1,21 +1,21 @@
-/* What the user is told of a run's length before its budget is spent. */
+/* Tells the user early on how long a run will take, and whether its budget allows a verdict. */
 #ifndef CX_STUDY_OUTLOOK_H
 #define CX_STUDY_OUTLOOK_H
 
 #include "run/run.h"
 
-struct outlook {
+struct time_left {
     double replicate_s;
     double left_s;
-    bool too_few;     /* replicates for a verdict */
-    const char *text; /* NULL for a run that is over too soon to be worth a word */
+    bool too_few;     /* the budget holds too few replicates for a verdict */
+    const char *text; /* NULL if the run is too short to need a message */
 };
 
-/* `fewest` replicates are run even beyond the budget, of which `spent_s` are gone. The run has that
- * `share` of the budget that the user gave. */
-struct outlook outlook_of(const struct run *run, int64_t fewest, double spent_s, double replicate_s,
-                          double budget_s);
-/* Whether what was said before has turned out to be misleading. */
-bool outlook_corrects(const struct outlook *now, const struct outlook *before);
+/* At least `fewest` replicates are run, even if that exceeds `budget_s`. `spent_s` is how much of
+ * the budget is used already. */
+struct time_left time_left_estimate(const struct run *run, int64_t fewest, double spent_s,
+                                    double replicate_s, double budget_s);
+/* Whether the new estimate differs enough from the earlier one that the user should be told. */
+bool time_left_corrects(const struct time_left *now, const struct time_left *before);
 
 #endif

@@ -27,7 +27,8 @@ static int64_t *planned_iterations(const struct run *run, const size_t *groups)
     return fewest;
 }
 
-/* Compared points share their iterations, unless the late one is too slow for so many. */
+/* A point that is planned late takes its group's iteration count, unless it is too slow for
+ * that. */
 static void choose_counts(const struct run *run, struct run *part, const struct cost *costs)
 {
     size_t *groups = run_groups(run);
@@ -71,7 +72,7 @@ int replan_run(const struct study *study, struct store *store, struct error *err
         waiting += run->points[i].awaits_plan;
     if (!waiting)
         return CX_OK;
-    /* The planner sees the same run, in which only those points are live. */
+    /* Plan a copy of the run in which only the waiting points are live. */
     part.points = NEW(struct point, run->point_count);
     for (size_t i = 0; i < run->point_count; i++) {
         part.points[i] = point_copy(&run->points[i], run->axes.count);

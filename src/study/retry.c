@@ -15,13 +15,13 @@
 #include "util/clock.h"
 #include "util/mem.h"
 
-/* How a point stood before the attempt. */
-struct standing {
+/* A point's state before the attempt. */
+struct point_state {
     enum status status;
     const char *reason;
     int64_t ended_in;
     bool has_visits;
-    bool lacks_it; /* the replicate is the first that it has missed */
+    bool missed_it; /* this replicate is the first that the point missed */
 };
 
 struct attempt {
@@ -29,13 +29,13 @@ struct attempt {
     struct run *run;
     const size_t *groups;
     int64_t replicate;
-    size_t first_visit; /* of those that it makes */
-    /* For each point. */
-    struct standing *before;
+    size_t first_visit; /* the index in run->visits of the attempt's first visit */
+    /* These three have an entry for each point. */
+    struct point_state *before;
     bool *takes_part, *is_replaced;
 };
 
-static void note_standings(struct attempt *attempt)
+static void save_states(struct attempt *attempt)
 {
     const struct run *run = attempt->run;
 
@@ -43,32 +43,33 @@ static void note_standings(struct attempt *attempt)
         attempt->before[visit->point].has_visits |= run_counts_visit(run, visit);
     for (size_t i = 0; i < run->point_count; i++) {
         const struct point *point = &run->points[i];
-        struct standing *before = &attempt->before[i];
+        struct point_state *before = &attempt->before[i];
 
         before->status = point->status;
         before->reason = point->reason;
         before->ended_in = point->ended_in;
-        /* A refusal of what has run before is a mishap too, such as a lack of memory. */
-        before->lacks_it = point->ended_in == attempt->replicate + 1 &&
-                           (point_has_failed(point) || before->has_visits);
+        /* A point that ran before and was then refused is retried too, since the cause may have
+         * been temporary, such as a lack of memory. */
+        before->missed_it = point->ended_in == attempt->replicate + 1 &&
+                            (point_has_failed(point) || before->has_visits);
     }
 }
 
-/* A point that failed only later takes part too, or its old visits would be paired with new ones.
- */
+/* Chooses the points that repeat the replicate. One that failed in a later replicate takes part
+ * too, or else its old visits would be paired with the others' new ones. */
 static void gather_groups(struct attempt *attempt)
 {
     struct run *run = attempt->run;
     bool *is_wanted = NEW(bool, run->point_count);
 
     for (size_t i = 0; i < run->point_count; i++)
-        is_wanted[attempt->groups[i]] |= attempt->before[i].lacks_it;
+        is_wanted[attempt->groups[i]] |= attempt->before[i].missed_it;
     for (size_t i = 0; i < run->point_count; i++) {
         struct point *point = &run->points[i];
-        const struct standing *before = &attempt->before[i];
+        const struct point_state *before = &attempt->before[i];
 
         attempt->takes_part[i] = is_wanted[attempt->groups[i]] &&
-                                 (point_is_live(point) || before->lacks_it ||
+                                 (point_is_live(point) || before->missed_it ||
                                   (before->has_visits && point->ended_in > attempt->replicate + 1));
         if (attempt->takes_part[i])
             point_revive(point, before->has_visits);
@@ -82,10 +83,11 @@ static void choose_replaced(struct attempt *attempt)
     bool *gains = NEW(bool, run->point_count), *loses = NEW(bool, run->point_count);
 
     for (size_t i = 0; i < run->point_count; i++) {
-        bool succeeded = point_is_live(&run->points[i]), lacked_it = attempt->before[i].lacks_it;
+        bool succeeded = point_is_live(&run->points[i]),
+             had_missed_it = attempt->before[i].missed_it;
 
-        gains[attempt->groups[i]] |= lacked_it && succeeded;
-        loses[attempt->groups[i]] |= attempt->takes_part[i] && !lacked_it && !succeeded;
+        gains[attempt->groups[i]] |= had_missed_it && succeeded;
+        loses[attempt->groups[i]] |= attempt->takes_part[i] && !had_missed_it && !succeeded;
     }
     for (size_t i = 0; i < run->point_count; i++)
         attempt->is_replaced[i] = gains[attempt->groups[i]] && !loses[attempt->groups[i]];
@@ -97,10 +99,10 @@ static void choose_replaced(struct attempt *attempt)
 static bool settle_point(const struct attempt *attempt, size_t index)
 {
     struct point *point = &attempt->run->points[index];
-    const struct standing *before = &attempt->before[index];
-    bool has_gained = before->lacks_it && attempt->is_replaced[index];
+    const struct point_state *before = &attempt->before[index];
+    bool has_gained = before->missed_it && attempt->is_replaced[index];
 
-    if (before->lacks_it && !point_is_live(point))
+    if (before->missed_it && !point_is_live(point))
         return false;
     if (has_gained && attempt->replicate + 1 == attempt->run->state.finished_replicates)
         return true;
@@ -152,7 +154,7 @@ static int make_attempt(struct attempt *attempt, struct error *err)
     int64_t start_ns = clock_now_ns();
 
     show_progress(attempt);
-    note_standings(attempt);
+    save_states(attempt);
     gather_groups(attempt);
     int rc = replicate_run(&(struct replicate){.run = run,
                                                .workers = study->workers,
@@ -160,7 +162,7 @@ static int make_attempt(struct attempt *attempt, struct error *err)
                                                .origin_ns = study->origin_ns,
                                                .only = attempt->takes_part},
                            err);
-    /* The budget paid for this replicate the first time. */
+    /* The budget has paid for this replicate once already, so it is not charged again. */
     run->state.searched = searched + clock_seconds_since(start_ns);
     run->state.elapsed = clock_seconds_since(study->origin_ns);
     if (rc == CX_OK)
@@ -198,7 +200,7 @@ int retry_run(const struct retry *retry, struct error *err)
                                   .groups = groups,
                                   .replicate = number,
                                   .first_visit = run->visit_count,
-                                  .before = NEW(struct standing, count),
+                                  .before = NEW(struct point_state, count),
                                   .takes_part = NEW(bool, count),
                                   .is_replaced = NEW(bool, count)};
         rc = make_attempt(&attempt, err);

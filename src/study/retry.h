@@ -1,4 +1,4 @@
-/* Making up the replicates that failed points have missed, when a run is resumed. */
+/* When a run is resumed, measures the replicates that its failed points have missed. */
 #ifndef CX_STUDY_RETRY_H
 #define CX_STUDY_RETRY_H
 
@@ -8,8 +8,8 @@
 struct retry {
     const struct study *study;
     struct store *store;
-    /* Called once a point has caught up, before that is stored. The run may have ended only for
-     * lack of it. */
+    /* Called when a point has caught up, before that is stored. The run may have ended only because
+     * the point was missing, and must then go on. */
     void (*reconsider_ending)(void *context);
     void *context;
 };

@@ -1,14 +1,16 @@
-/* When a run has had enough replicates. It looks at widths and at the clock, never at a verdict. */
+/* Decides when a run has enough replicates, from the intervals' widths and the time spent. It never
+ * looks at a verdict, since stopping on one would raise the rate of false verdicts. */
 #ifndef CX_STUDY_STOPPING_H
 #define CX_STUDY_STOPPING_H
 
 #include "run/run.h"
 
-/* Asked after each replicate. `left_s` is what remains of the budget, and `replicate_s` is what one
- * more would take. `fewest` are made even beyond the budget. ENDING_UNFINISHED means go on.
- * The rule keeps what it needs in the run's state. */
+/* Call it after each replicate. `left_s` is what remains of the budget, and `replicate_s` is what
+ * one more replicate would take. At least `fewest` are made, even beyond the budget. Returns
+ * ENDING_UNFINISHED if the run should go on, and keeps its own state in run->state. */
 enum ending stopping_decide(struct run *run, int64_t fewest, double left_s, double replicate_s);
-/* For a run that has regained a point. If it met its precision only without that, it goes on. */
+/* Call it when a failed point has caught up. If the precision was met only because that point was
+ * missing, the run goes on. */
 void stopping_check_precision_again(struct run *run);
 
 #endif

@@ -20,16 +20,16 @@
 #include "util/path.h"
 #include "util/text.h"
 
-/* The first replicate also checks every output, so the second says more of those to come. */
-enum { REPLICATES_FOR_A_SECOND_OUTLOOK = 2 };
+/* The first replicate also checks every output, so the second predicts the later ones better. */
+enum { REPLICATES_FOR_A_SECOND_ESTIMATE = 2 };
 
 /* What is known only while a study is under way. */
 struct course {
     struct study *study;
     struct store *store;
-    int64_t fewest;         /* replicates, to which a budget that the user left alone gives way */
-    struct outlook outlook; /* as last announced */
-    double replicate_s;     /* the pilot's guess, then the mean so far */
+    int64_t fewest;            /* replicates to make even if they exceed the budget */
+    struct time_left estimate; /* as last announced */
+    double replicate_s;        /* the pilot's estimate at first, then the mean so far */
     int64_t replicate_began_ns;
 };
 
@@ -54,7 +54,7 @@ static double limit_of(const struct study *study)
 static void show_measuring(const struct course *course)
 {
     const struct run *run = course->study->run;
-    /* By the clock, not by visits: much of a replicate may be its workers' start. */
+    /* Progress goes by time, not by visits, because starting workers may be much of a replicate. */
     double part = fmin(clock_seconds_since(course->replicate_began_ns) / course->replicate_s, 1);
     double done = (double)run->state.finished_replicates + part, so_far = spent(course);
     double planned = (double)(run->method.replicates == COUNT_AUTO ? run->state.last_replicate
@@ -93,16 +93,16 @@ static void show_pilot(void *context, double fraction, double spent_s)
 static void announce(struct course *course, double replicate_s)
 {
     const struct study *study = course->study;
-    struct outlook outlook =
-        outlook_of(study->run, course->fewest, spent(course), replicate_s, limit_of(study));
+    struct time_left estimate =
+        time_left_estimate(study->run, course->fewest, spent(course), replicate_s, limit_of(study));
 
-    if (study->announce && outlook.text &&
-        (!course->outlook.replicate_s || outlook_corrects(&outlook, &course->outlook)))
-        study->announce(study->context, outlook.too_few, outlook.text);
-    course->outlook = outlook;
+    if (study->announce && estimate.text &&
+        (!course->estimate.replicate_s || time_left_corrects(&estimate, &course->estimate)))
+        study->announce(study->context, estimate.too_few, estimate.text);
+    course->estimate = estimate;
 }
 
-/* Like a search it is outside the budget, which is for the samples. */
+/* The budget is for samples, so tracing is not charged to it, and neither is a search. */
 static int trace_kernels(struct course *course, struct error *err)
 {
     int64_t start_ns = clock_now_ns();
@@ -134,7 +134,8 @@ static int freeze_plan(struct course *course, struct error *err)
         forecast_replicates(run);
         run->method.budget *= (double)run->provenance.shards;
     }
-    /* Nothing can be foretold of the user's own code, so there even a shard needs a pilot. */
+    /* The cost of the user's code cannot be estimated from its settings, so there even a shard
+     * needs a pilot. */
     if (run->provenance.shard && !run_count_cases(run))
         forecast_costs(run, costs);
     else
@@ -151,7 +152,8 @@ static int freeze_plan(struct course *course, struct error *err)
     run->method.budget = budget;
     free(costs);
     TRY(rc);
-    /* Compared points share the iterations of the largest refresh among them. */
+    /* The survey checked this too, but the counts may have grown since: compared points all get at
+     * least as many iterations as the largest refresh period among them. */
     if (run_planned_samples(run) > SAMPLES_MAX) {
         error_describe(err, (struct where){0},
                        "one replicate would exceed the limit of 100 million samples");
@@ -205,7 +207,7 @@ static int measure(struct course *course, struct error *err)
         state->finished_replicates++;
         course->replicate_s = (spent(course) - spent_before) / (double)made;
         state->ending = decide_ending(course);
-        if (made == REPLICATES_FOR_A_SECOND_OUTLOOK && state->ending == ENDING_UNFINISHED &&
+        if (made == REPLICATES_FOR_A_SECOND_ESTIMATE && state->ending == ENDING_UNFINISHED &&
             !study->run->provenance.shard)
             announce(course, clock_seconds_since(course->replicate_began_ns));
         state->elapsed = clock_seconds_since(study->origin_ns);
@@ -243,7 +245,8 @@ static int conduct(struct course *course, struct error *err)
         TRY(directory_create(path_stem(run->provenance.path), &study->directory, err));
     study->directory = directory_pin(study->directory);
     TRY(store_open(&course->store, study->directory, err));
-    /* Stored before it is frozen too, so that a run killed during a long search still opens. */
+    /* The run is stored before it is planned, so that it still opens if it is killed during a long
+     * search. */
     if (study->resumes && path_exists(path_join(study->directory, STORE_FILE)))
         TRY(resume_run(course->store, study->directory, run, err));
     else

@@ -1,4 +1,5 @@
-/* Takes a surveyed run through its search, its pilot and its replicates, storing as it goes. */
+/* A study is a run in progress. This takes a surveyed run through its algorithm search, its pilot
+ * and its replicates, and stores the results as they come. */
 #ifndef CX_STUDY_STUDY_H
 #define CX_STUDY_STUDY_H
 
@@ -14,35 +15,35 @@ struct progress {
 struct study {
     struct run *run;
     struct worker_pool *workers;
-    const char *directory; /* NULL: a new one under results/, which is then written here */
+    const char *directory; /* if NULL, a new one is made under results/ and named here */
     int64_t origin_ns;     /* when the budget began */
     /* Called only while nothing is being timed. May be NULL. */
     void (*show)(void *context, const struct progress *);
     void *context;
-    bool resumes; /* goes on with the run that is there, if there is one */
+    bool resumes; /* continue the run in the directory, if there is one */
     /* Told how long the run will take, and again if that proves far off. May be NULL. */
     void (*announce)(void *context, bool is_warning, const char *text);
     const char *label;  /* goes in front of each stage; may be NULL */
-    bool skips_tracing; /* which starts every worker once more on a GPU */
-    /* With this the run ends as soon as it has an answer. It is told whether its budget has passed,
-     * and may go on beyond that until `longest_s`. */
+    bool skips_tracing; /* saves starting every GPU worker one more time */
+    /* If set, the run ends as soon as this returns true. `is_overdue` says that the budget is used
+     * up. Until it returns true, the run may go beyond its budget, up to `longest_s`. */
     bool (*is_answered)(const struct run *, bool is_overdue);
     double longest_s;
-    int64_t fewest; /* replicates that it makes whatever its budget is */
+    int64_t fewest; /* replicates to make even if they exceed the budget */
     bool stored;    /* set once the directory holds this run */
 };
 
-/* A point's failure is in its status, not in the result. After an interruption the run holds what
- * was finished. */
+/* A point that fails gets a status that says so, and does not make this fail. After an interruption
+ * the run holds the replicates that were finished. */
 int study_run(struct study *study, struct error *err);
 
-/* Stores a run that is already whole. `*directory` is as in struct study. */
+/* Stores a run that needs no measuring, such as an import. `*directory` is as in struct study. */
 int study_store_finished(struct run *run, const char **directory, struct error *err);
 /* Now, in UTC. */
 const char *study_timestamp(void);
 
-/* Runs each live point once against the reference, and marks it. With `save_directory` its tensors
- * are written there. */
+/* Runs each live point once, checks its result against the reference, and sets its status. If
+ * `save_directory` is not NULL, the tensors are written there. */
 int study_verify(struct run *run, struct worker_pool *workers, const char *save_directory,
                  struct error *err);
 

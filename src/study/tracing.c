@@ -9,21 +9,24 @@
 #include "util/mem.h"
 #include "util/text.h"
 
-/* A refresh's cost has faded after 5 calls, so each of 12 is set against a settled call. */
+/* A refresh's cost has faded after 5 calls, so the call before each of 12 refreshes is a fair
+ * baseline for the call after it. */
 enum { REFRESH_PERIOD = 5, GPU_SAMPLES = 12 * REFRESH_PERIOD + 1, CPU_SAMPLES = 11 };
 /* More operations in a sample would only make more records of the same. PyTorch's profiler, which
  * traces a CPU, takes a millisecond to read back each. */
 enum { MOST_GPU_OPERATIONS = 1000, MOST_CPU_OPERATIONS = 4 };
-/* A GPU's trace is set against the samples, so it is given the time to reach its clocks. */
+/* A GPU's traced times are compared with the samples, so it first gets time to reach its clock
+ * rate. */
 static const double GPU_WARMUP_S = 0.05, GPU_LIMIT_S = 0.5, CPU_LIMIT_S = 0.02;
-/* A case may be a whole model, and its trace is all that says where its time goes. */
+/* A case may be a whole model, and only its trace shows where its time goes, so it gets longer. */
 static const double CODE_LIMIT_S = 0.5;
-/* Many points keep it busy between them, so they share this much, down to the least for each. */
+/* Each point's visit keeps the GPU warm for the next, so the points divide this much warmup among
+ * them, down to a minimum for each. */
 static const double ALL_GPU_WARMUPS_S = 0.5, LEAST_GPU_WARMUP_S = 0.01;
 /* A longer pause is cut to this, so that it does not hold up the run. */
 static const double LONGEST_IDLE_S = 1;
 
-/* It shares the point's layers. */
+/* The result shares the point's layers, and must not be freed. */
 static struct settings settings_to_trace(const struct point *point, size_t point_count)
 {
     struct settings settings = point->settings;
@@ -68,7 +71,8 @@ static int trace_point(struct point *point, struct worker_pool *workers, struct 
     if (rc == CX_OK || rc == CX_EINTERRUPTED)
         return rc;
     point->untraced = text_intern(err->message);
-    /* The gate cannot name the kernels, but it still tells the GPU's time from the host's. */
+    /* The gated timer cannot name kernels, but it still separates the GPU's time from the
+     * host's. */
     settings.timer = gated_timer.name;
     return point->asynchronous ? visit_once(point, workers, &settings, false, err) : rc;
 }
@@ -106,7 +110,7 @@ static int trace_points(struct run *run, struct worker_pool *workers, const bool
 
 int tracing_run(struct run *run, struct worker_pool *workers, struct error *err)
 {
-    /* Of a sharded run, whichever shard has a point's first replicate traces it. */
+    /* In a sharded run, a point is traced by the shard that measures its first replicate. */
     size_t *groups = run_groups(run);
     bool *wanted = shard_points(run, groups, 0);
 

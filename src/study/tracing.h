@@ -5,8 +5,8 @@
 #include "measure/worker_pool.h"
 #include "run/run.h"
 
-/* It may use the workers that are alive, and leaves them unfit for samples, so the caller dismisses
- * them. A point that cannot be traced is still timed. Only an interruption is returned. */
+/* Tracing can slow a worker for good, so the caller must dismiss the workers before taking samples.
+ * A point that cannot be traced is still timed. Fails only if interrupted. */
 int tracing_run(struct run *run, struct worker_pool *workers, struct error *err);
 
 #endif

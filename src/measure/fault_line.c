@@ -1,4 +1,4 @@
-#include "measure/whereabouts.h"
+#include "measure/fault_line.h"
 
 #include <signal.h>
 #include <string.h>
@@ -34,8 +34,9 @@ static const char *as_printed(const char *file)
     return buffer_finish(&text);
 }
 
-/* The innermost frame comes first. An ordinary traceback has a comma after the line's number. */
-const char *whereabouts_read(int output_fd, const struct code *code)
+/* faulthandler prints the innermost frame first, as `File "F", line N in NAME`. An ordinary
+ * traceback has a comma after N, and so does not match. */
+const char *fault_line_read(int output_fd, const struct code *code)
 {
     static char tail[TAIL_BYTES + 1];
     const char *frame = text_format("File \"%s\", line ", as_printed(code->file));
@@ -53,14 +54,14 @@ const char *whereabouts_read(int output_fd, const struct code *code)
     return NULL;
 }
 
-const char *whereabouts_ask(pid_t worker, int output_fd, const struct code *code)
+const char *fault_line_ask(pid_t worker, int output_fd, const struct code *code)
 {
     const char *place = NULL;
 
     kill(worker, SIGUSR1);
     for (int look = 0; !place && look < LOOKS; look++) {
         clock_sleep_ns(BETWEEN_LOOKS_NS);
-        place = whereabouts_read(output_fd, code);
+        place = fault_line_read(output_fd, code);
     }
     return place;
 }
