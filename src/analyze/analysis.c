@@ -91,11 +91,11 @@ bool analysis_refresh_covers(const struct run *run, const struct analysis *analy
 
     if (axis < 0 || comparison->pair.parts)
         return false;
-    const char *slice = run_slice(run, (size_t)comparison->pair.point, axis);
-    if (slice != run_slice(run, (size_t)comparison->pair.baseline, axis))
+    const char *other_axes = run_slice(run, (size_t)comparison->pair.point, axis);
+    if (other_axes != run_slice(run, (size_t)comparison->pair.baseline, axis))
         return false;
     for (size_t i = 0; i < analysis->refresh_cost_count; i++)
-        if (run_slice(run, analysis->refresh_costs[i].points[0], axis) == slice)
+        if (run_slice(run, analysis->refresh_costs[i].points[0], axis) == other_axes)
             return analysis->refresh_costs[i].verdict != VERDICT_INCONCLUSIVE;
     return false;
 }

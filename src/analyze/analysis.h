@@ -1,4 +1,4 @@
-/* What the analysis makes of a run. Times are in seconds, and NaN is "unknown". */
+/* The results of analysing a run. Times are in seconds, and NaN means unknown. */
 #ifndef CX_ANALYZE_ANALYSIS_H
 #define CX_ANALYZE_ANALYSIS_H
 
@@ -12,13 +12,13 @@ struct summary {
     struct estimate first;      /* each visit's first sample */
     struct estimate first_call; /* plan creation and first execution, in a fresh process */
     struct estimate dispatch;   /* the median of the host's time inside a call on a GPU */
-    double dispatch_compared;   /* the same by the run's statistic */
+    double dispatch_compared;   /* the same, but by the run's statistic */
     double sd, min, max, setup;
     double clock_mhz, temperature_c, power_w; /* a GPU's, as medians over the visits */
-    size_t outliers;                          /* by both of the next two tests */
+    size_t outliers;                          /* samples that both tests below call outliers */
     size_t outliers_esd, outliers_tukey;
-    /* Of a layer from a file of shapes: its part of its network's time, and its speed over the
-     * best. */
+    /* For a layer from a file of shapes: its share of its network's time, its speed, and that speed
+     * as a fraction of the fastest layer's. */
     double share, flops_per_second, of_best;
     double usual_low, usual_high; /* a sample outside these is one of the outliers */
 };
@@ -42,7 +42,7 @@ struct comparison {
     struct split split;
 };
 
-/* What a refresh costs the next call, over points that differ in `refresh` alone. */
+/* What a refresh costs the next call, estimated from points that differ only in `refresh`. */
 struct refresh_cost {
     size_t *points;
     size_t point_count;
@@ -50,22 +50,22 @@ struct refresh_cost {
     struct estimate seconds;
     enum verdict verdict;
     struct split split;
-    struct estimate *by_age; /* time at each age, relative to the oldest */
+    struct estimate *by_age; /* the ratio for the 1st, 2nd, ... call after a refresh */
     size_t ages;
 };
 
-/* The layers of a file of shapes, under one setting of the other axes. */
+/* All the layers of a file of shapes, at one combination of the other axes. */
 struct network {
     size_t *points; /* those that were measured, the largest share first */
     size_t point_count;
-    size_t listed;                      /* with those that were not */
-    double time;                        /* of them all, each as often as it occurs */
-    double model_share, gradient_share; /* of those that were measured, as in struct point */
+    size_t listed;                      /* including those that were not measured */
+    double time;                        /* their sum, weighted by how often each occurs */
+    double model_share, gradient_share; /* sums over the measured points */
 };
 
 struct network_comparison {
     size_t network, baseline;
-    size_t layers; /* that both measured, which are all that it covers */
+    size_t layers; /* only those measured in both are compared */
     struct estimate ratio;
     enum verdict verdict;
 };
@@ -74,28 +74,28 @@ struct network_comparison {
 enum picture {
     PICTURE_NONE,
     PICTURE_POSITION,     /* a mark at the sample `at` */
-    PICTURE_PERIOD,       /* the same, saying that it repeats */
+    PICTURE_PERIOD,       /* the same, labelled as repeating */
     PICTURE_END,          /* a mark at the last sample */
     PICTURE_DISTRIBUTION, /* all the point's samples, without a mark */
 };
 
 struct finding {
     const char *kind; /* the name of its file in analyze/findings */
-    int rank;         /* the lower, the earlier it is told */
+    int rank;         /* lower ranks are reported first */
     enum picture picture;
     size_t *points;
     size_t point_count;
     size_t strongest;   /* the point that the members below describe */
-    size_t neighbour;   /* of a cliff: the point before it */
+    size_t neighbour;   /* for a cliff, the point before it */
     double effect;      /* a ratio */
     double at;          /* a sample's index, or a period; NaN for neither */
-    bool across_visits; /* `at` counts all the point's samples in turn, not those of each visit */
+    bool across_visits; /* `at` counts through all the visits, not within one */
     const char *text;
     const char *advice;
     bool minor;
-    bool is_of_the_run;      /* and not of a few of its points */
+    bool is_of_the_run;      /* it concerns the whole run, not particular points */
     bool repeats_the_answer; /* as in struct finding_kind */
-    bool notable;            /* it bears on the question or on a verdict */
+    bool notable;            /* it matters to the run's question or to a verdict */
 };
 
 struct analysis {
@@ -110,14 +110,14 @@ struct analysis {
     size_t network_comparison_count;
     struct finding *findings; /* the most important first */
     size_t finding_count;
-    size_t findings_shown; /* the first so many are for people: the notable ones, or else all */
-    bool is_verbose;       /* people are also given every reason */
+    size_t findings_shown; /* how many to print: the notable ones, or all with --verbose */
+    bool is_verbose;       /* --verbose was given */
     struct names warnings;
 };
 
 /* Slower or faster. */
 bool verdict_is_difference(enum verdict verdict);
-/* The ratio as a size where the verdict is a difference, and else as a range. */
+/* "1.20x faster [1.18, 1.22]", or only the range if the verdict is same or inconclusive. */
 const char *verdict_ratio_text(enum verdict verdict, struct estimate ratio);
 struct summary summary_unknown(void);
 struct estimate summary_statistic(const struct summary *summary, enum statistic statistic);
@@ -128,8 +128,8 @@ const char *network_label(const struct run *run, const struct network *network);
 /* The points with the least and the most time, by the run's statistic. False if none has a time. */
 bool analysis_find_extremes(const struct run *run, const struct analysis *analysis, size_t *fastest,
                             size_t *slowest);
-/* Whether it only compares two refresh rates, where the cost of a refresh already has a verdict.
- * That cost is measured far more sharply, so such a comparison adds nothing to the answer. */
+/* Whether the comparison is between two refresh periods, and the cost of a refresh already has a
+ * verdict. That cost is measured far more precisely, so the comparison adds nothing. */
 bool analysis_refresh_covers(const struct run *run, const struct analysis *analysis,
                              const struct comparison *comparison);
 void analysis_free(struct analysis *analysis);

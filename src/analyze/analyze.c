@@ -32,7 +32,7 @@ static void add_import_warnings(const struct run *run, struct analysis *analysis
                   "drift between points that were timed one after the other");
 }
 
-/* One for each back end, with its first reason. */
+/* Warns once for each back end that could not trace, with the first reason that it gave. */
 static void add_tracing_warnings(const struct run *run, struct names *warnings)
 {
     struct names backends = {0};
@@ -121,7 +121,8 @@ void analyze_run(const struct run *run, struct analysis *analysis)
 
     index_build(&index, run);
     compare_pairs(&index, analysis);
-    /* A ratio is taken on one machine, wherever that is. All else needs absolute times. */
+    /* Both sides of a ratio ran on one machine, so ratios can use every machine's visits. The rest
+     * needs absolute times, which cannot be pooled across unlike machines. */
     if (run->provenance.machine_kinds > 1) {
         index_free(&index);
         index_build_alike(&index, run);

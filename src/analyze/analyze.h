@@ -6,8 +6,8 @@
 /* `analysis` starts zeroed. A run without visits gives unknown figures. */
 void analyze_run(const struct run *run, struct analysis *analysis);
 
-/* The largest half-width, on a log scale, of the run's comparisons or, if it has none, of its
- * points' own figures. NaN while any is unknown. It says nothing about the verdicts. */
+/* How precise the run is so far: the largest half-width, on a log scale, among its comparisons'
+ * intervals, or among its points' if it has no comparisons. NaN while any is unknown. */
 double analyze_widest(const struct run *run);
 
 #endif

@@ -11,11 +11,10 @@
 #include "util/mem.h"
 #include "util/text.h"
 
-/* Neighbours only ever add time, so a run's quiet visits repeat far better than its typical ones.
- */
+/* Other programs can only add time, so a run's fast visits repeat better than its typical ones. */
 static const double QUIET_QUANTILE = 0.1;
-/* A whole run can fall into a spell in which a neighbour shares the core. Only a machine that is
- * not virtual, and showed no such spell in either run, is trusted further. */
+/* Another tenant may share the core throughout a run, so a large drift is allowed for. Less is
+ * allowed only on a machine that is not virtual, and whose visits varied little in both runs. */
 static const double SHARED_DRIFT = 1.6, OWN_DRIFT = 1.2;
 
 enum key_kind { BY_EVERYTHING, BY_AXES, BY_SETTINGS, KEY_KINDS };
@@ -25,7 +24,8 @@ static int compare_texts(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-/* Counts and the winner of a search are the plan's choice, and differ between any two runs. */
+/* The settings by which points are matched. Counts and the winner of a search are left out, since
+ * the plan chooses them anew in every run. */
 static void list_settings(const struct point *point, struct facts *keys)
 {
     if (!point_has_shape(point))
@@ -68,7 +68,7 @@ static bool is_measured(const struct index *index, size_t point)
     return index_point(index, point).count || point_is_summarised(&index->run->points[point]);
 }
 
-/* For each new point, the old one plus 1; else 0. The strictest kind of match is tried first. */
+/* For each new point, the index of its old match plus 1, or 0. Stricter matches are tried first. */
 static size_t *find_partners(const struct index *old, const struct index *new, bool *taken)
 {
     size_t *partners = NEW(size_t, new->run->point_count);
@@ -93,7 +93,7 @@ static size_t *find_partners(const struct index *old, const struct index *new, b
     return partners;
 }
 
-/* On a log scale. `*spread` is raised to the ratio of the point's slow visits to its quiet ones. */
+/* The log time of the point's fast visits. Raises `*spread` to its slow visits' ratio to those. */
 static struct location locate_quiet(const struct index *index, size_t point,
                                     enum statistic statistic, double *spread)
 {

@@ -1,5 +1,5 @@
-/* What differs between two stored runs, between which nothing is paired and the machine has
- * drifted. Times are in seconds. */
+/* Compares two stored runs. Their samples cannot be paired, and the machine's speed may have
+ * drifted between them. Times are in seconds. */
 #ifndef CX_ANALYZE_BETWEEN_RUNS_H
 #define CX_ANALYZE_BETWEEN_RUNS_H
 
@@ -20,7 +20,7 @@ struct change {
 struct changes {
     const struct run *old, *new;
     enum statistic statistic;
-    double drift; /* the ratio between runs that is taken for the machine's own doing */
+    double drift; /* the largest ratio that is blamed on the machine */
     struct match *matches;
     size_t match_count;
     size_t *only_old, *only_new; /* points that the other run lacks, or did not measure */
@@ -29,7 +29,7 @@ struct changes {
     size_t machine_count, settings_count;
 };
 
-/* `changes` has its two runs, and a drift or else NaN. */
+/* The caller sets `old`, `new` and `drift`, which is NaN to have it chosen. */
 void between_runs_compare(struct changes *changes);
 void changes_free(struct changes *changes);
 

@@ -9,9 +9,10 @@
 #include "util/mem.h"
 #include "util/text.h"
 
-/* Fewer rounds cannot be cut into batches that show their autocorrelation. */
+/* With fewer rounds, the batches would be too short to allow for autocorrelation. */
 enum { FEWEST_PAIRED_ROUNDS = 8 };
-/* Sides whose numbers of samples differ by less have about the same chance to meet a slow one. */
+/* Sides whose sample counts are within this factor are about equally likely to catch a slow
+ * sample. */
 enum { UNEQUAL_FACTOR = 2 };
 /* Where the search for the number of replicates that would give a verdict stops, and its step. */
 static const double MOST_REPLICATES = 1e6, REPLICATES_STEP = 1.2;
@@ -84,8 +85,8 @@ enum verdict compare_verdict(struct estimate ratio, double threshold)
     return ratio.low >= below && ratio.high <= above ? VERDICT_SAME : VERDICT_INCONCLUSIVE;
 }
 
-/* Under sync = end the host's last sample holds the wait for all the others, so their mean is true.
- */
+/* Under sync = end, the host timer's last sample includes the wait for all the earlier ones. The
+ * mean is then right, although no single sample is. */
 bool compare_is_unsynchronized(const struct point *point, enum statistic statistic)
 {
     const struct settings *settings = &point->settings;
@@ -96,8 +97,7 @@ bool compare_is_unsynchronized(const struct point *point, enum statistic statist
              statistic != STATISTIC_MEAN));
 }
 
-/* If the estimate stays where it is, how many replicates narrow the interval enough for a verdict.
- */
+/* How many replicates would give a verdict, if the estimate stayed where it is. */
 static double replicates_needed(struct location location, double have, double alpha,
                                 double threshold)
 {
@@ -125,7 +125,7 @@ static size_t replicates_of(const struct index *index, int64_t point)
     return count;
 }
 
-/* Fewer than the run's, if a side failed on the way. */
+/* The replicates that all sides have, which is fewer than the run's if one failed midway. */
 static double replicates_shared(const struct index *index, const struct pair *pair)
 {
     size_t fewest = replicates_of(index, pair->point);

@@ -7,7 +7,7 @@
 /* A pair with an unmeasured side gets no comparison. */
 void compare_pairs(const struct index *index, struct analysis *analysis);
 
-/* The pair's log ratio, located across replicates. */
+/* The pair's log ratio, with a standard error from the spread between replicates. */
 struct location compare_locate(const struct index *index, const struct pair *pair,
                                enum statistic statistic);
 enum verdict compare_verdict(struct estimate ratio, double threshold);

@@ -6,9 +6,9 @@
 #include "stats/describe.h"
 #include "util/mem.h"
 
-/* A control that takes away less is not the cause, however sure that little is. */
+/* A control must remove this share of the difference in seconds for its cause to be named. */
 static const double LEAST_SHARE = 0.15;
-/* The log of a large ratio shrinks much less than its seconds do, so less is asked of it. */
+/* The log ratio must shrink too, but by less, since a large ratio's log shrinks slowly. */
 static const double LEAST_RATIO_SHARE = 0.05;
 /* A cause is ruled out only where at least this much of the difference surely remains. */
 static const double PERSISTING_SHARE = 0.5;
@@ -89,7 +89,7 @@ static struct location scaled(struct location location, double weight)
     return location;
 }
 
-/* Replicate by replicate, so that whatever the two share cancels. */
+/* Forms the weighted sum within each replicate, so that noise common to both terms cancels. */
 static struct location locate_paired_sum(const struct test *test, enum scale scale,
                                          double plain_weight, double controlled_weight)
 {
@@ -130,7 +130,7 @@ static double least(const struct test *test, enum scale scale, double plain_weig
                            scaled(readings_locate(test->plain, scale == IN_SECONDS), first),
                            scaled(readings_locate(test->controlled, scale == IN_SECONDS), -second));
 
-    /* One side of an interval that misses twice as often. */
+    /* A one-sided bound at alpha is one end of a two-sided interval at twice alpha. */
     return sum.centre - stats_half_width(sum, 2 * test->alpha);
 }
 
@@ -151,7 +151,7 @@ struct shrinkage contrast_judge(const struct contrast_readings *uncontrolled,
         .left_low = least(&test, IN_SECONDS, 0, 1) / fabs(difference),
         .outcome = OUTCOME_UNDECIDED,
     };
-    /* Turning the ratio upside down is not removing it. */
+    /* The absolute value keeps a reversed difference from counting as a removed one. */
     double ratio_share = 1 - fabs(log(result.controlled.value) / log(result.uncontrolled.value));
 
     if (!(least(&test, AS_RATIO, 1, 0) > 0))

@@ -1,4 +1,5 @@
-/* Whether a control makes a difference shrink. */
+/* Tests whether a control makes a difference shrink. A contrast says which samples of a run form
+ * the two sides of that difference. */
 #ifndef CX_ANALYZE_CONTRAST_H
 #define CX_ANALYZE_CONTRAST_H
 
@@ -11,7 +12,6 @@ enum contrast_kind {
     CONTRAST_FIRST,   /* a visit's first call against its later ones */
 };
 
-/* Where a difference lies in a control's run. */
 struct contrast {
     const struct run *run;
     enum contrast_kind kind;
@@ -20,7 +20,7 @@ struct contrast {
     bool warm_only;  /* leave out rounds in which a process was new */
 };
 
-/* What one or more runs showed of a contrast. {0} is nothing. */
+/* A contrast's ratio in each replicate of one or more runs. {0} is empty. */
 struct contrast_readings {
     struct readings readings;
     enum ending ending; /* ENDING_PRECISION if any of the runs ended so */
@@ -29,15 +29,16 @@ struct contrast_readings {
 struct shrinkage {
     struct estimate uncontrolled, controlled; /* ratios */
     double share;                             /* of the difference in seconds that went away */
-    double left_low;                          /* the least of it that may remain */
+    double left_low;                          /* a lower bound on the share that remains */
     enum outcome outcome;
 };
 
-/* Appends a reading for each finished replicate. They are numbered after those that are there. */
+/* Appends the ratio of each finished replicate, numbered after those already in `into`. */
 void contrast_read(const struct contrast *contrast, struct contrast_readings *into);
 /* The interval misses with probability `alpha`. */
 struct estimate contrast_ratio(const struct contrast_readings *read, double alpha);
-/* `sign` is that of the original log ratio. Readings of one run are `paired` by replicate. */
+/* `sign` is the sign of the original log ratio. Set `paired` if both come from one run, so that
+ * they can be compared replicate by replicate. */
 struct shrinkage contrast_judge(const struct contrast_readings *uncontrolled,
                                 const struct contrast_readings *controlled, bool paired,
                                 double sign, double alpha);

@@ -6,18 +6,19 @@
 #include "util/mem.h"
 #include "util/text.h"
 
-/* On an H200, visits to one kernel agreed to within half of this. */
+/* How much a kernel's time may vary between visits: twice what was seen on an H200. */
 static const double BETWEEN_VISITS = 0.01;
 /* A median's standard error is 1.25 times a mean's, and the margin is two of them. */
 static const double MARGIN_IN_ERRORS = 2.5;
-/* Fewer samples show nothing of their spread, so a generous part of their time stands for it. */
+/* With fewer samples the spread is unknown, and this generous fraction of the time is used. */
 enum { FEWEST_SAMPLES = 3 };
 static const double UNSEEN_SPREAD = 0.04;
 
-/* The gap that an H200 left before each kernel. It is the device's, yet in no kernel's time. */
+/* An H200 idles this long before each kernel. That is device time which no kernel's time
+ * includes. */
 static const double GAP_S = 1e-6;
-/* From this many calls in a queue on, the slower of host and device sets the pace. That is the
- * device if the dispatch is below the first share of the time, and the host if above the second. */
+/* With this many calls queued, the slower of host and device sets the pace. It is the device if the
+ * dispatch is under HOST_AHEAD of the time, and the host if it is over HOST_BEHIND. */
 enum { LONG_QUEUE = 8 };
 static const double HOST_AHEAD = 0.8, HOST_BEHIND = 0.9;
 
@@ -51,8 +52,8 @@ static const struct timer *timer_of(const struct point *point)
     return timer_find(point->settings.timer);
 }
 
-/* How much of a refresh's cost is in the run's statistic. Under refresh = 1, the device's time
- * holds it already. */
+/* The fraction of a refresh's cost that shows in the run's statistic. Under refresh = 1 it is 0,
+ * because the device's time includes that cost already. */
 static double refresh_weight(const struct run *run, const struct point *point)
 {
     int64_t period = point->settings.refresh;
@@ -62,7 +63,7 @@ static double refresh_weight(const struct run *run, const struct point *point)
                : 0;
 }
 
-/* A device's time is that of a settled call, so it says nothing of a first one. */
+/* The device's time was measured after a warmup, so it does not apply to first calls. */
 static bool has_device_time(const struct run *run, const struct point *point, const char *timer)
 {
     return run->method.statistic != STATISTIC_FIRST && settings_warm_up(&point->settings) &&
@@ -117,7 +118,8 @@ static double dispatch_share(const struct run *run, const struct summary *summar
     return summary->dispatch_compared / summary_statistic(summary, run->method.statistic).value;
 }
 
-/* A long dispatch alone does not show it, since a full queue makes the host wait for the device. */
+/* Whether the device waits for the host. A long dispatch does not prove it, since a full queue also
+ * blocks the host, so the device's own time must be short too. */
 static bool waits_for_host(const struct run *run, const struct summary *summaries, int64_t index)
 {
     double seconds = summary_statistic(&summaries[index], run->method.statistic).value;

@@ -4,9 +4,8 @@
 
 #include "analyze/analysis.h"
 
-/* From a visit with those settings, whose timer sees only the device. */
+/* The device's time for one operation, from a visit whose timer measures only the device. */
 struct device_time split_device_time(const struct visit *visit, const struct settings *settings);
-/* It needs the summaries. */
 struct split split_comparison(const struct run *run, const struct summary *summaries,
                               const struct comparison *comparison);
 /* `dispatch` is how much longer the host spends in the call after a refresh. */

@@ -1,4 +1,4 @@
-/* The visits that count, arranged by point, each reduced to the figures that are compared. */
+/* The visits that the analysis uses, sorted by point, each with its median and mean. */
 #ifndef CX_ANALYZE_INDEX_H
 #define CX_ANALYZE_INDEX_H
 
@@ -25,16 +25,17 @@ struct index {
 };
 
 void index_build(struct index *index, const struct run *run);
-/* Only the visits of the commonest kind of machine, whose absolute times can be pooled. */
+/* Indexes only the visits from the commonest kind of machine, so that absolute times can be
+ * pooled. */
 void index_build_alike(struct index *index, const struct run *run);
 void index_free(struct index *index);
 struct entries index_point(const struct index *index, size_t point);
-/* How far its timer's step may put the point's figure off, on a log scale. */
+/* The largest bias that the timer's step can give the point's statistic, on a log scale. */
 double index_slack(const struct index *index, size_t point, enum statistic statistic);
 
-/* Takes the leading replicate's entries off `rest`. */
+/* Removes the first replicate's entries from `rest`, and returns them. */
 struct entries entries_take_replicate(struct entries *rest);
-/* The same round's entry, or NULL. */
+/* The entry from the same replicate and round as `like`, or NULL. */
 const struct entry *entries_find(struct entries entries, const struct visit *like);
 /* Every sample, in the order taken. The caller frees. */
 double *entries_samples(struct entries entries, size_t *count);

@@ -6,16 +6,15 @@
 #include "util/mem.h"
 #include "util/text.h"
 
-/* A CPU's trace that is further than this factor from the samples is mostly the tracing's own cost.
- */
+/* If a CPU's traced time is off from the samples by this factor, it is mostly tracing overhead. */
 static const double MOST_DISTORTION = 3;
 
-/* However distorted the fast side's trace is, it cannot misplace more than that side's time. That
- * is harmless up to this part of the slow side's. */
+/* A distorted trace of the fast side can misattribute at most that side's whole time. This is
+ * harmless while that is under this fraction of the slow side's time. */
 static const double MOST_MISPLACED = 0.4;
 
-/* A CPU is traced at another moment, when it may be faster or slower as a whole. So its trace is
- * scaled to the samples' time. */
+/* A CPU's speed may have changed since it was traced, so its trace is scaled to the samples'
+ * time. */
 static double scale_of(struct traced_side side)
 {
     double traced = 0;
@@ -46,7 +45,7 @@ static int costliest_first(const void *left, const void *right)
                            : strcmp(a->use->name, b->use->name);
 }
 
-/* An operator that works in place has the same name, with an underscore after it. */
+/* PyTorch's in-place operators, such as aten::relu_, count as the same as their plain forms. */
 static const char *identity_of(const struct kernel_use *use)
 {
     const char *symbol = use->symbol ? use->symbol : use->name;

@@ -21,13 +21,13 @@ struct kernel_gap {
 struct kernel_gaps {
     struct kernel_gap *items; /* the one that costs the slow side most comes first */
     size_t count;
-    /* Whether the traces fit the samples well enough for the seconds to mean anything. */
+    /* Whether the traced times are close enough to the samples for `seconds` to be trusted. */
     bool are_sized;
 };
 
 /* Empty unless both sides were traced, on one kind of device. The caller frees the items. */
 struct kernel_gaps kernel_gaps_find(struct traced_side slow, struct traced_side fast);
-/* What it takes longer on the slow side. */
+/* How many more seconds the kernel takes on the slow side. */
 double kernel_gap_excess(const struct kernel_gap *gap);
 
 #endif

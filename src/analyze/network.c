@@ -78,8 +78,8 @@ static void rank(const struct run *run, struct analysis *analysis)
     }
 }
 
-/* Adds a layer's time in each replicate to the totals, and counts it. Replicates are known by their
- * place in `numbers`. */
+/* Adds the layer's time in each replicate to `totals`, and 1 to `layers`. `numbers` maps a
+ * replicate's number to its index in both. */
 static void add_layer(const struct index *index, size_t point, struct lookup *numbers,
                       double *totals, size_t *layers)
 {
@@ -102,7 +102,7 @@ static void add_layer(const struct index *index, size_t point, struct lookup *nu
     }
 }
 
-/* Each layer's counts by its part of its network's time. */
+/* The bias from the timer's step, with each layer weighted by its share of its network's time. */
 static double slack_of(const struct index *index, const struct analysis *analysis,
                        const struct layers *layers)
 {

@@ -1,4 +1,5 @@
-/* A file of shapes as a whole: where its time goes, and one verdict for all its layers. */
+/* Treats a file of shapes as one network: each layer's share of the time, and one verdict for
+ * all. */
 #ifndef CX_ANALYZE_NETWORK_H
 #define CX_ANALYZE_NETWORK_H
 

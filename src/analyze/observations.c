@@ -45,8 +45,8 @@ static double typical(struct entries entries, size_t offset)
 
 #define TYPICAL(member) typical(entries, offsetof(struct visit, member))
 
-/* By the luck of its heap a process may fault in every call or in none, so a median could miss
- * them. */
+/* Depending on its heap, a process faults in every call or in none, so a median could miss the
+ * faults. */
 static double mean_page_faults(struct entries entries)
 {
     double sum = 0;
@@ -58,7 +58,7 @@ static double mean_page_faults(struct entries entries)
 
 static double gap_before(const struct visit *visit, size_t sample, const struct settings *settings)
 {
-    /* In a joint visit the time between a point's samples is the other points'. */
+    /* In a joint visit, other points run between this point's samples. */
     if (!visit->starts || sample >= visit->count || visit->burst)
         return NAN;
     return fmax(visit->starts[sample] - visit->starts[sample - 1] -
@@ -66,7 +66,8 @@ static double gap_before(const struct visit *visit, size_t sample, const struct 
                 0);
 }
 
-/* The first sample of a joint visit waits for all its points to be prepared. */
+/* The point's share of the time before its first sample. In a joint visit, that time is spent on
+ * preparing all the points. */
 static double own_part(const struct visit *visit)
 {
     return visit->burst ? fmin(visit->wall / visit->starts[visit->count - 1], 1) : 1;
@@ -152,7 +153,8 @@ static const char *kind_of_worker(const struct run *run, size_t point)
                        settings_call_code(settings));
 }
 
-/* A new worker's first visit is preceded by its start, and includes its loading and compiling. */
+/* Estimates what a new worker costs, from the gap before its first visit (its start) and that
+ * visit's setup (loading and compiling). */
 static void find_start_costs(const struct run *run, struct observations *seen)
 {
     struct values *costs = NEW(struct values, run->point_count);

@@ -7,17 +7,18 @@
 
 struct observations {
     double time;             /* of one operation, by the run's statistic */
-    double gap;              /* untimed, before a usual sample */
-    double refresh_gap;      /* and before one that follows a refresh */
+    double gap;              /* the untimed pause before a usual sample */
+    double refresh_gap;      /* the same before a sample that follows a refresh */
     double page_faults;      /* for each operation */
     double context_switches; /* for each sample */
     double busy_cores;
     double subnormal_input, subnormal_weights, subnormal_output;
     double planning, converting;
     double clock_mhz;
-    /* The slowest third of its visits, over the fastest third. */
+    /* The time and the clock rate in its slowest third of visits, divided by those in its
+     * fastest. */
     double time_spread, clock_spread;
-    /* What measuring it again would cost, besides its operations. */
+    /* The overhead of measuring it again, for each new process and for each visit. */
     double per_process, per_visit;
 };
 

@@ -5,19 +5,19 @@
 #include "stats/describe.h"
 #include "util/mem.h"
 
-/* Cut from each end of a replicate's pairs, which leaves their middle half. A pair in which one
- * side was disturbed must not move its replicate's reading. */
+/* This fraction is cut from each end of a replicate's pairs, so that a pair with one disturbed side
+ * does not move the replicate's ratio. */
 static const double TRIM = 0.25;
 /* On a busy machine most single calls are disturbed, and the pairs that agree form a narrow peak.
  * There are many of them, so only the middle fifth is kept. */
 static const double TURNS_TRIM = 0.4;
-/* The scatter is this quantile of the pairs' distances from their centre. It is just above the
- * median, so that of four pairs one wild one still counts for nothing. */
+/* The scatter is this quantile of the pairs' distances from their centre. It is low enough to
+ * ignore one wild pair in four. */
 static const double SCATTER_QUANTILE = 0.6;
 enum { FEWEST_FOR_SCATTER = 4 };
-/* Of the replicates beyond the first few, this part is left out at either end. Among so few, a slow
- * process widens the interval enough to cover the typical one anyway, and leaving any out would
- * cost more in degrees of freedom. */
+/* Of the replicates beyond the first six, this fraction is cut from each end. With six or fewer, an
+ * odd process widens the interval enough to cover the typical one, and cutting would lose too many
+ * degrees of freedom. */
 static const double REPLICATES_TRIM = 0.2;
 enum { UNTRIMMED_REPLICATES = 6 };
 /* A run that stops once it looks precise is more often one whose spread was small by luck. Without
@@ -42,9 +42,9 @@ static struct paired_value mean_of(const struct paired_value *pairs, size_t coun
     return mean;
 }
 
-/* A mean has to keep its rare slow samples, so nothing is trimmed from it, and it is not weighted.
- * The log of a mean of few samples is too low on average. So the log is taken once, of the means of
- * `all`, and each replicate adds its own departure from those. */
+/* A mean must keep its rare slow samples, so nothing is trimmed or weighted. The log of a mean of
+ * few samples is biased low, so we take the log once, of the means over `all` replicates, and add
+ * this replicate's relative departure from them. */
 static struct reading reading_of_means(const struct paired_value *pairs, size_t count,
                                        struct paired_value all)
 {
@@ -109,7 +109,7 @@ void paired_reduce(struct paired_values *values, enum statistic statistic,
     *values = (struct paired_values){0};
 }
 
-/* A replicate that met a noisy spell counts for less than one that met a quiet one. */
+/* A replicate whose pairs disagree, as in a noisy spell, gets less weight. */
 struct location readings_locate(const struct readings *readings, bool in_seconds)
 {
     double *values = NEW(double, readings->count), *scatters = NEW(double, readings->count);

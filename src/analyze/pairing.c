@@ -7,10 +7,11 @@
 
 /* More pairs from one visit would only make the analysis slower. */
 enum { MOST_PIECES = 128 };
-/* Times lean to the slow side, so the median of fewer samples than this is too high on average. */
+/* Times are skewed to the slow side, so the median of fewer samples is too high on average. */
 enum { FEWEST_FOR_A_FAIR_MEDIAN = 10 };
 
-/* Each sample against the other side's in the same cycle. */
+/* Pairs each sample with the other side's from the same cycle of turns. Long visits are cut into
+ * pieces first, and each piece gives its median. */
 static void pair_turns(const struct visit *own, const struct visit *other,
                        struct paired_values *values)
 {
@@ -23,7 +24,8 @@ static void pair_turns(const struct visit *own, const struct visit *other,
                    stats_median(other->times + at, MIN(piece, own->count - at)));
 }
 
-/* The short visit against pieces of the long one that are as short, and so err alike. */
+/* Pairs the short visit with equally short pieces of the long one, so that both medians have the
+ * same bias. */
 static void pair_unequal(const struct visit *own, const struct visit *other,
                          struct paired_values *values)
 {
@@ -86,9 +88,9 @@ void pairing_collect(const struct index *index, const struct pair *pair, enum st
                      bool warm_only, struct paired_values *values)
 {
     struct entries entries = index_point(index, (size_t)pair->point);
-    /* Medians do not add up: a chain's holds some of each layer's slow calls, and the layers' own
-     * hold none. So there each visit gives its mean, and disturbed rounds are trimmed afterwards.
-     */
+    /* Medians do not add up: a chain's median includes some slow calls of its layers, while the
+     * layers' own medians include none. So each visit gives its mean, and disturbed rounds are
+     * trimmed later. */
     enum statistic of_visit =
         pair->parts && statistic == STATISTIC_MEDIAN ? STATISTIC_MEAN : statistic;
 

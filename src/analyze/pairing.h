@@ -1,4 +1,4 @@
-/* Which times of a comparison's two sides are set against each other. */
+/* Chooses which times of a comparison's two sides are paired with each other. */
 #ifndef CX_ANALYZE_PAIRING_H
 #define CX_ANALYZE_PAIRING_H
 

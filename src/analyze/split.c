@@ -2,11 +2,11 @@
 
 #include <math.h>
 
-/* With a margin of this part of the difference, "mostly the host" and "mostly the device" still
- * cannot be mistaken for each other. */
+/* While the margin is within this share of the difference, "mostly the host" and "mostly the
+ * device" can be told apart. */
 static const double WIDEST_MARGIN = 0.25;
-/* On an H200 the dispatch moved by 0.8 to 1.2 times the host's part. Some of that part lies around
- * the call, in recording the events, so much less is asked for. */
+/* The dispatch must change by this share of the host's part. It was 0.8 to 1.2 on an H200, but some
+ * host time lies outside the call, in recording events. */
 static const double LEAST_DISPATCH = 0.4;
 
 struct split split_unknown(void)

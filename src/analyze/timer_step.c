@@ -11,12 +11,13 @@
 
 /* Enough samples to see a grid, and few enough to sort quickly. */
 enum { MOST_SAMPLES = 1000, MOST_POOLED = 4000 };
-/* A finer step cannot show in a printed ratio, and nor can a later digit than this. */
+/* A step below this share of the time, or a digit after these, would not show in a printed
+ * ratio. */
 static const double FINEST_SHARE = 5e-4;
 enum { MOST_DIGITS = 5 };
 /* A point's spread leaves out this share of its times at either end. */
 static const double TAIL = 0.1;
-/* The slack of a time that cannot be told from zero. It is finite so that it can be stored. */
+/* The bias of a time that cannot be told from zero: huge, but finite so that it can be stored. */
 static const double NO_BOUND = 50;
 
 /* Times as the timer gave them: for a whole sample, and not for one operation. */
@@ -30,7 +31,7 @@ struct timer_group {
     struct raw_times pooled;
     double pooled_step;
     int digits;                   /* the most that any time has */
-    bool varies, has_shown_steps; /* at any one point */
+    bool varies, has_shown_steps; /* true if it holds for any of the points */
 };
 
 static double operations_of(const struct point *point)
@@ -38,7 +39,8 @@ static double operations_of(const struct point *point)
     return (double)MAX(point->settings.ops_per_iter, 1);
 }
 
-/* A first sample, and one after a refresh, may be slower by design. That is no step. */
+/* Leaves out first samples and those after a refresh. They can be slower for a real reason, which
+ * would look like a step. */
 static struct raw_times gather(const struct index *index, size_t id)
 {
     const struct point *point = &index->run->points[id];
@@ -86,9 +88,8 @@ static double join_group(struct timer_group *group, struct raw_times times, bool
     return step;
 }
 
-/* A file may hold a fixed number of significant digits, whose step grows at each power of ten. With
- * one digit that cannot be told from times that happen to be round, unless they are all the same.
- */
+/* The step that comes from printing times with a fixed number of significant digits. If that number
+ * is 1, the times may just be round, so it counts only if they are all equal. */
 static double printing_step(struct raw_times sorted, const struct timer_group *group)
 {
     double median = stats_quantile(sorted.items, sorted.count, 0.5);
@@ -99,8 +100,9 @@ static double printing_step(struct raw_times sorted, const struct timer_group *g
     return repeats && !(group->pooled_step > 0) ? stats_digit_place(median, group->digits) : 0;
 }
 
-/* A point whose times are all alike shows no step by itself, so it takes that of its timer. In a
- * run of our own, times that vary nowhere come from a worker that only simulates. */
+/* A point whose times are all equal shows no step, so it takes the step of its timer's other
+ * points. In our own runs one of those must show a step by itself, or else a simulated worker's
+ * constant times would look like a coarse timer. */
 static double timer_step_of(double own_step, const struct timer_group *group, bool imported)
 {
     if (own_step > 0)
@@ -108,9 +110,9 @@ static double timer_step_of(double own_step, const struct timer_group *group, bo
     return imported || group->has_shown_steps ? group->pooled_step : 0;
 }
 
-/* A timer's ticks begin at any moment of a call, so the mean of many times falls between the steps
- * as it should. Rounding does the same only to times that are spread over several steps, and a step
- * that is a power of ten may be either. */
+/* Whether the mean is unbiased despite the step. Ticks fall at random moments of a call, so they
+ * average out if the times vary at all. Rounding averages out only if the times span several steps.
+ * An imported step that is a power of ten could be either. */
 static bool mean_is_true(struct raw_times sorted, double step, const struct timer_group *group,
                          bool imported)
 {
@@ -144,7 +146,7 @@ static size_t group_of(struct lookup *known, const struct point *point)
 {
     const struct settings *settings = &point->settings;
 
-    /* The texts are interned, and an imported point has none. */
+    /* Interned strings can be compared by address, which also works for an import's NULLs. */
     return lookup_claim(known,
                         text_format("%p %p %p", (const void *)settings->process.backend,
                                     (const void *)settings->process.device,

@@ -9,7 +9,7 @@ struct index;
 
 struct timer_step {
     double seconds; /* for one operation; 0 where the samples show none that matters */
-    /* How far the point's median and mean may be off for that reason, on a log scale. */
+    /* The largest bias that the step can give the median and the mean, on a log scale. */
     double median_slack, mean_slack;
 };
 

@@ -23,7 +23,7 @@ static const struct {
     const char *value;
     bool when_equal;
     const char *advice;
-} sources[] = {
+} noise_advice[] = {
     {"governor", "performance", false,
      "The CPU's frequency follows its load, so a call after a pause starts slowly. Try: sudo "
      "cpupower frequency-set -g performance."},
@@ -70,11 +70,11 @@ static void advise(const struct facts *machine, struct clock_health clock, bool 
 {
     const char *load = facts_get(machine, "load"), *cpus = facts_get(machine, "cpus");
 
-    for (size_t i = 0; i < COUNT_OF(sources); i++) {
-        const char *value = facts_get(machine, sources[i].fact);
+    for (size_t i = 0; i < COUNT_OF(noise_advice); i++) {
+        const char *value = facts_get(machine, noise_advice[i].fact);
 
-        if (value && text_equal(value, sources[i].value) == sources[i].when_equal)
-            names_add(advice, sources[i].advice);
+        if (value && text_equal(value, noise_advice[i].value) == noise_advice[i].when_equal)
+            names_add(advice, noise_advice[i].advice);
     }
     if (load && cpus && strtod(load, NULL) > strtod(cpus, NULL) / 2)
         names_add(

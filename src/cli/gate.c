@@ -1,4 +1,5 @@
-/* --fail-on. A gate that could not look must not pass. */
+/* --fail-on. If a comparison could not be judged, the command fails instead of passing
+ * unchecked. */
 #include <math.h>
 #include <string.h>
 
@@ -8,7 +9,8 @@
 
 #define OF_THE_TOTAL "total:"
 
-/* A bit for each verdict, of any comparison and of a network's total alone. */
+/* The verdicts that fail the command, as bit sets: in any comparison, and in a network's total
+ * only. */
 struct wanted {
     unsigned anywhere, of_totals;
     const char *unknown; /* a word that is no verdict */
@@ -70,7 +72,7 @@ int gate_check_plan(const struct invocation *invocation, const struct run *run, 
 struct tally {
     unsigned wanted;
     size_t matched;
-    const char *first_match, *gap;
+    const char *first_match, *unjudged;
 };
 
 static void count(struct tally *tally, const char *label, struct estimate ratio,
@@ -82,7 +84,7 @@ static void count(struct tally *tally, const char *label, struct estimate ratio,
                                  : text_format("%s is %s, at %s", label, verdict_names[verdict],
                                                estimate_as_range(ratio));
     if (verdict == VERDICT_INVALID || isnan(ratio.low))
-        tally->gap =
+        tally->unjudged =
             text_format("%s %s", label,
                         verdict == VERDICT_INVALID ? "did not wait for its device"
                                                    : "has too few replicates for an interval");
@@ -93,15 +95,15 @@ static int conclude(const struct tally *tally, struct error *err)
     if (tally->matched)
         return error_set(err, CX_EGATE, "--fail-on matched %s: %s",
                          units_count((double)tally->matched, "comparison"), tally->first_match);
-    return tally->wanted && tally->gap
-               ? error_set(err, CX_EFAIL, "--fail-on cannot pass: %s", tally->gap)
+    return tally->wanted && tally->unjudged
+               ? error_set(err, CX_EFAIL, "--fail-on cannot pass: %s", tally->unjudged)
                : CX_OK;
 }
 
-static const char *find_gap(const struct run *run, const struct analysis *analysis)
+static const char *find_unjudged(const struct run *run, const struct analysis *analysis)
 {
     size_t *groups = run_groups(run), *sizes = NEW(size_t, run->point_count);
-    const char *gap = NULL;
+    const char *unjudged = NULL;
 
     for (size_t i = 0; i < run->point_count; i++)
         sizes[groups[i]]++;
@@ -109,18 +111,19 @@ static const char *find_gap(const struct run *run, const struct analysis *analys
         const struct point *point = &run->points[i];
 
         if (point->status != STATUS_OK)
-            gap = text_format("a comparison lacks %s, since %s is %s%s%s",
-                              analysis->summaries[i].replicates ? "replicates" : "a side",
-                              run_label(run, i), status_names[point->status],
-                              point->reason ? ": " : "", point->reason ? point->reason : "");
+            unjudged = text_format("a comparison lacks %s, since %s is %s%s%s",
+                                   analysis->summaries[i].replicates ? "replicates" : "a side",
+                                   run_label(run, i), status_names[point->status],
+                                   point->reason ? ": " : "", point->reason ? point->reason : "");
         else if (sizes[groups[i]] == 1)
-            gap = text_format("%s has nothing to be compared with", run_label(run, i));
+            unjudged = text_format("%s has nothing to be compared with", run_label(run, i));
     }
     free(groups);
     free(sizes);
     if (run->state.ending == ENDING_UNFINISHED || run->provenance.shard)
         return "the run is incomplete";
-    return gap || analysis->comparison_count == run->pair_count ? gap : "a comparison lacks a side";
+    return unjudged || analysis->comparison_count == run->pair_count ? unjudged
+                                                                     : "a comparison lacks a side";
 }
 
 int gate_run(const struct invocation *invocation, const struct job *job, struct error *err)
@@ -138,7 +141,7 @@ int gate_run(const struct invocation *invocation, const struct job *job, struct 
               comparison->verdict);
     tally.wanted |= wanted.of_totals;
     if (wanted.of_totals && !analysis->network_comparison_count)
-        tally.gap = "no network's total was compared";
+        tally.unjudged = "no network's total was compared";
     for (size_t i = 0; i < analysis->network_comparison_count; i++) {
         const struct network_comparison *comparison = &analysis->network_comparisons[i];
 
@@ -147,8 +150,8 @@ int gate_run(const struct invocation *invocation, const struct job *job, struct 
                           network_label(&job->run, &analysis->networks[comparison->network])),
               comparison->ratio, comparison->verdict);
     }
-    const char *gap = find_gap(&job->run, analysis);
-    tally.gap = gap ? gap : tally.gap;
+    const char *unjudged = find_unjudged(&job->run, analysis);
+    tally.unjudged = unjudged ? unjudged : tally.unjudged;
     return conclude(&tally, err);
 }
 
@@ -167,13 +170,13 @@ int gate_changes(const struct invocation *invocation, const struct changes *chan
         count(&tally, label, match->ratio, match->verdict);
         if (changes->old->points[match->old].status != STATUS_OK ||
             changes->new->points[match->new].status != STATUS_OK)
-            tally.gap = text_format("%s did not get to the end of both runs", label);
+            tally.unjudged = text_format("%s did not get to the end of both runs", label);
     }
     if (changes->old->state.ending == ENDING_UNFINISHED ||
         changes->new->state.ending == ENDING_UNFINISHED)
-        tally.gap = "a run is incomplete";
+        tally.unjudged = "a run is incomplete";
     if (changes->only_old_count || changes->only_new_count)
-        tally.gap =
+        tally.unjudged =
             text_format("a comparison lacks a side: %s is not measured in both runs",
                         changes->only_old_count ? run_label(changes->old, *changes->only_old)
                                                 : run_label(changes->new, *changes->only_new));

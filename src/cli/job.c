@@ -19,7 +19,7 @@
 
 const char *job_examples(void)
 {
-    /* An installation that may have been moved, and the configured one. */
+    /* Look beside the program first, in case the installation was moved. */
     const char *places[] = {
         path_join(path_directory(path_program_directory()), "share/convexp/experiments"),
         PKGDATADIR "/experiments"};
@@ -30,7 +30,7 @@ const char *job_examples(void)
     return NULL;
 }
 
-/* NAME.exp or experiments/NAME.exp means the shipped one, where there is no such file. */
+/* If NAME.exp or experiments/NAME.exp does not exist, use the shipped experiment of that name. */
 static const char *find_experiment(const char *path)
 {
     const char *name =
@@ -43,7 +43,7 @@ static const char *find_experiment(const char *path)
     return path_join(job_examples(), name);
 }
 
-/* A Python file may stand in the experiment's place. */
+/* The user's source comes from --code, or is given in place of the experiment file. */
 static int load_code(struct job *job, const struct invocation *invocation, struct error *err)
 {
     const struct names *given = &invocation->options[OPTION_CODE];
@@ -66,7 +66,8 @@ int job_prepare(struct job *job, const struct invocation *invocation, struct err
 
     interrupt_catch();
     pause_catch();
-    /* The scheduler has just put this process on a free core, and it sleeps while a worker runs. */
+    /* Pin workers from our own core on: the scheduler has just found it free, and we sleep while a
+     * worker runs. */
     job->workers = (struct worker_pool){
         .registry = &job->registry, .chatter = stderr, .first_cpu = sched_getcpu()};
     for (size_t i = 0; i < workers->count; i++)
@@ -233,7 +234,7 @@ int job_outcome(const struct job *job, struct error *err)
             return error_set(err, CX_EFAIL, "%zu of %s failed; point %zu: %s", failed,
                              units_count((double)run->point_count, "point"), i, point->reason);
     }
-    /* A shard may have been dealt nothing that can run. */
+    /* It is no failure if a shard's own part has nothing that can run. */
     if (!run_count_status(run, STATUS_OK) &&
         !(run->provenance.shard && run_count_status(run, STATUS_PENDING)))
         return error_set(err, CX_EFAIL, "no point can run: %s", run->points[0].reason);

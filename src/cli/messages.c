@@ -17,7 +17,7 @@ int messages_send_to(const char *descriptor, struct error *err)
     char *end;
     long fd = strtol(descriptor, &end, 10);
 
-    /* No worker may inherit it, or the reader would wait for that worker's end too. */
+    /* Workers must not inherit it, or the reader would see no end of file until they exit too. */
     if (*end || fd <= STDERR_FILENO || fd > INT_MAX || fcntl((int)fd, F_SETFD, FD_CLOEXEC) != 0) {
         error_describe(err, (struct where){0}, "--events cannot be '%.40s'", descriptor);
         return error_hinted(err, CX_EINPUT, "give an open file descriptor, as in --events 3 3>log");

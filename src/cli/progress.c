@@ -55,7 +55,8 @@ void bar_draw(void *context, const struct progress *progress)
     else
         draw_on_terminal(bar, progress);
     clock_sleep_ns(SETTLE_NS);
-    /* The name of a stage that has ended must not stay up in place of the first figure. */
+    /* After a stage without a fraction, draw the next update at once, so that its name does not
+     * linger. */
     bar->drawn_ns = isnan(progress->fraction) ? 0 : clock_now_ns();
 }
 

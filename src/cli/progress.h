@@ -11,7 +11,7 @@ struct bar {
 };
 
 bool bar_is_wanted(void);
-/* Fits `show` in struct study, with a bar as the context. */
+/* Usable as `show` in struct study, with a struct bar as the context. */
 void bar_draw(void *context, const struct progress *progress);
 void bar_clear(struct bar *bar);
 

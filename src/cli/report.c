@@ -20,7 +20,8 @@ static void remove_scratch(const char *directory)
     rmdir(directory);
 }
 
-/* The figures are drawn anew and aside: those beside a stranger's run could show anything. */
+/* The figures are drawn again in a temporary folder, because the images that came with someone
+ * else's run cannot be trusted. */
 static void print_page(const struct job *job)
 {
     const char *pattern =

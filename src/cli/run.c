@@ -59,7 +59,7 @@ int job_begin(struct job *job, const struct invocation *invocation, bool **chose
     return job_choose_points(job, invocation, chosen, err);
 }
 
-/* What was finished is shown even after an interruption, whose message then stands. */
+/* Finished replicates are reported even after an interruption, which remains the error returned. */
 int job_finish(struct job *job, const struct invocation *invocation, const struct study *study,
                const bool *chosen, int rc, struct error *err)
 {

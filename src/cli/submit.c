@@ -59,13 +59,15 @@ static int submit_job(struct job *job, const struct invocation *invocation, bool
     if (text_equal(invocation->operand, "-"))
         return error_set(err, CX_EINPUT,
                          "each shard reads the experiment anew, so it must be a file");
-    /* A mistake in the file is found here, not in the queue. This machine may lack the back end. */
+    /* Find mistakes in the file before the jobs are queued. This machine need not have the back
+     * end. */
     TRY(job_survey(job, invocation, SURVEY_TO_LIST, err));
     TRY(gate_check_plan(invocation, &job->run, err));
     TRY(job_choose_points(job, invocation, chosen, err));
     if (under_results && path_find_program("sbatch"))
         TRY(directory_create(path_stem(invocation->operand), &submission.directory, err));
-    /* Another command may be at work there, and have no run.db yet. The merge claims it later. */
+    /* Refuse a folder that another command is using, even if it has no run.db yet. The claim is
+     * released at once, and the merge job takes it again. */
     if (!under_results && path_is_directory(submission.directory))
         TRY(claim_take(submission.directory, err));
     claim_release_all();

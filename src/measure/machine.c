@@ -13,7 +13,7 @@
 
 static const struct {
     const char *name, *path, *prefix;
-} sources[] = {
+} fact_files[] = {
     {"cpu", "/proc/cpuinfo", "model name"},
     {"governor", CPU_DIRECTORY "cpu0/cpufreq/scaling_governor", ""},
     {"smt", CPU_DIRECTORY "smt/control", ""},
@@ -64,9 +64,9 @@ void machine_describe(struct facts *facts)
     cpu_set_t allowed;
     double load;
 
-    for (size_t i = 0; i < COUNT_OF(sources); i++)
-        facts_set(facts, sources[i].name,
-                  selected(path_read_line(sources[i].path, sources[i].prefix)));
+    for (size_t i = 0; i < COUNT_OF(fact_files); i++)
+        facts_set(facts, fact_files[i].name,
+                  selected(path_read_line(fact_files[i].path, fact_files[i].prefix)));
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
         facts_set(facts, "cpus", text_format("%d", CPU_COUNT(&allowed)));
     facts_set(facts, "memory",

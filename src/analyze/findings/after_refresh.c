@@ -1,4 +1,4 @@
-/* after_refresh: the call after a refresh takes another time than the one before. */
+/* after_refresh: the call after a refresh is slower or faster than the call before it. */
 #include <math.h>
 
 #include "analyze/findings/kind.h"
@@ -8,13 +8,13 @@
 
 extern const struct finding_kind after_refresh_finding;
 
-/* The cost's own interval is at the run's confidence. A finding is looked for unasked, so it must
- * clear that interval with room to spare. */
-static const double SPARE = 1.25;
+/* Findings are searched for in every run, so they need stronger evidence than a verdict: the effect
+ * must be this many half-widths of its interval. */
+static const double HALF_WIDTHS = 1.25;
 
 static bool differs(struct estimate ratio)
 {
-    return fabs(log(ratio.value)) > SPARE * log(ratio.high / ratio.value);
+    return fabs(log(ratio.value)) > HALF_WIDTHS * log(ratio.high / ratio.value);
 }
 
 static void find_after_refresh(struct search *search)
@@ -32,7 +32,7 @@ static void find_after_refresh(struct search *search)
         while (lasting < cost->ages && differs(cost->by_age[lasting]) &&
                fabs(log(cost->by_age[lasting].value)) > log1p(run->method.threshold))
             lasting++;
-        struct sighting sighting = {
+        struct finding_instance instance = {
             .kind = &after_refresh_finding,
             .effect = cost->ratio.value,
             .at = 0,
@@ -44,12 +44,12 @@ static void find_after_refresh(struct search *search)
                             units_count((double)lasting, "call")),
             .advice = "To tell new addresses from a cold cache and from the wait, try refresh_mode "
                       "= allocate, fill, decoy, pause."};
-        /* The first sighting is the one that is drawn, and the longest period shows the effect
-         * best. */
+        /* The first point added is the one drawn. Start from the last, which usually has the
+         * longest period and shows the effect best. */
         for (size_t j = cost->point_count; j-- > 0;) {
-            sighting.point = cost->points[j];
-            if (run->points[sighting.point].settings.refresh)
-                search_add(search, sighting);
+            instance.point = cost->points[j];
+            if (run->points[instance.point].settings.refresh)
+                search_add(search, instance);
         }
     }
 }

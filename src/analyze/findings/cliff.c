@@ -13,17 +13,17 @@
 
 extern const struct finding_kind cliff_finding;
 
-/* Time never follows work exactly, so a cliff must be 20% beyond it, and surely 10%. */
+/* Time never follows work exactly, so a cliff must exceed the work's growth by 20%, and the near
+ * end of its interval by 10%. */
 static const double LEAST_JUMP = 1.2, LEAST_CERTAIN_JUMP = 1.1;
 
-struct rung {
-    size_t line; /* points that differ in this axis alone share one */
+struct sized_point {
+    size_t line; /* equal for points that differ only in this axis */
     double size;
     size_t point;
 };
 
-/* Imported timings may have any column of numbers, and it is taken for a size unless its name says
- * that it is a part of the protocol. */
+/* In imported timings, any numeric column counts as a size unless its name is one of these. */
 static bool is_size_axis(const struct run *run, const char *axis)
 {
     static const char *const protocol[] = {"refresh", "warmup", "iterations", "ops_per_iter",
@@ -36,33 +36,34 @@ static bool is_size_axis(const struct run *run, const char *axis)
                                   : key && key->flags & KEY_IS_SIZE;
 }
 
-static int compare_rungs(const void *left, const void *right)
+static int by_line_and_size(const void *left, const void *right)
 {
-    const struct rung *a = left, *b = right;
+    const struct sized_point *a = left, *b = right;
 
     return a->line != b->line ? (a->line > b->line) - (a->line < b->line)
                               : (a->size > b->size) - (a->size < b->size);
 }
 
-/* Imported timings and the user's code do not say what the work is, so it is taken to grow as the
- * line mostly does. */
-static double usual_exponent(const struct search *search, const struct rung *rungs, size_t count)
+/* For imported timings and the user's code the work is unknown. We assume that it grows with the
+ * power of the size that the times along this line usually show. */
+static double usual_exponent(const struct search *search, const struct sized_point *points,
+                             size_t count)
 {
     double *exponents = NEW(double, count);
 
     for (size_t i = 1; i < count; i++)
-        exponents[i - 1] = log(search->analysis->summaries[rungs[i].point].mean.value /
-                               search->analysis->summaries[rungs[i - 1].point].mean.value) /
-                           log(rungs[i].size / rungs[i - 1].size);
+        exponents[i - 1] = log(search->analysis->summaries[points[i].point].mean.value /
+                               search->analysis->summaries[points[i - 1].point].mean.value) /
+                           log(points[i].size / points[i - 1].size);
     double exponent = stats_median(exponents, count - 1);
     free(exponents);
     return exponent;
 }
 
-/* Time may follow the arithmetic, the bytes, or neither while a fixed cost rules: anything from no
- * change up to the larger of those is no cliff. */
-static void examine_gap(struct search *search, int axis, const struct rung *before,
-                        const struct rung *after, double exponent)
+/* Time may grow with the arithmetic or with the bytes, or stay level if a fixed cost dominates.
+ * Only a change outside that range is a cliff. */
+static void examine_gap(struct search *search, int axis, const struct sized_point *before,
+                        const struct sized_point *after, double exponent)
 {
     const struct run *run = search->run;
     const struct settings *old = &run->points[before->point].settings,
@@ -86,7 +87,7 @@ static void examine_gap(struct search *search, int axis, const struct rung *befo
                *to = run->points[after->point].implementation.name;
     search_add(
         search,
-        (struct sighting){
+        (struct finding_instance){
             .kind = &cliff_finding,
             .point = after->point,
             .effect = ratio.value / work,
@@ -107,7 +108,7 @@ static void examine_gap(struct search *search, int axis, const struct rung *befo
 static void examine_axis(struct search *search, int axis)
 {
     const struct run *run = search->run;
-    struct rung *rungs = NEW(struct rung, run->point_count);
+    struct sized_point *points = NEW(struct sized_point, run->point_count);
     struct lookup lines = {0};
     size_t count = 0;
 
@@ -117,19 +118,19 @@ static void examine_axis(struct search *search, int axis)
 
         if (value && search->analysis->summaries[i].samples &&
             text_equal(units_scan_number(value, &size), "") && size > 0)
-            rungs[count++] = (struct rung){
+            points[count++] = (struct sized_point){
                 .line = lookup_claim(&lines, run_slice(run, i, axis), i), .size = size, .point = i};
     }
-    qsort(rungs, count, sizeof *rungs, compare_rungs);
+    qsort(points, count, sizeof *points, by_line_and_size);
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && rungs[end].line == rungs[first].line)
+        while (end < count && points[end].line == points[first].line)
             end++;
-        double exponent = usual_exponent(search, rungs + first, end - first);
+        double exponent = usual_exponent(search, points + first, end - first);
         for (size_t i = first + 1; i < end; i++)
-            examine_gap(search, axis, &rungs[i - 1], &rungs[i], exponent);
+            examine_gap(search, axis, &points[i - 1], &points[i], exponent);
     }
     lookup_free(&lines);
-    free(rungs);
+    free(points);
 }
 
 static void find_cliffs(struct search *search)

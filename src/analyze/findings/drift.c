@@ -11,7 +11,7 @@ void drift_report(struct search *search, struct point_samples *samples, struct s
 {
     search_add(
         search,
-        (struct sighting){
+        (struct finding_instance){
             .kind = &drift_finding,
             .point = samples->id,
             .effect = exp(shape.size),

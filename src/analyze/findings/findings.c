@@ -31,7 +31,7 @@ static const double LEAST_EFFECT = 0.02;
 /* How strict each test is. With these, tests/unit/findings.c sees no kind fire on more than 3.5% of
  * runs of pure noise. */
 static const double ALPHA = 0.005, SEARCHING_Z = 3.9;
-/* More points than this are counted, so that the sentence stays short. */
+/* A finding at more points gives their number instead of listing them. */
 enum { MOST_POINTS_LISTED = 6 };
 
 double search_alpha(const struct search *search)
@@ -54,30 +54,30 @@ static double strength(const struct finding *finding)
     return isnan(finding->effect) ? 0 : fabs(log(finding->effect));
 }
 
-/* A first call among the samples, and one that the warmup took, are different news. */
+/* A slow first sample and a slow first call that the warmup absorbed stay separate findings. */
 static bool is_repeat(const struct finding *a, const struct finding *b)
 {
     return a->kind == b->kind && (a->kind != first_call_finding.name || a->minor == b->minor);
 }
 
-/* Repeats of a kind become one finding, told by its strongest case. */
-void search_add(struct search *search, struct sighting sighting)
+/* Instances of one kind merge into one finding, which describes the strongest of them. */
+void search_add(struct search *search, struct finding_instance instance)
 {
     struct analysis *analysis = search->analysis;
     struct finding *finding = analysis->findings;
-    struct finding seen = {.kind = sighting.kind->name,
-                           .rank = (int)(sighting.minor ? RANK_MINOR : sighting.kind->rank),
-                           .picture = sighting.kind->picture,
-                           .strongest = sighting.point,
-                           .neighbour = sighting.neighbour,
-                           .effect = sighting.effect,
-                           .at = sighting.at,
-                           .minor = sighting.minor,
-                           .is_of_the_run = sighting.kind->is_of_the_run,
-                           .repeats_the_answer = sighting.kind->repeats_the_answer,
-                           .across_visits = sighting.across_visits,
-                           .text = sighting.what,
-                           .advice = sighting.advice};
+    struct finding seen = {.kind = instance.kind->name,
+                           .rank = (int)(instance.minor ? RANK_MINOR : instance.kind->rank),
+                           .picture = instance.kind->picture,
+                           .strongest = instance.point,
+                           .neighbour = instance.neighbour,
+                           .effect = instance.effect,
+                           .at = instance.at,
+                           .minor = instance.minor,
+                           .is_of_the_run = instance.kind->is_of_the_run,
+                           .repeats_the_answer = instance.kind->repeats_the_answer,
+                           .across_visits = instance.across_visits,
+                           .text = instance.what,
+                           .advice = instance.advice};
 
     size_t at = 0;
     while (at < analysis->finding_count && !is_repeat(&finding[at], &seen))
@@ -90,7 +90,7 @@ void search_add(struct search *search, struct sighting sighting)
         seen.point_count = finding->point_count;
         *finding = seen;
     }
-    APPEND(finding->points, finding->point_count, sighting.point);
+    APPEND(finding->points, finding->point_count, instance.point);
 }
 
 static void search_point(struct search *search, size_t point)
@@ -154,7 +154,8 @@ static void finish(const struct run *run, struct finding *finding)
         if (!kept || finding->points[i] != finding->points[kept - 1])
             finding->points[kept++] = finding->points[i];
     finding->point_count = kept;
-    /* What most points show belongs to the machine or the method. */
+    /* A finding at most of the points is about the machine or the method, not about those
+     * points. */
     finding->is_of_the_run |= kept > 1 && 2 * kept > run_count_status(run, STATUS_OK);
 
     const char *place = describe_place(run, finding);

@@ -1,4 +1,4 @@
-/* Anomalies found unaided. */
+/* Searches a run for anomalies that the user did not ask about. */
 #ifndef CX_ANALYZE_FINDINGS_FINDINGS_H
 #define CX_ANALYZE_FINDINGS_FINDINGS_H
 

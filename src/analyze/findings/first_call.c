@@ -11,13 +11,13 @@ extern const struct finding_kind first_call_finding;
 
 /* Fewer replicates, or fewer other samples, give no usable spread to judge by. */
 enum { FEWEST_REPLICATES = 3, FEWEST_OTHERS = 4 };
-/* A first sample that is slower by less is told as a short warmup. Without replicates it must also
- * lie further out than the long tail of ordinary timings reaches. */
+/* A first sample below LEAST_RATIO is reported as slow_warmup instead. Without replicates it must
+ * also be LEAST_SIGMAS out, beyond the long tail of ordinary times. */
 static const double LEAST_RATIO = 1.2, LEAST_SIGMAS = 6;
 /* A process's first call is always somewhat slow, so only a large factor is worth a line. */
 static const double LEAST_UNTIMED_RATIO = 3;
 
-/* With replicates, they must agree. */
+/* The log ratio of a visit's first sample to its last, or 0 unless the replicates agree on it. */
 static double first_across_replicates(const struct search *search,
                                       const struct point_samples *samples)
 {
@@ -42,7 +42,8 @@ static double first_across_replicates(const struct search *search,
                                                                                   : 0;
 }
 
-/* Without, the first sample must stand far above nearly all the others. */
+/* The log ratio of the first sample to the median, or 0 unless it is far above nearly all
+ * others. */
 static double first_against_the_rest(const struct point_samples *samples)
 {
     const double *others = samples->profile + 1;
@@ -79,7 +80,7 @@ static void find_slow_first_sample(struct search *search, struct point_samples *
                        : exp(excess);
     search_add(
         search,
-        (struct sighting){
+        (struct finding_instance){
             .kind = &first_call_finding,
             .point = samples->id,
             .effect = ratio,
@@ -107,7 +108,7 @@ static void find_first_call(struct search *search, struct point_samples *samples
          !samples->first_explained))
         search_add(
             search,
-            (struct sighting){
+            (struct finding_instance){
                 .kind = &first_call_finding,
                 .point = samples->id,
                 .effect = ratio,

@@ -18,7 +18,7 @@ static void find_within_point(struct search *search, size_t point)
             continue;
         search_add(
             search,
-            (struct sighting){
+            (struct finding_instance){
                 .kind = &implementation_varies_finding,
                 .point = point,
                 .effect = fmax(first->median, other->median) / fmin(first->median, other->median),
@@ -32,7 +32,8 @@ static void find_within_point(struct search *search, size_t point)
     }
 }
 
-/* No news where the experiment itself varies the algorithm, the library or the number of passes. */
+/* Different code is expected, and not reported, if the sides differ in algorithm, library or
+ * passes. */
 static void find_across_comparison(struct search *search, const struct comparison *comparison)
 {
     const struct point *own = &search->run->points[comparison->pair.point],
@@ -47,7 +48,7 @@ static void find_across_comparison(struct search *search, const struct compariso
         own->settings.process.backend != other->settings.process.backend)
         return;
     search_add(search,
-               (struct sighting){
+               (struct finding_instance){
                    .kind = &implementation_varies_finding,
                    .point = (size_t)comparison->pair.point,
                    .effect = comparison->ratio.value,

@@ -1,4 +1,4 @@
-/* A kind of finding is one file and one struct. This is all that such a file needs. */
+/* Each kind of finding is one file that defines one struct finding_kind. */
 #ifndef CX_ANALYZE_FINDINGS_KIND_H
 #define CX_ANALYZE_FINDINGS_KIND_H
 
@@ -12,25 +12,26 @@ struct search {
     struct analysis *analysis;
     double points;     /* how many are searched: the more, the stricter each test */
     double least_size; /* a log ratio; a smaller effect is not worth a line */
-    /* The points with sync = each, by their other axes. It is filled when it is first needed. */
+    /* For unsynchronized.c: the points with sync = each, keyed by their other axes. Filled on first
+     * use. */
     struct lookup waiting;
     size_t waiting_scanned;
 };
 
-/* The order in which findings are told. */
+/* The order in which findings are reported. */
 enum rank {
     RANK_SPOILS_VERDICTS,
     RANK_ANSWERS_THE_QUESTION,
     RANK_PATTERN,
     RANK_LIMITS_PRECISION,
     RANK_ODD_SAMPLES,
-    RANK_MINOR, /* for any sighting that is `minor` */
+    RANK_MINOR, /* for any instance that is `minor` */
 };
 
 /* When a finding is printed without --verbose. relevance.c has the rules. */
 enum relevance {
     RELEVANT_IF_ONE_SIDED, /* a pattern in the samples, which may be why two sides differ */
-    RELEVANT_IF_TOO_NOISY, /* the machine's doing, which interleaving cancels */
+    RELEVANT_IF_TOO_NOISY, /* noise from the machine, which interleaving cancels */
     RELEVANT_ALWAYS,
 };
 
@@ -39,31 +40,31 @@ struct finding_kind {
     const char *manual; /* its paragraph in convexp-method(7) */
     enum rank rank;
     enum relevance relevance;
-    bool is_of_the_start; /* of a visit, so that a longer warmup would remove it */
+    bool is_of_the_start; /* it is at the start of a visit, so a longer warmup removes it */
     bool changes_level;
-    bool is_of_the_run;      /* no one point is its place, even where only one showed it */
-    bool repeats_the_answer; /* a report's first lines say the same */
+    bool is_of_the_run;      /* it concerns the whole run, even if only one point showed it */
+    bool repeats_the_answer; /* the report's first lines already say it */
     enum picture picture;
     /* Either may be NULL. The first is called for each point, and the second once after that. */
     void (*find_in_point)(struct search *, struct point_samples *);
     void (*find_in_run)(struct search *);
 };
 
-/* One case of a kind. Those of all the points become one finding. */
-struct sighting {
+/* One instance of a kind of finding, at one point. */
+struct finding_instance {
     const struct finding_kind *kind;
     size_t point;
     double effect; /* a ratio */
     double at;     /* a sample's index, or a period; NaN for neither */
-    bool minor;    /* worth knowing, but it has not touched the figures */
+    bool minor;    /* worth knowing, but it does not affect the figures */
     bool across_visits;
     size_t neighbour;
     const char *what, *advice;
 };
 
-void search_add(struct search *search, struct sighting sighting);
-/* The chance that one test may have of firing on noise, and the same as a normal deviate that
- * allows for a search over places. */
+void search_add(struct search *search, struct finding_instance instance);
+/* The false alarm rate allowed for one test. search_z is a threshold in standard deviations for
+ * tests that also search for the position of an effect. */
 double search_alpha(const struct search *search);
 double search_z(const struct search *search);
 /* "1.12x slower", "3.10x faster" */

@@ -15,12 +15,12 @@ extern const struct finding_kind modes_finding;
 enum { SHORTEST_VISIT = 20, MOST_SAMPLES = 20000 };
 /* Cut from each end, so that a lone spike does not move a visit's level. */
 static const double LEVEL_TRIM = 0.05;
-/* How much more evidence an autocorrelated series must give. These keep false alarms within the
+/* An autocorrelated series needs this much more evidence. The values keep false alarms within the
  * rate that tests/unit/findings.c checks. */
 static const double CAUTION_PER_LINGERING = 0.6, MOST_CAUTION = 25;
 
-/* Evenly chosen samples of evenly chosen visits, each about its visit's mean: a median would jump
- * from one speed to the other. */
+/* Returns evenly spaced samples of evenly spaced visits, each less its visit's mean. A median would
+ * not do, since it jumps from one speed to the other. */
 static double *gather(const struct point_samples *samples, size_t *count)
 {
     size_t each = MIN(samples->length, MOST_SAMPLES),
@@ -44,7 +44,7 @@ static double *gather(const struct point_samples *samples, size_t *count)
 static bool report(struct search *search, const struct point_samples *samples, const double *values,
                    size_t count, bool across_visits)
 {
-    /* A series that lingers can dwell at two levels by chance. */
+    /* An autocorrelated series can stay near two levels by chance. */
     double persistence = stats_persistence(values, count),
            lingering = 2 * persistence / (1 - persistence);
     struct mixture mixture = stats_find_mixture(
@@ -54,7 +54,7 @@ static bool report(struct search *search, const struct point_samples *samples, c
     if (mixture.high_share == 0 || log(ratio) < search->least_size)
         return false;
     search_add(search,
-               (struct sighting){
+               (struct finding_instance){
                    .kind = &modes_finding,
                    .point = samples->id,
                    .effect = ratio,

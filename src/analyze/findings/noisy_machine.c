@@ -10,7 +10,7 @@ extern const struct finding_kind noisy_machine_finding;
 
 /* With fewer visits, the slowest tenth would be one unlucky visit. */
 enum { FEWEST_VISITS = 8 };
-/* The slowest tenth is set against the fastest. A smaller ratio is usual on any shared machine. */
+/* The slowest tenth is compared with the fastest. A smaller ratio is usual on a shared machine. */
 static const double TAIL = 0.1, LEAST_RATIO = 1.15;
 
 static void find_noisy_machine(struct search *search, struct point_samples *samples)
@@ -26,7 +26,7 @@ static void find_noisy_machine(struct search *search, struct point_samples *samp
     free(sorted);
     if (ratio >= LEAST_RATIO)
         search_add(search,
-                   (struct sighting){
+                   (struct finding_instance){
                        .kind = &noisy_machine_finding,
                        .point = samples->id,
                        .effect = ratio,

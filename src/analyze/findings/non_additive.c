@@ -1,4 +1,4 @@
-/* non_additive: a chain takes another time than its layers do alone. */
+/* non_additive: a chain's time differs from the sum of its layers' times. */
 #include <math.h>
 
 #include "analyze/findings/kind.h"
@@ -15,7 +15,7 @@ static void find_non_additive(struct search *search)
         if (comparison->pair.parts && verdict_is_difference(comparison->verdict))
             search_add(
                 search,
-                (struct sighting){
+                (struct finding_instance){
                     .kind = &non_additive_finding,
                     .point = (size_t)comparison->pair.point,
                     .effect = ratio.value,

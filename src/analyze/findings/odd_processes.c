@@ -1,5 +1,5 @@
-/* odd_processes: a few replicates give quite another ratio than the rest. The verdict is for the
- * typical process, so it would say nothing of them. */
+/* odd_processes: a few replicates have a very different ratio from the rest. The verdict describes
+ * the typical process, and so would hide them. */
 #include <math.h>
 
 #include "analyze/findings/kind.h"
@@ -12,8 +12,9 @@
 extern const struct finding_kind odd_processes_finding;
 
 enum { FEWEST_REPLICATES = 6 };
-/* A replicate is odd if its ratio is this far from the usual one, and this many times as far as the
- * replicates' spread and as its own. A noisy spell fails the last test. */
+/* A replicate is odd if its ratio departs from the median by LEAST_RATIO, by SPREADS times the
+ * spread between replicates, and by OWN_SCATTERS times its own scatter. The last rules out a noisy
+ * spell. */
 static const double LEAST_RATIO = 1.15, SPREADS = 8, OWN_SCATTERS = 4;
 
 static void look_at(struct search *search, const struct pair *pair, const struct readings *readings)
@@ -29,7 +30,8 @@ static void look_at(struct search *search, const struct pair *pair, const struct
     for (size_t i = 0; i < readings->count; i++) {
         double departure = ratios[i] - usual, scatter = readings->items[i].scatter;
 
-        /* Without a scatter, one disturbed visit would look the same. A file seldom has more. */
+        /* Without a scatter we could not tell this from one disturbed visit. Imports are exempt,
+         * since they rarely have enough pairs for one. */
         if ((scatter > 0 || search->run->provenance.source) &&
             fabs(departure) > fmax(limit, OWN_SCATTERS * scatter)) {
             odd++;
@@ -38,7 +40,7 @@ static void look_at(struct search *search, const struct pair *pair, const struct
     }
     free(ratios);
     if (odd)
-        search_add(search, (struct sighting){
+        search_add(search, (struct finding_instance){
                                .kind = &odd_processes_finding,
                                .point = (size_t)pair->point,
                                .effect = exp(furthest),

@@ -9,8 +9,8 @@
 
 extern const struct finding_kind outliers_finding;
 
-/* A sample must be far out both in size and in robust standard deviations: on a quiet machine six
- * of those can be a mere 1%. */
+/* An outlier must be far out both as a ratio and in robust standard deviations, since on a quiet
+ * machine six of those can be only 1%. */
 static const double LEAST_RATIO = 1.25, LEAST_SIGMAS = 6;
 
 static void find_outliers(struct search *search, struct point_samples *samples)
@@ -44,7 +44,7 @@ static void find_outliers(struct search *search, struct point_samples *samples)
         return;
     double share = excess_s / ((double)summary->samples * summary->mean.value);
     search_add(search,
-               (struct sighting){
+               (struct finding_instance){
                    .kind = &outliers_finding,
                    .point = samples->id,
                    .effect = exp(worst),

@@ -13,14 +13,14 @@ static void find_periodic(struct search *search, struct point_samples *samples)
         stats_find_period(samples->profile, samples->length, search_alpha(search));
     double refresh = (double)samples->point->settings.refresh, length = round(period.length);
 
-    /* Whatever keeps time with the refreshes is their doing. */
+    /* A period that matches the refreshes is caused by them. */
     if (length == 0 || period.size < search->least_size ||
         (refresh > 1 && (fmod(length, refresh) == 0 ||
                          fabs(remainder(refresh, period.length)) < 0.1 * period.length)))
         return;
     samples->spread_explained = true;
     search_add(search,
-               (struct sighting){
+               (struct finding_instance){
                    .kind = &periodic_finding,
                    .point = samples->id,
                    .effect = exp(period.size),

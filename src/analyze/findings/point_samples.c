@@ -65,7 +65,7 @@ void point_samples_close(struct point_samples *samples)
     free(samples->levels);
 }
 
-/* How much larger a visit's samples are where the shape has risen by more than half. */
+/* The visit's mean where the shape is more than half complete, less its mean elsewhere. */
 static double rise_in_visit(const struct point_samples *samples, size_t visit, struct shape shape)
 {
     double sums[2] = {0}, counts[2] = {0};
@@ -73,7 +73,7 @@ static double rise_in_visit(const struct point_samples *samples, size_t visit, s
     for (size_t i = 0; i < samples->length; i++) {
         bool late = stats_shape_at(shape, (double)i) / shape.size > 0.5;
 
-        /* Measured from the profile's own value, so that only spikes are clipped. */
+        /* Clip the deviation from the profile, not the sample, so that only spikes are cut. */
         double deviation = point_samples_residual(samples, visit, i) - samples->profile[i];
 
         sums[late] +=

@@ -17,11 +17,11 @@ struct point_samples {
     const struct summary *summary;
     struct entries entries;
 
-    double *profile; /* by position in the visit: the median over visits, each less its own level */
+    double *profile; /* for each position in a visit, the median over visits of time less level */
     size_t length;
     struct shape shapes[MOST_SHAPES]; /* what has been taken out of the profile */
     size_t shape_count;
-    double *levels; /* each visit's median */
+    double *levels; /* each visit's level, which is the log of its median */
     bool levels_explained, spread_explained, first_explained;
 };
 
@@ -29,7 +29,7 @@ void point_samples_open(struct point_samples *samples, const struct search *sear
 void point_samples_close(struct point_samples *samples);
 /* A sample's log time, less its visit's level and the shapes. */
 double point_samples_residual(const struct point_samples *samples, size_t visit, size_t sample);
-/* Whether the replicates agree that the shape is there. True if they are too few to ask. */
+/* Whether the replicates agree that the shape is there. True if there are too few to test it. */
 bool point_samples_confirm(const struct search *search, const struct point_samples *samples,
                            struct shape shape);
 void point_samples_take_out(struct point_samples *samples, struct shape shape);

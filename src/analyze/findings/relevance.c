@@ -11,9 +11,9 @@ extern const struct finding_kind odd_processes_finding;
 /* The machine was too noisy to answer if an inconclusive interval reaches this far to either side,
  * and beyond the threshold. A narrower one says that any difference is small. */
 static const double NO_ANSWER_WIDTH = 0.05;
-/* A smaller excess at the start of a visit is usual, and the median passes over it. */
+/* A smaller slowdown at the start of a visit is usual, and does not move the median. */
 static const double LARGE_START = 1.2;
-/* Each takes as long as the comparison did, and a sweep may have thousands. */
+/* Checking one means estimating its ratio again, and a sweep may have thousands. */
 enum { MOST_COMPARISONS_TRIED = 20 };
 
 static int by_number(const void *left, const void *right)
@@ -40,7 +40,7 @@ static bool has_no_answer(const struct run *run, const struct comparison *compar
                log1p(fmax(NO_ANSWER_WIDTH, run->method.threshold));
 }
 
-/* Then a wide interval is the processes' doing, and not the machine's. */
+/* If so, those processes explain a wide interval, and the machine's noise does not. */
 static bool has_odd_processes(const struct analysis *analysis, const struct pair *pair)
 {
     for (size_t i = 0; i < analysis->finding_count; i++)
@@ -63,8 +63,8 @@ static bool kept_from_an_answer(const struct search *search, const struct findin
     return false;
 }
 
-/* Whether the means and the medians tell different stories. Then the ratio is not the whole truth,
- * and a pattern on one side is the reason. */
+/* Whether the ratio of means and the ratio of medians differ. If so, one ratio is not the whole
+ * answer, and a pattern on one side is the likely reason. */
 static bool statistics_disagree(const struct search *search, const struct comparison *comparison)
 {
     const struct run *run = search->run;
@@ -79,8 +79,8 @@ static bool statistics_disagree(const struct search *search, const struct compar
            (ratio.high < own && ratio.value < own / margin);
 }
 
-/* A pattern that both sides have leaves their ratio alone. Chance may show it on one side only, so
- * the comparison must also have found something. */
+/* A pattern on both sides does not affect their ratio. It can show on only one side by chance, so
+ * the means and medians must disagree too. */
 static bool sets_sides_apart(const struct search *search, const struct finding *finding)
 {
     size_t tried = 0;
@@ -118,7 +118,7 @@ bool relevance_is_notable(const struct search *search, const struct finding_kind
     /* With nothing to compare, the samples themselves are the question. */
     if (!search->analysis->comparison_count)
         return true;
-    /* The user has chosen too short a warmup, or has made it the subject. */
+    /* The user chose a short warmup, by mistake or in order to study it. */
     if (is_of_the_start && !run->points[finding->strongest].warmup_is_chosen &&
         finding->effect >= LARGE_START)
         return true;

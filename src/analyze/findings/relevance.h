@@ -5,7 +5,7 @@
 
 #include "analyze/findings/kind.h"
 
-/* The finding's points are sorted. */
+/* The finding's points must be sorted. */
 bool relevance_is_notable(const struct search *search, const struct finding_kind *kind,
                           const struct finding *finding);
 

@@ -5,11 +5,11 @@
 #include "stats/describe.h"
 #include "util/mem.h"
 
-/* Fewer samples than the first cannot tell a shape from noise. The second is the start of a long
- * visit, where a warmup would be. */
+/* A shape cannot be told from noise in fewer than SHORTEST_PROFILE samples. OPENING is the number
+ * of samples at the start of a long visit in which we look for a warmup. */
 enum { SHORTEST_PROFILE = 20, OPENING = 1000 };
 
-/* Fewer replicates show no shape by themselves. The test is lenient, as the visits passed a strict
+/* Fewer replicates cannot show a shape. Their test is lenient, since the visits passed a strict
  * one. */
 enum { FEWEST_PROCESSES = 8 };
 static const double CONFIRMING_Z = 3;
@@ -19,7 +19,8 @@ static bool matters(const struct search *search, struct shape shape)
     return shape.kind != SHAPE_FLAT && fabs(shape.size) >= search->least_size;
 }
 
-/* Returns whether there was one. Within the opening alone, only a warmup counts. */
+/* Returns whether the first `length` samples have a shape. If that is not all of them, only a
+ * warmup counts. */
 static bool find_shape_in_visits(struct search *search, struct point_samples *samples,
                                  size_t length)
 {
@@ -39,7 +40,8 @@ static bool find_shape_in_visits(struct search *search, struct point_samples *sa
 
 static void find_shapes_in_visits(struct search *search, struct point_samples *samples)
 {
-    /* A short warmup would vanish in a long visit's blocks, so its opening is looked at alone. */
+    /* A long visit is fitted in blocks, which would hide a short warmup, so fit its opening
+     * first. */
     if (samples->length > 2 * (size_t)OPENING)
         find_shape_in_visits(search, samples, OPENING);
     while (samples->shape_count < MOST_SHAPES &&
@@ -47,8 +49,8 @@ static void find_shapes_in_visits(struct search *search, struct point_samples *s
         continue;
 }
 
-/* The visits of one process share its luck. So a change from one process to the next is no evidence
- * unless the replicates, taken as one value each, show it too. */
+/* The visits of one process are not independent. So a change between processes counts only if it
+ * also shows when each replicate is reduced to one value. */
 static bool holds_across_processes(const struct point_samples *samples, struct shape shape)
 {
     const struct entry *entries = samples->entries.items;

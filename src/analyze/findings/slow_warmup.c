@@ -9,7 +9,7 @@
 
 extern const struct finding_kind slow_warmup_finding;
 
-/* A fall that comes later in the visit than this part of it is a step. */
+/* A drop that comes after this fraction of the visit is a step, not a warmup. */
 static const double LATEST_END = 0.18;
 /* A decay has ended once it is within 1% of its level, or after 3 time constants, when 95% is gone.
  */
@@ -29,7 +29,7 @@ void slow_warmup_report(struct search *search, struct point_samples *samples, st
     double end = shape.place, size = -shape.size;
     int64_t refresh = samples->point->settings.refresh;
 
-    /* Such a visit starts with a refresh, whose cost may linger; that has its own finding. */
+    /* The visit starts with a refresh, whose lingering cost is left to after_refresh. */
     if (refresh >= (int64_t)samples->length ||
         (refresh > 1 && shape.place <= fmin((double)refresh, LINGERING)))
         return;
@@ -38,7 +38,7 @@ void slow_warmup_report(struct search *search, struct point_samples *samples, st
     end = ceil(end);
     search_add(
         search,
-        (struct sighting){
+        (struct finding_instance){
             .kind = &slow_warmup_finding,
             .point = samples->id,
             .effect = exp(size),
@@ -52,7 +52,7 @@ void slow_warmup_report(struct search *search, struct point_samples *samples, st
                           "Warm up for at least %s.",
                           units_count(end * (double)MAX(samples->point->settings.ops_per_iter, 1),
                                       "more call"))});
-    /* A first sample that lies on this curve is part of it. */
+    /* A first sample that fits this curve must not be reported again as first_call. */
     samples->first_explained =
         samples->profile[0] - stats_median(samples->profile, samples->length) < 2 * size + 0.2;
 }

@@ -14,7 +14,7 @@ void step_report(struct search *search, struct point_samples *samples, struct sh
     for (size_t i = 0; across_visits && (double)i < shape.place; i++)
         at += (double)samples->entries.items[i].visit->count;
     search_add(search,
-               (struct sighting){
+               (struct finding_instance){
                    .kind = &step_finding,
                    .point = samples->id,
                    .effect = exp(shape.size),

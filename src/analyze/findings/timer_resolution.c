@@ -30,7 +30,7 @@ static void find_timer_resolution(struct search *search, struct point_samples *s
     samples->spread_explained = samples->levels_explained = coarse;
     search_add(
         search,
-        (struct sighting){
+        (struct finding_instance){
             .kind = &timer_resolution_finding,
             .point = samples->id,
             .effect = coarse ? 1 + tick / fmax(interval, tick) : NAN,

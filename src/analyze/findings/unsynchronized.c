@@ -31,7 +31,7 @@ static void find_unsynchronized(struct search *search, struct point_samples *sam
         ratio = samples->summary->median.value / search->analysis->summaries[twin].median.value;
     samples->spread_explained = true;
     search_add(search,
-               (struct sighting){
+               (struct finding_instance){
                    .kind = &unsynchronized_finding,
                    .point = samples->id,
                    .effect = ratio,
