@@ -76,7 +76,8 @@ static bool run_alike(const struct run *run, size_t point, size_t other)
            !implementation_extra_kernel(ran_at(run, other), ran_at(run, point), NULL);
 }
 
-/* A difference comes before any other verdict. 0 where the kernels have nothing to say. */
+/* How much the comparison deserves a view: most for a large difference, 0 if kernels tell
+ * nothing. */
 static double weight_of(const struct run *run, const struct comparison *comparison)
 {
     size_t point = (size_t)comparison->pair.point, baseline = (size_t)comparison->pair.baseline;
@@ -84,7 +85,7 @@ static double weight_of(const struct run *run, const struct comparison *comparis
 
     bool traced = ran_at(run, point)->kernel_count && ran_at(run, baseline)->kernel_count;
 
-    /* Where only the refresh differs, its own cost says more, and the sides share their trace. */
+    /* Sides that differ only in the refresh period run the same kernels. */
     int refresh = run_axis(run, "refresh");
     if (refresh >= 0 && run_slice(run, point, refresh) == run_slice(run, baseline, refresh))
         return 0;
@@ -96,7 +97,7 @@ static double weight_of(const struct run *run, const struct comparison *comparis
     return differs ? 2 + fabs(log(comparison->ratio.value)) : 1;
 }
 
-/* A chain stands beside its layers, where there is room for them all. */
+/* The baseline and the point. A chain's baselines are its layers, if they all fit. */
 static struct kernel_view view_of(const struct comparison *comparison)
 {
     struct kernel_view view = {.comparison = comparison};
@@ -130,7 +131,8 @@ static size_t find_comparisons(const struct run *run, const struct analysis *ana
     return count;
 }
 
-/* A lone oneDNN kernel is left out, since the report names that as the implementation. */
+/* Fills the view with points whose kernels differ, and returns whether it is worth showing. One CPU
+ * kernel for each point is not, since the report names that as the implementation. */
 static bool find_unlike_points(const struct run *run, struct kernel_view *view)
 {
     bool telling = false;

@@ -1,5 +1,5 @@
-/* Which points' kernels are set side by side. The terminal, the pages and the figures all show the
- * same views. */
+/* A view is a table of the kernels of a few points, side by side. The terminal, the pages and the
+ * figures all show the same views. */
 #ifndef CX_REPORT_KERNEL_VIEWS_H
 #define CX_REPORT_KERNEL_VIEWS_H
 
@@ -23,8 +23,8 @@ struct kernel_view {
     size_t row_count;
 };
 
-/* Those of the largest differences about which the kernels say something. Without any, one view of
- * points that run different kernels. Returns their number. */
+/* Makes views of the largest differences on which the kernels shed light. If there are none, makes
+ * one view of points that run different kernels. Returns the number of views. */
 size_t kernel_views_find(const struct run *run, const struct analysis *analysis,
                          struct kernel_view views[MOST_VIEWS]);
 /* The time of all that side's kernels. */

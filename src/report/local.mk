@@ -10,7 +10,7 @@ src_libsupervisor_a_SOURCES += \
 	src/report/figures/script.h src/report/figures/sweep.c src/report/figures/sweep.h \
 	src/report/kernel_views.c src/report/kernel_views.h src/report/pages/html.c \
 	src/report/pages/markdown.c src/report/pages/page.c src/report/pages/page.h src/report/report.c \
-	src/report/report.h src/report/text/accounts.c src/report/text/accounts.h \
+	src/report/report.h src/report/text/breakdown.c src/report/text/breakdown.h \
 	src/report/text/answer.c src/report/text/answer.h src/report/text/basis.c \
 	src/report/text/basis.h src/report/text/changes.c src/report/text/explanations.c \
 	src/report/text/explanations.h src/report/text/grid.c src/report/text/grid.h \

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "report/exports/json_values.h"
-#include "report/text/accounts.h"
+#include "report/text/breakdown.h"
 #include "report/text/explanations.h"
 #include "util/text.h"
 
@@ -26,21 +26,21 @@ static json_t *control_object(const struct control_result *control)
     return object;
 }
 
-static void add_account(json_t *object, struct account account)
+static void add_breakdown(json_t *object, struct breakdown breakdown)
 {
     json_t *list = json_put_list(object, "kernels");
 
-    for (const struct kernel_gap *gap = account.gaps.items;
-         gap < account.gaps.items + account.gaps.count; gap++)
+    for (const struct kernel_gap *gap = breakdown.gaps.items;
+         gap < breakdown.gaps.items + breakdown.gaps.count; gap++)
         json_array_append_new(
             list, json_pack("{s:o, s:s, s:o, s:o}", "name", json_of_string(gap->use->name), "role",
                             kernel_role_names[gap->use->role], "seconds",
                             json_of_number(kernel_gap_excess(gap)), "share",
-                            json_of_number(kernel_gap_excess(gap) / account.seconds)));
-    free(account.gaps.items);
+                            json_of_number(kernel_gap_excess(gap) / breakdown.seconds)));
+    free(breakdown.gaps.items);
 }
 
-/* The JSON has one for each named cause. */
+/* The JSON repeats an explanation for each of its named causes. */
 static json_t *explanation_object(const struct run *run, const struct analysis *analysis,
                                   const struct explanation *explanation,
                                   const struct named_cause *named)
@@ -63,7 +63,7 @@ static json_t *explanation_object(const struct run *run, const struct analysis *
     for (size_t i = 0; i < explanation->unnamed_count; i++)
         json_array_append_new(explanation->unnamed[i].ruled_out ? ruled_out : left_open,
                               json_of_string(explanation->unnamed[i].cause));
-    add_account(object, account_of(run, analysis, explanation));
+    add_breakdown(object, breakdown_of(run, analysis, explanation));
     json_t *controls = json_put_list(object, "controls");
     for (size_t i = 0; i < explanation->control_count; i++)
         json_array_append_new(controls, control_object(&explanation->controls[i]));

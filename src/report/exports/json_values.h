@@ -1,4 +1,4 @@
-/* The model's values as JSON. One that is unknown becomes null. */
+/* Converts values to JSON. An unknown value becomes null. */
 #ifndef CX_REPORT_EXPORTS_JSON_VALUES_H
 #define CX_REPORT_EXPORTS_JSON_VALUES_H
 

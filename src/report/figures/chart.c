@@ -22,29 +22,29 @@ struct chart *charts_add(struct charts *charts, const struct run *run, const cha
     return &charts->items[charts->count - 1];
 }
 
-struct series *chart_add_series(struct chart *chart, const char *label, enum style style,
-                                size_t colour)
+struct dataset *chart_add_dataset(struct chart *chart, const char *label, enum style style,
+                                  size_t colour)
 {
-    APPEND(chart->series, chart->series_count,
-           (struct series){.label = label, .style = style, .colour = colour});
-    return &chart->series[chart->series_count - 1];
+    APPEND(chart->datasets, chart->dataset_count,
+           (struct dataset){.label = label, .style = style, .colour = colour});
+    return &chart->datasets[chart->dataset_count - 1];
 }
 
-bool series_is_sideways(const struct series *series)
+bool dataset_is_sideways(const struct dataset *dataset)
 {
-    return series->style == STYLE_ROW || series->style == STYLE_ROW_CALLOUT ||
-           series->style == STYLE_ROW_BARS;
+    return dataset->style == STYLE_ROW || dataset->style == STYLE_ROW_CALLOUT ||
+           dataset->style == STYLE_ROW_BARS;
 }
 
-bool series_is_callout(const struct series *series)
+bool dataset_is_callout(const struct dataset *dataset)
 {
-    return series->style == STYLE_CALLOUT || series->style == STYLE_ROW_CALLOUT;
+    return dataset->style == STYLE_CALLOUT || dataset->style == STYLE_ROW_CALLOUT;
 }
 
-void series_add(struct series *series, double x, struct estimate y)
+void dataset_add(struct dataset *dataset, double x, struct estimate y)
 {
     if (isfinite(y.value))
-        APPEND(series->data, series->count, (struct datum){.x = x, .y = y});
+        APPEND(dataset->data, dataset->count, (struct datum){.x = x, .y = y});
 }
 
 void scale_add_tic(struct scale *scale, double at, const char *label)
@@ -56,13 +56,13 @@ void chart_extent(const struct chart *chart, bool on_x, double *low, double *hig
 {
     *low = INFINITY;
     *high = -INFINITY;
-    for (size_t i = 0; i < chart->series_count; i++) {
-        const struct series *series = &chart->series[i];
-        bool values = on_x == series_is_sideways(series);
+    for (size_t i = 0; i < chart->dataset_count; i++) {
+        const struct dataset *dataset = &chart->datasets[i];
+        bool values = on_x == dataset_is_sideways(dataset);
 
-        for (size_t j = 0; j < series->count; j++) {
-            *low = fmin(*low, values ? series->data[j].y.value : series->data[j].x);
-            *high = fmax(*high, values ? series->data[j].y.value : series->data[j].x);
+        for (size_t j = 0; j < dataset->count; j++) {
+            *low = fmin(*low, values ? dataset->data[j].y.value : dataset->data[j].x);
+            *high = fmax(*high, values ? dataset->data[j].y.value : dataset->data[j].x);
         }
     }
 }
@@ -90,9 +90,9 @@ void chart_scale_times(struct chart *chart, bool on_x, const char *label)
 
 void chart_convert_times(struct chart *chart, const struct unit *unit)
 {
-    for (size_t i = 0; i < chart->series_count; i++) {
-        for (size_t j = 0; j < chart->series[i].count; j++) {
-            struct estimate *y = &chart->series[i].data[j].y;
+    for (size_t i = 0; i < chart->dataset_count; i++) {
+        for (size_t j = 0; j < chart->datasets[i].count; j++) {
+            struct estimate *y = &chart->datasets[i].data[j].y;
 
             *y = (struct estimate){.value = y->value / unit->size,
                                    .low = y->low / unit->size,
@@ -118,9 +118,9 @@ void charts_free(struct charts *charts)
     for (size_t i = 0; i < charts->count; i++) {
         struct chart *chart = &charts->items[i];
 
-        for (size_t j = 0; j < chart->series_count; j++)
-            free(chart->series[j].data);
-        free(chart->series);
+        for (size_t j = 0; j < chart->dataset_count; j++)
+            free(chart->datasets[j].data);
+        free(chart->datasets);
         free(chart->rules);
         free(chart->x.tics);
         free(chart->y.tics);

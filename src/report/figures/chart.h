@@ -1,4 +1,4 @@
-/* A figure as data: what to draw, with nothing yet said about gnuplot. */
+/* Describes a figure as plain data, independent of gnuplot. */
 #ifndef CX_REPORT_FIGURES_CHART_H
 #define CX_REPORT_FIGURES_CHART_H
 
@@ -26,7 +26,8 @@ struct datum {
     struct estimate y;
 };
 
-struct series {
+/* Data that are drawn in one style, with one entry in the key. */
+struct dataset {
     const char *label; /* NULL keeps it out of the key */
     enum style style;
     size_t colour;
@@ -43,8 +44,8 @@ struct tic {
 struct scale {
     const char *label;
     bool log;
-    double low, high; /* equal: fit the data */
-    struct tic *tics; /* none: choose them */
+    double low, high; /* if equal, the range is fitted to the data */
+    struct tic *tics; /* if there are none, they are chosen automatically */
     size_t tic_count;
 };
 
@@ -52,8 +53,8 @@ struct scale {
 struct rule {
     bool on_x;
     double at;
-    double shade_factor; /* above 1: shade from at / this to at * this */
-    const char *label;   /* in the key, since among the data it could collide; may be NULL */
+    double shade_factor; /* if above 1, shade from at / factor to at * factor */
+    const char *label;   /* shown in the key, where it cannot cover data; may be NULL */
 };
 
 struct chart {
@@ -62,11 +63,11 @@ struct chart {
     const char *remark; /* a further line below those; may be NULL */
     struct scale x, y;
     struct scale colour; /* of a heat map */
-    struct series *series;
-    size_t series_count;
+    struct dataset *datasets;
+    size_t dataset_count;
     struct rule *rules;
     size_t rule_count;
-    size_t rows; /* of a chart with one labelled row for each item, which sets its height */
+    size_t rows;          /* how many labelled rows it has, which sets its height; else 0 */
     bool may_have_panels; /* see ranges.h */
 };
 
@@ -75,16 +76,16 @@ struct charts {
     size_t count;
 };
 
-/* The returned pointers hold until the next one is added. */
+/* The returned pointer is valid until the next one is added. */
 struct chart *charts_add(struct charts *charts, const struct run *run, const char *name,
                          const char *subtitle);
-struct series *chart_add_series(struct chart *chart, const char *label, enum style style,
-                                size_t colour);
+struct dataset *chart_add_dataset(struct chart *chart, const char *label, enum style style,
+                                  size_t colour);
 /* Whether its values lie along x. */
-bool series_is_sideways(const struct series *series);
-bool series_is_callout(const struct series *series);
-/* An unknown value is passed over. */
-void series_add(struct series *series, double x, struct estimate y);
+bool dataset_is_sideways(const struct dataset *dataset);
+bool dataset_is_callout(const struct dataset *dataset);
+/* An unknown value is skipped. */
+void dataset_add(struct dataset *dataset, double x, struct estimate y);
 void scale_add_tic(struct scale *scale, double at, const char *label);
 
 /* The smallest and largest value that lie along the x scale, or along y, intervals left out. */

@@ -7,7 +7,7 @@
 /* As many rows as stay legible on a page, and more pages than anyone reads. */
 enum { MOST_ROWS = 24, MOST_PAGES = 12 };
 enum { AS_FOUND, BESIDE, SHRINKS, STAYS, UNDECIDED };
-/* Of a row's height, so that the uncontrolled ratio lies clear of the controlled one. */
+/* The uncontrolled ratio is shifted by this fraction of a row, clear of the controlled one. */
 static const double ROW_OFFSET = 0.22;
 
 static struct chart *add_page(struct charts *charts, const struct run *run, size_t page)
@@ -16,18 +16,18 @@ static struct chart *add_page(struct charts *charts, const struct run *run, size
         charts, run, page == 1 ? "controls" : text_format("controls-%zu", page),
         "Each difference, and what is left of it under each control. Grey: within the threshold");
 
-    chart_add_series(chart, "as found", STYLE_ROW, 0);
-    chart_add_series(chart, "uncontrolled, measured beside it", STYLE_ROW, 5);
-    chart_add_series(chart, "the gap in time shrinks", STYLE_ROW, 2);
-    chart_add_series(chart, "the gap in time stays", STYLE_ROW, 1);
-    chart_add_series(chart, "undecided", STYLE_ROW, 6);
+    chart_add_dataset(chart, "as found", STYLE_ROW, 0);
+    chart_add_dataset(chart, "uncontrolled, measured beside it", STYLE_ROW, 5);
+    chart_add_dataset(chart, "the gap in time shrinks", STYLE_ROW, 2);
+    chart_add_dataset(chart, "the gap in time stays", STYLE_ROW, 1);
+    chart_add_dataset(chart, "undecided", STYLE_ROW, 6);
     return chart;
 }
 
 static void add_rows(struct chart *chart, const struct run *run,
                      const struct explanation *explanation)
 {
-    series_add(&chart->series[AS_FOUND], (double)chart->rows, explanation->ratio);
+    dataset_add(&chart->datasets[AS_FOUND], (double)chart->rows, explanation->ratio);
     scale_add_tic(
         &chart->y, (double)chart->rows++,
         text_format("%d. %s%s", (int)(explanation - run->explanations) + 1,
@@ -38,11 +38,12 @@ static void add_rows(struct chart *chart, const struct run *run,
 
         if (isnan(control->ratio.value))
             continue;
-        series_add(&chart->series[BESIDE], (double)chart->rows - ROW_OFFSET, control->uncontrolled);
-        series_add(&chart->series[control->outcome == OUTCOME_SHRINKS    ? SHRINKS
-                                  : control->outcome == OUTCOME_PERSISTS ? STAYS
-                                                                         : UNDECIDED],
-                   (double)chart->rows, control->ratio);
+        dataset_add(&chart->datasets[BESIDE], (double)chart->rows - ROW_OFFSET,
+                    control->uncontrolled);
+        dataset_add(&chart->datasets[control->outcome == OUTCOME_SHRINKS    ? SHRINKS
+                                     : control->outcome == OUTCOME_PERSISTS ? STAYS
+                                                                            : UNDECIDED],
+                    (double)chart->rows, control->ratio);
         scale_add_tic(&chart->y, (double)chart->rows++, text_format("with %s", control->set));
     }
 }

@@ -12,8 +12,8 @@ bool figures_of_run(const struct run *run, const struct analysis *analysis, stru
 void figures_of_point(const struct run *run, const struct analysis *analysis, size_t point,
                       struct charts *charts);
 
-/* `point-ID-visit`, the samples by their place in a visit, where a finding lies there; and the two
- * figures above for the point of any other finding in the samples, unless it is `drawn` already. */
+/* `point-ID-visit` for a finding within visits: the samples by their position in the visit. For
+ * other findings in the samples, the two figures above, unless the point is `drawn` already. */
 void figures_of_findings(const struct run *run, const struct analysis *analysis, const bool *drawn,
                          struct charts *charts);
 

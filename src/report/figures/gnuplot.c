@@ -22,14 +22,14 @@ int gnuplot_draw(const struct charts *charts, const char *directory, struct erro
     const char *said;
     int rc = path_make_directories(directory, err);
 
-    /* -d: no start-up file, since one in a run's directory would be a stranger's program. */
+    /* -d skips start-up files, since one in someone else's run could execute anything. */
     names_split(&arguments, "gnuplot -d", ' ');
     for (size_t i = 0; rc == CX_OK && i < charts->count; i++) {
         const char *name = charts->items[i].name;
 
         rc = script_write(&charts->items[i], directory, err);
         names_add(&arguments, text_format("%s.gp", name));
-        /* gnuplot would write through a link. */
+        /* Remove old images first, because gnuplot would follow a symbolic link. */
         unlink(path_join(directory, text_format("%s.png", name)));
         unlink(path_join(directory, text_format("%s.svg", name)));
     }

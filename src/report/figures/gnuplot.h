@@ -4,8 +4,8 @@
 
 #include "report/figures/chart.h"
 
-/* Runs only the scripts that it has just written, never ones that it finds there. Without gnuplot
- * they are still written, and the result is CX_EUNSUPPORTED. */
+/* Writes the charts' scripts and runs them, never any that were already in the directory. Without
+ * gnuplot the scripts are still written, and it returns CX_EUNSUPPORTED. */
 int gnuplot_draw(const struct charts *charts, const char *directory, struct error *err);
 /* NULL if gnuplot is missing or broken. */
 const char *gnuplot_version(void);

@@ -71,9 +71,9 @@ static void set_colours(struct chart *maps, size_t count)
     double low = INFINITY, high = 0;
 
     for (struct chart *map = maps; map < maps + count; map++) {
-        for (size_t i = 0; i < map->series->count; i++) {
-            low = fmin(low, map->series->data[i].y.low);
-            high = fmax(high, map->series->data[i].y.low);
+        for (size_t i = 0; i < map->datasets->count; i++) {
+            low = fmin(low, map->datasets->data[i].y.low);
+            high = fmax(high, map->datasets->data[i].y.low);
         }
     }
     bool logarithmic = high > LOG_FROM * low;
@@ -84,8 +84,8 @@ static void set_colours(struct chart *maps, size_t count)
                            .log = logarithmic,
                            .low = low / unit->size / 1.001,
                            .high = high / unit->size * 1.001};
-        for (size_t i = 0; i < map->series->count; i++)
-            map->series->data[i].y.low /= unit->size;
+        for (size_t i = 0; i < map->datasets->count; i++)
+            map->datasets->data[i].y.low /= unit->size;
     }
 }
 
@@ -124,10 +124,10 @@ static void draw_maps(const struct run *run, const struct analysis *analysis,
 
             set_scale(&chart->x, run, &ladders[0]);
             set_scale(&chart->y, run, &ladders[1]);
-            chart_add_series(chart, NULL, STYLE_CELLS, 0);
+            chart_add_dataset(chart, NULL, STYLE_CELLS, 0);
         }
-        series_add(charts->items[first + map].series, (double)column,
-                   (struct estimate){.value = (double)row, .low = time, .high = NAN});
+        dataset_add(charts->items[first + map].datasets, (double)column,
+                    (struct estimate){.value = (double)row, .low = time, .high = NAN});
     }
     lookup_free(&maps);
     if (charts->count > first)

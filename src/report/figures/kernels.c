@@ -5,7 +5,7 @@
 #include "report/kernel_views.h"
 #include "util/text.h"
 
-/* Of a row's height, the part that its bars share. */
+/* The fraction of a row's height that its bars share. */
 static const double BARS_SPAN = 0.7;
 
 static void draw_view(const struct run *run, const struct kernel_view *view, struct chart *chart)
@@ -18,17 +18,17 @@ static void draw_view(const struct run *run, const struct kernel_view *view, str
                           ? text_format("%s (%s)", row->name, row->role)
                           : row->name);
     for (size_t side = 0; side < view->side_count; side++) {
-        struct series *series =
-            chart_add_series(chart,
-                             text_format("%s: %s in all", run_label(run, view->points[side]),
-                                         units_time(kernel_view_total(view, side))),
-                             STYLE_ROW_BARS, side);
+        struct dataset *dataset =
+            chart_add_dataset(chart,
+                              text_format("%s: %s in all", run_label(run, view->points[side]),
+                                          units_time(kernel_view_total(view, side))),
+                              STYLE_ROW_BARS, side);
 
-        series->thickness = thickness;
+        dataset->thickness = thickness;
         for (size_t row = 0; row < view->row_count; row++)
             if (view->rows[row].calls[side])
-                series_add(series, (double)row + thickness * ((double)side + 0.5) - BARS_SPAN / 2,
-                           estimate_exact(view->rows[row].seconds[side]));
+                dataset_add(dataset, (double)row + thickness * ((double)side + 0.5) - BARS_SPAN / 2,
+                            estimate_exact(view->rows[row].seconds[side]));
     }
     /* A bar is read by its length, so the scale is linear and starts at zero. */
     chart_extent(chart, true, &low, &high);

@@ -34,7 +34,7 @@ void figures_of_layers(const struct run *run, const struct analysis *analysis,
     }
     for (size_t i = 0; i < networks; i++) {
         const struct network *network = &analysis->networks[i];
-        struct series *series = chart_add_series(
+        struct dataset *dataset = chart_add_dataset(
             chart, networks > 1 ? network_label(run, network) : NULL, STYLE_ROW, i);
 
         for (size_t j = 0, row; j < network->point_count; j++) {
@@ -44,11 +44,11 @@ void figures_of_layers(const struct run *run, const struct analysis *analysis,
             double repeats = (double)point->repeats;
 
             if (point->axes[axis] && lookup_find(&rows, point->axes[axis], &row))
-                series_add(series,
-                           (double)row + ROW_SPAN * (((double)i + 0.5) / (double)networks - 0.5),
-                           (struct estimate){.value = time.value * repeats,
-                                             .low = time.low * repeats,
-                                             .high = time.high * repeats});
+                dataset_add(dataset,
+                            (double)row + ROW_SPAN * (((double)i + 0.5) / (double)networks - 0.5),
+                            (struct estimate){.value = time.value * repeats,
+                                              .low = time.low * repeats,
+                                              .high = time.high * repeats});
         }
     }
     chart_scale_times(chart, true, "time in the network");

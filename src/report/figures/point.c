@@ -16,17 +16,16 @@ static struct estimate exactly(double value)
 }
 
 /* Keeps one datum in n, so that a million samples do not make a huge file. */
-static void thin_out(struct series *series)
+static void thin_out(struct dataset *dataset)
 {
-    size_t step = series->count / MOST_DOTS + 1, kept = 0;
+    size_t step = dataset->count / MOST_DOTS + 1, kept = 0;
 
-    /* From a varying place in each stretch, so that no period in the data is picked out or missed.
-     */
-    for (size_t i = 0; i < series->count; i += step)
-        series->data[kept++] = series->data[MIN(i + random_mix(i) % step, series->count - 1)];
-    series->count = kept;
+    /* Pick a random one of each n, since a fixed stride could hide or exaggerate a period. */
+    for (size_t i = 0; i < dataset->count; i += step)
+        dataset->data[kept++] = dataset->data[MIN(i + random_mix(i) % step, dataset->count - 1)];
+    dataset->count = kept;
     if (step > 1)
-        series->label = text_format("%s, 1 in %zu shown", series->label, step);
+        dataset->label = text_format("%s, 1 in %zu shown", dataset->label, step);
 }
 
 static bool lies_in_a_visit(const struct finding *finding)
@@ -68,18 +67,18 @@ static void add_visit(const struct run *run, const struct analysis *analysis, si
     struct chart *chart =
         charts_add(charts, run, text_format("point-%zu-visit", index),
                    text_format("%s: all visits, laid over each other", run_label(run, index)));
-    struct series *series = chart_add_series(chart, "sample", STYLE_DOTS, 0);
+    struct dataset *dataset = chart_add_dataset(chart, "sample", STYLE_DOTS, 0);
     size_t length = 0;
 
     for (const struct visit *visit = run->visits; visit < run->visits + run->visit_count; visit++) {
         for (size_t i = 0;
              visit->point == (int64_t)index && run_counts_visit(run, visit) && i < visit->count;
              i++) {
-            series_add(series, (double)i, exactly(visit->times[i]));
+            dataset_add(dataset, (double)i, exactly(visit->times[i]));
             length = MAX(length, i + 1);
         }
     }
-    thin_out(series);
+    thin_out(dataset);
     mark_findings(chart, analysis, index, true, false, length);
     chart->x.label = "sample of the visit";
     chart_scale_times(chart, false, "time per operation");
@@ -97,9 +96,9 @@ static void add_samples(const struct run *run, const struct analysis *analysis, 
     int64_t replicate = -1;
     size_t position = 0;
 
-    chart_add_series(chart, "sample", STYLE_DOTS, 0);
-    chart_add_series(chart, "first after a refresh", STYLE_MARKERS, 2);
-    chart_add_series(chart, "outlier", STYLE_MARKERS, 1);
+    chart_add_dataset(chart, "sample", STYLE_DOTS, 0);
+    chart_add_dataset(chart, "first after a refresh", STYLE_MARKERS, 2);
+    chart_add_dataset(chart, "outlier", STYLE_MARKERS, 1);
     for (const struct visit *visit = run->visits; visit < run->visits + run->visit_count; visit++) {
         if (visit->point != (int64_t)index || !run_counts_visit(run, visit))
             continue;
@@ -112,14 +111,14 @@ static void add_samples(const struct run *run, const struct analysis *analysis, 
             bool outlier = summary_is_outlier(summary, visit->times[i]);
 
             if (refreshed || !outlier)
-                series_add(&chart->series[refreshed ? AFTER_REFRESH : ORDINARY], (double)position,
-                           exactly(visit->times[i]));
+                dataset_add(&chart->datasets[refreshed ? AFTER_REFRESH : ORDINARY],
+                            (double)position, exactly(visit->times[i]));
             if (outlier)
-                series_add(&chart->series[OUTLIER], (double)position, exactly(visit->times[i]));
+                dataset_add(&chart->datasets[OUTLIER], (double)position, exactly(visit->times[i]));
         }
     }
     for (enum kind kind = 0; kind < KINDS; kind++)
-        thin_out(&chart->series[kind]);
+        thin_out(&chart->datasets[kind]);
     mark_findings(chart, analysis, index, count_visits(run, index) == 1, true, position);
     chart->x.label = ruled ? "sample (a line marks each new replicate)" : "sample";
     chart_scale_times(chart, false, "time per operation");
@@ -149,8 +148,8 @@ static void add_distribution(const struct run *run, const struct summary *summar
         }
     }
     for (size_t outliers = 0; outliers < 2; outliers++) {
-        struct series *series =
-            chart_add_series(chart, outliers ? "outliers" : "samples", STYLE_BARS, outliers);
+        struct dataset *dataset =
+            chart_add_dataset(chart, outliers ? "outliers" : "samples", STYLE_BARS, outliers);
 
         for (size_t bin = 0; bin < BINS; bin++) {
             double from = low + width * (double)bin, to = from + width;
@@ -158,8 +157,8 @@ static void add_distribution(const struct run *run, const struct summary *summar
             from = (logarithmic ? exp(from) : from) / unit->size;
             to = (logarithmic ? exp(to) : to) / unit->size;
             if (counts[outliers][bin] > 0)
-                series_add(
-                    series, (from + to) / 2,
+                dataset_add(
+                    dataset, (from + to) / 2,
                     (struct estimate){.value = counts[outliers][bin], .low = from, .high = to});
             tallest = fmax(tallest, counts[outliers][bin]);
         }
@@ -199,7 +198,7 @@ void figures_of_findings(const struct run *run, const struct analysis *analysis,
     for (size_t i = 0; i <= analysis->findings_shown; i++) {
         const struct finding *finding =
             i < analysis->findings_shown ? &analysis->findings[i] : NULL;
-        /* A lone series is always worth seeing. */
+        /* A run of one point always gets its samples drawn. */
         bool wanted = finding
                           ? lies_in_a_visit(finding) || finding->picture == PICTURE_DISTRIBUTION ||
                                 (finding->across_visits && !finding->minor)

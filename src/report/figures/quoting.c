@@ -12,7 +12,7 @@ static const char *skip_characters(const char *text, size_t count)
     return text;
 }
 
-/* The middle goes, since labels tend to differ at their ends. */
+/* Cuts out the middle, since labels tend to differ at their ends. */
 static const char *shortened(const char *text, size_t most)
 {
     size_t width = text_width(text, strlen(text));
@@ -24,8 +24,8 @@ static const char *shortened(const char *text, size_t most)
                        skip_characters(text, width - most / 2 + 3));
 }
 
-/* gnuplot escapes text for an SVG file, but it lets "]]>" through, which XML forbids, and "&#x",
- * which begins a character's number. So the two are written with such numbers. */
+/* gnuplot escapes text for SVG, but misses "]]>", which XML forbids, and "&#x", which starts a
+ * character reference. So we write that > and that & as character references ourselves. */
 static const char *safe_in_svg(const char *text)
 {
     struct buffer safe = {0};
@@ -39,8 +39,9 @@ static const char *safe_in_svg(const char *text)
     return buffer_finish(&safe);
 }
 
-/* Inside double quotes gnuplot runs backticks and expands macros, but only before it reads escapes.
- * An escape that starts with 0 takes up to four digits, so a digit after one is escaped too. */
+/* Inside double quotes gnuplot runs backticks and expands macros, but not those written as octal
+ * escapes. An escape that starts with 0 takes up to four digits, so a following digit is escaped
+ * too. */
 static const char *in_quotes(const char *text)
 {
     struct buffer quoted = {0};

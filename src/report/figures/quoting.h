@@ -1,4 +1,4 @@
-/* Any text as a gnuplot string that is drawn exactly as it was typed, and never run. */
+/* Quotes any text so that gnuplot draws it exactly as typed, and never executes it. */
 #ifndef CX_REPORT_FIGURES_QUOTING_H
 #define CX_REPORT_FIGURES_QUOTING_H
 

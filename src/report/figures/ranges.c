@@ -4,8 +4,8 @@
 
 #include "util/mem.h"
 
-/* Groups are apart if the step between them is this large a factor, and if none of them would
- * take up more than this share of one scale for them all. */
+/* Groups get separate panels if they are LEAST_GAP apart as a factor, and none would fill more than
+ * LARGEST_SHARE of a common log scale. */
 static const double LEAST_GAP = 1.3, LARGEST_SHARE = 0.25;
 
 static bool holds(struct range range, double value)
@@ -13,7 +13,8 @@ static bool holds(struct range range, double value)
     return value >= range.low && value <= range.high;
 }
 
-/* Takes in the rules, and as much of the values' intervals as will not flatten the values. */
+/* Widens the range to include the rules and the intervals, but not so far that the values look
+ * flat. */
 static struct range widen(const struct chart *chart, bool on_x, bool logarithmic,
                           struct range values)
 {
@@ -27,16 +28,16 @@ static struct range widen(const struct chart *chart, bool on_x, bool logarithmic
         }
     }
     double floor = low - fabs(low) * 2 / 3, ceiling = high + 2 * fabs(high);
-    for (const struct series *series = chart->series; series < chart->series + chart->series_count;
-         series++) {
-        bool along_x = series_is_sideways(series) || series->style == STYLE_BARS;
+    for (const struct dataset *dataset = chart->datasets;
+         dataset < chart->datasets + chart->dataset_count; dataset++) {
+        bool along_x = dataset_is_sideways(dataset) || dataset->style == STYLE_BARS;
 
-        for (size_t j = 0; along_x == on_x && series->style != STYLE_DASHED && j < series->count;
+        for (size_t j = 0; along_x == on_x && dataset->style != STYLE_DASHED && j < dataset->count;
              j++) {
-            if (series->style != STYLE_BARS && !holds(values, series->data[j].y.value))
+            if (dataset->style != STYLE_BARS && !holds(values, dataset->data[j].y.value))
                 continue;
-            low = fmax(fmin(low, series->data[j].y.low), floor);
-            high = fmin(fmax(high, series->data[j].y.high), ceiling);
+            low = fmax(fmin(low, dataset->data[j].y.low), floor);
+            high = fmin(fmax(high, dataset->data[j].y.high), ceiling);
         }
     }
     double share = on_x ? 0.03 : 0.07;
@@ -59,7 +60,7 @@ struct range ranges_whole(const struct chart *chart, bool on_x)
     return widen(chart, on_x, scale->log, range);
 }
 
-/* What must stay in one panel: a line with its dashed twin, or a row's markers. */
+/* The ranges that must not be split across panels: those of each colour's lines, or of each row. */
 static size_t list_spans(const struct chart *chart, struct range **spans)
 {
     size_t count = chart->rows ? chart->rows : CHART_COLOURS, used = 0;
@@ -67,14 +68,14 @@ static size_t list_spans(const struct chart *chart, struct range **spans)
     *spans = NEW(struct range, count);
     for (size_t i = 0; i < count; i++)
         (*spans)[i] = (struct range){.low = INFINITY, .high = -INFINITY};
-    for (const struct series *series = chart->series; series < chart->series + chart->series_count;
-         series++) {
-        for (size_t j = 0; !series_is_callout(series) && j < series->count; j++) {
-            struct range *span = &(*spans)[chart->rows ? (size_t)lround(fabs(series->data[j].x))
-                                                       : series->colour % CHART_COLOURS];
+    for (const struct dataset *dataset = chart->datasets;
+         dataset < chart->datasets + chart->dataset_count; dataset++) {
+        for (size_t j = 0; !dataset_is_callout(dataset) && j < dataset->count; j++) {
+            struct range *span = &(*spans)[chart->rows ? (size_t)lround(fabs(dataset->data[j].x))
+                                                       : dataset->colour % CHART_COLOURS];
 
-            span->low = fmin(span->low, series->data[j].y.value);
-            span->high = fmax(span->high, series->data[j].y.value);
+            span->low = fmin(span->low, dataset->data[j].y.value);
+            span->high = fmax(span->high, dataset->data[j].y.value);
         }
     }
     for (size_t i = 0; i < count; i++)
@@ -107,8 +108,8 @@ static size_t find_groups(const struct chart *chart, struct range *spans, size_t
         members[found - 1]++;
     }
     for (size_t i = 0; i < found; i++) {
-        /* A lone row has no effect within it to show, and its distance from the rest is the news.
-         */
+        /* A row alone in its panel would show nothing, and would hide its distance from the
+         * rest. */
         if (!(groups[0].low > 0) || (chart->rows && members[i] < 2) ||
             log(groups[i].high / groups[i].low) >
                 LARGEST_SHARE * log(groups[found - 1].high / groups[0].low))

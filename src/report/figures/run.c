@@ -106,12 +106,12 @@ static void mark_findings(const struct sheet *sheet, struct chart *chart, const 
             names_include(&of_the_run, finding->kind);
         for (const struct item *item = first; !finding->is_of_the_run && item < end; item++)
             if (finding->strongest == item->point)
-                series_add(chart_add_series(chart, text_format("finding: %s", finding->kind),
-                                            chart->rows ? STYLE_ROW_CALLOUT : STYLE_CALLOUT,
-                                            shapes++),
-                           chart->rows ? (double)(item - first) - ROW_OFFSET : item->x,
-                           summary_statistic(&sheet->analysis->summaries[item->point],
-                                             sheet->run->method.statistic));
+                dataset_add(chart_add_dataset(chart, text_format("finding: %s", finding->kind),
+                                              chart->rows ? STYLE_ROW_CALLOUT : STYLE_CALLOUT,
+                                              shapes++),
+                            chart->rows ? (double)(item - first) - ROW_OFFSET : item->x,
+                            summary_statistic(&sheet->analysis->summaries[item->point],
+                                              sheet->run->method.statistic));
     }
     if (of_the_run.count)
         chart->remark =
@@ -126,18 +126,18 @@ static void draw_times(const struct sheet *sheet, struct chart *chart, const str
     bool by_line = !chart->rows && sheet->lines > 1;
 
     for (size_t which = 0; which < COUNT_OF(statistics); which++) {
-        struct series *series = NULL;
+        struct dataset *dataset = NULL;
 
         for (const struct item *item = first; item < end; item++) {
-            if (by_line && (!series || item->line != item[-1].line))
-                series = chart_add_series(chart, which ? NULL : item->label,
-                                          which ? STYLE_DASHED : STYLE_BAND, item->line);
-            else if (!series)
-                series = chart_add_series(chart, label_statistic(statistics[which]),
-                                          chart->rows ? STYLE_ROW : STYLE_BAND,
-                                          statistics[which] != STATISTIC_MEDIAN);
-            series_add(
-                series,
+            if (by_line && (!dataset || item->line != item[-1].line))
+                dataset = chart_add_dataset(chart, which ? NULL : item->label,
+                                            which ? STYLE_DASHED : STYLE_BAND, item->line);
+            else if (!dataset)
+                dataset = chart_add_dataset(chart, label_statistic(statistics[which]),
+                                            chart->rows ? STYLE_ROW : STYLE_BAND,
+                                            statistics[which] != STATISTIC_MEDIAN);
+            dataset_add(
+                dataset,
                 chart->rows ? (double)(item - first) + (which ? ROW_OFFSET : -ROW_OFFSET) : item->x,
                 summary_statistic(&sheet->analysis->summaries[item->point], statistics[which]));
         }
@@ -157,15 +157,16 @@ static void draw_ratios(const struct sheet *sheet, struct chart *chart, const st
                                      [VERDICT_INVALID] = 3};
     bool by_line = !chart->rows && sheet->lines > 1;
 
-    /* A lone line leaves the colours free to show the verdicts. */
+    /* With only one line, colour is free to show the verdicts. */
     for (size_t i = 0; !by_line && i < COUNT_OF(colours); i++)
-        chart_add_series(chart, verdict_names[i], chart->rows ? STYLE_ROW : STYLE_WHISKERS,
-                         colours[i]);
+        chart_add_dataset(chart, verdict_names[i], chart->rows ? STYLE_ROW : STYLE_WHISKERS,
+                          colours[i]);
     for (const struct item *item = first; item < end; item++) {
         if (by_line && (item == first || item->line != item[-1].line))
-            chart_add_series(chart, item->label, STYLE_BAND, item->line);
-        series_add(&chart->series[by_line ? chart->series_count - 1 : item->comparison->verdict],
-                   chart->rows ? (double)(item - first) : item->x, item->comparison->ratio);
+            chart_add_dataset(chart, item->label, STYLE_BAND, item->line);
+        dataset_add(
+            &chart->datasets[by_line ? chart->dataset_count - 1 : item->comparison->verdict],
+            chart->rows ? (double)(item - first) : item->x, item->comparison->ratio);
     }
     chart_scale_ratios(
         chart, chart->rows > 0,
@@ -173,7 +174,7 @@ static void draw_ratios(const struct sheet *sheet, struct chart *chart, const st
         sheet->run->method.threshold);
 }
 
-/* Where a point has several baselines, says which: by what differs between the two. */
+/* Names a baseline by the axis in which it differs, for points that have several. */
 static const char *versus(const struct run *run, const struct pair *pair)
 {
     for (size_t i = 0; !pair->parts && i < run->axes.count; i++) {
@@ -200,9 +201,9 @@ static void add_ages(const struct run *run, const struct analysis *analysis, str
             chart = charts_add(
                 charts, run, "age",
                 text_format("Time by age of the data, with %s intervals", label_confidence(run)));
-        struct series *series = chart_add_series(chart, *label ? label : NULL, STYLE_BAND, i);
+        struct dataset *dataset = chart_add_dataset(chart, *label ? label : NULL, STYLE_BAND, i);
         for (size_t age = 0; age < cost->ages; age++) {
-            series_add(series, (double)age, cost->by_age[age]);
+            dataset_add(dataset, (double)age, cost->by_age[age]);
             if (age == chart->x.tic_count)
                 scale_add_tic(&chart->x, (double)age, text_format("%zu", age));
         }

@@ -22,7 +22,7 @@ struct canvas {
     struct range panels[MOST_PANELS];
     size_t panel_count;
     int width, height;
-    int label_width; /* of the longest row's, in characters */
+    int label_width; /* of the longest row label, in characters */
     int key_lines;   /* 0 where gnuplot lays the key out by itself */
 };
 
@@ -47,7 +47,7 @@ static const char *quote(const struct canvas *canvas, const char *text)
     return quoting_text(text ? text : "", LONGEST_LABEL, canvas->format);
 }
 
-/* gnuplot labels only whole decades, of which a range may hold none. */
+/* gnuplot labels only powers of ten, and a narrow range may contain none. */
 static void put_log_tics(FILE *out, double low, double high)
 {
     static const double steps[] = {1, 2, 5, 3, 1.5, 7};
@@ -63,7 +63,7 @@ static void put_log_tics(FILE *out, double low, double high)
     fputs(")", out);
 }
 
-/* Of the figure's width, about the part that lies between the ends of the x scale. */
+/* Roughly the fraction of the figure's width that the x scale covers. */
 static const double PLOTTED_SHARE = 0.85;
 
 /* Along x, a label that would touch the one before it is left out, and only its mark stays. */
@@ -95,7 +95,7 @@ static double panel_step(struct range range)
     return decade * (least <= 2 * decade ? 2 : least <= 5 * decade ? 5 : 10);
 }
 
-/* Of the scale that panels share, only the outermost has labels. */
+/* Where panels share a scale, only the outermost has labels. */
 static void put_scale(const struct canvas *canvas, bool on_x, struct range range, bool has_labels)
 {
     const struct scale *scale = on_x ? &canvas->chart->x : &canvas->chart->y;
@@ -166,40 +166,41 @@ static void put_colour_scale(const struct canvas *canvas)
     }
 }
 
-static void put_cells(FILE *out, const struct chart *chart, const struct series *series,
-                      const char *source)
+static void put_cells(FILE *out, const struct chart *chart, const struct dataset *dataset,
+                      const char *data_file)
 {
     const struct scale *scale = &chart->colour;
 
     fputs("1:2:(0.5):(0.5):3 with boxxyerror fillstyle solid noborder linecolor palette notitle",
           out);
-    if (series->count <= MOST_LABELLED_CELLS && chart->x.high < MOST_LABELLED_COLUMNS)
+    if (dataset->count <= MOST_LABELLED_CELLS && chart->x.high < MOST_LABELLED_COLUMNS)
         fprintf(out,
                 ", \\\n     %s using 1:2:(sprintf($3 < 1000 ? \"%%.3g\" : \"%%.0f\", $3)):($3 < "
                 "%.9g ? 0xffffff : 0) with labels textcolor rgb variable font \"sans,9\" notitle",
-                source,
+                data_file,
                 scale->log ? sqrt(scale->low * scale->high) : (scale->low + scale->high) / 2);
 }
 
-static void put_series(const struct canvas *canvas, const struct series *series, size_t block)
+static void put_dataset(const struct canvas *canvas, const struct dataset *dataset, size_t block)
 {
     const struct chart *chart = canvas->chart;
     FILE *out = canvas->out;
-    const char *source = text_format("\"%s.dat\" index %zu", chart->name, block);
-    const char *line = series->count > MOST_MARKED ? "lines" : "linespoints";
+    const char *data_file = text_format("\"%s.dat\" index %zu", chart->name, block);
+    const char *line = dataset->count > MOST_MARKED ? "lines" : "linespoints";
     const char *pen =
-        text_format("linecolor rgb \"%s\"", pens[series->colour % CHART_COLOURS].colour);
-    const char *marker = text_format("pointtype %d", pens[series->colour % CHART_COLOURS].marker);
+        text_format("linecolor rgb \"%s\"", pens[dataset->colour % CHART_COLOURS].colour);
+    const char *marker = text_format("pointtype %d", pens[dataset->colour % CHART_COLOURS].marker);
 
-    if (series->style == STYLE_BAND)
+    if (dataset->style == STYLE_BAND)
         fprintf(out,
                 "%s using 1:3:4 with filledcurves fillstyle transparent solid 0.18 noborder %s "
                 "notitle, \\\n     ",
-                source, pen);
-    fprintf(out, "%s using ", source);
-    switch (series->style) {
+                data_file, pen);
+    fprintf(out, "%s using ", data_file);
+    switch (dataset->style) {
     case STYLE_BAND:
-        fprintf(out, "1:2 with %s linewidth 2 %s", line, series->count > MOST_MARKED ? "" : marker);
+        fprintf(out, "1:2 with %s linewidth 2 %s", line,
+                dataset->count > MOST_MARKED ? "" : marker);
         break;
     case STYLE_DASHED:
         fprintf(out, "1:2 with lines linewidth 1.5 dashtype 2");
@@ -213,8 +214,8 @@ static void put_series(const struct canvas *canvas, const struct series *series,
     case STYLE_CALLOUT:
     case STYLE_ROW_CALLOUT:
         fprintf(out, "%s with points pointtype %d pointsize 2.2",
-                series_is_sideways(series) ? "2:1" : "1:2",
-                outlines[series->colour % COUNT_OF(outlines)]);
+                dataset_is_sideways(dataset) ? "2:1" : "1:2",
+                outlines[dataset->colour % COUNT_OF(outlines)]);
         pen = "linecolor rgb \"black\"";
         break;
     case STYLE_DOTS:
@@ -224,28 +225,28 @@ static void put_series(const struct canvas *canvas, const struct series *series,
         fprintf(out, "1:2 with points pointsize 0.7 %s", marker);
         break;
     case STYLE_CELLS:
-        put_cells(out, chart, series, source);
+        put_cells(out, chart, dataset, data_file);
         return;
     case STYLE_ROW_BARS:
         fprintf(out, "2:1:(0):2:($1 - %g):($1 + %g) with boxxyerror fillstyle solid 0.9 noborder",
-                series->thickness / 2, series->thickness / 2);
+                dataset->thickness / 2, dataset->thickness / 2);
         break;
     case STYLE_BARS:
         fprintf(out, "1:2:3:4:(%g):2 with boxxyerror fillstyle solid 0.8 noborder", chart->y.low);
         break;
     }
     fprintf(out, " %s %s", pen,
-            series->label ? text_format("title %s", quote(canvas, series->label)) : "notitle");
+            dataset->label ? text_format("title %s", quote(canvas, dataset->label)) : "notitle");
 }
 
 static void put_plot(const struct canvas *canvas)
 {
     const struct chart *chart = canvas->chart;
 
-    for (size_t i = 0, block = 0; i < chart->series_count; i++) {
-        if (chart->series[i].count) {
+    for (size_t i = 0, block = 0; i < chart->dataset_count; i++) {
+        if (chart->datasets[i].count) {
             fputs(block ? ", \\\n     " : "plot ", canvas->out);
-            put_series(canvas, &chart->series[i], block++);
+            put_dataset(canvas, &chart->datasets[i], block++);
         }
     }
     for (size_t i = 0, labelled = 0; i < chart->rule_count; i++)
@@ -335,9 +336,8 @@ static void put_picture(const struct canvas *canvas)
     fputs("unset output\n", out);
 }
 
-/* gnuplot centres a key below the plot, and gives it no more than the plot's width. Long labels of
- * rows leave too little of that, and panels have no one plot, so there the key is placed by hand.
- */
+/* gnuplot centres the key below the plot and limits it to the plot's width. That fails with long
+ * row labels, which narrow the plot, and with several panels. There we place the key ourselves. */
 static struct canvas lay_out(FILE *out, const struct chart *chart)
 {
     struct canvas canvas = {.out = out, .chart = chart};
@@ -346,11 +346,11 @@ static struct canvas lay_out(FILE *out, const struct chart *chart)
     canvas.panel_count = ranges_of_panels(chart, canvas.panels);
     for (size_t i = 0; chart->rows && i < chart->y.tic_count; i++)
         canvas.label_width = MAX(canvas.label_width, characters(chart->y.tics[i].label));
-    for (const struct series *series = chart->series; series < chart->series + chart->series_count;
-         series++) {
-        if (series->label && series->count) {
+    for (const struct dataset *dataset = chart->datasets;
+         dataset < chart->datasets + chart->dataset_count; dataset++) {
+        if (dataset->label && dataset->count) {
             entries++;
-            longest_entry = MAX(longest_entry, characters(series->label));
+            longest_entry = MAX(longest_entry, characters(dataset->label));
         }
     }
     if (canvas.panel_count > 1 || longest_entry + canvas.label_width > USUAL_LABEL)
@@ -374,17 +374,17 @@ static void put_script(FILE *out, const struct chart *chart)
 
 static void put_data(FILE *out, const struct chart *chart)
 {
-    for (size_t i = 0; i < chart->series_count; i++) {
-        const struct series *series = &chart->series[i];
+    for (size_t i = 0; i < chart->dataset_count; i++) {
+        const struct dataset *dataset = &chart->datasets[i];
 
-        if (!series->count)
+        if (!dataset->count)
             continue;
         fprintf(out, "# %s: position, value, low, high\n",
-                text_printable(series->label ? series->label : "series"));
-        for (size_t j = 0; j < series->count; j++) {
-            struct estimate y = series->data[j].y;
+                text_printable(dataset->label ? dataset->label : "series"));
+        for (size_t j = 0; j < dataset->count; j++) {
+            struct estimate y = dataset->data[j].y;
 
-            fprintf(out, "%.9g %.9g %.9g %.9g\n", series->data[j].x, y.value,
+            fprintf(out, "%.9g %.9g %.9g %.9g\n", dataset->data[j].x, y.value,
                     isfinite(y.low) ? y.low : y.value, isfinite(y.high) ? y.high : y.value);
         }
         fputs("\n\n", out);

@@ -9,7 +9,7 @@
 
 enum { FEWEST_NUMBERS = 3, MOST_LABELLED = 14, LOG_FROM = 16, LINEAR_TICS = 6 };
 
-/* An axis's distinct values. Words such as `never` have no place, and sort last. */
+/* An axis's distinct values, in order. Words such as `never` come last. */
 struct values {
     struct tic *items;
     size_t count, numbers;

@@ -1,4 +1,4 @@
-/* One file that needs nothing else, and whose policy forbids it the network. */
+/* A self-contained HTML file, whose content security policy forbids network access. */
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -145,7 +145,7 @@ static void put_base64(FILE *out, const unsigned char *bytes, size_t length)
     }
 }
 
-/* As an image, in which an SVG can run nothing. */
+/* The figure is embedded as an <img>, in which an SVG cannot run scripts. */
 static void html_figure(FILE *out, const char *directory, const char *name)
 {
     struct buffer bytes;
@@ -156,7 +156,7 @@ static void html_figure(FILE *out, const char *directory, const char *name)
     if (!vector && path_read(text_format("%s/%s.png", directory, name), LARGEST_PNG, &bytes,
                              &ignored) != CX_OK)
         return;
-    /* The samples of single points would push the findings far down the page. */
+    /* Figures of single points are folded, or they would push the findings far down the page. */
     bool folded = text_starts_with(name, "point-");
     if (folded)
         fprintf(out, "<details><summary>%s</summary>", name);

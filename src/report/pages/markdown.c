@@ -17,7 +17,7 @@ static size_t whole_characters(const char *text, size_t most)
     return length;
 }
 
-/* An underscore inside a word, and a bracket before a digit, mean nothing and are left readable. */
+/* Escapes only what Markdown would interpret, so that names like ops_per_iter stay readable. */
 static bool needs_escape(const char *start, const char *at)
 {
     size_t digits = strspn(start, "0123456789");
@@ -97,7 +97,7 @@ static void markdown_table(FILE *out, const struct grid *grid, const bool *colum
     fputc('\n', out);
 }
 
-/* Indented, since no text can end such a block early. */
+/* The block is indented, not fenced, because the text could close a fence. */
 static void markdown_code(FILE *out, const char *text)
 {
     const char *end = text + whole_characters(text, LONGEST_CODE);

@@ -1,11 +1,11 @@
-/* A run as a page to pass on. page.c says what it holds, and a markup how that is written. */
+/* A run's report as a page to share. page.c chooses the content, and a markup writes it. */
 #ifndef CX_REPORT_PAGES_PAGE_H
 #define CX_REPORT_PAGES_PAGE_H
 
 #include "analyze/analysis.h"
 #include "report/text/grid.h"
 
-/* Every text is the user's own or may contain it, so each of these escapes what it is given. */
+/* Any text may come from the user, so each of these escapes what it is given. */
 struct markup {
     void (*begin)(FILE *, const char *title);
     void (*heading)(FILE *, const char *);

@@ -116,7 +116,7 @@ void answer_describe(const struct run *run, const struct analysis *analysis, siz
                   text_format("--verbose has the cost of a refresh in %zu more settings.",
                               analysis->refresh_cost_count - most));
     add_networks(run, analysis, most, sentences);
-    /* Beside their total, a network's layers are a matter for the table. */
+    /* When whole networks are compared, their layers' comparisons are left to the table. */
     if (!analysis->network_comparison_count)
         add_comparisons(run, analysis, most, sentences);
     if (sentences->count == before)

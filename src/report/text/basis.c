@@ -78,8 +78,8 @@ static const char *describe_basis(const struct run *run, const struct analysis *
     return buffer_finish(&text);
 }
 
-static void add_outlook(const struct run *run, const struct analysis *analysis, bool in_full,
-                        struct names *paragraphs)
+static void add_time_to_verdict(const struct run *run, const struct analysis *analysis,
+                                bool in_full, struct names *paragraphs)
 {
     double fewest = INFINITY;
     size_t count = 0;
@@ -92,7 +92,7 @@ static void add_outlook(const struct run *run, const struct analysis *analysis, 
         count += !isnan(needed);
         fewest = fmin(fewest, needed);
     }
-    /* The first release did not store it. */
+    /* Runs that were stored in format 1 may lack this time. */
     double prepared_s = fmax(run->state.prepared, 0);
     double each_s = (run->state.elapsed - prepared_s) / (double)run->state.finished_replicates;
     if (!count && analysis->comparison_count && run->state.ending == ENDING_BUDGET &&
@@ -121,8 +121,8 @@ static bool is_compared_along(const struct run *run, size_t axis)
     return false;
 }
 
-/* Whoever has just added an axis expects a verdict on it, but the default baseline may be on
- * another. */
+/* A user who adds an axis expects a verdict on it, but the default baseline may be on another
+ * axis. */
 static void add_other_axis(const struct run *run, const struct analysis *analysis,
                            struct names *paragraphs)
 {
@@ -146,6 +146,6 @@ void basis_describe(const struct run *run, const struct analysis *analysis, bool
                     struct names *paragraphs)
 {
     names_add(paragraphs, describe_basis(run, analysis, in_full));
-    add_outlook(run, analysis, in_full, paragraphs);
+    add_time_to_verdict(run, analysis, in_full, paragraphs);
     add_other_axis(run, analysis, paragraphs);
 }

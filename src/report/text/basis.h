@@ -1,4 +1,4 @@
-/* What a run's intervals rest on, and how long an open verdict would take. */
+/* Says what a run's intervals are based on, and how long an inconclusive comparison would need. */
 #ifndef CX_REPORT_TEXT_BASIS_H
 #define CX_REPORT_TEXT_BASIS_H
 

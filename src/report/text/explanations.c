@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "report/text/accounts.h"
+#include "report/text/breakdown.h"
 #include "util/mem.h"
 #include "util/text.h"
 #include "util/units.h"
@@ -33,15 +33,15 @@ void explanation_lines(const struct run *run, const struct analysis *analysis,
     const struct named_cause *first = only ? only : explanation->named;
     size_t count = only ? 1 : explanation->named_count;
     bool in_full = only || analysis->is_verbose;
-    struct account account = account_of(run, analysis, explanation);
+    struct breakdown breakdown = breakdown_of(run, analysis, explanation);
 
     for (size_t i = 0; i < count; i++)
         names_add(lines, first[i].text);
-    if (account_describe(&account))
-        names_add(lines, account_describe(&account));
-    free(account.gaps.items);
+    if (breakdown_describe(&breakdown))
+        names_add(lines, breakdown_describe(&breakdown));
+    free(breakdown.gaps.items);
     add_unnamed(explanation, true, in_full, lines);
-    /* Without a cause, what was left open is all that there is to go on. */
+    /* If no cause was named, give the reasons for those left open, since they are the only lead. */
     add_unnamed(explanation, false, in_full || (count && text_equal(first->cause, UNEXPLAINED)),
                 lines);
     for (size_t i = 0; i < count; i++)
@@ -54,8 +54,8 @@ static bool is_absent(enum verdict verdict)
     return verdict == VERDICT_SAME || verdict == VERDICT_INCONCLUSIVE;
 }
 
-/* An interval narrows with the root of the time. It must come to exclude 1, or to fit within the
- * threshold. */
+/* An interval narrows with the square root of the time spent. For a verdict it must exclude 1, or
+ * fit within the threshold. */
 static double budget_to_decide(const struct run *run, struct estimate ratio)
 {
     static const double MARGIN = 1.5;

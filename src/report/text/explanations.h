@@ -1,4 +1,4 @@
-/* An explained run's explanations in words, for any written form. */
+/* Words the results of `explain`, for the terminal, the pages and the JSON. */
 #ifndef CX_REPORT_TEXT_EXPLANATIONS_H
 #define CX_REPORT_TEXT_EXPLANATIONS_H
 
@@ -10,7 +10,7 @@ void explanation_lines(const struct run *run, const struct analysis *analysis,
                        const struct explanation *explanation, const struct named_cause *only,
                        struct names *lines);
 
-/* What an explained run says where it found no difference. */
+/* A comparison or refresh cost in which `explain` found no difference. */
 struct absence {
     int64_t point;
     int64_t baseline; /* NO_POINT for the cost of a refresh, and for a chain against its layers */

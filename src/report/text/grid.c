@@ -5,7 +5,7 @@
 #include "util/mem.h"
 #include "util/text.h"
 
-/* A cell that runs on is wrapped only if that leaves it this many columns. */
+/* An ALIGN_SPILL cell is wrapped only if at least NARROWEST_SPILL columns are left for it. */
 enum { GUTTER = 2, NARROWEST_SPILL = 40 };
 
 void grid_add(struct grid *grid, enum alignment alignment, const char *text)
@@ -72,9 +72,9 @@ void grid_print(struct grid *grid, FILE *out)
 
     /* Spaces are written only in front of text, so no line ends in them. */
     for (const struct grid_cell *cell = grid->cells; cell < end; cell++) {
-        size_t slack = MAX(widths[cell->column], cell->width) - cell->width;
+        size_t padding = MAX(widths[cell->column], cell->width) - cell->width;
 
-        owed += cell->alignment == ALIGN_RIGHT ? slack : 0;
+        owed += cell->alignment == ALIGN_RIGHT ? padding : 0;
         if (cell->width) {
             fprintf(out, "%*s", (int)owed, "");
             if (cell->alignment == ALIGN_SPILL && written + owed + NARROWEST_SPILL <= LINE_WIDTH)
@@ -84,7 +84,8 @@ void grid_print(struct grid *grid, FILE *out)
             written += owed + cell->width;
             owed = 0;
         }
-        owed += (cell->alignment == ALIGN_RIGHT ? 0 : slack) + (widths[cell->column] ? GUTTER : 0);
+        owed +=
+            (cell->alignment == ALIGN_RIGHT ? 0 : padding) + (widths[cell->column] ? GUTTER : 0);
         if (cell + 1 == end || cell[1].column == 0) {
             fputc('\n', out);
             owed = written = 0;

@@ -10,7 +10,7 @@
 enum alignment {
     ALIGN_LEFT,
     ALIGN_RIGHT,
-    ALIGN_SPILL /* runs on and wraps, and widens no column */
+    ALIGN_SPILL /* overflows its column and wraps */
 };
 
 struct grid_cell {
@@ -31,15 +31,14 @@ struct grid {
 
 void grid_add(struct grid *grid, enum alignment alignment, const char *text);
 void grid_end_row(struct grid *grid);
-/* Leaves out the columns from `first` on that would make a line too long, the last of them first.
- */
+/* Drops columns from the right until the lines fit, but none before `first`. */
 void grid_drop_to_fit(struct grid *grid, size_t first);
 /* Prints the grid and frees it. */
 void grid_print(struct grid *grid, FILE *out);
 
 /* `lead` starts the first line, and as many spaces the others. */
 void grid_paragraph(FILE *out, const char *lead, const char *text);
-/* Prints each in that way, and frees the list. */
+/* Prints each with grid_paragraph, and frees the list. */
 void grid_paragraphs(FILE *out, const char *lead, struct names *paragraphs);
 
 #endif

@@ -5,7 +5,7 @@
 #include "report/kernel_views.h"
 #include "report/text/grid.h"
 
-/* Says once what the tables' times are. */
+/* A note on how the times in these tables were measured. */
 extern const char KERNELS_NOTE[];
 
 const char *kernels_describe(const struct run *run, const struct kernel_view *view,

@@ -6,7 +6,8 @@
 
 /* The libraries and devices that ran. */
 const char *label_platform(const struct run *run);
-/* "paired ratio", since it is taken round by round and need not equal the ratio of two medians. */
+/* Usually "paired ratio", since it is taken round by round and need not equal the medians'
+ * ratio. */
 const char *label_ratio_name(const struct run *run);
 const char *label_statistic(enum statistic statistic);
 const char *label_confidence(const struct run *run);

@@ -1,4 +1,4 @@
-/* What the layers of a model come to, in words. */
+/* Sentences about a network, which is the layers of a file of shapes taken together. */
 #ifndef CX_REPORT_TEXT_NETWORKS_H
 #define CX_REPORT_TEXT_NETWORKS_H
 

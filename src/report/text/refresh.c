@@ -22,7 +22,7 @@ static const char *in_seconds(struct estimate seconds, bool bounded)
                    : units_time(fabs(seconds.value));
 }
 
-/* Only if it is clearly off too, and in the same direction. */
+/* A clause on the second call after a refresh, if it clearly differs in the same direction. */
 static const char *the_second_call(const struct run *run, const struct refresh_cost *cost)
 {
     struct estimate second = cost->ages > 2 ? cost->by_age[1] : estimate_unknown();

@@ -10,8 +10,8 @@
 
 const char REMEDIES_NOTE[] =
     "All that was tried. Of those that were not measured again, the best may have been lucky.";
-/* A remedy that changes the result is offered if it leaves less than this part of the time that the
- * best one without that leaves. The same goes for mentioning one that stayed undecided. */
+/* A remedy that changes the result, or is undecided, is mentioned only if its time is below this
+ * fraction of the recommended remedy's. */
 static const double WORTH_MENTIONING_BELOW = 0.95;
 
 struct list {
@@ -19,8 +19,9 @@ struct list {
     size_t count;
 };
 
-/* Without the remedy, and for a network without its first layer's name. Empty for a lone point. */
-static const char *subject_of(const struct run *run, int64_t point)
+/* The label of what was tuned, without the remedy and shape axes. Empty if there is only one
+ * point. */
+static const char *label_of_tuned(const struct run *run, int64_t point)
 {
     struct run plain = *run;
 
@@ -80,8 +81,8 @@ static void recommend(const struct run *run, const struct remedy *first, const s
                       struct list *list)
 {
     const struct point *point = &run->points[first->point];
-    const char *subject = subject_of(run, first->point);
-    const char *lead = *subject ? text_format("For %s: ", subject) : "",
+    const char *label = label_of_tuned(run, first->point);
+    const char *lead = *label ? text_format("For %s: ", label) : "",
                *what = point->repeats ? "the total of the layers" : "it";
     const struct remedy *best = helps(first) && !first->changes_result ? first : NULL;
     const char *backend = point->settings.process.backend;
@@ -133,7 +134,7 @@ struct grid remedies_table(const struct run *run)
 {
     struct grid grid = {0};
 
-    grid_add(&grid, ALIGN_LEFT, *subject_of(run, run->remedies->point) ? "for" : "");
+    grid_add(&grid, ALIGN_LEFT, *label_of_tuned(run, run->remedies->point) ? "for" : "");
     grid_add(&grid, ALIGN_LEFT, "remedy");
     grid_add(&grid, ALIGN_LEFT, "effect");
     grid_add(&grid, ALIGN_LEFT, "verdict");
@@ -141,7 +142,7 @@ struct grid remedies_table(const struct run *run)
     for (const struct remedy *remedy = run->remedies; remedy < run->remedies + run->remedy_count;
          remedy++) {
         grid_end_row(&grid);
-        grid_add(&grid, ALIGN_LEFT, subject_of(run, remedy->point));
+        grid_add(&grid, ALIGN_LEFT, label_of_tuned(run, remedy->point));
         grid_add(&grid, ALIGN_LEFT, remedy->set);
         if (!remedy->verdict) {
             grid_add(&grid, ALIGN_SPILL,

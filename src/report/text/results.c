@@ -46,7 +46,7 @@ static void add_pair(const struct run *run, const struct pair *pair, struct tall
         tally->farthest = fmax(tally->farthest, agreement.distance);
         return;
     }
-    /* It is no news that another batch size gives another shape. */
+    /* Other arguments, such as another batch size, are expected to give another shape. */
     if (agreement.likeness == RESULTS_UNKNOWN ||
         (agreement.likeness == RESULTS_OF_OTHER_SHAPES &&
          own->settings.layers->arguments != other->settings.layers->arguments))

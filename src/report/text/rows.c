@@ -1,6 +1,6 @@
-/* Rows are taken in order of their claim until the table is full: a few points that failed, those
- * that a finding names, the fastest and the slowest, and then the differences. A point brings its
- * baseline along. Of a network, the layers with the largest shares are taken instead. */
+/* Rows are chosen in this order until the table is full: a few points that failed, those that a
+ * finding names, the fastest and the slowest, and then the differences. A point's baseline is shown
+ * with it. For a network, the layers with the largest shares are chosen instead. */
 #include "report/text/rows.h"
 
 #include <math.h>
@@ -15,7 +15,7 @@ enum { MOST_ROWS = 20, MOST_FAILURES = 4 };
 /* Where the cost of a refresh is the answer, the table only illustrates it. */
 enum { MOST_ROWS_OF_REFRESHES = 8 };
 
-struct choice {
+struct selection {
     const struct run *run;
     const struct analysis *analysis;
     bool *taken;
@@ -31,36 +31,36 @@ struct rows_shown rows_all(const struct run *run)
     return rows;
 }
 
-static void take_alone(struct choice *choice, size_t point)
+static void take_alone(struct selection *selection, size_t point)
 {
-    choice->count += !choice->taken[point];
-    choice->taken[point] = true;
+    selection->count += !selection->taken[point];
+    selection->taken[point] = true;
 }
 
-static void take(struct choice *choice, size_t point)
+static void take(struct selection *selection, size_t point)
 {
-    if (choice->count >= choice->most || choice->taken[point])
+    if (selection->count >= selection->most || selection->taken[point])
         return;
-    take_alone(choice, point);
-    for (size_t i = 0; i < choice->analysis->comparison_count; i++) {
-        const struct pair *pair = &choice->analysis->comparisons[i].pair;
+    take_alone(selection, point);
+    for (size_t i = 0; i < selection->analysis->comparison_count; i++) {
+        const struct pair *pair = &selection->analysis->comparisons[i].pair;
 
         if (pair->point == (int64_t)point && !pair->parts)
-            take_alone(choice, (size_t)pair->baseline);
+            take_alone(selection, (size_t)pair->baseline);
     }
 }
 
-/* One for each reason. */
-static void take_failures(struct choice *choice)
+/* Takes one failed or unsupported point for each distinct reason. */
+static void take_failures(struct selection *selection)
 {
     struct lookup reasons = {0};
 
-    for (size_t i = 0; i < choice->run->point_count && reasons.count < MOST_FAILURES; i++) {
-        const struct point *point = &choice->run->points[i];
+    for (size_t i = 0; i < selection->run->point_count && reasons.count < MOST_FAILURES; i++) {
+        const struct point *point = &selection->run->points[i];
 
         if (!point_is_live(point) &&
             lookup_claim(&reasons, text_intern(point->reason ? point->reason : ""), i) == i)
-            take_alone(choice, i);
+            take_alone(selection, i);
     }
     lookup_free(&reasons);
 }
@@ -70,11 +70,11 @@ static double size_of(const struct comparison *comparison)
     return fabs(log(comparison->ratio.value));
 }
 
-/* Where they do not all fit, the largest, and others evenly spread. Along a sweep the largest
- * alone would all lie at one end. */
-static void take_differences(struct choice *choice)
+/* If the differences do not all fit, takes the largest and an even spread of the rest. In a sweep,
+ * the largest few would all be at one end. */
+static void take_differences(struct selection *selection)
 {
-    const struct analysis *analysis = choice->analysis;
+    const struct analysis *analysis = selection->analysis;
     const struct comparison *largest = NULL;
     size_t *points = NULL, count = 0;
 
@@ -86,44 +86,43 @@ static void take_differences(struct choice *choice)
         largest = !largest || size_of(each) > size_of(largest) ? each : largest;
     }
     if (largest)
-        take(choice, (size_t)largest->pair.point);
-    /* Each may bring a baseline of its own. */
-    size_t spread = MIN(count, (choice->most - MIN(choice->count, choice->most)) / 2);
+        take(selection, (size_t)largest->pair.point);
+    /* Each may need a second row for its baseline. */
+    size_t spread = MIN(count, (selection->most - MIN(selection->count, selection->most)) / 2);
     for (size_t i = 0; i < spread; i++)
-        take(choice, points[i * count / spread]);
-    for (size_t i = 0; count <= choice->most && i < count; i++)
-        take(choice, points[i]);
+        take(selection, points[i * count / spread]);
+    for (size_t i = 0; count <= selection->most && i < count; i++)
+        take(selection, points[i]);
     free(points);
 }
 
-static void take_landmarks(struct choice *choice)
+static void take_landmarks(struct selection *selection)
 {
-    const struct analysis *analysis = choice->analysis;
+    const struct analysis *analysis = selection->analysis;
     size_t fastest, slowest;
 
-    /* The first of a refresh's points is the one that refreshes most often, as lists are written.
-     */
+    /* Periods are usually listed in rising order, so the first point refreshes most often. */
     for (size_t i = 0; i < analysis->refresh_cost_count; i++)
-        take(choice, analysis->refresh_costs[i].points[0]);
+        take(selection, analysis->refresh_costs[i].points[0]);
     for (size_t i = 0; i < analysis->findings_shown; i++)
         if (!analysis->findings[i].is_of_the_run)
-            take(choice, analysis->findings[i].strongest);
+            take(selection, analysis->findings[i].strongest);
     if (!analysis->refresh_cost_count &&
-        analysis_find_extremes(choice->run, analysis, &fastest, &slowest)) {
-        take(choice, fastest);
-        take(choice, slowest);
+        analysis_find_extremes(selection->run, analysis, &fastest, &slowest)) {
+        take(selection, fastest);
+        take(selection, slowest);
     }
 }
 
-/* Any room that is left goes to each setting's next refresh rates in turn. */
-static void take_refreshes(struct choice *choice)
+/* Fills the remaining rows with further refresh periods, taking from each sweep in turn. */
+static void take_refreshes(struct selection *selection)
 {
-    const struct analysis *analysis = choice->analysis;
+    const struct analysis *analysis = selection->analysis;
 
-    for (size_t next = 1; next < choice->most; next++)
+    for (size_t next = 1; next < selection->most; next++)
         for (size_t i = 0; i < analysis->refresh_cost_count; i++)
             if (next < analysis->refresh_costs[i].point_count)
-                take(choice, analysis->refresh_costs[i].points[next]);
+                take(selection, analysis->refresh_costs[i].points[next]);
 }
 
 /* Whether every comparison is one of two refresh rates. */
@@ -142,20 +141,20 @@ static bool is_about_refreshes(const struct run *run, const struct analysis *ana
 }
 
 /* Each layer of the first network in the order of its share, with all its points. */
-static void list_layers(struct choice *choice, struct rows_shown *rows)
+static void list_layers(struct selection *selection, struct rows_shown *rows)
 {
-    const struct run *run = choice->run;
-    const struct network *network = choice->analysis->networks;
+    const struct run *run = selection->run;
+    const struct network *network = selection->analysis->networks;
     int axis = run_axis(run, "shape");
 
-    for (size_t i = 0; i < network->point_count && rows->count < choice->most; i++) {
+    for (size_t i = 0; i < network->point_count && rows->count < selection->most; i++) {
         const char *layer = run->points[network->points[i]].axes[axis];
 
         for (size_t point = 0; point < run->point_count && rows->count < LONGEST_WHOLE_TABLE;
              point++) {
             if (run->points[point].axes[axis] == layer) {
                 rows->points[rows->count++] = point;
-                choice->taken[point] = false;
+                selection->taken[point] = false;
             }
         }
     }
@@ -164,26 +163,26 @@ static void list_layers(struct choice *choice, struct rows_shown *rows)
 struct rows_shown rows_that_matter(const struct run *run, const struct analysis *analysis)
 {
     bool of_refreshes = is_about_refreshes(run, analysis);
-    struct choice choice = {.run = run,
-                            .analysis = analysis,
-                            .taken = NEW(bool, run->point_count),
-                            .most = of_refreshes ? MOST_ROWS_OF_REFRESHES : MOST_ROWS};
+    struct selection selection = {.run = run,
+                                  .analysis = analysis,
+                                  .taken = NEW(bool, run->point_count),
+                                  .most = of_refreshes ? MOST_ROWS_OF_REFRESHES : MOST_ROWS};
     struct rows_shown rows = {.points = NEW(size_t, run->point_count)};
     bool is_whole = !analysis->network_count &&
-                    run->point_count <= (of_refreshes ? choice.most : LONGEST_WHOLE_TABLE);
+                    run->point_count <= (of_refreshes ? selection.most : LONGEST_WHOLE_TABLE);
 
-    take_failures(&choice);
+    take_failures(&selection);
     if (analysis->network_count) {
-        list_layers(&choice, &rows);
+        list_layers(&selection, &rows);
     } else {
-        take_landmarks(&choice);
-        take_differences(&choice);
-        take_refreshes(&choice);
+        take_landmarks(&selection);
+        take_differences(&selection);
+        take_refreshes(&selection);
     }
     for (size_t i = 0; i < run->point_count; i++)
-        if (is_whole || choice.taken[i])
+        if (is_whole || selection.taken[i])
             rows.points[rows.count++] = i;
-    free(choice.taken);
+    free(selection.taken);
     return rows;
 }
 

@@ -1,4 +1,4 @@
-/* Which points the short report's table shows, where it has no room for them all. */
+/* Chooses the rows of the short report's table, when there are too many points to show them all. */
 #ifndef CX_REPORT_TEXT_ROWS_H
 #define CX_REPORT_TEXT_ROWS_H
 
@@ -14,7 +14,7 @@ struct rows_shown {
 
 struct rows_shown rows_all(const struct run *run);
 struct rows_shown rows_that_matter(const struct run *run, const struct analysis *analysis);
-/* What the others are, and where to find them. NULL if there are none. */
+/* A sentence on the rows that were left out. NULL if there are none. */
 const char *rows_describe_the_rest(const struct run *run, const struct analysis *analysis,
                                    const struct rows_shown *rows);
 

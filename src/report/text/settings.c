@@ -8,7 +8,7 @@
 #include "util/mem.h"
 #include "util/text.h"
 
-/* Of a key with more values, only the first and the last are given. */
+/* A key with more values than this shows only its first and last. */
 enum { MOST_VALUES_LISTED = 4 };
 
 struct listing {
@@ -17,8 +17,8 @@ struct listing {
     bool in_full; /* else only the keys that were given or that vary */
 };
 
-/* A run of the first release does not say what was given. There it is what differs from a default
- * that convexp does not choose itself. */
+/* A run that was stored in format 1 may not record which keys were given. Then a key counts as
+ * given if it belongs to a layer, or differs from a default other than `auto`. */
 static bool was_given(const struct run *run, const struct key *key, size_t layer, const char *value)
 {
     if (!run->provenance.given)
@@ -56,7 +56,8 @@ static void add_key(struct buffer *words, const struct listing *listing, const s
             continue;
         bool matters_here = key_is_relevant(key, key_record(key, settings, layer));
         relevant |= matters_here;
-        /* A later key is listed only where some point sets it, but then with its default too. */
+        /* An optional key is listed only if some point sets it, but then the other points' default
+         * is listed too. */
         if (!matters_here && !key->field.optional)
             continue;
         last = key_text(key, key_record(key, settings, layer));
@@ -117,7 +118,7 @@ static const char *code_words(const struct listing *listing)
     return text;
 }
 
-/* Of timings that others took, only how they are compared is ours to tell. */
+/* For imported timings, only the keys of the analysis apply. */
 static const char *method_words(const struct listing *listing)
 {
     const struct run *run = listing->run;

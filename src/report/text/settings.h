@@ -4,8 +4,8 @@
 
 #include "run/run.h"
 
-/* One line for the platform, for each layer and for each group of keys, under its label. A label
- * may repeat. A key that differs between points lists its values. */
+/* One labelled line for the platform, for each layer and for each group of keys. Labels may repeat.
+ * A key that differs between points lists its values. */
 void settings_describe(const struct run *run, struct facts *lines);
 /* The title, and those lines. */
 void settings_print(FILE *out, const struct run *run);

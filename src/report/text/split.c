@@ -22,7 +22,7 @@ static const char *dispatch_words(const struct split *split)
                        split->dispatch < 0 ? "less" : "more");
 }
 
-/* Shares outside 0 to 100% arise where the device's part goes the other way. */
+/* The share is clamped, because the device's part can have the opposite sign to the whole. */
 static const char *shares(const struct split *split)
 {
     double host = CLAMP(split_host(split) / split->seconds, 0, 1);

@@ -6,12 +6,12 @@
 #include "report/text/grid.h"
 #include "report/text/rows.h"
 
-/* NULL where the points that ran differ in it. */
+/* The implementation that all points ran, or NULL if they ran different ones. */
 const char *tables_common_implementation(const struct run *run);
 /* The points without times. Back ends that cannot run here are added to `notes`. */
 struct grid table_of_points(const struct run *run, struct names *notes);
-/* Every point with every figure, or `only` some with the main ones. The footnotes that its verdicts
- * refer to are added to `notes`. */
+/* All points with all their figures, or the rows in `only` with the main ones. Footnotes to the
+ * verdicts are added to `notes`. */
 struct grid table_of_times(const struct run *run, const struct analysis *analysis,
                            const struct rows_shown *only, struct names *notes);
 /* A network's layers by their share of its time. */

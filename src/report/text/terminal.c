@@ -1,5 +1,5 @@
-/* What a run prints: the answer, the table, and then what it rests on. Without --verbose each part
- * is cut down to what bears on the answer. */
+/* What a run prints: the answer, the table, and then how it was measured. Without --verbose each
+ * part keeps only what matters to the answer. */
 #include <string.h>
 
 #include "report/report.h"
@@ -16,9 +16,9 @@
 #include "util/mem.h"
 #include "util/text.h"
 
-/* Sentences of one kind, without and with --verbose. The table has the rest. */
+/* The most sentences of one kind, without and with --verbose. The table has the rest. */
 enum { MOST_TOLD = 4, MOST_TOLD_IN_FULL = 64 };
-/* Beside the cost of a refresh, which is the answer, a pattern in the samples is a footnote. */
+/* When the cost of a refresh is the answer, other patterns in the samples matter little. */
 enum { MOST_FINDINGS_BESIDE_REFRESHES = 1 };
 
 static size_t most_told(const struct analysis *analysis)
@@ -155,8 +155,7 @@ static void print_findings(FILE *out, const struct analysis *analysis)
         fputs("\nNo anomaly was found in the samples.\n", out);
 }
 
-/* A difference that `explain` has accounted for, or that follows from the cost of a refresh, needs
- * no second telling. */
+/* The kernels are left out if `explain` or the cost of a refresh already covers the difference. */
 static bool bears_on_the_answer(const struct run *run, const struct analysis *analysis,
                                 const struct kernel_view *view)
 {
