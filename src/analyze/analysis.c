@@ -58,6 +58,11 @@ const char *network_label(const struct run *run, const struct network *network)
     return *label ? label : "the network";
 }
 
+const char *refresh_cost_label(const struct run *run, const struct refresh_cost *cost)
+{
+    return run_describe(run, cost->points[0], run_axis(run, "refresh"));
+}
+
 const char *verdict_ratio_text(enum verdict verdict, struct estimate ratio)
 {
     return verdict == VERDICT_SAME || verdict == VERDICT_INCONCLUSIVE ? estimate_as_range(ratio)

@@ -125,6 +125,8 @@ bool summary_is_known(const struct summary *summary);
 bool summary_is_outlier(const struct summary *summary, double time);
 /* "layout=nhwc", or "the network" where there is no other axis. */
 const char *network_label(const struct run *run, const struct network *network);
+/* The same, but empty where there is no other axis. */
+const char *refresh_cost_label(const struct run *run, const struct refresh_cost *cost);
 /* The points with the least and the most time, by the run's statistic. False if none has a time. */
 bool analysis_find_extremes(const struct run *run, const struct analysis *analysis, size_t *fastest,
                             size_t *slowest);

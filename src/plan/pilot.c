@@ -157,7 +157,9 @@ int pilot_run(struct run *run, struct worker_pool *workers, struct cost *costs,
         rc = pilot_point(workers, point, &pilot, allowance, &costs[i], err);
         if (rc != CX_OK && rc != CX_EINTERRUPTED)
             run_reject_point(run, i, rc, err);
-        show(context, (double)(i + 1) / (double)run->point_count, clock_seconds_since(start_ns));
+        if (show)
+            show(context, (double)(i + 1) / (double)run->point_count,
+                 clock_seconds_since(start_ns));
     }
     lookup_free(&piloted);
     return rc == CX_EINTERRUPTED ? rc : CX_OK;

@@ -24,8 +24,8 @@ int64_t cost_least_warmup(const struct cost *cost, const struct point *point);
 /* The cost of one sample, including its share of the refreshes. */
 double cost_of_sample(const struct cost *cost, const struct settings *settings);
 
-/* Fills in a cost for each live point, and rejects those that cannot run. Fails only if
- * interrupted. */
+/* Fills in a cost for each live point, and rejects those that cannot run. `show` may be NULL. Fails
+ * only if interrupted. */
 int pilot_run(struct run *run, struct worker_pool *workers, struct cost *costs,
               void (*show)(void *context, double fraction, double spent_s), void *context,
               struct error *err);

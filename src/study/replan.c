@@ -6,13 +6,6 @@
 #include "util/clock.h"
 #include "util/mem.h"
 
-static void show_nothing(void *context, double fraction, double spent_s)
-{
-    (void)context;
-    (void)fraction;
-    (void)spent_s;
-}
-
 /* For each group, the fewest iterations among its points that have a plan; 0 if none has. */
 static int64_t *planned_iterations(const struct run *run, const size_t *groups)
 {
@@ -53,7 +46,7 @@ static int plan_part(const struct study *study, struct run *part, struct error *
     int rc = search_algorithms(part, study->workers, err);
 
     if (rc == CX_OK)
-        rc = pilot_run(part, study->workers, costs, show_nothing, NULL, err);
+        rc = pilot_run(part, study->workers, costs, NULL, NULL, err);
     if (rc == CX_OK)
         rc = tracing_run(part, study->workers, err);
     if (rc == CX_OK)

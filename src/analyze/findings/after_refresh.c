@@ -6,8 +6,6 @@
 #include "util/text.h"
 #include "util/units.h"
 
-extern const struct finding_kind after_refresh_finding;
-
 /* Findings are searched for in every run, so they need stronger evidence than a verdict: the effect
  * must be this many half-widths of its interval. */
 static const double HALF_WIDTHS = 1.25;
@@ -20,11 +18,10 @@ static bool differs(struct estimate ratio)
 static void find_after_refresh(struct search *search)
 {
     const struct run *run = search->run;
-    int axis = run_axis(run, "refresh");
 
     for (size_t i = 0; i < search->analysis->refresh_cost_count; i++) {
         const struct refresh_cost *cost = &search->analysis->refresh_costs[i];
-        const char *setting = run_describe(run, cost->points[0], axis);
+        const char *setting = refresh_cost_label(run, cost);
         size_t lasting = 1;
 
         if (!verdict_is_difference(cost->verdict) || !differs(cost->ratio))

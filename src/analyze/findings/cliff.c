@@ -11,8 +11,6 @@
 #include "util/text.h"
 #include "util/units.h"
 
-extern const struct finding_kind cliff_finding;
-
 /* Time never follows work exactly, so a cliff must exceed the work's growth by 20%, and the near
  * end of its interval by 10%. */
 static const double LEAST_JUMP = 1.2, LEAST_CERTAIN_JUMP = 1.1;

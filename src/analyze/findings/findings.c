@@ -10,21 +10,8 @@
 #include "util/text.h"
 #include "util/units.h"
 
-extern const struct finding_kind unsynchronized_finding, timer_resolution_finding,
-    slow_warmup_finding, step_finding, drift_finding, first_call_finding, periodic_finding,
-    modes_finding, outliers_finding, noisy_machine_finding, after_refresh_finding, cliff_finding,
-    non_additive_finding, implementation_varies_finding, odd_processes_finding;
-
-const struct finding_kind *const finding_kinds[] = {
-    &unsynchronized_finding, &timer_resolution_finding,
-    &slow_warmup_finding,    &step_finding,
-    &drift_finding,          &first_call_finding,
-    &periodic_finding,       &modes_finding,
-    &outliers_finding,       &noisy_machine_finding,
-    &after_refresh_finding,  &cliff_finding,
-    &non_additive_finding,   &implementation_varies_finding,
-    &odd_processes_finding,  NULL,
-};
+#define ADDRESS_OF(name) &name##_finding,
+const struct finding_kind *const finding_kinds[] = {EACH_FINDING(ADDRESS_OF) NULL};
 
 /* Nobody acts on a pattern that changes the time by less. */
 static const double LEAST_EFFECT = 0.02;
@@ -116,12 +103,6 @@ static int compare_findings(const void *left, const void *right)
                                       : strcmp(a->kind, b->kind);
 }
 
-static int compare_points(const void *left, const void *right)
-{
-    return (*(const size_t *)left > *(const size_t *)right) -
-           (*(const size_t *)left < *(const size_t *)right);
-}
-
 static const char *describe_place(const struct run *run, const struct finding *finding)
 {
     const char *label = run_label(run, finding->strongest);
@@ -149,7 +130,7 @@ static void finish(const struct run *run, struct finding *finding)
 {
     size_t kept = 0;
 
-    qsort(finding->points, finding->point_count, sizeof *finding->points, compare_points);
+    qsort(finding->points, finding->point_count, sizeof *finding->points, relevance_compare_points);
     for (size_t i = 0; i < finding->point_count; i++)
         if (!kept || finding->points[i] != finding->points[kept - 1])
             finding->points[kept++] = finding->points[i];

@@ -5,7 +5,7 @@
 #include "analyze/findings/kind.h"
 #include "analyze/index.h"
 
-/* Every kind, in the order in which they look at a point's samples. It ends with NULL. */
+/* Every kind in EACH_FINDING, and then NULL. */
 extern const struct finding_kind *const finding_kinds[];
 
 /* Adds the findings, merged over points and ranked, to an analysis that has everything else. */

@@ -7,8 +7,6 @@
 #include "util/text.h"
 #include "util/units.h"
 
-extern const struct finding_kind first_call_finding;
-
 /* Fewer replicates, or fewer other samples, give no usable spread to judge by. */
 enum { FEWEST_REPLICATES = 3, FEWEST_OTHERS = 4 };
 /* A first sample below LEAST_RATIO is reported as slow_warmup instead. Without replicates it must

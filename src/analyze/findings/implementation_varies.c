@@ -4,8 +4,6 @@
 #include "analyze/findings/kind.h"
 #include "util/text.h"
 
-extern const struct finding_kind implementation_varies_finding;
-
 static void find_within_point(struct search *search, size_t point)
 {
     struct entries entries = index_point(search->index, point);

@@ -5,6 +5,15 @@
 #include "analyze/findings/point_samples.h"
 #include "util/lookup.h"
 
+/* X(NAME) for each `const struct finding_kind NAME_finding`. They search in this order, and each
+ * sees only what the earlier ones have left unexplained. */
+/* clang-format off */
+#define EACH_FINDING(X) \
+    X(unsynchronized) X(timer_resolution) X(slow_warmup) X(step) X(drift) X(first_call) \
+    X(periodic) X(modes) X(outliers) X(noisy_machine) X(after_refresh) X(cliff) X(non_additive) \
+    X(implementation_varies) X(odd_processes)
+/* clang-format on */
+
 /* The search of one run. */
 struct search {
     const struct index *index;
@@ -49,6 +58,9 @@ struct finding_kind {
     void (*find_in_point)(struct search *, struct point_samples *);
     void (*find_in_run)(struct search *);
 };
+
+#define DECLARE_FINDING(name) extern const struct finding_kind name##_finding;
+EACH_FINDING(DECLARE_FINDING)
 
 /* One instance of a kind of finding, at one point. */
 struct finding_instance {

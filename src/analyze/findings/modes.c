@@ -9,8 +9,6 @@
 #include "util/text.h"
 #include "util/units.h"
 
-extern const struct finding_kind modes_finding;
-
 /* A shorter visit cannot show two speeds, and more samples only make the fit slower. */
 enum { SHORTEST_VISIT = 20, MOST_SAMPLES = 20000 };
 /* Cut from each end, so that a lone spike does not move a visit's level. */

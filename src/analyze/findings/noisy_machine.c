@@ -6,8 +6,6 @@
 #include "util/mem.h"
 #include "util/text.h"
 
-extern const struct finding_kind noisy_machine_finding;
-
 /* With fewer visits, the slowest tenth would be one unlucky visit. */
 enum { FEWEST_VISITS = 8 };
 /* The slowest tenth is compared with the fastest. A smaller ratio is usual on a shared machine. */

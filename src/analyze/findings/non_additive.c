@@ -4,8 +4,6 @@
 #include "analyze/findings/kind.h"
 #include "util/text.h"
 
-extern const struct finding_kind non_additive_finding;
-
 static void find_non_additive(struct search *search)
 {
     for (size_t i = 0; i < search->analysis->comparison_count; i++) {

@@ -9,8 +9,6 @@
 #include "util/text.h"
 #include "util/units.h"
 
-extern const struct finding_kind odd_processes_finding;
-
 enum { FEWEST_REPLICATES = 6 };
 /* A replicate is odd if its ratio departs from the median by LEAST_RATIO, by SPREADS times the
  * spread between replicates, and by OWN_SCATTERS times its own scatter. The last rules out a noisy

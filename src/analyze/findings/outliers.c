@@ -7,8 +7,6 @@
 #include "util/text.h"
 #include "util/units.h"
 
-extern const struct finding_kind outliers_finding;
-
 /* An outlier must be far out both as a ratio and in robust standard deviations, since on a quiet
  * machine six of those can be only 1%. */
 static const double LEAST_RATIO = 1.25, LEAST_SIGMAS = 6;

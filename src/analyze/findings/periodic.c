@@ -5,8 +5,6 @@
 #include "stats/period.h"
 #include "util/text.h"
 
-extern const struct finding_kind periodic_finding;
-
 static void find_periodic(struct search *search, struct point_samples *samples)
 {
     struct period period =

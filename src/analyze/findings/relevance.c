@@ -6,8 +6,6 @@
 #include "analyze/paired.h"
 #include "util/mem.h"
 
-extern const struct finding_kind odd_processes_finding;
-
 /* The machine was too noisy to answer if an inconclusive interval reaches this far to either side,
  * and beyond the threshold. A narrower one says that any difference is small. */
 static const double NO_ANSWER_WIDTH = 0.05;
@@ -16,7 +14,7 @@ static const double LARGE_START = 1.2;
 /* Checking one means estimating its ratio again, and a sweep may have thousands. */
 enum { MOST_COMPARISONS_TRIED = 20 };
 
-static int by_number(const void *left, const void *right)
+int relevance_compare_points(const void *left, const void *right)
 {
     return (*(const size_t *)left > *(const size_t *)right) -
            (*(const size_t *)left < *(const size_t *)right);
@@ -25,7 +23,7 @@ static int by_number(const void *left, const void *right)
 static bool is_at(const struct finding *finding, int64_t point)
 {
     return bsearch(&(size_t){(size_t)point}, finding->points, finding->point_count,
-                   sizeof *finding->points, by_number);
+                   sizeof *finding->points, relevance_compare_points);
 }
 
 static size_t sides_with(const struct finding *finding, const struct pair *pair)

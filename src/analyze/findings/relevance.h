@@ -5,7 +5,8 @@
 
 #include "analyze/findings/kind.h"
 
-/* The finding's points must be sorted. */
+int relevance_compare_points(const void *left, const void *right);
+/* The finding's points must be sorted by that function. */
 bool relevance_is_notable(const struct search *search, const struct finding_kind *kind,
                           const struct finding *finding);
 

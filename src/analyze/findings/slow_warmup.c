@@ -7,8 +7,6 @@
 #include "util/text.h"
 #include "util/units.h"
 
-extern const struct finding_kind slow_warmup_finding;
-
 /* A drop that comes after this fraction of the visit is a step, not a warmup. */
 static const double LATEST_END = 0.18;
 /* A decay has ended once it is within 1% of its level, or after 3 time constants, when 95% is gone.

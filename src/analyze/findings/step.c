@@ -4,8 +4,6 @@
 #include "analyze/findings/shapes.h"
 #include "util/text.h"
 
-extern const struct finding_kind step_finding;
-
 void step_report(struct search *search, struct point_samples *samples, struct shape shape,
                  bool across_visits)
 {

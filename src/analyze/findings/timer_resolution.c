@@ -6,8 +6,6 @@
 #include "util/text.h"
 #include "util/units.h"
 
-extern const struct finding_kind timer_resolution_finding;
-
 /* A step of this part of an interval is as large as the default threshold. */
 static const double COARSE_SHARE = 0.01;
 /* Reading the clock takes tens of nanoseconds, which is several percent of this. */

@@ -5,8 +5,6 @@
 #include "analyze/findings/kind.h"
 #include "util/text.h"
 
-extern const struct finding_kind unsynchronized_finding;
-
 /* The point that differs only in waiting after each sample. */
 static bool find_waiting_twin(struct search *search, size_t point, size_t *twin)
 {

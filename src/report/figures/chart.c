@@ -52,6 +52,24 @@ void scale_add_tic(struct scale *scale, double at, const char *label)
     APPEND(scale->tics, scale->tic_count, (struct tic){.at = at, .label = label});
 }
 
+static int compare_tics(const void *left, const void *right)
+{
+    const struct tic *a = left, *b = right;
+
+    return (a->at > b->at) - (a->at < b->at);
+}
+
+void tics_sort(struct tic *tics, size_t count)
+{
+    if (count)
+        qsort(tics, count, sizeof *tics, compare_tics);
+}
+
+bool axis_holds_names(const char *axis)
+{
+    return text_find(WORDS("case", "shape", "part"), axis) >= 0;
+}
+
 void chart_extent(const struct chart *chart, bool on_x, double *low, double *high)
 {
     *low = INFINITY;
@@ -110,7 +128,7 @@ void chart_scale_ratios(struct chart *chart, bool on_x, const char *label, doubl
     scale->log = fmax(high, 1) > RATIO_LOG_FROM * fmin(low, 1);
     scale->label = text_format("%s%s", label, scale->log ? " (log scale)" : "");
     APPEND(chart->rules, chart->rule_count,
-           (struct rule){.on_x = on_x, .at = 1, .shade_factor = 1 + threshold, .label = NULL});
+           (struct rule){.on_x = on_x, .at = 1, .shade_factor = 1 + threshold});
 }
 
 void charts_free(struct charts *charts)

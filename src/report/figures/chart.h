@@ -87,6 +87,9 @@ bool dataset_is_callout(const struct dataset *dataset);
 /* An unknown value is skipped. */
 void dataset_add(struct dataset *dataset, double x, struct estimate y);
 void scale_add_tic(struct scale *scale, double at, const char *label);
+void tics_sort(struct tic *tics, size_t count);
+/* Whether the run's axis has names for values, even if some look like numbers. */
+bool axis_holds_names(const char *axis);
 
 /* The smallest and largest value that lie along the x scale, or along y, intervals left out. */
 void chart_extent(const struct chart *chart, bool on_x, double *low, double *high);

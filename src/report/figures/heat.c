@@ -10,59 +10,49 @@
 enum { MOST_MAPS = 4, MOST_TICS = 16, LOG_FROM = 8 };
 
 /* An axis's values in ascending order, one cell each. A word such as `never` comes last. */
-struct ladder {
+struct heat_axis {
     int axis;
-    struct tic *rungs;
+    struct tic *values;
     size_t count, numbers;
     struct lookup places;
 };
 
-static int ascending(const void *left, const void *right)
+static struct heat_axis heat_axis_of(const struct run *run, int axis)
 {
-    const struct tic *a = left, *b = right;
-
-    return (a->at > b->at) - (a->at < b->at);
-}
-
-static struct ladder ladder_of(const struct run *run, int axis)
-{
-    struct ladder ladder = {.axis = axis};
+    struct heat_axis cells = {.axis = axis};
     struct lookup seen = {0};
-    const char *name = run->axes.items[axis];
+    bool named = axis_holds_names(run->axes.items[axis]);
 
-    for (size_t i = 0; i < run->point_count && !text_equal(name, "case") &&
-                       !text_equal(name, "shape") && !text_equal(name, "part");
-         i++) {
-        struct tic rung = {.at = INFINITY, .label = run->points[i].axes[axis]};
+    for (size_t i = 0; i < run->point_count && !named; i++) {
+        struct tic value = {.at = INFINITY, .label = run->points[i].axes[axis]};
         const struct unit *unit;
         double number;
 
-        if (!rung.label || lookup_claim(&seen, rung.label, i) != i)
+        if (!value.label || lookup_claim(&seen, value.label, i) != i)
             continue;
-        rung.at = units_parse(rung.label, &number, &unit) ? number : INFINITY;
-        ladder.numbers += isfinite(rung.at);
-        APPEND(ladder.rungs, ladder.count, rung);
+        value.at = units_parse(value.label, &number, &unit) ? number : INFINITY;
+        cells.numbers += isfinite(value.at);
+        APPEND(cells.values, cells.count, value);
     }
     lookup_free(&seen);
-    if (ladder.count)
-        qsort(ladder.rungs, ladder.count, sizeof *ladder.rungs, ascending);
-    for (size_t i = 0; i < ladder.count; i++)
-        lookup_claim(&ladder.places, ladder.rungs[i].label, i);
-    return ladder;
+    tics_sort(cells.values, cells.count);
+    for (size_t i = 0; i < cells.count; i++)
+        lookup_claim(&cells.places, cells.values[i].label, i);
+    return cells;
 }
 
-static void ladder_free(struct ladder *ladder)
+static void heat_axis_free(struct heat_axis *cells)
 {
-    free(ladder->rungs);
-    lookup_free(&ladder->places);
+    free(cells->values);
+    lookup_free(&cells->places);
 }
 
-static void set_scale(struct scale *scale, const struct run *run, const struct ladder *ladder)
+static void set_scale(struct scale *scale, const struct run *run, const struct heat_axis *cells)
 {
     *scale = (struct scale){
-        .label = run->axes.items[ladder->axis], .low = -0.5, .high = (double)ladder->count - 0.5};
-    for (size_t i = 0; i < ladder->count; i += 1 + (ladder->count - 1) / MOST_TICS)
-        scale_add_tic(scale, (double)i, ladder->rungs[i].label);
+        .label = run->axes.items[cells->axis], .low = -0.5, .high = (double)cells->count - 0.5};
+    for (size_t i = 0; i < cells->count; i += 1 + (cells->count - 1) / MOST_TICS)
+        scale_add_tic(scale, (double)i, cells->values[i].label);
 }
 
 /* All the maps of a run share one scale of colours. */
@@ -89,30 +79,30 @@ static void set_colours(struct chart *maps, size_t count)
     }
 }
 
-static const char *other_axes(const struct run *run, size_t point, const struct ladder *ladders)
+static const char *other_axes(const struct run *run, size_t point, const struct heat_axis *axes)
 {
     struct buffer text = {0};
 
     for (int i = 0; i < (int)run->axes.count; i++)
-        if (i != ladders[0].axis && i != ladders[1].axis && run->points[point].axes[i])
+        if (i != axes[0].axis && i != axes[1].axis && run->points[point].axes[i])
             buffer_printf(&text, ", %s=%s", run->axes.items[i],
                           run_axis_text(run, point, (size_t)i));
     return buffer_finish(&text);
 }
 
 static void draw_maps(const struct run *run, const struct analysis *analysis,
-                      const struct ladder *ladders, struct charts *charts)
+                      const struct heat_axis *axes, struct charts *charts)
 {
     size_t first = charts->count;
     struct lookup maps = {0};
 
     for (size_t i = 0, column, row; i < run->point_count; i++) {
-        const char *x = run->points[i].axes[ladders[0].axis],
-                   *y = run->points[i].axes[ladders[1].axis], *others = other_axes(run, i, ladders);
+        const char *x = run->points[i].axes[axes[0].axis], *y = run->points[i].axes[axes[1].axis],
+                   *others = other_axes(run, i, axes);
         double time = summary_statistic(&analysis->summaries[i], run->method.statistic).value;
 
-        if (!(time > 0) || !x || !y || !lookup_find(&ladders[0].places, x, &column) ||
-            !lookup_find(&ladders[1].places, y, &row))
+        if (!(time > 0) || !x || !y || !lookup_find(&axes[0].places, x, &column) ||
+            !lookup_find(&axes[1].places, y, &row))
             continue;
         size_t map = lookup_claim(&maps, others, maps.count);
         if (map >= MOST_MAPS)
@@ -122,8 +112,8 @@ static void draw_maps(const struct run *run, const struct analysis *analysis,
                 charts_add(charts, run, map ? text_format("heat-%zu", map + 1) : "heat",
                            text_format("The %s%s", label_statistic(run->method.statistic), others));
 
-            set_scale(&chart->x, run, &ladders[0]);
-            set_scale(&chart->y, run, &ladders[1]);
+            set_scale(&chart->x, run, &axes[0]);
+            set_scale(&chart->y, run, &axes[1]);
             chart_add_dataset(chart, NULL, STYLE_CELLS, 0);
         }
         dataset_add(charts->items[first + map].datasets, (double)column,
@@ -136,23 +126,23 @@ static void draw_maps(const struct run *run, const struct analysis *analysis,
 
 void figures_of_heat(const struct run *run, const struct analysis *analysis, struct charts *charts)
 {
-    struct ladder longest[2] = {{0}};
+    struct heat_axis longest[2] = {{0}};
 
     for (int axis = 0; axis < (int)run->axes.count; axis++) {
-        struct ladder ladder = ladder_of(run, axis);
+        struct heat_axis cells = heat_axis_of(run, axis);
 
-        for (size_t i = 0; i < COUNT_OF(longest) && ladder.count <= ladder.numbers + 2; i++) {
-            if (ladder.numbers > longest[i].numbers) {
-                struct ladder shorter = longest[i];
+        for (size_t i = 0; i < COUNT_OF(longest) && cells.count <= cells.numbers + 2; i++) {
+            if (cells.numbers > longest[i].numbers) {
+                struct heat_axis shorter = longest[i];
 
-                longest[i] = ladder;
-                ladder = shorter;
+                longest[i] = cells;
+                cells = shorter;
             }
         }
-        ladder_free(&ladder);
+        heat_axis_free(&cells);
     }
     if (longest[1].numbers >= 2)
         draw_maps(run, analysis, longest, charts);
-    ladder_free(&longest[0]);
-    ladder_free(&longest[1]);
+    heat_axis_free(&longest[0]);
+    heat_axis_free(&longest[1]);
 }

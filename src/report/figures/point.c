@@ -10,11 +10,6 @@
 enum { MOST_DOTS = 8000, MOST_RULES = 40, BINS = 80 };
 enum kind { ORDINARY, AFTER_REFRESH, OUTLIER, KINDS };
 
-static struct estimate exactly(double value)
-{
-    return (struct estimate){.value = value, .low = value, .high = value};
-}
-
 /* Keeps one datum in n, so that a million samples do not make a huge file. */
 static void thin_out(struct dataset *dataset)
 {
@@ -48,8 +43,13 @@ static void mark_findings(struct chart *chart, const struct analysis *analysis, 
             text_format("%s%s", finding->kind,
                         finding->picture == PICTURE_PERIOD ? text_format(", every %.0f", at) : "");
         APPEND(chart->rules, chart->rule_count,
-               (struct rule){.on_x = true, .at = at, .shade_factor = 0, .label = label});
+               (struct rule){.on_x = true, .at = at, .label = label});
     }
+}
+
+static bool is_visit_of(const struct run *run, const struct visit *visit, size_t point)
+{
+    return visit->point == (int64_t)point && run_counts_visit(run, visit);
 }
 
 static size_t count_visits(const struct run *run, size_t point)
@@ -57,7 +57,7 @@ static size_t count_visits(const struct run *run, size_t point)
     size_t count = 0;
 
     for (size_t i = 0; i < run->visit_count; i++)
-        count += run->visits[i].point == (int64_t)point && run_counts_visit(run, &run->visits[i]);
+        count += is_visit_of(run, &run->visits[i], point);
     return count;
 }
 
@@ -71,10 +71,8 @@ static void add_visit(const struct run *run, const struct analysis *analysis, si
     size_t length = 0;
 
     for (const struct visit *visit = run->visits; visit < run->visits + run->visit_count; visit++) {
-        for (size_t i = 0;
-             visit->point == (int64_t)index && run_counts_visit(run, visit) && i < visit->count;
-             i++) {
-            dataset_add(dataset, (double)i, exactly(visit->times[i]));
+        for (size_t i = 0; is_visit_of(run, visit, index) && i < visit->count; i++) {
+            dataset_add(dataset, (double)i, estimate_exact(visit->times[i]));
             length = MAX(length, i + 1);
         }
     }
@@ -100,7 +98,7 @@ static void add_samples(const struct run *run, const struct analysis *analysis, 
     chart_add_dataset(chart, "first after a refresh", STYLE_MARKERS, 2);
     chart_add_dataset(chart, "outlier", STYLE_MARKERS, 1);
     for (const struct visit *visit = run->visits; visit < run->visits + run->visit_count; visit++) {
-        if (visit->point != (int64_t)index || !run_counts_visit(run, visit))
+        if (!is_visit_of(run, visit, index))
             continue;
         if (ruled && position && visit->replicate != replicate)
             APPEND(chart->rules, chart->rule_count,
@@ -112,9 +110,10 @@ static void add_samples(const struct run *run, const struct analysis *analysis, 
 
             if (refreshed || !outlier)
                 dataset_add(&chart->datasets[refreshed ? AFTER_REFRESH : ORDINARY],
-                            (double)position, exactly(visit->times[i]));
+                            (double)position, estimate_exact(visit->times[i]));
             if (outlier)
-                dataset_add(&chart->datasets[OUTLIER], (double)position, exactly(visit->times[i]));
+                dataset_add(&chart->datasets[OUTLIER], (double)position,
+                            estimate_exact(visit->times[i]));
         }
     }
     for (enum kind kind = 0; kind < KINDS; kind++)
@@ -139,9 +138,7 @@ static void add_distribution(const struct run *run, const struct summary *summar
     double counts[2][BINS] = {{0}}, tallest = 0;
 
     for (const struct visit *visit = run->visits; visit < run->visits + run->visit_count; visit++) {
-        for (size_t i = 0;
-             visit->point == (int64_t)index && run_counts_visit(run, visit) && i < visit->count;
-             i++) {
+        for (size_t i = 0; is_visit_of(run, visit, index) && i < visit->count; i++) {
             double bin = ((logarithmic ? log(visit->times[i]) : visit->times[i]) - low) / width;
 
             counts[summary_is_outlier(summary, visit->times[i])][(size_t)CLAMP(bin, 0, BINS - 1)]++;
@@ -170,16 +167,11 @@ static void add_distribution(const struct run *run, const struct summary *summar
                               .low = tallest > 50 ? 0.5 : 0,
                               .high = tallest * (tallest > 50 ? 2.5 : 1.15)};
     chart->y.label = chart->y.log ? "samples (log scale)" : "samples";
+    APPEND(
+        chart->rules, chart->rule_count,
+        (struct rule){.on_x = true, .at = summary->median.value / unit->size, .label = "median"});
     APPEND(chart->rules, chart->rule_count,
-           (struct rule){.on_x = true,
-                         .at = summary->median.value / unit->size,
-                         .shade_factor = 0,
-                         .label = "median"});
-    APPEND(chart->rules, chart->rule_count,
-           (struct rule){.on_x = true,
-                         .at = summary->mean.value / unit->size,
-                         .shade_factor = 0,
-                         .label = "mean"});
+           (struct rule){.on_x = true, .at = summary->mean.value / unit->size, .label = "mean"});
 }
 
 void figures_of_point(const struct run *run, const struct analysis *analysis, size_t point,

@@ -193,7 +193,7 @@ static void add_ages(const struct run *run, const struct analysis *analysis, str
 
     for (size_t i = 0; i < MIN(analysis->refresh_cost_count, CHART_COLOURS); i++) {
         const struct refresh_cost *cost = &analysis->refresh_costs[i];
-        const char *label = run_describe(run, cost->points[0], run_axis(run, "refresh"));
+        const char *label = refresh_cost_label(run, cost);
 
         if (cost->ages < 2)
             continue;

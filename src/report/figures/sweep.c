@@ -16,13 +16,6 @@ struct values {
     const struct unit *unit; /* of the largest */
 };
 
-static int compare_tics(const void *left, const void *right)
-{
-    const struct tic *a = left, *b = right;
-
-    return (a->at > b->at) - (a->at < b->at);
-}
-
 static struct values values_of(const struct run *run, const struct analysis *analysis, size_t axis)
 {
     struct values values = {0};
@@ -51,8 +44,7 @@ static struct values values_of(const struct run *run, const struct analysis *ana
     /* 10 warmup calls and 10 ms of them cannot share a scale. */
     if (counts && units)
         values.numbers = 0;
-    if (values.count)
-        qsort(values.items, values.count, sizeof *values.items, compare_tics);
+    tics_sort(values.items, values.count);
     return values;
 }
 
@@ -110,11 +102,9 @@ void sweep_find(struct sweep *sweep, const struct run *run, const struct analysi
     *sweep = (struct sweep){.axis = -1, .x = NEW(double, run->point_count)};
     for (size_t axis = 0; axis < run->axes.count; axis++) {
         struct values values = values_of(run, analysis, axis);
-        bool named = text_equal(run->axes.items[axis], "case") ||
-                     text_equal(run->axes.items[axis], "shape") ||
-                     text_equal(run->axes.items[axis], "part");
-        bool chosen = !named && values.count >= FEWEST_NUMBERS && values.numbers >= 2 &&
-                      values.count <= values.numbers + 2 && values.numbers >= best.numbers;
+        bool chosen = !axis_holds_names(run->axes.items[axis]) && values.count >= FEWEST_NUMBERS &&
+                      values.numbers >= 2 && values.count <= values.numbers + 2 &&
+                      values.numbers >= best.numbers;
 
         free(chosen ? best.items : values.items);
         if (chosen) {

@@ -104,7 +104,7 @@ size_t absences_find(const struct run *run, const struct analysis *analysis,
     *absences = NULL;
     for (size_t i = 0; run->state.explained && i < analysis->refresh_cost_count; i++) {
         const struct refresh_cost *cost = &analysis->refresh_costs[i];
-        const char *setting = run_describe(run, cost->points[0], run_axis(run, "refresh"));
+        const char *setting = refresh_cost_label(run, cost);
 
         if (is_absent(cost->verdict))
             APPEND(*absences, count,

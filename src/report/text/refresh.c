@@ -6,11 +6,6 @@
 #include "util/text.h"
 #include "util/units.h"
 
-static const char *setting_of(const struct run *run, const struct refresh_cost *cost)
-{
-    return run_describe(run, cost->points[0], run_axis(run, "refresh"));
-}
-
 static const char *in_seconds(struct estimate seconds, bool bounded)
 {
     double sign = seconds.value < 0 ? -1 : 1;
@@ -64,7 +59,7 @@ static const char *judge(const struct run *run, const struct refresh_cost *cost)
 
 const char *refresh_describe(const struct run *run, const struct refresh_cost *cost, bool in_full)
 {
-    const char *setting = setting_of(run, cost);
+    const char *setting = refresh_cost_label(run, cost);
     const char *parts = in_full || verdict_is_difference(cost->verdict)
                             ? split_describe(&cost->split, cost->verdict)
                             : NULL;
@@ -75,7 +70,7 @@ const char *refresh_describe(const struct run *run, const struct refresh_cost *c
 
 const char *refresh_describe_ages(const struct run *run, const struct refresh_cost *cost)
 {
-    const char *setting = setting_of(run, cost);
+    const char *setting = refresh_cost_label(run, cost);
     struct buffer list = {0};
 
     if (cost->ages < 2)

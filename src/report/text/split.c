@@ -54,8 +54,7 @@ const char *split_describe(const struct split *split, enum verdict verdict)
         return NULL;
     if (split->sight == SIGHT_UNLIKE_TIMERS)
         return "Neither timer sees the host. They differ in whether they count the events' own "
-               "cost "
-               "and the gaps between kernels.";
+               "cost and the gaps between kernels.";
     if (split->sight == SIGHT_DEVICE_BY_TIMER)
         return text_format("The host spends %s, which this timer leaves out.",
                            dispatch_words(split));
