@@ -11,8 +11,7 @@
 
 /* With fewer rounds, the batches would be too short to allow for autocorrelation. */
 enum { FEWEST_PAIRED_ROUNDS = 8 };
-/* Sides whose sample counts are within this factor are about equally likely to catch a slow
- * sample. */
+/* Within this factor of samples, both sides are about as likely to catch a slow one. */
 enum { UNEQUAL_FACTOR = 2 };
 /* Where the search for the number of replicates that would give a verdict stops, and its step. */
 static const double MOST_REPLICATES = 1e6, REPLICATES_STEP = 1.2;

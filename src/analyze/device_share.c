@@ -14,8 +14,7 @@ static const double MARGIN_IN_ERRORS = 2.5;
 enum { FEWEST_SAMPLES = 3 };
 static const double UNSEEN_SPREAD = 0.04;
 
-/* An H200 idles this long before each kernel. That is device time which no kernel's time
- * includes. */
+/* An H200 idles this long before each kernel, and no kernel's time includes that. */
 static const double GAP_S = 1e-6;
 /* With this many calls queued, the slower of host and device sets the pace. It is the device if the
  * dispatch is under HOST_AHEAD of the time, and the host if it is over HOST_BEHIND. */

@@ -25,8 +25,7 @@ struct index {
 };
 
 void index_build(struct index *index, const struct run *run);
-/* Indexes only the visits from the commonest kind of machine, so that absolute times can be
- * pooled. */
+/* Only the visits from the commonest kind of machine, so that absolute times can be pooled. */
 void index_build_alike(struct index *index, const struct run *run);
 void index_free(struct index *index);
 struct entries index_point(const struct index *index, size_t point);

@@ -13,8 +13,7 @@ static const double MOST_DISTORTION = 3;
  * harmless while that is under this fraction of the slow side's time. */
 static const double MOST_MISPLACED = 0.4;
 
-/* A CPU's speed may have changed since it was traced, so its trace is scaled to the samples'
- * time. */
+/* A CPU's speed may have changed since the trace, so that is scaled to the samples' time. */
 static double scale_of(struct traced_side side)
 {
     double traced = 0;

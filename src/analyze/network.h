@@ -1,5 +1,4 @@
-/* Treats a file of shapes as one network: each layer's share of the time, and one verdict for
- * all. */
+/* Treats a file of shapes as one network: each layer's share of the time, and one verdict. */
 #ifndef CX_ANALYZE_NETWORK_H
 #define CX_ANALYZE_NETWORK_H
 

@@ -45,8 +45,7 @@ static double typical(struct entries entries, size_t offset)
 
 #define TYPICAL(member) typical(entries, offsetof(struct visit, member))
 
-/* Depending on its heap, a process faults in every call or in none, so a median could miss the
- * faults. */
+/* Depending on its heap, a process faults in every call or in none, which a median could miss. */
 static double mean_page_faults(struct entries entries)
 {
     double sum = 0;

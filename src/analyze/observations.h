@@ -15,8 +15,7 @@ struct observations {
     double subnormal_input, subnormal_weights, subnormal_output;
     double planning, converting;
     double clock_mhz;
-    /* The time and the clock rate in its slowest third of visits, divided by those in its
-     * fastest. */
+    /* The time and the clock rate in its slowest third of visits, over those in its fastest. */
     double time_spread, clock_spread;
     /* The overhead of measuring it again, for each new process and for each visit. */
     double per_process, per_visit;

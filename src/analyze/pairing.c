@@ -24,8 +24,7 @@ static void pair_turns(const struct visit *own, const struct visit *other,
                    stats_median(other->times + at, MIN(piece, own->count - at)));
 }
 
-/* Pairs the short visit with equally short pieces of the long one, so that both medians have the
- * same bias. */
+/* Cuts the long visit into pieces as short as the other, so that both medians have one bias. */
 static void pair_unequal(const struct visit *own, const struct visit *other,
                          struct paired_values *values)
 {

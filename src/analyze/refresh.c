@@ -12,8 +12,7 @@
 #include "util/lookup.h"
 #include "util/mem.h"
 
-/* A refresh's cost may linger, so periods shorter than this are used only if there is no longer
- * one. */
+/* A refresh's cost may linger, so shorter periods are used only if there is no longer one. */
 enum { SETTLED_PERIOD = 5 };
 /* The times by age are printed on one line. */
 enum { MOST_AGES = 9 };
@@ -72,8 +71,7 @@ static double median_of(struct sweep sweep, const struct visit *visit)
     return series_of(sweep, visit) ? stats_median(series_of(sweep, visit), visit->count) : NAN;
 }
 
-/* Under refresh = 1 every call follows a refresh, so the reference is a point that never
- * refreshes. */
+/* Under refresh = 1 every call follows a refresh, so compare with a point that never refreshes. */
 static void collect_between(const struct index *index, struct sweep sweep,
                             struct paired_values *out)
 {

@@ -11,8 +11,7 @@
 
 /* Enough samples to see a grid, and few enough to sort quickly. */
 enum { MOST_SAMPLES = 1000, MOST_POOLED = 4000 };
-/* A step below this share of the time, or a digit after these, would not show in a printed
- * ratio. */
+/* A step below this share of the time, or any further digit, would not show in a printed ratio. */
 static const double FINEST_SHARE = 5e-4;
 enum { MOST_DIGITS = 5 };
 /* A point's spread leaves out this share of its times at either end. */

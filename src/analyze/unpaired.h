@@ -4,9 +4,8 @@
 
 #include "analyze/index.h"
 
-/* The result is on a log scale. Its error comes from the replicates if there are several, else from
- * batches of the one series (which allows for autocorrelation), else from a given standard
- * deviation. */
+/* The result is a log. Its error comes from the replicates if there are several, else from batches
+ * of the one series (to allow for autocorrelation), else from a given standard deviation. */
 struct location unpaired_locate(const struct index *index, size_t point, enum statistic statistic);
 
 #endif

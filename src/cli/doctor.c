@@ -45,8 +45,7 @@ struct clock_health {
     double resolution, read, lost_share;
 };
 
-/* Reads the clock in a tight loop: a long step between two reads is time that something else took.
- */
+/* Reads the clock in a tight loop: a long step between two reads is time lost to other work. */
 static struct clock_health watch_clock(void)
 {
     int64_t start = clock_now_ns(), last = start, lost = 0, reads = 0;

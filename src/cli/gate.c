@@ -1,5 +1,4 @@
-/* --fail-on. If a comparison could not be judged, the command fails instead of passing
- * unchecked. */
+/* --fail-on. A comparison that could not be judged fails the command too. */
 #include <math.h>
 #include <string.h>
 
@@ -9,8 +8,7 @@
 
 #define OF_THE_TOTAL "total:"
 
-/* The verdicts that fail the command, as bit sets: in any comparison, and in a network's total
- * only. */
+/* Bit sets of the verdicts that fail the command: anywhere, and in a network's total only. */
 struct wanted {
     unsigned anywhere, of_totals;
     const char *unknown; /* a word that is no verdict */

@@ -66,8 +66,7 @@ int job_prepare(struct job *job, const struct invocation *invocation, struct err
 
     interrupt_catch();
     pause_catch();
-    /* Pin workers from our own core on: the scheduler has just found it free, and we sleep while a
-     * worker runs. */
+    /* Workers start at our own core, since it was just found free and we sleep while they run. */
     job->workers = (struct worker_pool){
         .registry = &job->registry, .chatter = stderr, .first_cpu = sched_getcpu()};
     for (size_t i = 0; i < workers->count; i++)

@@ -55,8 +55,7 @@ void bar_draw(void *context, const struct progress *progress)
     else
         draw_on_terminal(bar, progress);
     clock_sleep_ns(SETTLE_NS);
-    /* After a stage without a fraction, draw the next update at once, so that its name does not
-     * linger. */
+    /* A stage without a fraction is replaced by the next update at once, so it does not linger. */
     bar->drawn_ns = isnan(progress->fraction) ? 0 : clock_now_ns();
 }
 

@@ -59,8 +59,7 @@ static int submit_job(struct job *job, const struct invocation *invocation, bool
     if (text_equal(invocation->operand, "-"))
         return error_set(err, CX_EINPUT,
                          "each shard reads the experiment anew, so it must be a file");
-    /* Find mistakes in the file before the jobs are queued. This machine need not have the back
-     * end. */
+    /* Find mistakes in the file before the jobs are queued. This machine may lack the back end. */
     TRY(job_survey(job, invocation, SURVEY_TO_LIST, err));
     TRY(gate_check_plan(invocation, &job->run, err));
     TRY(job_choose_points(job, invocation, chosen, err));

@@ -184,8 +184,7 @@ static const char *last_words(const struct child *child)
     return *text ? text_format(": %s", line ? line + 1 : text) : "";
 }
 
-/* A closed channel is not a reliable sign, since a process that the worker started may hold it
- * open. */
+/* We cannot rely on the channel closing, since a process that it started may hold that open. */
 static bool has_exited(const struct child *child)
 {
     siginfo_t info = {0};

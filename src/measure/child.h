@@ -31,7 +31,7 @@ int child_ask(struct child *child, json_t *request, size_t samples, double timeo
 int child_ask_for_offspring(struct child *child, json_t *request, double timeout_s, json_t **reply,
                             struct error *err);
 /* Takes over the process `pid`, which `parent` has just handed over. Returns false if there is
- * none, or if it did not become our child, as when the worker runs behind a relay or in a
+ * none, or it did not become our child, as when the worker runs behind a relay or in a
  * container. */
 bool child_adopt(struct child *child, struct child *parent, pid_t pid);
 /* Returns only once it has stopped. */

@@ -26,9 +26,8 @@ static void note_continuing(int number)
     clock_note_pause();
 }
 
-/* Stops the worker, and then this process with the original signal, so that the shell reports an
- * ordinary Ctrl-Z. If no shell could continue the job, the kernel ignores the signal and both go
- * on. */
+/* Stops the worker, then this process by the original signal, so that the shell reports an ordinary
+ * Ctrl-Z. If no shell could continue the job, the kernel ignores the signal and both go on. */
 static void stop_with_worker(int number)
 {
     int saved_errno = errno;

@@ -42,8 +42,7 @@ static int keep_visit(const struct replicate *replicate, size_t index, int64_t r
     return notify(replicate, index, checked, visit, err);
 }
 
-/* Stores the visits that a pause interrupted during the last request, marked so that they never
- * count. */
+/* Stores the visits that a pause interrupted in the last request, marked so that none counts. */
 static int keep_interrupted(const struct replicate *replicate, const size_t *points, int64_t round,
                             double began, struct error *err)
 {

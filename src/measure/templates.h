@@ -13,8 +13,7 @@ struct templates {
     size_t count;
 };
 
-/* Keeps the template that came with the reply to `hello`, unless there already is one for these
- * process keys. */
+/* Keeps the template that came with the reply to `hello`, unless this process has one already. */
 void templates_collect(struct templates *templates, const struct process *process,
                        struct child *worker, const json_t *reply);
 bool templates_have(const struct templates *templates, const struct process *process);
@@ -22,8 +21,7 @@ bool templates_have(const struct templates *templates, const struct process *pro
 int templates_fork(struct templates *templates, const struct process *process,
                    struct fork_purpose purpose, double timeout_s, struct child *worker,
                    struct error *err);
-/* Ends a template whose forks fail although a newly started worker does not. It is never
- * replaced. */
+/* Ends, for good, a template whose forks fail although a newly started worker does not. */
 void templates_give_up(struct templates *templates, const struct process *process);
 void templates_free(struct templates *templates);
 

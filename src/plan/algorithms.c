@@ -19,8 +19,7 @@ static const char *favourite_of(const struct names *offered, enum direction pass
     return NULL;
 }
 
-/* Keeps the names that are in `others` if `among` is true, and those that are not if it is
- * false. */
+/* Keeps the names that are in `others`, or if `among` is false those that are not. */
 static void filter(struct names *names, const struct names *others, bool among)
 {
     struct names kept = {0};

@@ -92,8 +92,7 @@ static void choose_visit(struct settings *settings, const struct group *group, d
     if (settings->warmup == COUNT_AUTO) {
         double wanted = WARMUP_SHARE * fmin(group->visit_s / group->least_operation,
                                             longest_s / group->most_operation);
-        /* An operation that takes seconds needs no warmup, and one would halve the number of
-         * replicates. */
+        /* An operation of seconds needs no warmup, and one would halve the number of replicates. */
         double fewest = group->most_operation <= fmax(1, allowance / 2) || group->needs_warmup;
 
         /* A wrong time is worse than fewer replicates, so the calls that are needed to reach a

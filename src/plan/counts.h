@@ -7,8 +7,7 @@
 /* With fewer replicates, Student's interval is too wide for most verdicts. */
 enum { REPLICATES_FOR_A_VERDICT = 6 };
 
-/* `spent_s` is how much of the budget is used already. Returns the seconds that one replicate
- * should take. */
+/* `spent_s` is the budget used so far. Returns the seconds that one replicate should take. */
 double counts_choose(struct run *run, const struct cost *costs, double spent_s);
 /* Whether most of the budget would go to starting workers and compiling, not to samples. */
 bool counts_starting_dominates(const struct run *run, const struct cost *costs);

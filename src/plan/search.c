@@ -92,8 +92,7 @@ static int race(struct worker_pool *workers, struct settings *problem, const str
 }
 
 /* Training has one race for each pass, while the other passes use their winners so far. All three
- * passes are timed, because an algorithm that needs another layout than the others adds a
- * conversion. */
+ * are timed, because an algorithm that needs another layout than the others adds a conversion. */
 static int race_each_pass(struct worker_pool *workers, struct settings *problem,
                           const struct names *names, const char **winner, struct error *err)
 {

@@ -10,8 +10,7 @@
 #include "stats/interval.h"
 #include "util/mem.h"
 
-/* A rehearsal aims to use USUAL_SHARE of the budget, and is skipped if it needs over
- * LARGEST_SHARE. */
+/* A rehearsal aims at USUAL_SHARE of the budget, and is skipped if it needs over LARGEST_SHARE. */
 static const double USUAL_SHARE = 0.03, LARGEST_SHARE = 0.12;
 
 /* Caches refill within a call or two, so many short turns are the best way to see their effect. */
@@ -38,8 +37,7 @@ static const double MOST_FIRST_CHANGE = 0.05, MOST_FIRST_CHANGE_IF_ALIKE = 0.25,
 static const double LONG_TURN_S = 3e-3, LASTING_CHANGE = 0.015;
 enum { SHORTEST_LONG_TURN = 8, LONGEST_TURN = 1000 };
 /* Points that run different code get at least FEWEST_LONG_CYCLES, unless their calls are long. For
- * the others a lasting change is rare, so we look for one only if TELLING_LONG_CYCLES fit the
- * budget. */
+ * others a lasting change is rare, and is sought only if TELLING_LONG_CYCLES fit the budget. */
 enum { FEWEST_LONG_CYCLES = 4, TELLING_LONG_CYCLES = 12 };
 
 /* Python itself causes a few page faults in a whole visit, while an output that gets new pages

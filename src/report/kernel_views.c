@@ -76,8 +76,7 @@ static bool run_alike(const struct run *run, size_t point, size_t other)
            !implementation_extra_kernel(ran_at(run, other), ran_at(run, point), NULL);
 }
 
-/* How much the comparison deserves a view: most for a large difference, 0 if kernels tell
- * nothing. */
+/* How much it deserves a view: most for a large difference, and 0 if the kernels tell nothing. */
 static double weight_of(const struct run *run, const struct comparison *comparison)
 {
     size_t point = (size_t)comparison->pair.point, baseline = (size_t)comparison->pair.baseline;

@@ -8,8 +8,7 @@
 #include "util/units.h"
 
 static const double WORTH_ANNOUNCING_S = 5;
-/* An estimate is corrected if it is off by this factor, which is more than a shared machine
- * varies. */
+/* An estimate is corrected if it is off by this factor. A shared machine varies by less. */
 static const double MISLEADING_FACTOR = 2.5;
 
 struct time_left time_left_estimate(const struct run *run, int64_t fewest, double spent_s,

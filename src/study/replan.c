@@ -20,8 +20,7 @@ static int64_t *planned_iterations(const struct run *run, const size_t *groups)
     return fewest;
 }
 
-/* A point that is planned late takes its group's iteration count, unless it is too slow for
- * that. */
+/* A point that is planned late takes its group's iterations, unless it is too slow for so many. */
 static void choose_counts(const struct run *run, struct run *part, const struct cost *costs)
 {
     size_t *groups = run_groups(run);

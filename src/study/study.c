@@ -134,8 +134,7 @@ static int freeze_plan(struct course *course, struct error *err)
         forecast_replicates(run);
         run->method.budget *= (double)run->provenance.shards;
     }
-    /* The cost of the user's code cannot be estimated from its settings, so there even a shard
-     * needs a pilot. */
+    /* Settings say nothing of what the user's code costs, so there even a shard needs a pilot. */
     if (run->provenance.shard && !run_count_cases(run))
         forecast_costs(run, costs);
     else
@@ -245,8 +244,7 @@ static int conduct(struct course *course, struct error *err)
         TRY(directory_create(path_stem(run->provenance.path), &study->directory, err));
     study->directory = directory_pin(study->directory);
     TRY(store_open(&course->store, study->directory, err));
-    /* The run is stored before it is planned, so that it still opens if it is killed during a long
-     * search. */
+    /* It is stored before it is planned, so that a run killed in a long search still opens. */
     if (study->resumes && path_exists(path_join(study->directory, STORE_FILE)))
         TRY(resume_run(course->store, study->directory, run, err));
     else

@@ -15,8 +15,7 @@ enum { REFRESH_PERIOD = 5, GPU_SAMPLES = 12 * REFRESH_PERIOD + 1, CPU_SAMPLES = 
 /* More operations in a sample would only make more records of the same. PyTorch's profiler, which
  * traces a CPU, takes a millisecond to read back each. */
 enum { MOST_GPU_OPERATIONS = 1000, MOST_CPU_OPERATIONS = 4 };
-/* A GPU's traced times are compared with the samples, so it first gets time to reach its clock
- * rate. */
+/* Traced times are compared with the samples, so a GPU first gets time to reach its clock rate. */
 static const double GPU_WARMUP_S = 0.05, GPU_LIMIT_S = 0.5, CPU_LIMIT_S = 0.02;
 /* A case may be a whole model, and only its trace shows where its time goes, so it gets longer. */
 static const double CODE_LIMIT_S = 0.5;
@@ -71,8 +70,7 @@ static int trace_point(struct point *point, struct worker_pool *workers, struct 
     if (rc == CX_OK || rc == CX_EINTERRUPTED)
         return rc;
     point->untraced = text_intern(err->message);
-    /* The gated timer cannot name kernels, but it still separates the GPU's time from the
-     * host's. */
+    /* The gated timer cannot name kernels, but still separates the GPU's time from the host's. */
     settings.timer = gated_timer.name;
     return point->asynchronous ? visit_once(point, workers, &settings, false, err) : rc;
 }

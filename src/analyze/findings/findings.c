@@ -135,8 +135,7 @@ static void finish(const struct run *run, struct finding *finding)
         if (!kept || finding->points[i] != finding->points[kept - 1])
             finding->points[kept++] = finding->points[i];
     finding->point_count = kept;
-    /* A finding at most of the points is about the machine or the method, not about those
-     * points. */
+    /* What most points show is about the machine or the method, not about those points. */
     finding->is_of_the_run |= kept > 1 && 2 * kept > run_count_status(run, STATUS_OK);
 
     const char *place = describe_place(run, finding);

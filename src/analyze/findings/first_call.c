@@ -40,8 +40,7 @@ static double first_across_replicates(const struct search *search,
                                                                                   : 0;
 }
 
-/* The log ratio of the first sample to the median, or 0 unless it is far above nearly all
- * others. */
+/* The first sample's log ratio to the median, or 0 unless it is far above nearly all others. */
 static double first_against_the_rest(const struct point_samples *samples)
 {
     const double *others = samples->profile + 1;

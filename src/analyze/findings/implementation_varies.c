@@ -30,8 +30,7 @@ static void find_within_point(struct search *search, size_t point)
     }
 }
 
-/* Different code is expected, and not reported, if the sides differ in algorithm, library or
- * passes. */
+/* Not reported where it is expected: if the sides differ in algorithm, library or passes. */
 static void find_across_comparison(struct search *search, const struct comparison *comparison)
 {
     const struct point *own = &search->run->points[comparison->pair.point],

@@ -21,8 +21,7 @@ struct search {
     struct analysis *analysis;
     double points;     /* how many are searched: the more, the stricter each test */
     double least_size; /* a log ratio; a smaller effect is not worth a line */
-    /* For unsynchronized.c: the points with sync = each, keyed by their other axes. Filled on first
-     * use. */
+    /* A cache for unsynchronized.c: the points with sync = each, keyed by their other axes. */
     struct lookup waiting;
     size_t waiting_scanned;
 };

@@ -10,9 +10,8 @@
 #include "util/units.h"
 
 enum { FEWEST_REPLICATES = 6 };
-/* A replicate is odd if its ratio departs from the median by LEAST_RATIO, by SPREADS times the
- * spread between replicates, and by OWN_SCATTERS times its own scatter. The last rules out a noisy
- * spell. */
+/* A replicate is odd if its ratio is off the median by LEAST_RATIO, by SPREADS times the spread
+ * between replicates, and by OWN_SCATTERS times its own scatter, which rules out a noisy spell. */
 static const double LEAST_RATIO = 1.15, SPREADS = 8, OWN_SCATTERS = 4;
 
 static void look_at(struct search *search, const struct pair *pair, const struct readings *readings)

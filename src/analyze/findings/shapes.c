@@ -9,7 +9,7 @@
  * of samples at the start of a long visit in which we look for a warmup. */
 enum { SHORTEST_PROFILE = 20, OPENING = 1000 };
 
-/* Fewer replicates cannot show a shape. Their test is lenient, since the visits passed a strict
+/* Fewer replicates cannot show a shape. Their test is lenient, as the visits passed a strict
  * one. */
 enum { FEWEST_PROCESSES = 8 };
 static const double CONFIRMING_Z = 3;
@@ -40,8 +40,7 @@ static bool find_shape_in_visits(struct search *search, struct point_samples *sa
 
 static void find_shapes_in_visits(struct search *search, struct point_samples *samples)
 {
-    /* A long visit is fitted in blocks, which would hide a short warmup, so fit its opening
-     * first. */
+    /* A long visit is fitted in blocks, which hide a short warmup, so fit its opening first. */
     if (samples->length > 2 * (size_t)OPENING)
         find_shape_in_visits(search, samples, OPENING);
     while (samples->shape_count < MOST_SHAPES &&

@@ -9,8 +9,7 @@
 
 /* A drop that comes after this fraction of the visit is a step, not a warmup. */
 static const double LATEST_END = 0.18;
-/* A decay has ended once it is within 1% of its level, or after 3 time constants, when 95% is gone.
- */
+/* A decay has ended once it is within 1% of its level, or after 3 time constants (95% gone). */
 static const double SETTLED_WITHIN = 0.01, LONGEST_DECAY = 3;
 /* The number of calls for which the cost of a refresh may linger. */
 static const double LINGERING = 5;

@@ -39,9 +39,8 @@ static const char *safe_in_svg(const char *text)
     return buffer_finish(&safe);
 }
 
-/* Inside double quotes gnuplot runs backticks and expands macros, but not those written as octal
- * escapes. An escape that starts with 0 takes up to four digits, so a following digit is escaped
- * too. */
+/* Inside double quotes gnuplot runs backticks and expands macros, unless they are octal escapes. An
+ * escape that starts with 0 takes up to four digits, so a digit after one is escaped too. */
 static const char *in_quotes(const char *text)
 {
     struct buffer quoted = {0};

@@ -13,8 +13,7 @@ static bool holds(struct range range, double value)
     return value >= range.low && value <= range.high;
 }
 
-/* Widens the range to include the rules and the intervals, but not so far that the values look
- * flat. */
+/* Widens the range to include rules and intervals, but not so far that the values look flat. */
 static struct range widen(const struct chart *chart, bool on_x, bool logarithmic,
                           struct range values)
 {
@@ -108,8 +107,7 @@ static size_t find_groups(const struct chart *chart, struct range *spans, size_t
         members[found - 1]++;
     }
     for (size_t i = 0; i < found; i++) {
-        /* A row alone in its panel would show nothing, and would hide its distance from the
-         * rest. */
+        /* A panel of one row would show nothing, and would hide its distance from the rest. */
         if (!(groups[0].low > 0) || (chart->rows && members[i] < 2) ||
             log(groups[i].high / groups[i].low) >
                 LARGEST_SHARE * log(groups[found - 1].high / groups[0].low))

@@ -1,5 +1,4 @@
-/* The figures of a whole run: lines along a numeric axis where there is one, else a row for each
- * point. */
+/* A whole run's figures: lines along a numeric axis if there is one, else a row for each point. */
 #include <math.h>
 #include <string.h>
 

@@ -280,8 +280,7 @@ static void put_heading(const struct canvas *canvas)
     fprintf(canvas->out, "set tmargin %d\n", heading_lines(chart) + 2);
 }
 
-/* Panels of lines lie above each other, the highest values on top, and panels of rows side by side.
- */
+/* Panels of lines are stacked, the highest values on top. Panels of rows lie side by side. */
 static void put_panels(const struct canvas *canvas)
 {
     bool of_rows = canvas->chart->rows > 0;

@@ -121,8 +121,7 @@ static bool is_compared_along(const struct run *run, size_t axis)
     return false;
 }
 
-/* A user who adds an axis expects a verdict on it, but the default baseline may be on another
- * axis. */
+/* A user who adds an axis expects a verdict on it, but the default baseline may be on another. */
 static void add_other_axis(const struct run *run, const struct analysis *analysis,
                            struct names *paragraphs)
 {

@@ -6,8 +6,7 @@
 
 /* The libraries and devices that ran. */
 const char *label_platform(const struct run *run);
-/* Usually "paired ratio", since it is taken round by round and need not equal the medians'
- * ratio. */
+/* Usually "paired ratio": it is taken round by round, so it need not equal the medians' ratio. */
 const char *label_ratio_name(const struct run *run);
 const char *label_statistic(enum statistic statistic);
 const char *label_confidence(const struct run *run);

@@ -19,8 +19,7 @@ struct list {
     size_t count;
 };
 
-/* The label of what was tuned, without the remedy and shape axes. Empty if there is only one
- * point. */
+/* The label of what was tuned, without the remedy and shape axes. Empty for a single point. */
 static const char *label_of_tuned(const struct run *run, int64_t point)
 {
     struct run plain = *run;
