@@ -10,7 +10,7 @@
 
 enum { RADIX_FROM = 512, DIGITS = 256 };
 
-/* The bits of a double, arranged so that they order as it does. */
+/* The bits of a double, changed so that comparing them as integers orders the doubles. */
 static uint64_t sort_key(double value)
 {
     uint64_t bits;

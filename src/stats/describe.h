@@ -1,4 +1,4 @@
-/* Figures that describe a sample. Each is NaN where there are too few values for it. */
+/* Descriptive statistics. Each is NaN if there are too few values to compute it. */
 #ifndef CX_STATS_DESCRIBE_H
 #define CX_STATS_DESCRIBE_H
 
@@ -13,7 +13,7 @@ void stats_sort(double *values, size_t count);
 /* Interpolates between neighbours. */
 double stats_quantile(const double *sorted, size_t count, double fraction);
 
-/* These leave the values in their order. */
+/* The functions below do not reorder the values. */
 double stats_median(const double *values, size_t count);
 double stats_mean(const double *values, size_t count);
 /* The mean of what is left once `fraction` of the values is cut from each end. */

@@ -68,13 +68,13 @@ static struct location locate_trimmed(const double *values, const double *scatte
         centre += items[i].weight * items[i].value;
         kept_weight += items[i].weight;
     }
-    /* As in Yuen's test, a value that was left out still counts towards the spread, as far as the
-     * nearest one that was kept. */
+    /* As in Yuen's test, a trimmed value still counts towards the spread, but as if it equalled the
+     * nearest value that was kept. */
     for (size_t i = 0; i < count; i++) {
         items[i].value = items[CLAMP(i, trimmed, count - trimmed - 1)].value;
         pulled_mean += items[i].weight * items[i].value;
     }
-    /* The jackknife's variance, with the degrees of freedom of as many equal weights. */
+    /* The jackknife's variance. `1 / squares` is the effective number of values. */
     for (size_t i = 0; i < count; i++) {
         double weight = items[i].weight;
 
@@ -95,8 +95,9 @@ struct location stats_locate_weighted(const double *values, const double *scatte
     struct location equal = locate_trimmed(values, NULL, count, trimmed);
     if (count < FEWEST_TO_WEIGH)
         return equal;
-    /* Weights are there to sharpen the estimate. If they move it further than noise could, the
-     * steady values differ from the others, and must not outvote them. */
+    /* Weights should only reduce noise. If they move the estimate further than noise could, the
+     * values with little scatter really differ from the rest, and favouring them would be a
+     * bias. */
     struct location weighted = locate_trimmed(values, scatters, count, trimmed);
     return fabs(weighted.centre - equal.centre) > MOST_ERRORS_MOVED * equal.error ? equal
                                                                                   : weighted;

@@ -1,4 +1,4 @@
-/* Student's intervals across independent values, for one or for a whole family of them. */
+/* Student's t intervals from independent values, singly or as a family of intervals. */
 #ifndef CX_STATS_INTERVAL_H
 #define CX_STATS_INTERVAL_H
 
@@ -9,21 +9,21 @@ struct location {
     double centre;
     double error; /* the standard error of `centre` */
     double freedom;
-    double slack; /* a bias of up to this much, either way, that no amount of data would show */
+    double slack; /* the largest possible bias, such as a timer's step; it widens the interval */
 };
 
 struct location stats_locate(const double *values, size_t count);
-/* A mean that trusts each value by its own `scatter`, and leaves out `trimmed` values at either
- * end. The error comes from how the values really disagree, not from those scatters, so it holds
- * even where they mislead. */
+/* A mean that gives less weight to values with a large scatter, and leaves out `trimmed` values at
+ * each end. The standard error comes from how much the values differ from each other, so it stays
+ * valid even if the scatters are wrong. */
 struct location stats_locate_weighted(const double *values, const double *scatters, size_t count,
                                       size_t trimmed);
-/* Of independent estimates, with Welch's degrees of freedom. */
+/* a - b, for independent estimates, with Welch's degrees of freedom. */
 struct location stats_difference(struct location a, struct location b);
 
 /* The error rate at which each of `tests` must run for all to hold with this confidence (Sidak). */
 double stats_family_alpha(double confidence, size_t tests);
-/* Of the two-sided interval that misses with probability `alpha`. */
+/* Half the width of the two-sided interval that misses the truth with probability `alpha`. */
 double stats_half_width(struct location location, double alpha);
 
 /* GSL's default is to abort on an error; with this its functions return NaN instead. */

@@ -62,7 +62,8 @@ static struct fit fit_two(const struct histogram *histogram, int split)
     return fit;
 }
 
-/* The log-likelihood of a log-normal hump that starts at `origin`, on either side of the bins. */
+/* The log-likelihood of the best log-normal hump that starts at `origin`. An origin left of the
+ * bins gives a hump with a tail to the right, and the other way round. */
 static double fit_hump(const struct histogram *histogram, double origin)
 {
     double sum = 0, squares = 0, n = histogram->total;
@@ -95,7 +96,7 @@ static double count_near(const struct histogram *histogram, int centre, int reac
     return count;
 }
 
-/* The emptiest window between the components, against the lesser of the fullest on each side. */
+/* Whether the emptiest stretch between the components is well below the lower of the two peaks. */
 static bool has_valley(const struct histogram *histogram, const struct fit *fit, double z)
 {
     int reach = (int)fmax((fit->mean[1] - fit->mean[0]) / 6, 1), valley = (int)fit->mean[0];
@@ -174,7 +175,7 @@ static bool lie_apart(const struct fit *fit, double separation)
            fit->mean[1] - fit->mean[0] >= separation * pooled;
 }
 
-/* May replace the fit by a better account of the two levels. */
+/* Replaces `*fit` by the fit of twin humps, if it has to try those. */
 static bool is_two_levels(const struct histogram *histogram, struct fit *fit, double caution)
 {
     if (!lie_apart(fit, LEAST_SEPARATION / 2))
@@ -188,7 +189,7 @@ static bool is_two_levels(const struct histogram *histogram, struct fit *fit, do
         return false;
     double free_widths = fit->likelihood;
     *fit = fit_twins(histogram, fit);
-    /* A hump with a wide tail fits the free widths better than it fits twins. */
+    /* If two normals of different widths fit much better than twins, it is one hump with a tail. */
     return lie_apart(fit, LEAST_SEPARATION) && fit->likelihood > hump + needed &&
            fit->likelihood > free_widths - needed / 2;
 }

@@ -9,7 +9,7 @@ struct mixture {
     double high_share; /* 0 if there is one level */
 };
 
-/* `caution` is a log-likelihood, added to what the evidence must reach. */
+/* `caution` is a log-likelihood that is added to the thresholds, so more evidence is needed. */
 struct mixture stats_find_mixture(const double *values, size_t count, double caution);
 
 #endif

@@ -25,7 +25,7 @@ struct tails stats_outliers_esd(const double *sorted, size_t count, size_t most,
     most = count < 3 ? 0 : MIN(most, count - 2);
     if (!most)
         return found;
-    /* Sums about the median, so that removing a value loses little to cancellation. */
+    /* The sums are taken about the median, so that removing a value loses little precision. */
     double centre = sorted[count / 2];
     long double sum = 0, squares = 0;
     for (size_t i = 0; i < count; i++) {

@@ -1,5 +1,4 @@
-/* Two outlier tests on sorted values. Both say how many at each end stand out; neither drops any.
- */
+/* Two tests that count the outliers at each end of sorted values. Neither removes any. */
 #ifndef CX_STATS_OUTLIERS_H
 #define CX_STATS_OUTLIERS_H
 

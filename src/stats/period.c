@@ -17,7 +17,7 @@ struct candidate {
     double explained; /* a chi-square, so that a spike's and a wave's can be compared */
 };
 
-/* What a normal sample would hold at each value's rank. Ties share a score. */
+/* Replaces each value by the normal quantile of its rank. Equal values get the same score. */
 static double *normal_scores(const double *series, size_t count)
 {
     double *scores = NEW(double, count);
@@ -35,8 +35,8 @@ static double *normal_scores(const double *series, size_t count)
     return scores;
 }
 
-/* Takes out the dependence on the previous value. That brings tails back, so they are ranked again.
- */
+/* Removes each score's dependence on the one before. The result is no longer normal, so it is
+ * ranked again. */
 static double *whitened_scores(const double *series, size_t count)
 {
     double *fresh = normal_scores(series, count), persistence = stats_persistence(fresh, count);
@@ -51,8 +51,8 @@ static double *whitened_scores(const double *series, size_t count)
     return scores;
 }
 
-/* The true period beats both its multiples, which see fewer spikes, and its divisors, which dilute
- * them. */
+/* Tries every period and phase. The true period scores higher than its multiples, which cover fewer
+ * of the spikes, and than its divisors, which mix them with ordinary values. */
 static struct candidate find_spike(const double *scores, size_t count, double alpha)
 {
     size_t longest = count / FEWEST_CYCLES;
@@ -73,7 +73,7 @@ static struct candidate find_spike(const double *scores, size_t count, double al
     return best.explained > needed * needed ? best : (struct candidate){0};
 }
 
-/* A peak of the periodogram, against the level of the spectrum around it. */
+/* Compares the highest peak of the periodogram with the level of the spectrum around it. */
 static struct candidate find_wave(const double *scores, size_t count, double alpha)
 {
     size_t size = 1;
@@ -86,11 +86,11 @@ static struct candidate find_wave(const double *scores, size_t count, double alp
     size_t per_cycle = size / count, peak = FEWEST_CYCLES * size / count;
     for (size_t i = 1; i < size / 2; i++)
         power[i] = (power[i] * power[i] + power[size - i] * power[size - i]) / (double)count;
-    /* Anything faster is a spike, whose test names the period exactly. */
+    /* Periods under 3.5 values are left to find_spike, which gives their length exactly. */
     for (size_t i = peak; i < size * 2 / 7; i++)
         peak = power[i] > power[peak] ? i : peak;
 
-    /* Equal reach on both sides, since the spectrum may fall steeply. */
+    /* The spectrum may fall steeply, so take as many neighbours below the peak as above it. */
     size_t reach = MIN(NEIGHBOURS * per_cycle, peak - 1), first = peak - reach;
     double level =
         fmax(stats_median(power + first, MIN(peak + reach, size / 2) - first) / M_LN2, 1);

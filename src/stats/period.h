@@ -1,5 +1,5 @@
-/* Does a series repeat? Two tests, on ranks so that no tail can fool them: one for a spike at every
- * nth value, and one for a wave. */
+/* Does a series repeat? One test looks for a spike at every nth value, and one for a wave. Both
+ * work on ranks, so that a few extreme values cannot fool them. */
 #ifndef CX_STATS_PERIOD_H
 #define CX_STATS_PERIOD_H
 
@@ -9,7 +9,7 @@
 struct period {
     double length; /* 0 if there is none */
     size_t phase;  /* the index of the first peak */
-    double size;   /* a spike above the rest, or a wave from trough to crest */
+    double size;   /* a spike's height above the rest, or a wave's from trough to crest */
     bool wave;
 };
 

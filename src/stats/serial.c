@@ -39,7 +39,7 @@ size_t stats_batch_count(const double *series, size_t count)
     size_t wanted =
         (size_t)((double)count * (1 - persistence) / (1 + persistence) / INDEPENDENT_PER_BATCH);
 
-    /* Lag 1 misses slow moods under fast noise, so even the longest series gets only ten. */
+    /* The lag-1 correlation misses slow changes under fast noise, so never use over ten batches. */
     return MIN(CLAMP(wanted, FEWEST_BATCHES, MOST_BATCHES / 2), count);
 }
 

@@ -10,7 +10,8 @@
 
 enum { FEWEST_VALUES = 8, MOST_VALUES = 2048, REACH = 5, SHORTEST_SEGMENT = 3 };
 static const double CLIP_SIGMAS = 3, MOST_CLIPPED = 0.1, GRID_RATIO = 1.15;
-/* A step and the two curves each have a place to fit, and pay this many variances for it. */
+/* A step, decay or ramp has one more parameter than a line: its place. So it must explain this many
+ * noise variances more than the line does. */
 static const double PRICE_OF_A_PLACE = 3;
 static const double SOAKED_UP = 12;
 
@@ -34,8 +35,7 @@ double stats_shape_at(struct shape shape, double index)
     }
 }
 
-/* Pulls lone spikes in towards their neighbours' median, which a change of level passes unharmed.
- */
+/* Pulls lone spikes in towards their neighbours' median. A lasting change of level is kept. */
 static void clip_spikes(double *values, size_t count)
 {
     double *local = NEW(double, count), *distances = NEW(double, count);
@@ -46,8 +46,8 @@ static void clip_spikes(double *values, size_t count)
         local[i] = stats_median(values + first, MIN(i + REACH + 1, count) - first);
         distances[i] = fabs(values[i] - local[i]);
     }
-    /* Ties, or two speeds, make the usual distance next to nothing. Pulling half of the values in
-     * would then turn chance runs into levels, so no more than the furthest few may be moved. */
+    /* With many equal values, or two speeds, the median distance is nearly zero. Clipping to it
+     * would turn chance streaks into levels, so only the furthest tenth may be moved. */
     stats_sort(distances, count);
     double reach = fmax(CLIP_SIGMAS * STATS_MAD_TO_SD * stats_quantile(distances, count, 0.5),
                         stats_quantile(distances, count, 1 - MOST_CLIPPED));
@@ -57,7 +57,8 @@ static void clip_spikes(double *values, size_t count)
     free(distances);
 }
 
-/* Least squares for the size; `values` have a mean of 0. */
+/* Fits the size by least squares, and keeps the shape if it beats `*best`. The values' mean is
+ * 0. */
 static void try_shape(const double *values, size_t count, enum shape_kind kind, double place,
                       struct fit *best)
 {
@@ -123,14 +124,14 @@ static struct shape fit_values(double *values, size_t count, double z)
                                                                                             : line;
     /* The noise is itself estimated, from only so many independent values. */
     double freedom = noise > 0 ? fmax(n * variance / noise - 3, 2) : n;
-    /* With few of them, the fit has also soaked up much of it. */
+    /* With few of them, the fit has absorbed much of the noise, so the residuals understate it. */
     noise *= 1 + pow(SOAKED_UP / (freedom + 3), 2);
     double needed = gsl_cdf_tdist_Qinv(gsl_cdf_ugaussian_Q(z), freedom);
     free(rest);
     return best.gain > needed * needed * noise ? best.shape : (struct shape){0};
 }
 
-/* The sample, within a block of either side, from which on the later level fits better. */
+/* A step fitted to block medians is only known to a block. This finds its exact index. */
 static double refine_step(const double *series, size_t count, struct shape step, size_t block)
 {
     size_t rough = (size_t)step.place, first = rough - block, best = first;

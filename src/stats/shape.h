@@ -1,5 +1,5 @@
-/* Does a series keep its level? A step, a line and a decay from the start are each fitted, and the
- * best is judged against the long-run variance of what it leaves over. */
+/* Does a series keep its level? A step, a line, and a decay or ramp at the start are each fitted.
+ * The best fit is then tested against the long-run variance of its residuals. */
 #ifndef CX_STATS_SHAPE_H
 #define CX_STATS_SHAPE_H
 
@@ -9,9 +9,9 @@ enum shape_kind { SHAPE_FLAT, SHAPE_STEP, SHAPE_LINE, SHAPE_DECAY, SHAPE_RAMP };
 
 struct shape {
     enum shape_kind kind;
-    double size; /* the end's level less the start's */
-    double
-        place; /* a step's first index, a decay's time constant, a ramp's end, or a line's length */
+    double size; /* the level at the end minus the level at the start */
+    /* A step's first index, a decay's time constant, a ramp's end, or a line's length. */
+    double place;
 };
 
 /* SHAPE_FLAT unless the fit is as unlikely under stationary noise as a normal deviate of `z`. */

@@ -7,16 +7,18 @@
 
 /* Values lie on a grid if they miss its lines only by rounding. Any few numbers could do so by
  * chance, so they must also repeat, or else be many. */
-static const double GRID_SLACK = 0.05, MOST_DISTINCT_SHARE = 0.75, SAME_WITHIN = 1e-6;
+static const double GRID_TOLERANCE = 0.05, MOST_DISTINCT_SHARE = 0.75, SAME_WITHIN = 1e-6;
 enum { MANY_DISTINCT = 6 };
-/* The largest values are left out, since a step's own small error adds up over them. */
+/* The largest values are not tested, since a small error in the step is multiplied in them. */
 static const double TESTED_SHARE = 0.9;
 
-/* Work of two speeds also makes clusters. A timer's are narrow, beside both the step and the time,
- * they have no tails, and neighbouring samples keep changing between them. */
+/* Work that runs at two speeds also makes clusters. A timer's clusters are told apart by being
+ * narrow compared with both the step and the time, by having no tails, and because consecutive
+ * samples often fall into different ones. */
 static const double BLUR_OF_STEP = 0.12, BLUR_OF_TIME = 0.02, LEAST_ON_GRID = 0.98,
                     LEAST_CHANGES = 0.05;
-/* A cluster with less than this share of the values cannot hold the median far from the truth. */
+/* A cluster with less than this share of the values is ignored, since it barely moves the
+ * median. */
 static const double LEAST_CLUSTER = 0.05;
 enum { FEWEST_FOR_CLUSTERS = 20, STEPS_TESTED = 4 };
 
@@ -42,7 +44,7 @@ double stats_exact_step(const double *sorted, size_t count)
     for (size_t i = 0; (double)i < TESTED_SHARE * (double)count; i++) {
         double steps = round(sorted[i] / step);
 
-        if (fabs(sorted[i] - steps * step) > GRID_SLACK * step)
+        if (fabs(sorted[i] - steps * step) > GRID_TOLERANCE * step)
             return 0;
         step = steps > 0 ? sorted[i] / steps : step;
     }

@@ -1,4 +1,4 @@
-/* The step of which some times are all whole multiples. Each function gives 0 if they show none. */
+/* Finds a timer's step: the unit of which all the times are multiples, or 0 if there is none. */
 #ifndef CX_STATS_SPACING_H
 #define CX_STATS_SPACING_H
 
@@ -14,7 +14,7 @@ double stats_exact_step(const double *sorted, size_t count);
 double stats_blurred_step(const double *sorted, const double *in_order, size_t count);
 /* How many significant digits it takes to print the value, up to `most`. */
 int stats_digits(double value, int most);
-/* The place of the value's last digit, if it is printed with that many. */
+/* What one unit in the last digit is worth, if the value is printed with that many digits. */
 double stats_digit_place(double value, int digits);
 
 #endif

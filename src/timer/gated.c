@@ -9,8 +9,8 @@
 #include "timer/marks.h"
 #include "util/mem.h"
 
-/* Far below what a driver's queue holds, since one of cuDNN's plans may launch several kernels. An
- * operation is never cut, so one alone may have more launches than a batch. */
+/* A batch is far smaller than a driver's queue, since one cuDNN plan may launch several kernels. An
+ * operation is never split between batches, so a single one may exceed BATCH_LAUNCHES. */
 enum { BATCH_LAUNCHES = 8, MOST_LAUNCHES = 30 };
 
 static int open_gated(const struct sampler *sampler, struct error *err)

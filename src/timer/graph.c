@@ -1,5 +1,4 @@
-/* timer = graph: the sample's operations are recorded once, and each sample replays the recording.
- */
+/* timer = graph: a sample's operations are recorded once, and each sample replays them. */
 #include "timer/marks.h"
 
 /* A graph holds its buffers' addresses, so it is recorded again whenever they move. On an H200 a

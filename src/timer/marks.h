@@ -1,6 +1,6 @@
-/* What the timers share that put two marks on the device's stream around a sample. Under sync =
- * each one pair is read at once and used again; otherwise each sample has a pair, read at the end.
- */
+/* Shared by the timers that put a mark (a CUDA event) on the device's stream before and after a
+ * sample. With sync = each, one pair of marks is read at once and reused. Otherwise each sample has
+ * its own pair, and all are read at the end. */
 #ifndef CX_TIMER_MARKS_H
 #define CX_TIMER_MARKS_H
 

@@ -1,4 +1,4 @@
-/* timer = profiler: PyTorch's own profiler. Its steps are in the PyTorch worker alone. */
+/* timer = profiler: PyTorch's own profiler. Only the PyTorch worker implements it. */
 #include "timer/timer.h"
 
 const struct timer profiler_timer = {

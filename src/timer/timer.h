@@ -1,5 +1,5 @@
-/* A timer is one file and one struct. The supervisor reads what it says about itself, and a C
- * worker's measuring loop runs its steps. The PyTorch worker has a class for each in timers.py. */
+/* Each timer is one file that defines a `struct timer`. The supervisor reads its properties, and a
+ * C worker's measuring loop calls its steps. The PyTorch worker has a class for each instead. */
 #ifndef CX_TIMER_TIMER_H
 #define CX_TIMER_TIMER_H
 
@@ -20,8 +20,8 @@ struct device_clock_ops {
     /* Only after a drain. */
     int (*elapsed)(struct backend *, size_t from, size_t to, double *seconds, struct error *);
 
-    /* Work enqueued behind a closed gate waits until it opens. Opening cannot fail; if the gate
-     * gave up waiting first, the next `elapsed` says so. */
+    /* Work enqueued behind a closed gate waits until it opens. Opening cannot fail. If the gate
+     * timed out before it was opened, the next `elapsed` returns the error. */
     int (*close_gate)(struct backend *, struct error *);
     void (*open_gate)(struct backend *);
 
@@ -54,7 +54,7 @@ struct sampler {
 struct sample {
     size_t index;
     int64_t start_ns; /* on the host's clock, read just before `take` */
-    bool wait;        /* for the device, as `sync` says */
+    bool wait;        /* whether to wait for the device before the sample ends */
 };
 
 struct timer {
@@ -75,14 +75,14 @@ struct timer {
      * samples may come in between. */
     bool can_take_turns;
 
-    /* Its steps, in order. Only `take` is needed, and the C workers lack a timer without it. */
+    /* Its steps, in order. All but `take` are optional. C workers offer no timer without `take`. */
     int (*open)(const struct sampler *, struct error *);
-    /* Before the first sample, and whenever the operands have moved. It is not timed. It may run
-     * the operation, so the loop afterwards restores what a refresh left in the caches. */
+    /* Called, untimed, before the first sample and whenever the operands have moved. It may run the
+     * operation, so afterwards the loop puts the caches back as the refresh left them. */
     int (*bind)(const struct sampler *, struct error *);
-    /* Runs the sample's operations, and gives the whole interval unless `read` will. */
+    /* Runs the sample's operations. It sets `seconds` to their total time, unless `read` will. */
     int (*take)(const struct sampler *, struct sample, double *seconds, struct error *);
-    /* Once the device has finished all the samples, and then `read` for each of them. */
+    /* Once the device has run every sample, `finish` is called, and then `read` for each sample. */
     int (*finish)(const struct sampler *, struct error *);
     int (*read)(const struct sampler *, size_t index, double *seconds, struct error *);
 };
@@ -92,7 +92,7 @@ EACH_TIMER(DECLARE_TIMER)
 extern const struct timer *const all_timers[]; /* ends with NULL */
 extern const char *const timer_names[];        /* `auto` comes first */
 
-/* For `auto`, or a name that no timer has, one with no property and no step. */
+/* For `auto` or an unknown name, this returns a timer with no properties and no steps. */
 const struct timer *timer_find(const char *name);
 
 #endif

@@ -3,7 +3,7 @@
 #include "util/clock.h"
 #include "util/mem.h"
 
-/* Every record is kept until the visit ends. */
+/* Every record stays in memory until the visit ends, so their number is limited. */
 static const double MOST_OPERATIONS = 1e6;
 /* A tracer hands its records over on a thread of its own. On an H200 that took 1 to 4 ms. */
 enum { COLLECTIONS = 20, COLLECTION_PAUSE_NS = 5000000 };
@@ -67,8 +67,8 @@ static int by_start(const void *left, const void *right)
     return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
 }
 
-/* Leaves each window's records together, in the order in which they began. */
-static void deal_records(struct trace *trace)
+/* Sorts the records so that each window's are together, in the order in which they started. */
+static void assign_records(struct trace *trace)
 {
     struct trace_record *records = trace->records;
     size_t next = 0;
@@ -114,7 +114,7 @@ int trace_settle(struct trace *trace, bool warmed_up, struct error *err)
 {
     for (int collection = 1;; collection++) {
         TRY(trace->tracer->collect(trace, err));
-        deal_records(trace);
+        assign_records(trace);
         int rc = check_counts(trace, warmed_up, err);
         if (rc == CX_OK || collection == COLLECTIONS)
             return rc;

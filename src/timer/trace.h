@@ -1,11 +1,11 @@
 /* What ran during each sample, as a tracer recorded it.
  *
  * 1. The host notes the tracer's clock before each sample, and again once it has waited for it.
- *    Those two readings are the sample's window.
+ *    Those two times are the sample's window.
  * 2. The tracer's records arrive afterwards, in any order. Each belongs to the window in which the
  *    host launched it. A GPU's own times will not do for that, since its clock can be off from the
  *    host's by more than a short kernel lasts. Records in no window are the untimed work, such as a
- *    refresh, and are passed over.
+ *    refresh, and are ignored.
  * 3. Every operation runs the same kernels, so every window must hold as many records for each
  *    operation. If one has fewer, a record was lost, and its time would look shorter than it was.
  */
@@ -22,7 +22,7 @@ struct trace_record {
     const char *symbol; /* interned */
     int64_t start_ns, end_ns;
     uint32_t launch;   /* the id of the host's call that launched it; 0 where there is none */
-    int64_t placed_ns; /* once the trace is settled: when that call began, or else its own middle */
+    int64_t placed_ns; /* set by trace_settle: when it was launched, or else its midpoint */
 };
 
 struct trace_launch {
@@ -33,7 +33,7 @@ struct trace_launch {
 struct trace_window {
     int64_t start_ns, end_ns;
     int64_t operations;
-    size_t first, count; /* of its records, once the trace is settled */
+    size_t first, count; /* its range of `records`, set by trace_settle */
 };
 
 struct trace {
@@ -46,26 +46,26 @@ struct trace {
     size_t window_count;
 };
 
-/* A process has at most one, so it keeps its own state. */
+/* A process has at most one tracer, so these functions take no state. */
 struct tracer {
     /* Forgets what it has recorded so far. */
     int (*start)(struct error *);
     int64_t (*now_ns)(void);
     /* Adds the records and launches that have arrived since the last call. */
     int (*collect)(struct trace *, struct error *);
-    /* Then one more operation is traced after the samples, so that even a lone sample has another
-     * to be compared with. */
+    /* If so, one extra operation is traced after the samples, so that even a single sample has
+     * something to compare its number of records with. */
     bool may_lose_records;
 };
 
-/* The trace is freed whatever this returns. */
+/* The caller frees the trace, also after a failure. */
 int trace_start(struct trace *trace, const struct tracer *tracer, double operations,
                 struct error *err);
 /* The device must be idle at both of these. */
 void trace_open_window(struct trace *trace, int64_t operations);
 void trace_close_window(struct trace *trace);
-/* Collects the records and deals them to the windows. Without a warmup, the first sample may hold
- * more than the others, since a library tries kernels out in its first call. */
+/* Collects the records and assigns each to its window. Without a warmup, the first sample may have
+ * more records than the others, since a library tries kernels out in its first call. */
 int trace_settle(struct trace *trace, bool warmed_up, struct error *err);
 /* For how long anything ran in the window. Kernels that overlap count once. */
 double trace_seconds(const struct trace *trace, size_t window);
