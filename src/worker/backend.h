@@ -1,4 +1,4 @@
-/* The steps that a back end offers. It never orders them: only the measuring loop does. */
+/* The steps that a back end implements. Only the measuring loop decides their order. */
 #ifndef CX_WORKER_BACKEND_H
 #define CX_WORKER_BACKEND_H
 
@@ -7,8 +7,8 @@
 #include "worker/problem.h"
 
 struct backend_ops {
-    /* `open` adds to the offers the keys of the layers, the process and the library that this back
-     * end carries out. `close` follows every `open` that set the state, successful or not. */
+    /* `open` fills in the worker's info, including the keys that this back end supports. If it set
+     * the state, `close` is called later, even if `open` failed. */
     int (*open)(struct backend **, const struct process *, int64_t first_cpu, struct worker_info *,
                 struct error *);
     void (*close)(struct backend *);
@@ -20,7 +20,7 @@ struct backend_ops {
     /* Sets each tensor's bytes and the implementation. The problem outlives the plan, and `unplan`
      * follows whether or not this succeeds. */
     int (*plan)(struct backend *, struct problem *, struct error *);
-    /* Creates the same plan again, past any cache, and keeps the buffers bound. */
+    /* Creates the same plan again, bypassing any cache, and keeps the buffers bound. */
     int (*replan)(struct backend *, struct error *);
     void (*unplan)(struct backend *);
 
@@ -33,7 +33,7 @@ struct backend_ops {
     /* Contents are given and returned in logical order, whatever the layout. */
     int (*fill)(struct backend *, size_t tensor, void *buffer, const struct fill *, struct error *);
     int (*read)(struct backend *, size_t tensor, void *buffer, float *values, struct error *);
-    /* Names the buffer of every tensor for what follows. Next to free when none has changed. */
+    /* Sets the buffer that each tensor uses from now on. Very cheap if none has changed. */
     int (*bind)(struct backend *, void *const *buffers, struct error *);
 
     int (*flush)(struct backend *, enum flush, struct error *);
@@ -41,18 +41,18 @@ struct backend_ops {
     int (*enqueue)(struct backend *, struct error *);
     int (*drain)(struct backend *, struct error *);
 
-    /* Optional. */
-    /* For joint visits: a state that can hold a plan of its own, and shares the rest with this one.
-     * It is never asked to flush. */
+    /* The members below may be NULL. */
+    /* For joint visits: makes another state, which shares this one's device but holds its own plan.
+     * That state is never asked to flush. */
     struct backend *(*open_sibling)(struct backend *);
     void (*close_sibling)(struct backend *);
-    /* As `read`, for those elements alone. */
+    /* Like `read`, but only for the elements at `indexes`. */
     int (*gather)(struct backend *, size_t tensor, void *buffer, const uint64_t *indexes,
                   size_t count, float *values, struct error *);
     const struct device_clock_ops *clock;
     const struct tracer *tracer; /* a back end with a clock needs one too */
-    /* After a visit has failed: whether the fault lay in a plan that the library's heuristic chose,
-     * which the next `plan` will therefore pass over. */
+    /* Called after a failed visit. True means that a plan chosen by the library's heuristic was at
+     * fault and the next `plan` will skip it, so the visit is worth trying again. */
     bool (*abandon_plan)(struct backend *);
     void (*observe)(struct backend *, struct visit *); /* clocks, temperature, throttling */
     int (*convert)(struct backend *, struct error *);  /* only the conversions of one operation */

@@ -18,7 +18,7 @@ struct buffer_pool {
 
 /* Zero bytes give NULL. */
 int buffer_pool_take(struct buffer_pool *pool, size_t bytes, void **buffer, struct error *err);
-/* Sets `*buffer` to NULL, which it may be already. */
+/* Releases `*buffer`, if it is not NULL, and sets it to NULL. */
 void buffer_pool_give(struct buffer_pool *pool, void **buffer, size_t bytes);
 void buffer_pool_empty(struct buffer_pool *pool);
 

@@ -5,9 +5,9 @@
 
 /* What cudaMalloc gives, so that a tensor in the ring is aligned as any other is. */
 enum { RING_ALIGNMENT = 256 };
-/* The first trial pays for new pages, and one more may be disturbed. */
-enum { PAUSE_TRIALS = 3 };
-/* Asking how much memory is free takes longer than a visit to a layer this small. */
+/* The first refresh pays for new pages, and one more may be interrupted. */
+enum { PAUSE_TIMINGS = 3 };
+/* Below this size, asking how much memory is free would take longer than the visit itself. */
 enum { ALWAYS_FITS = 8 << 20 };
 
 static bool is_refreshed(const struct problem *problem, size_t index)
@@ -34,7 +34,7 @@ int buffers_check_memory(const struct buffers *buffers, double bytes, struct err
     return problem_check_memory(bytes, available, err);
 }
 
-/* The ring holds twice the cache, or one set for each refresh of the visit if that is less. */
+/* The ring holds enough sets to fill the cache twice, or one for each refresh if that is fewer. */
 static void size_ring(struct buffers *buffers)
 {
     const struct problem *problem = buffers->problem;
@@ -127,14 +127,14 @@ static void release_all(struct buffers *buffers, void **set)
         buffer_pool_give(&buffers->pool, &set[i], buffers->problem->tensors[i].bytes);
 }
 
-/* The shortest of a few trials: the first pays for what later refreshes do not. */
+/* `pause` waits as long as a refresh takes. That is measured here, as the shortest of a few. */
 static int measure_pause(struct buffers *buffers, struct error *err)
 {
     buffers->pause_ns = INT64_MAX;
-    for (uint64_t trial = 0; trial < PAUSE_TRIALS; trial++) {
+    for (uint64_t generation = 0; generation < PAUSE_TIMINGS; generation++) {
         TRY(buffers->ops->drain(buffers->backend, err));
         int64_t start = clock_now_ns();
-        TRY(replace(buffers, buffers->decoys, trial, err));
+        TRY(replace(buffers, buffers->decoys, generation, err));
         TRY(buffers->ops->drain(buffers->backend, err));
         int64_t duration = clock_now_ns() - start;
         buffers->pause_ns = MIN(buffers->pause_ns, duration);

@@ -4,7 +4,7 @@
 
 #include "worker/buffer_pool.h"
 #include "worker/contents.h"
-#include "worker/excerpt.h"
+#include "worker/readback.h"
 
 struct buffers {
     const struct backend_ops *ops;
@@ -23,13 +23,13 @@ struct buffers {
     size_t ring_offsets[TENSORS_MAX + 1];
 };
 
-/* `buffers` starts zeroed but for its first three members, and is closed whatever happens. */
+/* The caller sets `ops`, `backend` and `problem`, zeroes the rest, and closes even on failure. */
 int buffers_open(struct buffers *buffers, uint64_t seed, struct error *err);
 void buffers_close(struct buffers *buffers);
 
 int buffers_refresh(struct buffers *buffers, struct error *err);
-/* Makes the operands as fresh again as the last refresh left them, after an untimed operation has
- * read them: just written, or under `rotate` gone from the cache. */
+/* Undoes an untimed operation's effect on the caches. The operands are left as the last refresh
+ * left them: just written, or with `rotate`, out of the cache. */
 int buffers_freshen(struct buffers *buffers, struct error *err);
 /* Frees the results' buffers and takes new ones, as a framework does for each call. */
 int buffers_renew_results(struct buffers *buffers, struct error *err);

@@ -48,9 +48,9 @@ static float xavier_scale(const struct layer *layer)
     return (float)sqrt(2 / (taps * (double)(weights.at[0] + weights.at[1])));
 }
 
-/* A tensor's values depend on its layer and role alone, so it gets the same ones in every direction
- * and with or without a bias beside it. A file fits only one tensor, so a bias or a gradient beside
- * it is generated. */
+/* A tensor's seed depends on its layer and role, not on its index, so it gets the same values in
+ * every direction, with or without a bias. A .npy file has the shape of only one tensor, so a bias
+ * or a gradient is generated instead. */
 struct fill contents_fill(const struct contents *contents, size_t index, uint64_t generation)
 {
     const struct settings *settings = contents->problem->settings;

@@ -101,8 +101,8 @@ static void take_buffer(void *context, uint32_t stream, uint8_t *buffer, size_t 
     free(buffer);
 }
 
-/* It must match the CUDA that the process runs on. PyTorch has loaded its own already. Otherwise it
- * lies beside the CUDA runtime in the wheels of CUDA 13, in a wheel of its own for CUDA 12, and
+/* CUPTI must match the CUDA that the process runs on. PyTorch has loaded its own already. Otherwise
+ * it is beside the CUDA runtime in the wheels of CUDA 13, in a wheel of its own for CUDA 12, and
  * under extras/ in a toolkit. */
 static void *open_library(void)
 {

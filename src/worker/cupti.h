@@ -4,8 +4,8 @@
 
 #include "timer/trace.h"
 
-/* Starting it is CX_EUNSUPPORTED where it is absent or refused. Once it has started, every later
- * launch of the process is slower, even if it is turned off again. */
+/* Starting it returns CX_EUNSUPPORTED if CUPTI is missing or refuses. Once it has started, every
+ * later launch in the process is slower, even if it is turned off again. */
 extern const struct tracer cupti_tracer;
 
 /* The kinds of record that are asked for. Kernels are traced as concurrent, since the serial kind
@@ -18,8 +18,8 @@ enum {
     CUPTI_KIND_KERNEL = 10,
 };
 
-/* The members of those records that are read. They lie alike in CUDA 12 and 13, whose newer forms
- * only add members at the end. tests/unit/kernels.c checks them against NVIDIA's header. */
+/* The members that we read from those records. Their offsets are the same in CUDA 12 and 13, since
+ * new versions only append. tests/unit/kernels.c checks them against NVIDIA's header. */
 union cupti_record {
     uint32_t kind;
     struct {

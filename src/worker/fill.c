@@ -8,7 +8,7 @@
 #define VECTORISED
 #endif
 
-/* A power of two, so a block never straddles a change in the index's upper half. */
+/* A power of two, so that all the indexes of a block share their upper 32 bits. */
 enum { BLOCK = 1024 };
 
 VECTORISED static void generate_block(const struct recipe *recipe, uint64_t first,
@@ -33,22 +33,7 @@ VECTORISED static void generate_block(const struct recipe *recipe, uint64_t firs
     }
 }
 
-void fill_host(const struct fill *fill, enum dtype dtype, void *to, size_t count)
-{
-    float block[BLOCK];
-
-    if (fill->values) {
-        fill_narrow(fill->values, dtype, to, count);
-        return;
-    }
-    for (size_t first = 0; first < count; first += BLOCK) {
-        generate_block(&fill->recipe, first, block);
-        fill_narrow(block, dtype, (char *)to + first * dtype_bytes(dtype),
-                    MIN(count - first, BLOCK));
-    }
-}
-
-void fill_narrow(const float *from, enum dtype dtype, void *to, size_t count)
+static void narrow(const float *from, enum dtype dtype, void *to, size_t count)
 {
     uint16_t *halves = to;
 
@@ -58,6 +43,20 @@ void fill_narrow(const float *from, enum dtype dtype, void *to, size_t count)
     }
     for (size_t i = 0; i < count; i++)
         halves[i] = dtype == DTYPE_F16 ? f16_from_float(from[i]) : bf16_from_float(from[i]);
+}
+
+void fill_host(const struct fill *fill, enum dtype dtype, void *to, size_t count)
+{
+    float block[BLOCK];
+
+    if (fill->values) {
+        narrow(fill->values, dtype, to, count);
+        return;
+    }
+    for (size_t first = 0; first < count; first += BLOCK) {
+        generate_block(&fill->recipe, first, block);
+        narrow(block, dtype, (char *)to + first * dtype_bytes(dtype), MIN(count - first, BLOCK));
+    }
 }
 
 void fill_widen(const void *from, enum dtype dtype, float *to, size_t count)

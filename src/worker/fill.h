@@ -1,4 +1,4 @@
-/* A tensor's contents, and their making on the host. */
+/* Describes a tensor's contents, and writes them on the host. */
 #ifndef CX_WORKER_FILL_H
 #define CX_WORKER_FILL_H
 
@@ -12,7 +12,7 @@ struct fill {
 
 /* Writes `count` elements of `dtype` in logical order. */
 void fill_host(const struct fill *fill, enum dtype dtype, void *to, size_t count);
-void fill_narrow(const float *from, enum dtype dtype, void *to, size_t count);
+/* Converts elements of `dtype` to floats. */
 void fill_widen(const void *from, enum dtype dtype, float *to, size_t count);
 
 #endif

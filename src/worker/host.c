@@ -27,7 +27,7 @@ void host_steady_allocator(void)
 
 void host_settle_allocator(size_t largest_bytes, bool recycle)
 {
-    /* Importing a framework frees blocks of about the floor; the others are glibc's own limits. */
+    /* Importing a framework already raises the threshold to about FLOOR. CEILING is glibc's own. */
     enum { FLOOR = 1 << 20, CEILING = 32 << 20, ROUNDING = 8 << 10, MOST_MAPPINGS = 65536 };
     int threshold = (int)CLAMP(largest_bytes + ROUNDING, FLOOR, CEILING);
 
@@ -43,18 +43,18 @@ void host_trim_allocator(void)
 
 void host_shift_addresses(uint64_t seed, void (*rest)(void))
 {
-    /* Each is many times the period of any cache or TLB that goes by virtual addresses. */
+    /* Each range is many times the span after which a cache's or TLB's sets repeat. */
     enum {
         HEAP_BLOCKS = 512,
         SIZE_CLASSES = 10,
         MOST_MAPPED_PAGES = 8192,
         MOST_STACK_BYTES = 64 << 10
     };
-    /* They are never used, so they take no memory. */
+    /* The blocks are never written, so they take no physical memory. */
     static void *volatile blocks[HEAP_BLOCKS];
 
-    /* The large ones move the heap's end. The small ones take some of the holes that the import
-     * left, in which a small tensor would otherwise always lie. */
+    /* Large blocks move the end of the heap. Small ones fill some of the holes that importing the
+     * library left, in which a small tensor would otherwise always land. */
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         blocks[i] = malloc(1 + random_below(&seed, MMAP_THRESHOLD / 2 >> i % SIZE_CLASSES));
     (void)!mmap(NULL, (1 + random_below(&seed, MOST_MAPPED_PAGES)) * (size_t)sysconf(_SC_PAGESIZE),
@@ -210,7 +210,7 @@ void host_choose_cpus(int64_t first_cpu, int *cpus, int count)
         hwloc_obj_t core =
             hwloc_get_obj_by_type(topology(), HWLOC_OBJ_CORE, (unsigned)((first_core + i) % cores));
         cpus[i] = hwloc_bitmap_first(core->cpuset);
-        for (int sibling = i / cores % hwloc_bitmap_weight(core->cpuset); sibling > 0; sibling--)
+        for (int thread = i / cores % hwloc_bitmap_weight(core->cpuset); thread > 0; thread--)
             cpus[i] = hwloc_bitmap_next(core->cpuset, cpus[i]);
     }
 }

@@ -9,17 +9,17 @@
 
 /* Fixes the allocator's thresholds, which glibc otherwise moves after a large block is freed. */
 void host_steady_allocator(void);
-/* For a library that allocates inside each call. The thresholds go where glibc would settle if
- * blocks of `largest_bytes` were all that it had seen; with `recycle` nothing is given back. */
+/* For a library that allocates inside each call. Sets the thresholds that glibc would reach by
+ * itself if it saw only blocks of `largest_bytes`. With `recycle`, freed memory is never
+ * returned. */
 void host_settle_allocator(size_t largest_bytes, bool recycle);
 /* Returns free heap pages to the system, so that the next visit faults as this one did. */
 void host_trim_allocator(void);
 
 double host_free_bytes(void);
-/* Every level of cache that the first of this process's cores can use. */
+/* The total size of the data caches, at every level, of this process's first core. */
 size_t host_cache_bytes(void);
-/* Maps a buffer that is about to be written whole, in one call rather than a fault for each page.
- */
+/* Maps all of a buffer's pages in one call, which is faster than a fault for each. */
 void host_prefault(void *buffer, size_t bytes);
 /* Writes the lines back and drops them from every cache. */
 int host_evict(const void *buffer, size_t bytes, struct error *err);
@@ -28,7 +28,7 @@ void host_sweep(const void *buffer, size_t bytes);
 
 /* Physical cores that this process may use. */
 int host_core_count(void);
-/* A processor for each thread: whole cores first, from `first_cpu` on, then their siblings. */
+/* Picks a CPU for each thread: one on each core from `first_cpu` on, and only then hyperthreads. */
 void host_choose_cpus(int64_t first_cpu, int *cpus, int count);
 /* These two act on the calling thread. */
 bool host_pin(int cpu);

@@ -11,7 +11,7 @@
 #define IDENTIFIER "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 #define ANONYMOUS "(anonymous namespace)"
 
-/* Types and namespaces such as `float` and `native` are shorter, and the names of work longer. */
+/* Shorter words in a signature are types and namespaces, such as `float` and `native`. */
 enum { SHORTEST_TELLING_WORD = 7 };
 
 static bool contains_any(const char *text, const char *const *parts)
@@ -22,8 +22,9 @@ static bool contains_any(const char *text, const char *const *parts)
     return false;
 }
 
-/* The C++ library gives up on a symbol of over 1,024 characters, which CUTLASS's often are. Their
- * names, each written after its length, are enough to shorten them. */
+/* The C++ library cannot demangle symbols of over 1,024 characters, as CUTLASS's often are. This
+ * extracts just the identifiers, each of which follows its length. That is enough for a short
+ * name. */
 static const char *names_in(const char *symbol)
 {
     struct buffer text = {0};
@@ -51,7 +52,7 @@ static const char *demangled(const char *symbol)
     return text;
 }
 
-/* The next word that is no namespace, or "" at the end. It moves `*at` past the word. */
+/* Returns the next word that is not a namespace, or "" at the end, and moves `*at` past it. */
 static const char *next_word(const char **at)
 {
     while (**at) {
@@ -86,7 +87,7 @@ const char *kernels_short_name(const char *symbol)
     const char *name = text_starts_with(symbol, "_Z") ? function_of(demangled(symbol)) : symbol;
     size_t length = strlen(name);
 
-    /* cuDNN's names go on to list their tuning, after the pass, the types and the tile. */
+    /* cuDNN's names give the pass, types and tile, and then tuning details, which are cut off. */
     for (const char *const *tail = WORDS("_stage", "_warp", "_execute");
          *tail && text_starts_with(name, "sm") && isdigit((unsigned char)name[2]); tail++)
         if (strstr(name, *tail))
@@ -105,7 +106,7 @@ enum kernel_role kernels_role(const char *name)
                : KERNEL_COMPUTES;
 }
 
-/* Its calls and their time, for each operation of the window. */
+/* One kernel's calls and time within a window, divided by the window's operations. */
 static struct kernel_use use_in(const struct trace *trace, size_t window, const char *symbol)
 {
     const struct trace_window *own = &trace->windows[window];
@@ -133,7 +134,7 @@ static int slowest_first(const void *left, const void *right)
 void kernels_list(const struct trace *trace, struct implementation *implementation)
 {
     const struct trace_window *last = &trace->windows[trace->window_count - 1];
-    /* The operation that was traced after the samples had no flush or pause before it. */
+    /* Leave out the extra operation traced after the samples: no flush or pause came before it. */
     size_t samples = trace->window_count - trace->tracer->may_lose_records;
     struct kernel_use *uses = NEW(struct kernel_use, samples);
     struct names symbols = {0};

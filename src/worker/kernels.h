@@ -9,7 +9,7 @@
 const char *kernels_short_name(const char *symbol);
 /* No library says what a kernel is for, so this goes by its short name. */
 enum kernel_role kernels_role(const char *name);
-/* Adds the kernels of a settled trace, the slowest first. */
+/* Adds the trace's kernels, the slowest first. Call it after trace_settle. */
 void kernels_list(const struct trace *trace, struct implementation *implementation);
 
 #endif

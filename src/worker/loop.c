@@ -8,7 +8,7 @@
 #include "worker/usage.h"
 #include "worker/verify.h"
 
-/* The first trial meets cold caches, and one more may be disturbed. */
+/* The first timing meets cold caches, and one more may be interrupted. */
 enum { EVIDENCE_TRIALS = 3 };
 
 struct loop {
@@ -104,7 +104,7 @@ int loop_run_untimed(struct loop *loop, int64_t operations, struct error *err)
     return operate(loop, operations, err);
 }
 
-/* Leaves whole intervals in `times`, and nanoseconds in `starts`. */
+/* Stores each sample's total time, and its start in ns. finish_samples converts both. */
 int loop_sample(struct loop *loop, int64_t wanted, struct error *err)
 {
     const struct settings *settings = loop->settings;

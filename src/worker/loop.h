@@ -6,8 +6,8 @@
 
 /* Adds the keys that the loop carries out for this back end. */
 void loop_add_offers(const struct backend_ops *ops, struct facts *offers);
-/* The settings are on offer, and hold no `auto`. The caller frees the visit, also after a failure.
- */
+/* The back end must offer the settings, and none may be `auto`. The caller frees the visit, also
+ * after a failure. */
 int loop_visit(const struct backend_ops *ops, struct backend *backend,
                const struct settings *settings, const struct visit_request *request,
                struct visit *visit, struct error *err);
@@ -20,7 +20,7 @@ struct loop *loop_open(const struct backend_ops *ops, struct backend *backend,
 /* The plan, the buffers and the warmup. */
 int loop_prepare(struct loop *loop, struct error *err);
 int loop_run_untimed(struct loop *loop, int64_t operations, struct error *err);
-/* Takes that many more samples, or as many as the visit still lacks. */
+/* Takes `wanted` more samples, or fewer if that completes the visit. */
 int loop_sample(struct loop *loop, int64_t wanted, struct error *err);
 int loop_finish(struct loop *loop, struct error *err);
 /* Whatever the request asks for besides the samples. */

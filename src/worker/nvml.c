@@ -1,5 +1,4 @@
-/* The library is loaded at run time and every function is optional, since drivers differ in both.
- */
+/* Drivers may lack the library or some of its functions, so each is looked up at run time. */
 #include "worker/nvml.h"
 
 #include <dlfcn.h>
@@ -81,7 +80,7 @@ static const char *read_throttle(const struct nvml *nvml)
     return buffer_finish(&reasons);
 }
 
-/* Only counted: inside a container NVML's process numbers are not ours to match. */
+/* Processes are only counted, since in a container NVML's process ids do not match ours. */
 static double read_other_processes(const struct nvml *nvml)
 {
     int (*read)(void *, unsigned *, void *) = find(nvml, "nvmlDeviceGetComputeRunningProcesses_v3",

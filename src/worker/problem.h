@@ -12,8 +12,8 @@ struct problem {
     size_t tensor_count;
     struct pass *passes;
     size_t pass_count;
-    /* For a library whose heuristic is slow. Before the plan, what an earlier plan left here, or
-     * NULL; the plan may follow it in place of asking again. */
+    /* What the library's slow heuristic picked for an earlier plan, or NULL. `plan` may reuse it
+     * instead of asking again, and leaves its own pick here. */
     const char *choice;
     /* Set by the back end's plan. */
     struct implementation implementation;
@@ -25,8 +25,8 @@ static inline size_t problem_workspace(const struct problem *problem)
     return problem->tensor_count - 1;
 }
 
-/* Points share a visit only if this many times their tensors would fit, since visits of their own
- * would do as well. That leaves room for workspaces, and for other programs. */
+/* Points share a visit only if this many times their tensors would fit in memory. That leaves room
+ * for workspaces and other programs, and they can always be visited separately instead. */
 enum { JOINT_MEMORY_FACTOR = 4 };
 
 /* CX_EUNSUPPORTED, with the reason, for what a worker must not attempt. */
@@ -44,9 +44,9 @@ void problem_free(struct problem *problem);
 /* Whether `reorder` keeps the tensor in plain nchw: weights, or the data at either end of the
  * chain. */
 bool problem_keeps_plain(const struct problem *problem, size_t index);
-/* Adds what carries out a pass to the implementation. It is called for each pass in turn. */
+/* Records the library and algorithm that run a pass. Call it for each pass, in order. */
 void problem_note_pass(struct problem *problem, const struct pass *pass, struct library_use use);
-/* Sums up those notes in the implementation's name, once the plan is made. */
+/* Once every pass is recorded, joins their algorithms into the implementation's name. */
 void problem_name_implementation(struct problem *problem);
 /* Returns `rc`. Where that is a failure and there are several passes, the message gains this one's
  * layer and direction. */

@@ -36,8 +36,8 @@ static int answer_hello(struct server *server, json_t *request, json_t **reply, 
     return CX_OK;
 }
 
-/* For training, every combination would be thousands. So each name is listed by itself, with the
- * other two passes left to the heuristic. */
+/* For training there would be thousands of combinations. So each algorithm is listed for one pass
+ * at a time, with the other two passes left to the heuristic. */
 static int list_algorithms(struct server *server, const struct settings *settings,
                            enum direction pass, struct names *names, struct error *err)
 {

@@ -9,9 +9,9 @@ struct usage {
 };
 
 struct usage usage_begin(void);
-/* Turns the readings into what has been added since. */
+/* Replaces the counts by how much they have grown since usage_begin. */
 void usage_end(struct usage *usage);
-/* Gives the visit its part, where that many took turns. */
+/* Gives the visit an equal share of the counts, which cover `visits` visits that took turns. */
 void usage_share(const struct usage *usage, size_t visits, struct visit *visit);
 
 #endif

@@ -23,7 +23,7 @@ static double relative_tolerance(const struct settings *settings)
     return settings->tf32 ? 8e-3 : 1e-3;
 }
 
-/* What underflow alone may lose. Only strict f32 on a CPU must keep subnormals. */
+/* The error that underflow alone may cause. Only strict f32 on a CPU must keep subnormals. */
 static double underflow_allowance(const struct settings *settings, const struct reference_sum *sum)
 {
     if (settings->dtype == DTYPE_F16)
@@ -87,7 +87,7 @@ static void count_subnormals(const float *values, size_t count, enum role role, 
                                            : &visit->subnormal_output;
     size_t found = 0;
 
-    /* By their bits, since under ftz they would compare equal to zero. */
+    /* Test the bits, since under ftz a subnormal compares equal to zero. */
     for (size_t i = 0; i < count; i++)
         found += (float_bits(values[i]) & 0x7fffffffU) - 1 < 0x7fffffU;
     *share = fmax(*share, (double)found / (double)count);
@@ -97,19 +97,20 @@ struct verification {
     const struct contents *contents;
     struct tensor_source source;
     const char *save_prefix;
-    size_t saved; /* the passes meet the tensors in order, so those before this one are saved */
+    size_t saved; /* the tensors before this index have been written already */
     struct visit *visit;
 };
 
 static int check_results(const struct verification *verification, const struct pass *pass,
-                         struct excerpt excerpts[ROLE_COUNT], double *max_error, struct error *err)
+                         struct readback readbacks[ROLE_COUNT], double *max_error,
+                         struct error *err)
 {
     const struct layer *layer = &verification->contents->problem->settings->layers[pass->layer];
     struct operand values[ROLE_COUNT] = {0};
 
     for (enum role role = 0; role < ROLE_COUNT; role++)
         if (pass->tensors[role] != NO_TENSOR)
-            values[role] = excerpt_operand(&excerpts[role]);
+            values[role] = readback_operand(&readbacks[role]);
     for (enum role role = 0; role < ROLE_COUNT; role++)
         if (operand_exists(values[role]) && pass_writes(pass, role) &&
             layer_operation(layer)->reference)
@@ -118,18 +119,18 @@ static int check_results(const struct verification *verification, const struct p
 }
 
 static int read_tensor(struct verification *verification, size_t index, enum role role,
-                       struct excerpt *excerpt, struct error *err)
+                       struct readback *readback, struct error *err)
 {
     const struct tensor *tensor = &verification->contents->problem->tensors[index];
 
-    TRY(excerpt_read(excerpt, &verification->source, index, err));
+    TRY(readback_fetch(readback, &verification->source, index, err));
     if (role != ROLE_BIAS)
-        count_subnormals(excerpt->survey, excerpt->survey_count, role, verification->visit);
+        count_subnormals(readback->spot_values, readback->spot_count, role, verification->visit);
     if (!verification->save_prefix || index < verification->saved)
         return CX_OK;
     verification->saved = index + 1;
     return npy_write(text_format("%s%s.npy", verification->save_prefix, tensor->name),
-                     &tensor->shape, excerpt->values, err);
+                     &tensor->shape, readback->values, err);
 }
 
 /* Copying a large tensor from a GPU takes far longer than timing it. So the check is first run on
@@ -138,22 +139,23 @@ static int verify_pass(struct verification *verification, const struct pass *pas
                        struct error *err)
 {
     const struct tensor *tensors = verification->contents->problem->tensors;
-    bool picks = verification->source.gather && !verification->save_prefix;
-    struct excerpt excerpts[ROLE_COUNT] = {0};
+    bool partial = verification->source.gather && !verification->save_prefix;
+    struct readback readbacks[ROLE_COUNT] = {0};
     double ignored = 0;
 
     for (enum role role = 0; role < ROLE_COUNT; role++)
         if (pass->tensors[role] != NO_TENSOR)
-            excerpts[role] = (struct excerpt){.elements = tensors[pass->tensors[role]].elements,
-                                              .is_whole = !picks};
-    int rc = picks ? check_results(verification, pass, excerpts, &ignored, err) : CX_OK;
+            readbacks[role] = (struct readback){.elements = tensors[pass->tensors[role]].elements,
+                                                .is_whole = !partial};
+    int rc = partial ? check_results(verification, pass, readbacks, &ignored, err) : CX_OK;
     for (enum role role = 0; rc == CX_OK && role < ROLE_COUNT; role++)
         if (pass->tensors[role] != NO_TENSOR)
-            rc = read_tensor(verification, (size_t)pass->tensors[role], role, &excerpts[role], err);
+            rc =
+                read_tensor(verification, (size_t)pass->tensors[role], role, &readbacks[role], err);
     if (rc == CX_OK)
-        rc = check_results(verification, pass, excerpts, &verification->visit->max_error, err);
+        rc = check_results(verification, pass, readbacks, &verification->visit->max_error, err);
     for (enum role role = 0; role < ROLE_COUNT; role++)
-        excerpt_free(&excerpts[role]);
+        readback_free(&readbacks[role]);
     return rc;
 }
 

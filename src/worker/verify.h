@@ -4,11 +4,11 @@
 
 #include "model/visit.h"
 #include "worker/contents.h"
-#include "worker/excerpt.h"
+#include "worker/readback.h"
 
-/* Each pass is checked against its own operands, so errors do not build up along a chain.
- * It sets the visit's `max_error`, relative to the largest reference value (NaN if no operation has
- * a reference), and its shares of subnormal numbers. A wrong result is CX_EFAIL. With a
+/* Each pass is checked against its own operands, so errors do not build up along a chain. It sets
+ * the visit's `max_error`, relative to the largest reference value (NaN if no layer has a
+ * reference), and its shares of subnormal numbers. A wrong result is CX_EFAIL. With a
  * `save_prefix`, the tensors are also written as .npy files. */
 int verify_results(const struct contents *contents, struct tensor_source source,
                    const char *save_prefix, struct visit *visit, struct error *err);

@@ -6,7 +6,7 @@
 #include "worker/cupti.h"
 #include "worker/host.h"
 
-/* If this many plans fail in turn, the fault is not theirs. */
+/* If this many plans fail in a row, the cause must be something other than the plans. */
 enum { MOST_FAILED_PLANS = 8 };
 
 static int check_process(const struct process *process, struct error *err)
@@ -63,7 +63,7 @@ static void cudnn_close(struct backend *backend)
     free(backend);
 }
 
-/* The copies hold the same handles, which only the first state closes. */
+/* It shares the device's handles, which only the original state closes. */
 static struct backend *cudnn_open_sibling(struct backend *backend)
 {
     return mem_copy(&(struct backend){.device = backend->device, .nvml = backend->nvml}, 1,
@@ -96,8 +96,7 @@ static int cudnn_plan(struct backend *backend, struct problem *problem, struct e
     return CX_OK;
 }
 
-/* A plan that cuDNN has built may still refuse to run. PyTorch then takes the next, and so do we.
- */
+/* A plan that cuDNN has built may still fail to run. Like PyTorch, we then try the next. */
 static bool cudnn_abandon_plan(struct backend *backend)
 {
     backend->plans_again = backend->failed_plans.count > backend->known_failures &&
@@ -162,9 +161,8 @@ static void convert_on_host(struct array to, struct array from)
         element_convert(&arguments, position);
 }
 
-/* Copies between a tensor and logical floats on the host, by way of a host copy in the tensor's
- * form.
- */
+/* Copies between a device tensor and floats in logical order on the host. Any conversion of type or
+ * layout is done on the host, in a staging copy. */
 static int transfer(struct backend *backend, size_t tensor, void *buffer, const float *values,
                     bool to_device, struct error *err)
 {

@@ -10,9 +10,9 @@ struct backend {
     struct device device;
     struct nvml nvml;
     struct program program;
-    /* These three last for one visit, with its new attempts. */
+    /* These three are kept while a failed visit is tried again with other plans. */
     struct names failed_plans;
-    size_t known_failures; /* how many of those the current plan has passed over */
+    size_t known_failures; /* how many of those were known when the current plan was made */
     bool plans_again;
 
     cudaEvent_t *events;

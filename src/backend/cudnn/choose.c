@@ -20,15 +20,15 @@ struct engine_search {
     descriptor graph;
     bool fused;
 
-    struct names *listed; /* if set, every usable name is wanted; if not, the first plan */
+    struct names *listed; /* if set, collects every usable name; else stop at the first plan */
     const struct names *failed;
-    struct choice *choice;
-    struct error *err; /* keeps why the latest candidate was passed over */
+    struct chosen_plan *chosen;
+    struct error *err; /* why the latest candidate was rejected */
 };
 
 static bool is_over(const struct engine_search *search)
 {
-    return !search->listed && search->choice->plan;
+    return !search->listed && search->chosen->plan;
 }
 
 const char *choose_tag(const struct pass *pass, const char *engine)
@@ -38,33 +38,33 @@ const char *choose_tag(const struct pass *pass, const char *engine)
 
 static int try_config(struct engine_search *search, descriptor config)
 {
-    struct choice choice = {.fused = search->fused};
+    struct chosen_plan chosen = {.fused = search->fused};
     struct error *err = search->err;
 
-    TRY(engine_examine(config, search->settings, &choice.name, err));
-    choice.name = text_format("%s%s", search->fused ? FUSED : "", choice.name);
-    if (search->listed && text_find(search->listed->items, choice.name) >= 0)
+    TRY(engine_examine(config, search->settings, &chosen.name, err));
+    chosen.name = text_format("%s%s", search->fused ? FUSED : "", chosen.name);
+    if (search->listed && text_find(search->listed->items, chosen.name) >= 0)
         return CX_OK;
     if (search->failed &&
-        text_find(search->failed->items, choose_tag(search->pass, choice.name)) >= 0)
-        return error_set(err, CX_EUNSUPPORTED, "%s failed when it was run", choice.name);
+        text_find(search->failed->items, choose_tag(search->pass, chosen.name)) >= 0)
+        return error_set(err, CX_EUNSUPPORTED, "%s failed when it was run", chosen.name);
     TRY(descriptors_add(
         search->owner, CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR,
         ATTRIBUTES(ATTRIBUTE(EXECUTION_PLAN_HANDLE, HANDLE, 1, &search->handle),
                    ATTRIBUTE(EXECUTION_PLAN_ENGINE_CONFIG, BACKEND_DESCRIPTOR, 1, &config)),
-        &choice.plan, err));
-    TRY(descriptors_read_integer(choice.plan, CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE,
-                                 &choice.workspace_bytes, err));
-    if (choice.workspace_bytes > search->settings->workspace_limit)
+        &chosen.plan, err));
+    TRY(descriptors_read_integer(chosen.plan, CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE,
+                                 &chosen.workspace_bytes, err));
+    if (chosen.workspace_bytes > search->settings->workspace_limit)
         return error_set(err, CX_EUNSUPPORTED, "%s needs %s, more than the workspace_limit",
-                         choice.name, units_bytes((double)choice.workspace_bytes));
+                         chosen.name, units_bytes((double)chosen.workspace_bytes));
     if (search->listed)
-        names_add(search->listed, choice.name);
-    *search->choice = choice;
+        names_add(search->listed, chosen.name);
+    *search->chosen = chosen;
     return CX_OK;
 }
 
-/* A candidate that cuDNN turns down, for whatever reason, is simply not on offer. */
+/* Tries `config`, or if that is NULL the named engine. Any failure just skips the candidate. */
 static void consider(struct engine_search *search, descriptor config, const char *name)
 {
     size_t before = search->owner->count;
@@ -92,7 +92,7 @@ static int consider_heuristic(struct engine_search *search, cudnnBackendHeurMode
         &heuristic, err));
     TRY(CUDNN(cudnnBackendGetAttribute, heuristic, CUDNN_ATTR_ENGINEHEUR_RESULTS,
               CUDNN_TYPE_BACKEND_DESCRIPTOR, 0, &announced, NULL));
-    /* Fewer are filled in than were announced. */
+    /* cuDNN may return fewer results than it announced. */
     TRY(descriptors_read_list(search->owner, heuristic, CUDNN_ATTR_ENGINEHEUR_RESULTS,
                               CUDNN_BACKEND_ENGINECFG_DESCRIPTOR, announced, &first, &count, err));
     for (size_t i = first; i < first + (size_t)count && !is_over(search); i++)
@@ -132,8 +132,8 @@ static bool can_fuse(const struct engine_search *search)
     return layer->bias && !layer->transposed && search->pass->direction == DIRECTION_FORWARD;
 }
 
-/* Only the quick heuristic may choose a fused engine: a merely functional one would lose to a good
- * convolution with a separate addition. That way is always open, so no failure to fuse matters. */
+/* Fused engines come only from the quick heuristic, since a fallback one would be slower than a
+ * good convolution and a separate addition. That always works, so failures to fuse are ignored. */
 static int search_all(struct engine_search *search)
 {
     error_describe(search->err, (struct where){0}, "it offered none");
@@ -147,7 +147,7 @@ static int search_all(struct engine_search *search)
         TRY(unless_unsupported(consider_heuristic(search, CUDNN_HEUR_MODE_B)));
     TRY(unless_unsupported(consider_heuristic(search, CUDNN_HEUR_MODE_FALLBACK)));
     TRY(consider_defaults(search));
-    if (!search->choice->plan)
+    if (!search->chosen->plan)
         return error_set(search->err, CX_EUNSUPPORTED,
                          "cuDNN has no engine for this layer with these settings (last: %s)",
                          search->err->message);
@@ -173,22 +173,22 @@ static int take_named(struct engine_search *search, const char *name)
 
 int choose_plan(struct descriptors *owner, cudnnHandle_t handle, const struct settings *settings,
                 const struct pass *pass, const struct names *failed, const char *earlier,
-                struct choice *choice, struct error *err)
+                struct chosen_plan *chosen, struct error *err)
 {
     struct engine_search search = {.owner = owner,
                                    .handle = handle,
                                    .settings = settings,
                                    .pass = pass,
                                    .failed = failed,
-                                   .choice = choice,
+                                   .chosen = chosen,
                                    .err = err};
     const char *name = algorithm_of_pass(settings->layers[pass->layer].algorithm, pass->direction);
 
-    *choice = (struct choice){0};
+    *chosen = (struct chosen_plan){0};
     if (!name && earlier && take_named(&search, earlier) == CX_OK)
         return CX_OK;
     int rc = name ? take_named(&search, text_lower(name)) : search_all(&search);
-    choice->was_named = name != NULL;
+    chosen->was_named = name != NULL;
     return rc;
 }
 
@@ -196,13 +196,13 @@ int choose_list(cudnnHandle_t handle, const struct settings *settings, const str
                 struct names *names, struct error *err)
 {
     struct descriptors owner = {0};
-    struct choice latest = {0};
+    struct chosen_plan latest = {0};
     int rc = search_all(&(struct engine_search){.owner = &owner,
                                                 .handle = handle,
                                                 .settings = settings,
                                                 .pass = pass,
                                                 .listed = names,
-                                                .choice = &latest,
+                                                .chosen = &latest,
                                                 .err = err});
 
     descriptors_trim(&owner, 0);

@@ -28,8 +28,7 @@ struct attribute {
 /* Creates, sets and finalises. Without attributes it only creates, for cuDNN to fill in. */
 int descriptors_add(struct descriptors *owner, cudnnBackendDescriptorType_t type,
                     const struct attribute *attributes, descriptor *made, struct error *err);
-/* Reads an attribute that is a list of descriptors of `type`. They are the owner's, from `*first`
- * on. */
+/* Reads an attribute that is a list of descriptors. They are added to `owner` at index `*first`. */
 int descriptors_read_list(struct descriptors *owner, descriptor source,
                           cudnnBackendAttributeName_t name, cudnnBackendDescriptorType_t type,
                           int64_t room, size_t *first, int64_t *count, struct error *err);

@@ -69,7 +69,7 @@ static int describe(struct device *device, int driver, struct worker_info *info,
     facts_set(&info->facts, "multiprocessors", text_format("%d", device->multiprocessors));
     facts_set(&info->facts, "l2", units_bytes((double)device->l2_bytes));
     facts_set(&info->facts, "driver", text_format("CUDA %s", cuda_version(driver)));
-    /* It silently takes engines away, so a remembered search must depend on it. */
+    /* This variable silently disables engines, so a cached search result must depend on it. */
     facts_set(&info->facts, "tf32_override", getenv("NVIDIA_TF32_OVERRIDE"));
     return CX_OK;
 }
@@ -89,8 +89,7 @@ static int load_kernels(struct device *device, int driver, struct error *err)
              cudaHostAllocMapped));
     *device->signals = (struct signals){.gate_open = 1};
     TRY(CUDA(cudaHostGetDevicePointer, (void **)&device->mapped_signals, device->signals, 0));
-    /* A kernel loads at its first launch, and that may wait for the device: let the gate's be now.
-     */
+    /* Loading a kernel at its first launch may wait for the device, so launch the gate once now. */
     TRY(device_launch_wait(device, KERNEL_GATE, 0, err));
     return device_drain(device, err);
 }

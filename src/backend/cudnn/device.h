@@ -1,5 +1,4 @@
-/* One GPU: its stream, our kernels, and the flushing of its L2. No device setting is ever changed.
- */
+/* One GPU: its stream, our kernels, and flushing its L2. No device setting is ever changed. */
 #ifndef CX_CUDNN_DEVICE_H
 #define CX_CUDNN_DEVICE_H
 

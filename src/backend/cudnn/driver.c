@@ -17,8 +17,8 @@ int driver_load(struct driver *driver, struct error *err)
                   {&driver->cuModuleGetFunction, "cuModuleGetFunction"},
                   {&driver->cuLaunchKernel, "cuLaunchKernel"}};
 
-    /* The runtime has loaded it for itself alone. This makes its names visible to the search below,
-     * which finds a preloaded library's first, as the loader would. */
+    /* The runtime has loaded the driver privately, so make its symbols global. Searching globally,
+     * not by handle, lets a preloaded library override them, as it would with normal linking. */
     dlopen("libcuda.so.1", RTLD_NOW | RTLD_GLOBAL);
     for (size_t i = 0; i < COUNT_OF(wanted); i++) {
         void *address = dlsym(RTLD_DEFAULT, wanted[i].name);

@@ -19,7 +19,7 @@ struct driver {
                                   void **arguments, void **extra);
 };
 
-/* Once the runtime has found a device. */
+/* Call this only after the runtime has found a device. */
 int driver_load(struct driver *driver, struct error *err);
 
 #define DRIVER(driver, function, ...) status_of_cuda((driver).function(__VA_ARGS__), #function, err)

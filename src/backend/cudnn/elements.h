@@ -18,7 +18,7 @@ struct array {
     uint32_t channels_last;
 };
 
-/* Every kernel but the two that wait takes one of these. */
+/* The arguments of every kernel except cx_gate and cx_spin. */
 struct kernel_arguments {
     struct array to;
     struct array from;

@@ -8,8 +8,8 @@
 #include "util/mem.h"
 #include "util/text.h"
 
-/* The library may be newer than the headers, and have kinds of knob that they lack. So a kind is
- * only a number here. No one engine has nearly as many knobs as there are kinds. */
+/* The library may be newer than our headers and have more kinds of knob, so a kind is treated as a
+ * plain number. The count of kinds is still a safe limit: no engine has nearly that many knobs. */
 enum { MOST_KNOBS = CUDNN_KNOB_TYPE_COUNTS, MOST_NOTES = 32 };
 
 struct knob {

@@ -2,13 +2,13 @@
 
 #include "model/operations/transposed.h"
 
-/* Of the tensor between a convolution and a fused bias. Any number will do that no role has. */
+/* The id of the tensor between a convolution and a fused bias. It must differ from every role's. */
 enum { UNBIASED_UID = 100 };
 
 static const cudnnDataType_t data_types[] = {[DTYPE_F32] = CUDNN_DATA_FLOAT,
                                              [DTYPE_F16] = CUDNN_DATA_HALF,
                                              [DTYPE_BF16] = CUDNN_DATA_BFLOAT16};
-/* cuDNN would accept a sum in f16 without complaint, and has no engine for one in bf16. */
+/* Sums are always in f32. cuDNN would silently sum in f16 if asked, and cannot sum in bf16. */
 static const cudnnDataType_t compute_type = CUDNN_DATA_FLOAT;
 
 #define NODE(kind, descriptor_name, x, w, y)                                                       \
@@ -97,7 +97,7 @@ static int add_window(struct descriptors *owner, const struct layer *layer, desc
 }
 
 static int add_bias(struct descriptors *owner, const struct settings *settings,
-                    const struct layer *layer, descriptor unbiased, descriptor *operation,
+                    const struct layer *layer, descriptor unbiased, descriptor *node,
                     struct error *err)
 {
     const cudnnPointwiseMode_t mode = CUDNN_POINTWISE_ADD;
@@ -118,7 +118,7 @@ static int add_bias(struct descriptors *owner, const struct settings *settings,
                    ATTRIBUTE(OPERATION_POINTWISE_XDESC, BACKEND_DESCRIPTOR, 1, &unbiased),
                    ATTRIBUTE(OPERATION_POINTWISE_BDESC, BACKEND_DESCRIPTOR, 1, &bias),
                    ATTRIBUTE(OPERATION_POINTWISE_YDESC, BACKEND_DESCRIPTOR, 1, &output)),
-        operation, err);
+        node, err);
 }
 
 /* What cuDNN is asked to compute: always an ordinary convolution, in some direction. */
@@ -128,8 +128,8 @@ struct ordinary {
     enum role input, output; /* which of our tensors take those two places */
 };
 
-/* A transposed layer is its mirror with the two ends exchanged, so its output is computed as the
- * mirror's input gradient, and the other way round. PyTorch asks cuDNN in the same way. */
+/* A transposed layer is an ordinary one (its mirror) with input and output exchanged. So its
+ * forward pass is the mirror's backward_data, and the other way round. PyTorch does the same. */
 static int as_ordinary(const struct layer *layer, enum direction direction,
                        struct ordinary *ordinary, struct error *err)
 {
@@ -146,8 +146,8 @@ static int as_ordinary(const struct layer *layer, enum direction direction,
         .output = ROLE_INPUT,
     };
     for (int i = 0; i < layer->kernel.count; i++) {
-        /* cuDNN takes no negative padding. A convolution passes over what is left after its last
-         * whole stride, so that much of the output padding needs none. */
+        /* cuDNN accepts no negative padding. But a convolution ignores any input left after its
+         * last whole stride, so that part of the output padding needs none. */
         ordinary->layer.padding_end.at[i] += layer->output_padding.at[i] % layer->stride.at[i];
         if (ordinary->layer.padding_end.at[i] < 0)
             return error_set(

@@ -21,8 +21,8 @@ src_libcudnn_backend_a_SOURCES = \
 	src/backend/cudnn/status.c src/backend/cudnn/status.h \
 	src/backend/cudnn/timers.c src/backend/cudnn/timers.h
 
-# The back end, as a library that leaves every name open. The worker offers it all of its own, and
-# loads the libraries that have the rest.
+# The back end, as a library whose symbols are resolved when it is loaded: ours by the worker, which
+# exports them all, and NVIDIA's by the libraries that the worker has loaded.
 convexp_cudnn_so_SOURCES =
 convexp_cudnn_so_LDFLAGS = -shared
 convexp_cudnn_so_LDADD = $(WHOLE) src/libcudnn_backend.a $(END_WHOLE)

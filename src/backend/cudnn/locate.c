@@ -1,6 +1,6 @@
-/* A place is a folder that holds libraries itself, or in one of a few usual folders below it. The
- * places are, in order: LD_LIBRARY_PATH, CONVEXP_CUDA_PATH, what configure found, CUDA_HOME and
- * /usr/local/cuda. What lies in none of them is left to the loader, which knows the system's. */
+/* The libraries are looked for in these places, in order: LD_LIBRARY_PATH, CONVEXP_CUDA_PATH, what
+ * configure found, CUDA_HOME and /usr/local/cuda. A few usual subfolders of each are searched too.
+ * A library that is in none of them is left to the system's loader. */
 #include "backend/cudnn/locate.h"
 
 #include <dlfcn.h>
@@ -74,9 +74,9 @@ static void add_folder_of(struct buffer *path, const char *library)
     }
 }
 
-/* The folders stand in the order of their places. Otherwise a toolkit that is wanted for one
- * library would hide an earlier place's copy of another. Within a place cuDNN's own folder comes
- * before CUDA's, which may hold another copy of it. */
+/* Folders are listed in the order of their places. Otherwise a toolkit that supplies one library
+ * could hide an earlier place's copy of another. Within a place, cuDNN's own folder comes before
+ * CUDA's, which may hold another copy of cuDNN. */
 const char *locate_library_path(void)
 {
     /* cuDNN loads the last four by their bare names, and silently does without the engines that

@@ -5,7 +5,7 @@
 
 #include "util/error.h"
 
-/* What LD_LIBRARY_PATH must be for the loader to find them: its value now, and their folders. */
+/* The LD_LIBRARY_PATH that the loader needs: its current value, plus the libraries' folders. */
 const char *locate_library_path(void);
 /* Loads the CUDA runtime and cuDNN, for the back end to use. */
 int locate_load(struct error *err);

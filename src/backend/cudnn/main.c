@@ -1,5 +1,5 @@
 /* convexp-worker-cudnn. It links none of NVIDIA's libraries, so it starts anywhere. It finds and
- * loads them, and then convexp-cudnn.so, which holds the back end and takes its names from them. */
+ * loads them, and then loads convexp-cudnn.so, the back end, whose symbols resolve against them. */
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <unistd.h>

@@ -66,10 +66,10 @@ static void lay_out(struct program *program, struct stage *stage)
 
 static bool has_bias_kernel(const struct stage *stage)
 {
-    return stage->pass->tensors[ROLE_BIAS] != NO_TENSOR && !stage->choice.fused;
+    return stage->pass->tensors[ROLE_BIAS] != NO_TENSOR && !stage->chosen.fused;
 }
 
-/* The problem's choice is an engine's name for each pass. */
+/* `problem->choice` lists the engine that each pass used before, separated by spaces. */
 static int choose_plans(struct program *program, size_t *scratch_bytes, struct error *err)
 {
     struct problem *problem = program->problem;
@@ -84,15 +84,15 @@ static int choose_plans(struct program *program, size_t *scratch_bytes, struct e
         stage->pass = &problem->passes[i];
         rc = choose_plan(&program->plans, program->device->handle, problem->settings, stage->pass,
                          program->failed_plans, i < earlier.count ? earlier.items[i] : NULL,
-                         &stage->choice, err);
+                         &stage->chosen, err);
         rc = problem_blame_pass(problem, stage->pass, rc, err);
-        *scratch_bytes = MAX(*scratch_bytes, (size_t)stage->choice.workspace_bytes);
+        *scratch_bytes = MAX(*scratch_bytes, (size_t)stage->chosen.workspace_bytes);
     }
     names_free(&earlier);
     return rc;
 }
 
-/* Under setup = each the heuristic is part of what is timed, so nothing may spare it. */
+/* With setup = each the heuristic is part of what is timed, so its result must not be reused. */
 static const char *describe_choice(const struct program *program)
 {
     struct buffer names = {0};
@@ -101,7 +101,7 @@ static const char *describe_choice(const struct program *program)
         return NULL;
     for (size_t i = 0; i < program->problem->pass_count; i++) {
         buffer_separate(&names, " ");
-        buffer_printf(&names, "%s", program->stages[i].choice.name);
+        buffer_printf(&names, "%s", program->stages[i].chosen.name);
     }
     return buffer_finish(&names);
 }
@@ -117,7 +117,7 @@ int program_build(struct program *program, struct error *err)
         problem_note_pass(program->problem, stage->pass,
                           (struct library_use){.library = "cuDNN",
                                                .version = program->device->cudnn_version,
-                                               .algorithm = stage->choice.name});
+                                               .algorithm = stage->chosen.name});
     }
     program->problem->choice = describe_choice(program);
     program->scratch_offset = reserve_workspace(program->problem, scratch_bytes);
@@ -147,7 +147,7 @@ static int bind_stage(struct program *program, struct stage *stage, void *const 
                       struct error *err)
 {
     char *workspace = buffers[problem_workspace(program->problem)];
-    void *scratch = stage->choice.workspace_bytes ? workspace + program->scratch_offset : NULL,
+    void *scratch = stage->chosen.workspace_bytes ? workspace + program->scratch_offset : NULL,
          *pointers[ROLE_COUNT];
     int64_t uids[ROLE_COUNT], count = 0;
 
@@ -157,7 +157,7 @@ static int bind_stage(struct program *program, struct stage *stage, void *const 
         stage->kept[role].data = buffers[stage->pass->tensors[role]];
         stage->used[role].data = is_converted(stage, role) ? workspace + stage->copy_offsets[role]
                                                            : stage->kept[role].data;
-        if (role != ROLE_BIAS || stage->choice.fused) {
+        if (role != ROLE_BIAS || stage->chosen.fused) {
             uids[count] = graph_uid(role);
             pointers[count++] = stage->used[role].data;
         }
@@ -190,7 +190,7 @@ static int launch(const struct program *program, enum kernel kernel, struct arra
                          err);
 }
 
-/* The operands on their way in, or the `results` on their way out. */
+/* Converts a pass's operands to the plan's layout, or with `results`, its results back from it. */
 static int convert(const struct program *program, const struct stage *stage, bool results,
                    struct error *err)
 {
@@ -213,10 +213,10 @@ int program_convert(const struct program *program, struct error *err)
 static int run_stage(const struct program *program, struct stage *stage, struct error *err)
 {
     TRY(convert(program, stage, false, err));
-    if (CUDNN(cudnnBackendExecute, program->device->handle, stage->choice.plan, stage->pack) !=
+    if (CUDNN(cudnnBackendExecute, program->device->handle, stage->chosen.plan, stage->pack) !=
         CX_OK) {
-        if (!stage->has_run && !stage->choice.was_named)
-            names_add(program->failed_plans, choose_tag(stage->pass, stage->choice.name));
+        if (!stage->has_run && !stage->chosen.was_named)
+            names_add(program->failed_plans, choose_tag(stage->pass, stage->chosen.name));
         return CX_EFAIL;
     }
     stage->has_run = true;

@@ -9,7 +9,7 @@
 
 struct stage {
     const struct pass *pass;
-    struct choice choice;
+    struct chosen_plan chosen;
     descriptor pack;
     bool has_run;
     /* For each role: the tensor as it is kept, and as the plan uses it. They differ where
@@ -21,7 +21,7 @@ struct stage {
 struct program {
     const struct device *device;
     struct problem *problem;
-    /* By choose_tag. It gains a plan that the heuristic chose and that fails at its first run. */
+    /* Tags from choose_tag. A plan that the heuristic chose is added if its first run fails. */
     struct names *failed_plans;
     struct stage *stages;
     struct descriptors plans, packs;
@@ -31,18 +31,18 @@ struct program {
     size_t scratch_offset;
 };
 
-/* `program` starts zeroed but for its first three members, and is freed whatever happens. */
+/* The caller sets the first three members, zeroes the rest, and frees it even on failure. */
 int program_build(struct program *program, struct error *err);
 int program_replan(struct program *program, struct error *err);
 /* Only after a drain. */
 void program_drop_retired(struct program *program);
 int program_bind(struct program *program, void *const *buffers, struct error *err);
 int program_run(const struct program *program, struct error *err);
-/* Its conversions alone. */
+/* Runs only the conversions. */
 int program_convert(const struct program *program, struct error *err);
 void program_free(struct program *program);
 
-/* How a tensor lies in `buffer`. */
+/* Describes the tensor's type and layout in `buffer`. */
 struct array program_array(const struct program *program, size_t tensor, void *buffer);
 /* Launches of ours and of cuDNN's plans in one operation. */
 size_t program_launches(const struct program *program);

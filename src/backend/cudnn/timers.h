@@ -6,7 +6,7 @@
 
 extern const struct device_clock_ops device_clock;
 
-/* A graph names a visit's buffers, so it must not outlive the visit. */
+/* A graph holds the addresses of a visit's buffers, so it must not outlive the visit. */
 void timers_drop_graph(struct backend *backend);
 void timers_close(struct backend *backend);
 

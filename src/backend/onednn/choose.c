@@ -41,7 +41,7 @@ size_t choose_scratch_bytes(const_dnnl_primitive_desc_t primitive)
         dnnl_primitive_desc_query_md(primitive, dnnl_query_scratchpad_md, 0));
 }
 
-struct offer {
+struct search {
     struct format formats[ROLE_COUNT];
     dnnl_primitive_attr_t attributes;
     struct candidates forward;
@@ -77,7 +77,7 @@ static dnnl_prop_kind_t propagation_of(const struct settings *settings, const st
     return pass->direction == DIRECTION_BACKWARD_DATA ? dnnl_backward_data : dnnl_backward_weights;
 }
 
-/* Output padding reaches oneDNN as a negative padding, which it takes up to a whole stride. */
+/* oneDNN is given output padding as a negative padding, and accepts less than a stride of that. */
 static int check_output_padding(const struct layer *layer, struct error *err)
 {
     for (int i = 0; i < layer->kernel.count; i++)
@@ -88,8 +88,8 @@ static int check_output_padding(const struct layer *layer, struct error *err)
     return CX_OK;
 }
 
-static int offer_open(struct offer *offer, dnnl_engine_t engine, const struct settings *settings,
-                      const struct pass *pass, struct error *err)
+static int search_open(struct search *search, dnnl_engine_t engine, const struct settings *settings,
+                       const struct pass *pass, struct error *err)
 {
     const enum layout layouts[ROLE_COUNT] = {[ROLE_INPUT] = settings->layout,
                                              [ROLE_WEIGHTS] = LAYOUT_ANY,
@@ -101,17 +101,17 @@ static int offer_open(struct offer *offer, dnnl_engine_t engine, const struct se
     TRY(check_output_padding(geometry, err));
     for (enum role role = 0; role < ROLE_COUNT; role++)
         if (role != ROLE_BIAS || geometry->bias)
-            TRY(choose_format(&offer->formats[role], settings, pass->layer, role, layouts[role],
+            TRY(choose_format(&search->formats[role], settings, pass->layer, role, layouts[role],
                               err));
-    DNNL_TRY(dnnl_primitive_attr_create(&offer->attributes), "create attributes");
-    TRY(set_attributes(offer->attributes, settings, err));
+    DNNL_TRY(dnnl_primitive_attr_create(&search->attributes), "create attributes");
+    TRY(set_attributes(search->attributes, settings, err));
     if (pass->direction != DIRECTION_FORWARD)
-        status = candidates_open(&offer->forward, engine, geometry, dnnl_forward_training,
-                                 offer->formats, offer->attributes, NULL);
+        status = candidates_open(&search->forward, engine, geometry, dnnl_forward_training,
+                                 search->formats, search->attributes, NULL);
     if (status == dnnl_success)
         status =
-            candidates_open(&offer->candidates, engine, geometry, propagation_of(settings, pass),
-                            offer->formats, offer->attributes, offer->forward.current);
+            candidates_open(&search->candidates, engine, geometry, propagation_of(settings, pass),
+                            search->formats, search->attributes, search->forward.current);
     if (status == dnnl_unimplemented)
         return error_set(
             err, CX_EUNSUPPORTED,
@@ -121,31 +121,31 @@ static int offer_open(struct offer *offer, dnnl_engine_t engine, const struct se
     return onednn_check(status, "describe the convolution", err);
 }
 
-static void offer_close(struct offer *offer)
+static void search_close(struct search *search)
 {
-    candidates_close(&offer->candidates);
-    candidates_close(&offer->forward);
-    if (offer->attributes)
-        dnnl_primitive_attr_destroy(offer->attributes);
+    candidates_close(&search->candidates);
+    candidates_close(&search->forward);
+    if (search->attributes)
+        dnnl_primitive_attr_destroy(search->attributes);
     for (enum role role = 0; role < ROLE_COUNT; role++)
-        format_destroy(&offer->formats[role]);
-    names_free(&offer->seen);
+        format_destroy(&search->formats[role]);
+    names_free(&search->seen);
 }
 
-/* The library repeats names, so the second of a name is NAME@2. */
-static const char *name_current(struct offer *offer)
+/* Implementations may share a name, so the second one is called NAME@2. */
+static const char *name_current(struct search *search)
 {
-    const char *base = onednn_kernel_name(offer->candidates.current), *name = base;
+    const char *base = onednn_kernel_name(search->candidates.current), *name = base;
 
-    for (int ordinal = 2; text_find(offer->seen.items, name) >= 0; ordinal++)
+    for (int ordinal = 2; text_find(search->seen.items, name) >= 0; ordinal++)
         name = text_format("%s@%d", base, ordinal);
-    names_add(&offer->seen, name);
+    names_add(&search->seen, name);
     return name;
 }
 
-static bool current_fits(const struct offer *offer, const struct settings *settings)
+static bool current_fits(const struct search *search, const struct settings *settings)
 {
-    return choose_scratch_bytes(offer->candidates.current) <= (size_t)settings->workspace_limit;
+    return choose_scratch_bytes(search->candidates.current) <= (size_t)settings->workspace_limit;
 }
 
 int choose_implementation(dnnl_engine_t engine, const struct settings *settings,
@@ -154,20 +154,20 @@ int choose_implementation(dnnl_engine_t engine, const struct settings *settings,
 {
     const char *wanted =
         algorithm_of_pass(settings->layers[pass->layer].algorithm, pass->direction);
-    struct offer offer = {0};
+    struct search search = {0};
     bool too_large = false;
-    int rc = offer_open(&offer, engine, settings, pass, err);
+    int rc = search_open(&search, engine, settings, pass, err);
 
-    for (; rc == CX_OK && offer.candidates.current; candidates_next(&offer.candidates)) {
-        *name = name_current(&offer);
+    for (; rc == CX_OK && search.candidates.current; candidates_next(&search.candidates)) {
+        *name = name_current(&search);
         if (wanted && text_lower(wanted) != text_lower(*name))
             continue;
-        if (current_fits(&offer, settings))
+        if (current_fits(&search, settings))
             break;
         too_large = true;
     }
-    if (rc == CX_OK && offer.candidates.current)
-        rc = onednn_check(dnnl_primitive_desc_clone(chosen, offer.candidates.current),
+    if (rc == CX_OK && search.candidates.current)
+        rc = onednn_check(dnnl_primitive_desc_clone(chosen, search.candidates.current),
                           "copy a plan", err);
     else if (rc == CX_OK && too_large)
         rc = error_set(err, CX_EUNSUPPORTED, "%s needs more than the workspace_limit of %s",
@@ -175,23 +175,23 @@ int choose_implementation(dnnl_engine_t engine, const struct settings *settings,
                        units_bytes((double)settings->workspace_limit));
     else if (rc == CX_OK)
         rc = error_set(err, CX_EUNSUPPORTED, "oneDNN has no '%s' for this layer (it offers: %s)",
-                       wanted ? wanted : "implementation", text_join(offer.seen.items, ", "));
-    offer_close(&offer);
+                       wanted ? wanted : "implementation", text_join(search.seen.items, ", "));
+    search_close(&search);
     return rc;
 }
 
 int choose_list(dnnl_engine_t engine, const struct settings *settings, const struct pass *pass,
                 struct names *names, struct error *err)
 {
-    struct offer offer = {0};
-    int rc = offer_open(&offer, engine, settings, pass, err);
+    struct search search = {0};
+    int rc = search_open(&search, engine, settings, pass, err);
 
-    for (; rc == CX_OK && offer.candidates.current; candidates_next(&offer.candidates)) {
-        const char *name = name_current(&offer);
+    for (; rc == CX_OK && search.candidates.current; candidates_next(&search.candidates)) {
+        const char *name = name_current(&search);
 
-        if (current_fits(&offer, settings))
+        if (current_fits(&search, settings))
             names_add(names, name);
     }
-    offer_close(&offer);
+    search_close(&search);
     return rc;
 }

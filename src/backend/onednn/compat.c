@@ -17,7 +17,7 @@ static struct window window_of(const struct layer *layer)
         window.stride[i] = layer->stride.at[i];
         window.gaps[i] = layer->dilation.at[i] - 1; /* oneDNN counts dilation from 0 */
         window.before[i] = layer->padding.at[i];
-        /* It has no output padding, but takes a negative padding for it. */
+        /* oneDNN has no output padding, but a negative padding has the same effect. */
         window.after[i] = layer->padding_end.at[i] - layer->output_padding.at[i];
     }
     return window;

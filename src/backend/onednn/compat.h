@@ -1,5 +1,4 @@
-/* One face for oneDNN's API 2 and API 3, which differ in descriptors and in listing
- * implementations. */
+/* Hides how oneDNN 2 and 3 differ in their descriptors and in listing implementations. */
 #ifndef CX_ONEDNN_COMPAT_H
 #define CX_ONEDNN_COMPAT_H
 
@@ -33,7 +32,8 @@ struct candidates {
     dnnl_primitive_desc_t current; /* NULL once they have run out */
 };
 
-/* A gradient's descriptor needs the forward one as its `hint`. Closed whatever this returns. */
+/* A backward pass needs the forward descriptor as its `hint`. The caller closes, even on
+ * failure. */
 dnnl_status_t candidates_open(struct candidates *candidates, dnnl_engine_t engine,
                               const struct layer *layer, dnnl_prop_kind_t kind,
                               const struct format formats[ROLE_COUNT],

@@ -161,7 +161,7 @@ static int sweep_caches(struct backend *backend, struct error *err)
     if (!backend->sweep) {
         backend->sweep_bytes = 2 * host_cache_bytes();
         TRY(onednn_allocate(backend, backend->sweep_bytes, (void **)&backend->sweep, err));
-        /* Pages never written would all be the one zero page, and evict nothing. */
+        /* Unwritten pages all map to the same zero page, so reading them would evict nothing. */
         memset(backend->sweep, 1, backend->sweep_bytes);
     }
     team_sweep(backend->sweep, backend->sweep_bytes);

@@ -6,7 +6,7 @@
 
 /* A page, which is what oneDNN aligns its own scratch memory to. */
 enum { WORKSPACE_ALIGNMENT = 4096 };
-/* Less than this holds only a kernel's bookkeeping, and no copy of its data. */
+/* A smaller scratchpad holds only a kernel's bookkeeping, so it is not reported as scratch. */
 enum { LEAST_SCRATCH = 2 * WORKSPACE_ALIGNMENT };
 
 static const int argument_ids[][ROLE_COUNT] = {
@@ -16,15 +16,15 @@ static const int argument_ids[][ROLE_COUNT] = {
                                     DNNL_ARG_DIFF_DST},
 };
 
-/* Takes over the format. The new view is the program's last. */
+/* Appends a view to the program, which then owns the format. */
 static int add_view(struct program *program, struct format format, size_t tensor, struct error *err)
 {
-    struct tensor *home = &program->problem->tensors[tensor];
+    struct tensor *holder = &program->problem->tensors[tensor];
     size_t offset = 0;
 
-    if (home->use == USE_WORKSPACE)
-        offset = ROUND_UP(home->bytes, WORKSPACE_ALIGNMENT);
-    home->bytes = offset + dnnl_memory_desc_get_size(format.desc);
+    if (holder->use == USE_WORKSPACE)
+        offset = ROUND_UP(holder->bytes, WORKSPACE_ALIGNMENT);
+    holder->bytes = offset + dnnl_memory_desc_get_size(format.desc);
     APPEND(program->views, program->view_count,
            (struct view){.format = format, .tensor = tensor, .offset = offset});
     return onednn_check(dnnl_memory_create(&program->views[program->view_count - 1].memory,

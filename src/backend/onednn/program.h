@@ -17,7 +17,7 @@ struct step {
 struct view {
     struct format format;
     dnnl_memory_t memory;
-    size_t tensor; /* in whose buffer it lies */
+    size_t tensor; /* the tensor whose buffer holds this view */
     size_t offset;
     void *bound;
 };
@@ -29,15 +29,15 @@ struct program {
     size_t step_count;
     struct view *views;
     size_t view_count;
-    size_t *kept; /* the view in which each tensor is kept */
+    size_t *kept; /* for each tensor, the index of the view that holds it between passes */
     size_t kept_count;
 };
 
-/* `program` starts zeroed but for its first two members, and is freed whatever happens. */
+/* The caller sets `engine` and `problem`, zeroes the rest, and frees it even on failure. */
 int program_build(struct program *program, struct error *err);
 int program_rebuild_convolutions(struct program *program, struct error *err);
 int program_bind(struct program *program, void *const *buffers, struct error *err);
-/* Its conversions alone. */
+/* Runs only the conversions. */
 int program_convert(const struct program *program, dnnl_stream_t stream, struct error *err);
 void program_free(struct program *program);
 

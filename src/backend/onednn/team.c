@@ -30,7 +30,8 @@ static int limit_instructions(const char *name, struct error *err)
 
         if (!text_equal(instruction_sets[i].name, name))
             continue;
-        /* The limit is only a ceiling: on a lesser processor the library would quietly use less. */
+        /* The limit is only a maximum: if the processor lacks it, oneDNN silently uses an older
+         * set. */
         if (!isa ||
             (dnnl_set_max_cpu_isa(isa) == dnnl_success && dnnl_get_effective_cpu_isa() == isa))
             return CX_OK;

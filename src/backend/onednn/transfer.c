@@ -8,7 +8,7 @@
 struct transfer {
     const struct format *kept;
     struct format plain;
-    void *logical; /* the tensor's own buffer, if that is in logical order already */
+    void *logical; /* the values in logical order: the tensor's own buffer, or else `staging` */
     void *staging;
 };
 
