@@ -19,7 +19,7 @@ struct assembly {
     int depth;
 };
 
-/* What a formula's $names are relative to. */
+/* The layer and dimension in which a formula's $names are looked up. */
 struct place {
     struct assembly *assembly;
     size_t layer;
@@ -61,7 +61,7 @@ static int look_up(void *context, const char *name, int64_t *number, struct erro
     return rc;
 }
 
-/* Entry `index` of the `count` that the value must have, unless it has one for all. */
+/* Evaluates entry `index` of a value. The value must have `count` entries, or one for them all. */
 static int evaluate(struct place place, const struct key *key, int index, int count,
                     int64_t *number, struct error *err)
 {
@@ -193,7 +193,8 @@ static int find_rank(const struct variant *variant, int *rank, struct error *err
     return input ? CX_OK : require(variant, *rank > 0 ? "channels" : "input", 0, err);
 }
 
-/* Its switches and choices, which are all that the choice of its operation may depend on. */
+/* Sets a layer's switches and choices first, because they alone decide which kind of layer it
+ * is. */
 static void begin_layer(const struct variant *variant, size_t index, struct layer *layer)
 {
     *layer = layer_default();
@@ -211,7 +212,7 @@ static int require_keys(const struct variant *variant, size_t index, const struc
     return CX_OK;
 }
 
-/* A word, such as `same`, goes to `words`: only the operation knows what it comes to. */
+/* A word such as `same` is put into `words`, since its value depends on the kind of layer. */
 static int resolve_layer_key(struct place place, const struct key *key, struct layer *layer,
                              struct facts *words, struct error *err)
 {
@@ -254,7 +255,7 @@ static int assemble_layer(struct assembly *assembly, size_t index, struct error 
         layer_operation(layer)->complete(layer, &words);
     facts_free(&words);
     if (rc != CX_OK)
-        layer->input.count = 0; /* or the defaults of its other keys might pass for a layer */
+        layer->input.count = 0; /* marks it invalid, or its defaults could look like a real layer */
     TRY(rc);
     if (layer_check(layer, &faulty_key, err) != CX_OK)
         return error_at(err, CX_EUNSUPPORTED, where_set(variant, faulty_key, index), "%s%s",
@@ -351,7 +352,8 @@ int assemble_settings(const struct variant *variant, struct settings *settings, 
         begin_layer(variant, i, &settings->layers[i]);
         TRY(require_keys(variant, i, &settings->layers[i], err));
     }
-    /* Even an impossible point says which back end it was meant for. */
+    /* These are assigned even if the layers are impossible, so that the point shows its back
+     * end. */
     EACH_KEY (key) {
         const struct value *value = variant_value(variant, key, 0);
 

@@ -5,8 +5,9 @@
 #include "experiment/variant.h"
 #include "run/run.h"
 
-/* CX_EINPUT for a mistake in the file; CX_EUNSUPPORTED, at the likeliest line, where only this
- * combination of values is impossible. The caller frees the settings in every case. */
+/* Returns CX_EINPUT for a mistake in the file. If only this combination of values is impossible, it
+ * returns CX_EUNSUPPORTED with the line most likely at fault. The caller always frees the
+ * settings. */
 int assemble_settings(const struct variant *variant, struct settings *settings, struct error *err);
 void assemble_method(const struct variant *variant, struct method *method);
 

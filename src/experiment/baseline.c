@@ -26,7 +26,7 @@ static const struct key *key_of_axis(const char *axis)
     const char *name = formula_split_name(axis, &layer);
     const struct key *key = key_find(name);
 
-    /* An axis of ours has the key's own name. One called batch_size is from somebody's table. */
+    /* Our own axes use a key's exact name. An alias, such as batch_size, is an imported column. */
     return key && text_equal(key->name, name) ? key : NULL;
 }
 
@@ -39,7 +39,7 @@ static const char *as_our_axis(const char *written)
     return key ? binding_name(key, layer) : text_lower(written);
 }
 
-/* So that 0.02s finds 20ms, and (1, 3) finds 1x3. */
+/* A value's standard spelling, so that 0.02s matches 20ms, and (1, 3) matches 1x3. */
 static const char *meaning(const char *axis, const char *text)
 {
     const struct key *key = key_of_axis(axis);
@@ -194,7 +194,8 @@ static int add_parts(struct run *run, struct where where, struct error *err)
     return error_hinted(err, CX_EINPUT, "[then] adds a layer");
 }
 
-/* A baseline case that holds another axis fixed stands for every value of that axis. */
+/* The axes on which a point must equal its baseline. If the baseline is a case that holds an axis
+ * fixed, it is compared with every value of that axis, so the axis need not match. */
 static bool *axes_to_match(const struct run *run, struct reference reference)
 {
     bool by_case = text_equal(run->axes.items[reference.axis], "case");

@@ -24,7 +24,7 @@ const char *binding_name(const struct key *key, size_t layer)
     return layer ? text_format("%zu.%s", layer + 1, key->name) : text_intern(key->name);
 }
 
-/* Ranges may overlap, but the same value written twice is a slip. */
+/* Ranges may overlap, but a value that is written out twice is probably a mistake. */
 static int add_value(struct list *list, struct value value, bool from_range, struct where where)
 {
     struct binding *binding = list->binding;
@@ -70,7 +70,8 @@ struct range {
     double first, last, step, factor;
 };
 
-static int parse_pace(struct list *list, const char *text, struct where where, struct range *range)
+static int parse_increment(struct list *list, const char *text, struct where where,
+                           struct range *range)
 {
     bool by_factor = *text == 'f';
     const char *amount = text + strlen(by_factor ? "factor" : "step");
@@ -98,21 +99,21 @@ static int parse_pace(struct list *list, const char *text, struct where where, s
 static int add_range(struct list *list, const struct piece *item)
 {
     const char *text = text_lower(item->text), *dots = strstr(text, "..");
-    const char *pace = strstr(dots, "step") ? strstr(dots, "step") : strstr(dots, "factor");
+    const char *increment = strstr(dots, "step") ? strstr(dots, "step") : strstr(dots, "factor");
     struct where second = item->where;
     struct value first, last;
 
-    pace = pace ? pace : text + strlen(text);
+    increment = increment ? increment : text + strlen(text);
     second.column += (int)(dots + 2 + strspn(dots + 2, " \t") - text);
     TRY(parse_end(list, text, dots, item->where, &first));
-    TRY(parse_end(list, dots + 2, pace, second, &last));
+    TRY(parse_end(list, dots + 2, increment, second, &last));
     struct range range = {last.kind, first.number, last.number, 1, 1};
     if (range.first > range.last || (first.kind != last.kind && range.first != 0)) {
         error_describe(list->err, item->where, "the range %.80s is empty", item->text);
         return error_hinted(list->err, CX_EINPUT,
                             "put the smaller end first, and give both the same kind of unit");
     }
-    TRY(parse_pace(list, pace, item->where, &range));
+    TRY(parse_increment(list, increment, item->where, &range));
     for (size_t i = 0;; i++) {
         double number = range.first * pow(range.factor, (double)i) + range.step * (double)i;
 
@@ -129,7 +130,7 @@ static bool is_digits(const char *text)
     return *text && !text[strspn(text, "0123456789")];
 }
 
-/* Commas make an axis, which is seldom what these meant. */
+/* Refuses commas that were probably not meant to make an axis, as in 32,3,224,224 or 1,000. */
 static int check_commas(const struct binding *binding, const struct piece *items, size_t count,
                         struct error *err)
 {
@@ -170,16 +171,13 @@ static int add_item(struct list *list, const struct piece *item)
         error_describe(list->err, item->where, "%s lacks a value here", key->name);
         return error_hinted(list->err, CX_EINPUT, "for example, %s = %s", key->name, key->example);
     }
-    if (*inner.text == '[' && key->type == KEY_ARGUMENT) {
-        error_describe(list->err, item->where, "brackets could mean an axis or one value");
-        return error_hinted(list->err, CX_EINPUT, "an axis is 1, 3 and one value is (1, 3)");
-    }
-    named |= key->type == KEY_ARGUMENT && !isdigit((unsigned char)inner.text[*inner.text == '-']);
     if (*inner.text == '[' && !named) {
         error_describe(list->err, item->where, "brackets could mean an axis or one value");
-        return error_hinted(list->err, CX_EINPUT,
-                            "an axis is 1, 3 and a size for each dimension is 1x3");
+        return error_hinted(list->err, CX_EINPUT, "an axis is 1, 3 and %s",
+                            key->type == KEY_ARGUMENT ? "one value is (1, 3)"
+                                                      : "a size for each dimension is 1x3");
     }
+    named |= key->type == KEY_ARGUMENT && !isdigit((unsigned char)inner.text[*inner.text == '-']);
     if (strstr(inner.text, "..") && !named && key->group != GROUP_RUN) {
         list->binding->is_axis = true;
         return add_range(list, &inner);

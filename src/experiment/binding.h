@@ -14,8 +14,8 @@ struct binding {
     struct names warnings; /* about the file that gave the values */
 };
 
-/* Fills in the values of a binding that has its key, and `where` its text starts. The caller frees
- * it, also after a failure. */
+/* Parses `text` into the binding's values. The caller has set its `key` and `where`, and frees it
+ * even on failure. */
 int binding_parse(struct binding *binding, const char *text, const struct scope *scope,
                   struct error *err);
 void binding_free(struct binding *binding);

@@ -46,7 +46,7 @@ size_t code_name_length(const char *text)
     return (size_t)((const char *)end - text);
 }
 
-/* What follows the comment, the string or the single character at `at`. */
+/* Skips the comment, the string or the single character at `at`. */
 static const char *skip(const char *at)
 {
     if (*at == '#')
@@ -94,7 +94,7 @@ static int find_cases(const struct code *code, struct section **cases, size_t *c
     return CX_OK;
 }
 
-/* A case may also be made in some other way than by a plain def, which only Python can tell. */
+/* A case need not come from a plain def, so any mention of its name is accepted here. */
 static bool mentions(const struct code *code, const char *name)
 {
     const char *function = text_format(CASE_PREFIX "%s", name);

@@ -112,7 +112,7 @@ static int parse_assignment(struct parser *parser, const char *line, struct wher
                 : "a comment starts with #");
     }
     const char *written = value_unquote(text_trimmed(line, (size_t)(equals - line)));
-    /* Python tells the letter cases of an argument's name apart. */
+    /* The name of a Python argument is case-sensitive. */
     const char *name = text_starts_with(written, ARGUMENT_PREFIX) ? written : text_lower(written);
     binding.key = key_find(formula_split_name(name, &binding.layer));
     if (!binding.key)
@@ -247,7 +247,7 @@ int document_override(struct document *document, const char *assignment,
 
     TRY(parse_assignment(&parser, assignment, (struct where){"--set", ++overrides->where.line, 1},
                          false));
-    /* The later of two wins. */
+    /* If --set gives a key twice, the later value wins. */
     struct binding *latest = &overrides->bindings[overrides->count - 1];
     struct binding *earlier = (struct binding *)section_find(overrides, latest->key, latest->layer);
     if (earlier != latest) {

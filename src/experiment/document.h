@@ -7,7 +7,7 @@
 enum { DOCUMENT_BYTES_MAX = 1 << 20 };
 
 struct section {
-    const char *name; /* a case's */
+    const char *name; /* NULL unless the section is a case */
     struct where where;
     size_t layers; /* in the file's or the case's chain */
     struct binding *bindings;
@@ -20,7 +20,7 @@ struct document {
     struct section top, on_cpu, on_gpu, overrides;
     struct section *cases;
     size_t case_count;
-    struct names appearance; /* binding names, in the order in which each first stands */
+    struct names appearance; /* binding names, in the order in which they first appear */
     size_t value_count;
 };
 

@@ -28,7 +28,7 @@ struct expansion {
     bool used[2]; /* [on cpu], [on gpu] */
     double size, layers;
     struct ranked *ranked;
-    struct error impossible; /* the first such point's reason */
+    struct error impossible; /* why the first impossible point is so */
     struct error *err;
 };
 
@@ -42,7 +42,8 @@ static bool has_device_sections(const struct document *document)
     return document->on_cpu.count || document->on_gpu.count;
 }
 
-/* How many of the variant's combinations of `backend` and `device` run on this kind of device. */
+/* The share of the variant's combinations of `backend` and `device` that run on this device
+ * kind. */
 static double share_placed(const struct expansion *expansion, const struct variant *variant,
                            bool gpu)
 {
@@ -62,7 +63,8 @@ static double share_placed(const struct expansion *expansion, const struct varia
     return (double)placed / (double)(backends * devices);
 }
 
-/* A section such as `[on cpu] backend = torch, onednn` chooses among back ends for that device. */
+/* Whether the section itself sets the back end or device, as `[on cpu] backend = torch, onednn`
+ * does. All of the variant's points then belong to that section's kind of device. */
 static bool section_places_points(const struct variant *variant, const struct section *section)
 {
     const struct key *backend = key_find("backend"), *device = key_find("device");
@@ -213,7 +215,7 @@ static int compare_positions(const void *left, const void *right)
     return 0;
 }
 
-/* Each kind of device was expanded by itself; the numbering interleaves them again. */
+/* The CPU's and the GPU's points were expanded separately, so sort them back into axis order. */
 static void number_points(struct expansion *expansion)
 {
     struct run *run = expansion->run;

@@ -12,8 +12,8 @@ struct placement {
     void *context;
 };
 
-/* `run` starts zeroed. An impossible point is `unsupported`; if all are, that is bad input.
- * `baseline_where` is for baseline_apply. */
+/* `run` starts zeroed. An impossible point is marked `unsupported`, and if all are, the result is
+ * CX_EINPUT. `baseline_where` is set for the caller to pass to baseline_apply. */
 int expand_document(const struct document *document, const struct placement *placement,
                     struct run *run, struct where *baseline_where, struct error *err);
 

@@ -4,8 +4,7 @@
 
 #include "run/run.h"
 
-/* Gives an imported run its method and its pairs. Only keys that bear on the analysis may be set.
- */
+/* Sets an imported run's method and pairs. Only keys that affect the analysis may be set. */
 int imported_apply_settings(struct run *run, const struct names *overrides, struct error *err);
 
 /* For more measurements on a stored run: only keys that say how long to measure may be set. */

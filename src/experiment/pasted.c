@@ -12,7 +12,7 @@
 #include "util/mem.h"
 #include "util/text.h"
 
-/* The channels, the filters and the kernel. */
+/* Every call must give the channels, the filters and the kernel. */
 enum { REQUIRED_PARAMETERS = 3 };
 /* Far deeper than any model nests its modules. */
 enum { DEPTH_MAX = 64 };
@@ -74,7 +74,7 @@ static const char *parameter_at(const struct module *module, size_t position)
     return *parameter;
 }
 
-/* `word` is in lower case. None leaves the type as it is. */
+/* `word` is in lower case. Python's None leaves `*dtype` as it is. */
 static int read_dtype(const char *word, const char **dtype, struct error *err)
 {
     const char *type = strrchr(word, '.') ? strrchr(word, '.') + 1 : word,
@@ -120,7 +120,7 @@ static int read_argument(const struct module *module, const char *text, size_t p
     return CX_OK;
 }
 
-/* Lists become tuples and line ends spaces, which the splitter knows. The caller frees. */
+/* Turns lists into tuples and newlines into spaces, for value_split. The caller frees. */
 static size_t split_arguments(const struct call *call, struct piece **pieces)
 {
     char *inside = mem_copy(call->open + 1, (size_t)(call->close - call->open), 1);
@@ -150,7 +150,8 @@ static bool find_call(const char *at, const char *end, struct call *call)
     return false;
 }
 
-/* By the name's end, so that LazyConv2d and a subclass such as StdConv2d count. NULL if none. */
+/* Matches the name's end, so that LazyConv2d and subclasses such as StdConv2d count. May be
+ * NULL. */
 static const struct module *module_of(const char *name, int *rank)
 {
     for (const struct module *module = modules; module < modules + COUNT_OF(modules); module++)
@@ -195,7 +196,7 @@ static int read_layer(const struct call *call, struct pasted *pasted, struct err
     return rc;
 }
 
-/* Such as torch.float16, where torch.device("cuda") and torch.channels_last are none. */
+/* True for torch.float16, but not for torch.device("cuda") or torch.channels_last. */
 static bool names_type(const char *word)
 {
     for (const char *const *start = WORDS("float", "bfloat", "half", "double", "complex", "cfloat");
@@ -271,7 +272,7 @@ static int read_calls(const char *at, const char *end, int depth, struct pasted 
         } else if (text_equal(before, ".")) {
             TRY(read_method(&call, receiver, pasted, err));
         } else if (text_ends_with(before, ".") && is_cast_or_move(call.name)) {
-            /* The variable of model.half() is taken to hold all the layers so far. */
+            /* In model.half(), `model` is assumed to hold all the layers so far. */
             receiver = 0;
             TRY(read_method(&call, receiver, pasted, err));
         } else {

@@ -23,7 +23,7 @@ void pasted_free(struct pasted *pasted);
 
 /* "(7, 7)" gives 7x7, and so does "torch.Size([7, 7])". False unless all are whole numbers. */
 bool pasted_sizes(const char *text, struct dims *sizes);
-/* Bad input, with an example of a good call for its hint. */
+/* Returns CX_EINPUT, with an example of a good call as the hint. */
 int pasted_refuse(struct error *err, const char *what);
 
 #endif

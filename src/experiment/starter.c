@@ -18,7 +18,7 @@ static int choose_input(const char *shape, const struct pasted_layer *layer, str
     int rank = layer->rank;
     struct dims given;
 
-    /* As many channels as filters suit a lazy module whatever its groups are. */
+    /* A lazy module gets as many channels as it has filters, which suits any number of groups. */
     *input = (struct dims){
         .count = rank + 2,
         .at = {1, strtoll(channels ? channels : facts_get(&layer->keys, "filters"), NULL, 10),

@@ -17,8 +17,7 @@ struct dial *variant_dial(const struct variant *variant, const struct key *key, 
     return &unset;
 }
 
-/* A file of layers, or a case of the user's code, replaces the layer that an earlier section gave.
- */
+/* Setting `shapes` or `call` discards the layer that an earlier section described. */
 static void drop_replaced(struct variant *variant, const struct section *section)
 {
     bool by_shapes = section_find(section, key_find("shapes"), 0),
@@ -96,7 +95,7 @@ static const struct value *default_value(const struct key *key)
     return key->initial ? &defaults[key - keys] : NULL;
 }
 
-/* The text was checked when its file was read. Such values are few, so all are kept. */
+/* Parses a default that is known to be valid. There are few, so they are cached and never freed. */
 static const struct value *kept_value(const struct key *key, const char *text)
 {
     static struct lookup places;
@@ -112,7 +111,7 @@ static const struct value *kept_value(const struct key *key, const char *text)
     return values[place];
 }
 
-/* For a key with the flag KEY_OF_SHAPE. NULL where its usual default holds. */
+/* The default that the current shape or the user's code gives a KEY_OF_SHAPE key, or NULL. */
 static const char *own_default(const struct variant *variant, const struct key *key)
 {
     const struct value *shape = variant_value(variant, key_find("shapes"), 0);

@@ -1,5 +1,5 @@
-/* The bindings in force for one case on one kind of device, and a cursor over their cross product.
- */
+/* A variant is the bindings that apply to one case on one kind of device. It steps through every
+ * combination of their values like an odometer, with a dial for each key. */
 #ifndef CX_EXPERIMENT_VARIANT_H
 #define CX_EXPERIMENT_VARIANT_H
 
@@ -20,18 +20,19 @@ struct variant {
     size_t axis_count;
 };
 
-/* Later wins: the top of the file, `device_section` (may be NULL), the case, then --set. */
+/* Later sections override earlier: the top, `device_section` (may be NULL), the case, then
+ * --set. */
 void variant_open(struct variant *variant, const struct document *document,
                   const struct section *owner, const struct section *device_section);
 void variant_close(struct variant *variant);
 
 struct dial *variant_dial(const struct variant *variant, const struct key *key, size_t layer);
-/* The current value, else the default of the current shape or case, else the key's; NULL if there
- * is none of them. */
+/* The key's current value. If it is not set, this is the default that the current shape or the
+ * user's code gives it, or else the key's own default, or else NULL. */
 const struct value *variant_value(const struct variant *variant, const struct key *key,
                                   size_t layer);
 double variant_size(const struct variant *variant);
-/* Moves on, the last axis fastest; false once it is back at the start. */
+/* Steps to the next combination, the last axis fastest. Returns false after the last one. */
 bool variant_advance(struct variant *variant);
 
 #endif

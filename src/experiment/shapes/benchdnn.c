@@ -64,58 +64,56 @@ static bool is_used(const int64_t *sizes)
     return false;
 }
 
-/* The far side's padding is never written. Of those that give the stated output, the near side's is
- * preferred, as a framework would have it. Where even none gives too much, the input's unread end
- * goes. */
-static const char *set_axis(struct layer *layer, int i, const int64_t *given)
+/* benchdnn never writes the padding at the far end, so it is deduced from the output's size. If
+ * several paddings fit, the one equal to the near padding is preferred, as in a framework. If the
+ * output is too large even without padding, the unread end of the input is cut off. */
+static void set_padding(struct layer *layer, int i, const int64_t *given, int64_t extent)
 {
-    int64_t in = given[IN], out = given[OUT], padding = given[PADDING];
-    int64_t stride = given[STRIDE] == ABSENT ? 1 : given[STRIDE],
-            dilation = MAX(given[DILATION], 0) + 1;
+    int64_t in = given[IN], out = given[OUT], padding = given[PADDING],
+            stride = layer->stride.at[i];
+    int64_t reach = out == ABSENT ? 0 : (out - 1) * stride + extent;
 
-    if (in < 1 || given[KERNEL] < 1 || stride < 1 || out == 0)
-        return "needs an input size and a kernel size, and no size of 0";
-    int64_t extent = (given[KERNEL] - 1) * dilation + 1,
-            reach = out == ABSENT ? 0 : (out - 1) * stride + extent;
-    /* For a small output benchdnn pads by less than nothing, which skips the input's first rows.
-     * Skipping its last ones instead is the same work, and every back end can do that. */
+    /* For a small output benchdnn uses a negative padding, which skips the input's first rows.
+     * Skipping its last rows instead is the same work, and every back end can do that. */
     if (padding == ABSENT)
         padding = out == ABSENT ? 0 : MAX((reach - in) / 2, 0);
     int64_t least_end = reach - in - padding, end = padding;
     if (out != ABSENT && (end < least_end || end >= least_end + stride))
         end = MAX(least_end, 0);
-    layer->input.at[2 + i] = out != ABSENT && end >= least_end + stride ? in + least_end : in;
-    layer->kernel.at[i] = given[KERNEL];
-    layer->stride.at[i] = stride;
-    layer->dilation.at[i] = dilation;
+    if (out != ABSENT && end >= least_end + stride)
+        layer->input.at[2 + i] += least_end;
     layer->padding.at[i] = padding;
     layer->padding_end.at[i] = end;
-    return NULL;
 }
 
-/* Here the far side's padding is what remains once the stated output is cut from the full one. A
- * framework pads both sides alike and adds output_padding, so that reading is preferred. */
-static const char *set_transposed_axis(struct layer *layer, int i, const int64_t *given)
+/* In a transposed layer, padding crops the full output down to the stated size. A framework crops
+ * both ends equally and then adds output_padding, so that form is preferred where it fits. */
+static void set_transposed_padding(struct layer *layer, int i, const int64_t *given, int64_t extent)
 {
-    int64_t in = given[IN], out = given[OUT], padding = given[PADDING];
-    int64_t stride = given[STRIDE] == ABSENT ? 1 : given[STRIDE],
-            dilation = MAX(given[DILATION], 0) + 1;
+    int64_t out = given[OUT], padding = given[PADDING], stride = layer->stride.at[i];
+    int64_t full = (given[IN] - 1) * stride + extent;
 
-    if (in < 1 || out == 0 || given[KERNEL] < 1 || stride < 1)
-        return "needs an input size and a kernel size, and no size of 0";
-    int64_t full = (in - 1) * stride + (given[KERNEL] - 1) * dilation + 1;
     if (padding == ABSENT)
         padding = out == ABSENT ? 0 : MAX((full - out) / 2, 0);
     int64_t cut = out == ABSENT ? padding : full - padding - out;
-    bool even = cut <= padding && padding - cut < MAX(stride, dilation);
-    layer->input.at[2 + i] = in;
-    layer->kernel.at[i] = given[KERNEL];
-    layer->stride.at[i] = stride;
-    layer->dilation.at[i] = dilation;
+    bool even = cut <= padding && padding - cut < MAX(stride, layer->dilation.at[i]);
     layer->padding.at[i] = padding;
     layer->padding_end.at[i] = even ? padding : MAX(cut, 0);
     layer->output_padding.at[i] = layer->padding_end.at[i] - cut;
-    return NULL;
+}
+
+/* False if a size is missing or 0. */
+static bool set_axis(struct layer *layer, int i, const int64_t *given)
+{
+    if (given[IN] < 1 || given[KERNEL] < 1 || given[STRIDE] == 0 || given[OUT] == 0)
+        return false;
+    layer->input.at[2 + i] = given[IN];
+    layer->kernel.at[i] = given[KERNEL];
+    layer->stride.at[i] = MAX(given[STRIDE], 1);
+    layer->dilation.at[i] = MAX(given[DILATION], 0) + 1;
+    int64_t extent = (given[KERNEL] - 1) * layer->dilation.at[i] + 1;
+    (layer->transposed ? set_transposed_padding : set_padding)(layer, i, given, extent);
+    return true;
 }
 
 int benchdnn_parse(const char *text, bool transposed, struct where where, struct layer *layer,
@@ -140,12 +138,10 @@ int benchdnn_parse(const char *text, bool transposed, struct where where, struct
     layer_spread_defaults(layer);
     layer->kernel.count = layer->stride.count = layer->dilation.count = layer->padding.count =
         layer->padding_end.count = rank;
-    for (int axis = first; axis < SPATIAL_MAX; axis++) {
-        const char *problem = (transposed ? set_transposed_axis : set_axis)(
-            layer, axis - first, d.sizes[is_used(d.sizes[axis]) ? axis : first]);
-
-        if (problem)
-            return error_at(err, CX_EINPUT, where, "the %c axis %s", AXIS_LETTERS[axis], problem);
-    }
+    for (int axis = first; axis < SPATIAL_MAX; axis++)
+        if (!set_axis(layer, axis - first, d.sizes[is_used(d.sizes[axis]) ? axis : first]))
+            return error_at(err, CX_EINPUT, where,
+                            "the %c axis needs an input size and a kernel size, and no size of 0",
+                            AXIS_LETTERS[axis]);
     return CX_OK;
 }

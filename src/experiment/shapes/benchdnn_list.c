@@ -6,7 +6,7 @@
 #include "util/mem.h"
 #include "util/text.h"
 
-struct reading {
+struct reader {
     struct shape_list *list;
     bool has_driver; /* --conv or --deconv was given, so benchdnn's own defaults hold */
     bool transposed;
@@ -33,8 +33,8 @@ static void skip_blanks(const char **at, struct where *where)
         where_advance(at, where, strcspn(*at, "\n"));
 }
 
-/* A backslash at a word's end joins the next word to it, unless that is an option. One that stands
- * alone only continues a shell's line, and gives "". */
+/* A backslash at a word's end joins the next word to it, unless that is an option. A backslash by
+ * itself only continues a shell's line, and gives "". */
 static const char *take_word(const char **at, struct where *where)
 {
     struct buffer word = {0};
@@ -51,7 +51,7 @@ static const char *take_word(const char **at, struct where *where)
     return buffer_finish(&word);
 }
 
-/* The program's name and all before it, such as a prompt, numactl or OMP_NUM_THREADS=4. */
+/* The length of the line up to and including "benchdnn", to skip a prompt or a numactl too. */
 static size_t command_length(const char *line)
 {
     for (const char *at = line; *at && !strchr("#\n", *at); at += strspn(at, " \t")) {
@@ -65,73 +65,73 @@ static size_t command_length(const char *line)
     return 0;
 }
 
-static int read_batch(struct reading *reading, const char *value, struct where where)
+static int read_batch(struct reader *reader, const char *value, struct where where)
 {
     char *end;
 
-    reading->batch = strtoll(value, &end, 10);
-    if (end > value && !*end && reading->batch >= 0 && reading->batch <= LAYER_SIZE_MAX)
+    reader->batch = strtoll(value, &end, 10);
+    if (end > value && !*end && reader->batch >= 0 && reader->batch <= LAYER_SIZE_MAX)
         return CX_OK;
-    error_describe(reading->list->err, where, "--mb takes one size here, not '%.40s'", value);
-    return error_hinted(reading->list->err, CX_EINPUT,
+    error_describe(reader->list->err, where, "--mb takes one size here, not '%.40s'", value);
+    return error_hinted(reader->list->err, CX_EINPUT,
                         "for several, put a line such as batch = 1, 32 in the experiment");
 }
 
-static int read_option(struct reading *reading, const char *word, struct where where)
+static int read_option(struct reader *reader, const char *word, struct where where)
 {
     const char *name = text_slice(word, strcspn(word, "=")),
                *value = word + strlen(name) + (word[strlen(name)] != 0);
     bool is_driver = text_equal(name, "--conv") || text_equal(name, "--deconv");
 
     if (is_driver) {
-        reading->has_driver = true;
-        reading->transposed = text_equal(name, "--deconv");
+        reader->has_driver = true;
+        reader->transposed = text_equal(name, "--deconv");
     } else if (text_equal(name, "--reset")) {
-        reading->direction = reading->bias_type = NULL;
-        reading->batch = 0;
+        reader->direction = reader->bias_type = NULL;
+        reader->batch = 0;
     } else if (text_equal(name, "--mb")) {
-        return read_batch(reading, value, where);
+        return read_batch(reader, value, where);
     } else if (text_equal(name, "--batch")) {
-        error_describe(reading->list->err, where, "benchdnn's --batch is not followed");
-        return error_hinted(reading->list->err, CX_EINPUT,
+        error_describe(reader->list->err, where, "benchdnn's --batch is not followed");
+        return error_hinted(reader->list->err, CX_EINPUT,
                             "name that file itself, as in shapes = %.200s", value);
     } else if (text_equal(name, "--bia-dt")) {
-        reading->bias_type = value;
+        reader->bias_type = value;
     } else if (text_equal(name, "--dir")) {
-        reading->direction = text_lower(value);
-        if (strchr(value, ',') || !text_starts_with(reading->direction, "fwd"))
-            names_include(&reading->unused, word);
+        reader->direction = text_lower(value);
+        if (strchr(value, ',') || !text_starts_with(reader->direction, "fwd"))
+            names_include(&reader->unused, word);
     } else if (!text_equal(name, "--mode") && !text_starts_with(name, "-v")) {
-        names_include(&reading->unused, word);
+        names_include(&reader->unused, word);
     }
     return CX_OK;
 }
 
 /* benchdnn's default direction is FWD_B, which has a bias. A bare list says nothing of one. */
-static bool has_bias(const struct reading *reading)
+static bool has_bias(const struct reader *reader)
 {
-    if (reading->bias_type)
-        return !text_equal(reading->bias_type, "undef");
-    if (reading->direction)
-        return strstr(reading->direction, "fwd_b") || strstr(reading->direction, "bwd_wb");
-    return reading->has_driver;
+    if (reader->bias_type)
+        return !text_equal(reader->bias_type, "undef");
+    if (reader->direction)
+        return strstr(reader->direction, "fwd_b") || strstr(reader->direction, "bwd_wb");
+    return reader->has_driver;
 }
 
-static int read_problem(const struct reading *reading, const char *word, struct where where)
+static int read_problem(const struct reader *reader, const char *word, struct where where)
 {
     struct layer layer;
     const char *name;
 
-    TRY(benchdnn_parse(word, reading->transposed, where, &layer, &name, reading->list->err));
-    if (reading->batch)
-        layer.input.at[0] = reading->batch;
-    layer.bias = has_bias(reading);
-    return shape_list_add(reading->list, &layer, name, 1, where);
+    TRY(benchdnn_parse(word, reader->transposed, where, &layer, &name, reader->list->err));
+    if (reader->batch)
+        layer.input.at[0] = reader->batch;
+    layer.bias = has_bias(reader);
+    return shape_list_add(reader->list, &layer, name, 1, where);
 }
 
 int read_benchdnn_list(struct shape_list *list, const char *text, const char *path)
 {
-    struct reading reading = {list};
+    struct reader reader = {list};
     struct where where = {path, 1, 1};
     int rc = CX_OK, last_line = 0;
 
@@ -144,15 +144,15 @@ int read_benchdnn_list(struct shape_list *list, const char *text, const char *pa
         struct where start = where;
         const char *word = take_word(&text, &where);
         if (*word)
-            rc = *word == '-' ? read_option(&reading, word, start)
-                              : read_problem(&reading, word, start);
+            rc = *word == '-' ? read_option(&reader, word, start)
+                              : read_problem(&reader, word, start);
     }
-    if (reading.unused.count)
+    if (reader.unused.count)
         shape_list_note(list,
                         text_format("%zu of benchdnn's options %s left out: %.400s; set "
                                     "direction, dtype and layout in the experiment",
-                                    reading.unused.count, reading.unused.count == 1 ? "is" : "are",
-                                    text_join(reading.unused.items, " ")));
-    names_free(&reading.unused);
+                                    reader.unused.count, reader.unused.count == 1 ? "is" : "are",
+                                    text_join(reader.unused.items, " ")));
+    names_free(&reader.unused);
     return rc;
 }

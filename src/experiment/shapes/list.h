@@ -13,17 +13,18 @@ struct shape_list {
     struct error *err;
 };
 
-/* A repeat adds to the count of the first. `name` may be empty, and may end in `*COUNT`. */
+/* Adds a layer, or raises its count if it is listed already. `name` may be "" or end in
+ * `*COUNT`. */
 int shape_list_add(struct shape_list *list, const struct layer *layer, const char *name,
                    double count, struct where where);
-/* The same for a layer that is known to have run in a certain way. Shares add up as counts do. */
+/* The same, with how the layer ran in its model. The shares of a repeated layer are added up. */
 int shape_list_add_from(struct shape_list *list, const struct layer *layer, struct origin origin,
                         const char *name, double count, struct where where);
-/* A warning about what the file holds and the list does not. NULL is nothing. */
+/* Warns about something in the file that was left out. Does nothing if `note` is NULL. */
 void shape_list_note(struct shape_list *list, const char *note);
 
-/* One of benchdnn's problem descriptions, which oneDNN's log uses too. It does not say
- * whether the layer is `transposed`. */
+/* Parses one of benchdnn's problem descriptions, which oneDNN's log uses too. A description does
+ * not say whether the layer is transposed, so the caller must. */
 int benchdnn_parse(const char *text, bool transposed, struct where where, struct layer *layer,
                    const char **name, struct error *err);
 

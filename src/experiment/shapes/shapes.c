@@ -20,7 +20,7 @@ static const char *describe(const struct layer *layer)
                        operation->label ? operation->label(layer) : operation->name);
 }
 
-/* As NAME=VALUE words, which are the same exactly for equal layers. */
+/* The layer as NAME=VALUE words. Equal layers, and no others, get the same text. */
 static const char *layer_as_text(const struct layer *layer)
 {
     struct buffer text = {0};
@@ -33,16 +33,11 @@ static const char *layer_as_text(const struct layer *layer)
 
 static const char *unique_name(struct shape_list *list, const char *name)
 {
-    size_t uses = 0, ignored;
+    size_t ignored;
 
-    if (!lookup_find(&list->names, name, &uses)) {
-        lookup_claim(&list->names, name, 1);
-        return name;
-    }
-    /* The position is unique among layers, so at most a name that imitates this is in the way. */
-    do
+    /* A name that is taken gets the layer's position after it. */
+    while (lookup_find(&list->names, name, &ignored))
         name = text_format("%s (%zu)", name, list->binding->count + 1);
-    while (lookup_find(&list->names, name, &ignored));
     lookup_claim(&list->names, name, 1);
     return name;
 }

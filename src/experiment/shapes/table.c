@@ -17,13 +17,13 @@ struct table {
 };
 
 /* What a row says besides its layer keys. */
-struct row_facts {
+struct row_extras {
     const char *name;
     double count;
     struct origin origin;
 };
 
-/* `modules` is for the reader alone. */
+/* `modules` is there for people to read. It is accepted and ignored. */
 static const char *const OTHER_COLUMNS[] = {"name",           "count",   "model_share",
                                             "gradient_share", "modules", NULL};
 
@@ -57,7 +57,7 @@ static const char *column_name(const struct rows *header, size_t column)
     return key_find(name) ? key_find(name)->name : name;
 }
 
-/* Every row needs its filters, and they are one number, so that column marks the header best. */
+/* Prefers the `filters` column for recognising rows, since each row has one plain number there. */
 static int find_layer_heading(const struct rows *line, const void *context)
 {
     int found = NO_COLUMN;
@@ -80,7 +80,8 @@ static bool has_column(const struct table *table, const char *name)
     return false;
 }
 
-/* Leaving out a column such as `strid` or `pad_h` would time another layer than was meant. */
+/* The missing key that an unknown column, such as `strid` or `pad_h`, was probably meant to be.
+ * Ignoring such a column would time the wrong layer. */
 static const char *lacking_key_like(const struct table *table, const char *name)
 {
     enum { SAME_LETTERS = 3 };
@@ -150,8 +151,8 @@ static int read_heading(struct table *table, struct names *unknown)
     return CX_OK;
 }
 
-/* As an experiment file would have it. pandas writes 2.0 in a column that has gaps, R writes NA in
- * a gap, and Python writes sizes as [3, 3] or torch.Size([3, 3]). */
+/* Rewrites a cell in the syntax of an experiment file. pandas writes 2.0 in a column that has gaps,
+ * R writes NA in a gap, and Python writes sizes as [3, 3] or torch.Size([3, 3]). */
 static const char *as_value(const char *text)
 {
     const char *open = strchr(text, '['), *close = strrchr(text, ']');
@@ -168,13 +169,13 @@ static const char *as_value(const char *text)
     return text;
 }
 
-static int read_fact(struct row_facts *facts, const char *column, const char *text,
-                     struct where where, struct error *err)
+static int read_extra(struct row_extras *extras, const char *column, const char *text,
+                      struct where where, struct error *err)
 {
     bool is_share = text_ends_with(column, "_share");
-    double *number = text_equal(column, "count")            ? &facts->count
-                     : text_equal(column, "model_share")    ? &facts->origin.model_share
-                     : text_equal(column, "gradient_share") ? &facts->origin.gradient_share
+    double *number = text_equal(column, "count")            ? &extras->count
+                     : text_equal(column, "model_share")    ? &extras->origin.model_share
+                     : text_equal(column, "gradient_share") ? &extras->origin.gradient_share
                                                             : NULL;
     struct value value;
 
@@ -186,12 +187,12 @@ static int read_fact(struct row_facts *facts, const char *column, const char *te
     TRY(value_parse(key_find(column), text, where, &(struct scope){0}, &value, err));
     if (strchr(value.text, ' ') || text_equal(value.text, "each"))
         return error_at(err, CX_EINPUT, where, "one layer's %s cannot be '%.40s'", column, text);
-    facts->origin.defaults = text_format("%s%s=%s ", facts->origin.defaults, column, value.text);
+    extras->origin.defaults = text_format("%s%s=%s ", extras->origin.defaults, column, value.text);
     return CX_OK;
 }
 
-/* Where commas do not delimit, a spreadsheet may write 2,0 for 2 and 0,25 for a share. But a
- * padding of 1,0 may be two sizes, so that is left to be refused. */
+/* If cells are not separated by commas, a spreadsheet may write 2,0 for 2 and 0,25 for a share. But
+ * a padding of 1,0 may be two sizes, so that is left to be refused. */
 static const char *with_decimal_point(const struct rows *row, size_t column, const char *name)
 {
     const char *text = rows_text(row, column), *comma = strchr(text, ',');
@@ -205,7 +206,7 @@ static const char *with_decimal_point(const struct rows *row, size_t column, con
 }
 
 static int read_cell(struct table *table, size_t index, struct document *row,
-                     struct row_facts *facts)
+                     struct row_extras *extras)
 {
     const struct rows *cells = &table->sheet.row;
     const char *column = table->heading.items[index],
@@ -214,14 +215,14 @@ static int read_cell(struct table *table, size_t index, struct document *row,
     struct error *err = table->list->err;
 
     if (text_equal(column, "name"))
-        facts->name = rows_text(cells, index);
+        extras->name = rows_text(cells, index);
     if (!is_layer_key(column) && strstr(text, "ConvTranspose") &&
         !has_column(table, "transposed")) {
         error_describe(err, binding.where, "this row would be read as an ordinary convolution");
         return error_hinted(err, CX_EINPUT, "add a column transposed, with yes or no in each row");
     }
     if (*text)
-        TRY(read_fact(facts, column, text, binding.where, err));
+        TRY(read_extra(extras, column, text, binding.where, err));
     if (!*text || !is_layer_key(column))
         return CX_OK;
     int rc = binding_parse(&binding, text, &(struct scope){0}, err);
@@ -262,7 +263,7 @@ static int read_row(struct table *table)
     struct document row = {.top = {.where = cells->cells[0].where, .layers = 1}};
     struct settings settings = {0};
     struct variant variant;
-    struct row_facts facts = {.name = "", .count = 1, .origin = {"", NAN, NAN}};
+    struct row_extras extras = {.name = "", .count = 1, .origin = {"", NAN, NAN}};
     struct error *err = table->list->err;
     int rc = CX_OK;
 
@@ -270,7 +271,7 @@ static int read_row(struct table *table)
         return error_at(err, CX_EINPUT, cells->cells[table->heading.count].where,
                         "this row has more cells than the heading; write a pair of sizes as 1x3");
     for (size_t i = 0; rc == CX_OK && i < cells->count; i++)
-        rc = read_cell(table, i, &row, &facts);
+        rc = read_cell(table, i, &row, &extras);
     if (rc == CX_OK)
         rc = check_input(table, &row);
     variant_open(&variant, &row, &row.top, NULL);
@@ -278,8 +279,8 @@ static int read_row(struct table *table)
         error_hint(err, "a row needs filters, kernel, and either input or channels and its sizes, "
                         "such as height and width; PyTorch's names for them serve too");
     if (rc == CX_OK)
-        rc = shape_list_add_from(table->list, settings.layers, facts.origin, facts.name,
-                                 facts.count, row.top.where);
+        rc = shape_list_add_from(table->list, settings.layers, extras.origin, extras.name,
+                                 extras.count, row.top.where);
     variant_close(&variant);
     settings_free(&settings);
     document_free(&row);

@@ -11,8 +11,7 @@
 #include "util/mem.h"
 #include "util/text.h"
 
-/* The places of the arguments. aten::convolution_backward has those up to GROUPS, each one later.
- */
+/* The arguments' positions. In aten::convolution_backward, those up to GROUPS are one later. */
 enum argument {
     INPUT,
     WEIGHTS,
@@ -34,12 +33,12 @@ struct call {
     size_t shift;
 };
 
-struct reading {
+struct reader {
     struct shape_list *list;
     struct where where;
     const json_t *events;
     struct trace_times times;
-    struct lookup rows; /* the first that has a geometry */
+    struct lookup rows; /* from a layer's geometry to the first value that has it */
 };
 
 static const json_t *entry(struct call call, const char *list, enum argument argument)
@@ -59,7 +58,7 @@ static bool is_true(struct call call, enum argument argument)
     return text_equal(text_of(call, "Concrete Inputs", argument), "True");
 }
 
-/* Empty if it is no list of a possible length. */
+/* Empty unless `array` is a list of at most DIMS_MAX entries. */
 static struct dims dims_of(const json_t *array)
 {
     struct dims dims = {.count =
@@ -82,7 +81,7 @@ static struct dims sizes_of(struct call call, enum argument argument, int rank)
     return sizes;
 }
 
-/* It has no bias yet, since a gradient's call does not show one in the same way. */
+/* The layer without its bias, so that a forward call and its gradient's call give equal layers. */
 static struct layer geometry_of(struct call call)
 {
     struct dims weights = dims_of(entry(call, "Input Dims", WEIGHTS));
@@ -106,8 +105,7 @@ static struct layer geometry_of(struct call call)
     return layer;
 }
 
-/* A tensor with one position is in both layouts at once, and PyTorch then goes by its last stride.
- */
+/* A 1x1 image is in both layouts at once, and PyTorch then decides by its last stride. */
 static bool is_channels_last(struct call call, enum argument tensor)
 {
     struct dims shape = dims_of(entry(call, "Input Dims", tensor)),
@@ -118,11 +116,11 @@ static bool is_channels_last(struct call call, enum argument tensor)
 }
 
 /* NULL for a type that convexp cannot time. */
-static const char *defaults_of(const struct reading *reading, struct call call)
+static const char *defaults_of(const struct reader *reader, struct call call)
 {
     static const char *const theirs[] = {"float", "c10::Half", "c10::BFloat16", NULL};
     int dtype = text_find(theirs, text_of(call, "Input type", INPUT));
-    bool gpu = reading->times.on_gpu;
+    bool gpu = reader->times.on_gpu;
 
     if (dtype < 0)
         return NULL;
@@ -138,45 +136,44 @@ static const char *defaults_of(const struct reading *reading, struct call call)
                                                        : "");
 }
 
-static int add_forward(struct reading *reading, const json_t *event)
+static int add_forward(struct reader *reader, const json_t *event)
 {
     struct call call = {json_object_get(event, "args")};
-    struct shape_list *list = reading->list;
+    struct shape_list *list = reader->list;
 
     if (!entry(call, "Input Dims", WEIGHTS)) {
-        error_describe(list->err, reading->where, "the trace has no shapes");
+        error_describe(list->err, reader->where, "the trace has no shapes");
         return error_hinted(list->err, CX_EINPUT, "record it with record_shapes=True");
     }
     if (!*text_of(call, "Concrete Inputs", STRIDE)) {
-        error_describe(list->err, reading->where,
-                       "the trace lacks its layers' strides and padding");
+        error_describe(list->err, reader->where, "the trace lacks its layers' strides and padding");
         return error_hinted(list->err, CX_EINPUT,
                             "PyTorch records them from 2.1 on; convexp layers works with any");
     }
     struct layer layer = geometry_of(call);
-    struct origin origin = {.defaults = defaults_of(reading, call),
-                            .model_share = trace_times_share(&reading->times, event)};
+    struct origin origin = {.defaults = defaults_of(reader, call),
+                            .model_share = trace_times_share(&reader->times, event)};
     if (!origin.defaults)
-        return error_at(list->err, CX_EINPUT, reading->where,
+        return error_at(list->err, CX_EINPUT, reader->where,
                         "a convolution has the type '%.40s', and convexp times f32, f16 and bf16",
                         text_of(call, "Input type", INPUT));
-    lookup_claim(&reading->rows, fields_identity(key_fields(HOME_LAYER), &layer),
+    lookup_claim(&reader->rows, fields_identity(key_fields(HOME_LAYER), &layer),
                  list->binding->count);
     layer.bias = json_array_size(entry(call, "Input Dims", BIAS)) > 0;
-    return shape_list_add_from(list, &layer, origin, "", 1, reading->where);
+    return shape_list_add_from(list, &layer, origin, "", 1, reader->where);
 }
 
-static void add_gradient(struct reading *reading, const json_t *event)
+static void add_gradient(struct reader *reader, const json_t *event)
 {
     struct layer layer = geometry_of((struct call){json_object_get(event, "args"), 1});
     size_t row;
 
-    if (lookup_find(&reading->rows, fields_identity(key_fields(HOME_LAYER), &layer), &row))
-        reading->list->binding->values[row].origin->gradient_share +=
-            trace_times_share(&reading->times, event);
+    if (lookup_find(&reader->rows, fields_identity(key_fields(HOME_LAYER), &layer), &row))
+        reader->list->binding->values[row].origin->gradient_share +=
+            trace_times_share(&reader->times, event);
 }
 
-/* A trace of several like steps is counted for one. */
+/* If the trace holds several identical steps, the counts become those of one step. */
 static void divide_by_steps(struct binding *binding, double steps)
 {
     for (size_t i = 0; i < binding->count; i++)
@@ -186,23 +183,23 @@ static void divide_by_steps(struct binding *binding, double steps)
         binding->values[i].number /= steps;
 }
 
-static int read_events(struct reading *reading)
+static int read_events(struct reader *reader)
 {
     double steps = 0;
 
-    for (size_t i = 0; i < json_array_size(reading->events); i++) {
-        const json_t *event = json_array_get(reading->events, i);
+    for (size_t i = 0; i < json_array_size(reader->events); i++) {
+        const json_t *event = json_array_get(reader->events, i);
 
         if (text_equal(event_text(event, "name"), "aten::_convolution"))
-            TRY(add_forward(reading, event));
+            TRY(add_forward(reader, event));
         steps += text_starts_with(event_text(event, "name"), "ProfilerStep#") &&
                  !text_equal(event_text(event, "cat"), "gpu_user_annotation");
     }
-    for (size_t i = 0; i < json_array_size(reading->events); i++)
-        if (text_equal(event_text(json_array_get(reading->events, i), "name"),
+    for (size_t i = 0; i < json_array_size(reader->events); i++)
+        if (text_equal(event_text(json_array_get(reader->events, i), "name"),
                        "aten::convolution_backward"))
-            add_gradient(reading, json_array_get(reading->events, i));
-    divide_by_steps(reading->list->binding, fmax(steps, 1));
+            add_gradient(reader, json_array_get(reader->events, i));
+    divide_by_steps(reader->list->binding, fmax(steps, 1));
     return CX_OK;
 }
 
@@ -210,17 +207,17 @@ int read_profiler_trace(struct shape_list *list, const char *text, const char *p
 {
     json_error_t fault;
     json_t *root = json_loads(text, JSON_ALLOW_NUL, &fault);
-    struct reading reading = {
+    struct reader reader = {
         .list = list, .where = {.file = path}, .events = json_object_get(root, "traceEvents")};
 
     if (!root)
         return error_at(list->err, CX_EINPUT,
                         ((struct where){path, MAX(fault.line, 1), MAX(fault.column, 1)}),
                         "the trace is not valid JSON: %s", fault.text);
-    reading.times = trace_times_of(reading.events);
-    int rc = read_events(&reading);
-    trace_times_free(&reading.times);
-    lookup_free(&reading.rows);
+    reader.times = trace_times_of(reader.events);
+    int rc = read_events(&reader);
+    trace_times_free(&reader.times);
+    lookup_free(&reader.rows);
     json_decref(root);
     return rc;
 }

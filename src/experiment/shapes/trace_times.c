@@ -18,7 +18,7 @@ const char *event_text(const json_t *event, const char *name)
     return text ? text : "";
 }
 
-double event_number(const json_t *event, const char *name)
+static double event_number(const json_t *event, const char *name)
 {
     return json_number_value(json_object_get(event, name));
 }
@@ -28,7 +28,7 @@ static bool is_among(const json_t *event, const char *const *categories)
     return text_find(categories, event_text(event, "cat")) >= 0;
 }
 
-/* A launch and what it started have the same one. */
+/* The id that links a launch to the kernel or copy that it started. */
 static const char *correlation_of(const json_t *event)
 {
     return text_format("%.0f", event_number(json_object_get(event, "args"), "correlation"));
@@ -76,8 +76,7 @@ struct trace_times trace_times_of(const json_t *events)
     for (size_t i = 0, place; i < json_array_size(events); i++) {
         const json_t *event = json_array_get(events, i);
 
-        /* With the CPU's activity alone recorded, this is the only sign, and the shares are
-         * unknown. */
+        /* If only the CPU was profiled, this is the only sign of a GPU. The shares are then NaN. */
         times.on_gpu |= text_starts_with(event_text(event, "name"), "aten::cudnn_");
         if (!is_among(event, on_device))
             continue;

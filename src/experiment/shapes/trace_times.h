@@ -12,12 +12,11 @@ struct trace_times {
     bool on_gpu;
 };
 
-/* A member of an event, or "" and 0 where it has none. */
+/* A member of an event, or "" if it has none. */
 const char *event_text(const json_t *event, const char *name);
-double event_number(const json_t *event, const char *name);
 
 struct trace_times trace_times_of(const json_t *events);
-/* On a GPU it is that of the kernels which were launched inside the operator. */
+/* An operator's share of the total. On a GPU, its time is that of the kernels that it launched. */
 double trace_times_share(const struct trace_times *times, const json_t *event);
 void trace_times_free(struct trace_times *times);
 

@@ -13,7 +13,7 @@ struct call {
     struct where where;
 };
 
-/* What the log holds and the list of layers will not. */
+/* What the log contains that will not be in the list of layers. */
 struct left_out {
     struct omission directions, primitives, unfinished;
     struct names kinds, types;
@@ -51,8 +51,7 @@ static bool is_layer(const struct call *call)
     return text_equal(call->kind, "convolution") || text_equal(call->kind, "deconvolution");
 }
 
-/* The word after a tensor's name: the f32 of src_f32 or src:f32. "" if the line lacks the tensor.
- */
+/* The word after a tensor's name, such as the f32 of src_f32 or src:f32, or "" if it is absent. */
 static const char *tensor_word(const struct call *call, const char *name)
 {
     const char *at = find(call->start, call->end, name);
@@ -72,7 +71,7 @@ static bool has_bias(const struct call *call)
     return *word && !text_equal(word, "undef");
 }
 
-/* The problem is the last field but one, before the time. */
+/* The problem's description is the field before the time, and starts with mb or g. */
 static int read_call(struct shape_list *list, const struct call *call, struct left_out *left_out)
 {
     const char *end = call->end, *problem = find(call->start, end, ",mb"),
@@ -141,7 +140,7 @@ int read_verbose_log(struct shape_list *list, const char *text, const char *path
     int rc = CX_OK;
 
     for (; rc == CX_OK && *text; text = text_next_line(text), call.where.line++) {
-        /* A reorder is no layer of the model: it only converts a layer's tensor. */
+        /* A reorder only converts a layer's tensor, so it is not reported as left out. */
         if (!find_call(text, &call) || text_equal(call.kind, "reorder"))
             continue;
         if (!is_layer(&call)) {
