@@ -17,7 +17,7 @@ CLI_TESTS = tests/cli/code.sh tests/cli/code_faults.sh tests/cli/layers.sh tests
 	tests/cli/onednn.sh tests/cli/operations.sh tests/cli/outputs.sh tests/cli/pages.sh tests/cli/shapes.sh \
 	tests/cli/shards.sh tests/cli/slurm.sh tests/cli/starter.sh tests/cli/structure.sh \
 	tests/cli/study.sh tests/cli/text.sh tests/cli/torch.sh tests/cli/turns.sh tests/cli/verdicts.sh \
-	tests/cli/pauses.sh tests/cli/retries.sh tests/cli/writers.sh
+	tests/cli/pauses.sh tests/cli/retries.sh tests/cli/writers.sh tests/support/self_test.sh
 UNIT_TESTS = tests/unit/counts tests/unit/data tests/unit/elements tests/unit/kernels tests/unit/keys \
 	tests/unit/onnx tests/unit/own_code tests/unit/stats tests/unit/corpus tests/unit/properties
 if SIMULATIONS
@@ -27,7 +27,7 @@ endif
 TESTS = $(UNIT_TESTS) $(CLI_TESTS)
 check_PROGRAMS = $(UNIT_TESTS) tests/scripted_worker
 EXTRA_DIST += $(CLI_TESTS) tests/cli/against_torch.py tests/cli/traced_worker.py tests/cli/verdicts tests/cli/files tests/support/harness.sh tests/support/code.sh tests/support/leaks.supp \
-	tests/support/run-unit tests/support/slurm.sh tests/support/unit.h
+	tests/support/checks.jq tests/support/run-unit tests/support/slurm.sh tests/support/unit.h
 
 tests_scripted_worker_SOURCES = tests/support/scripted_worker.c tests/support/script.c \
 	tests/support/script.h

@@ -60,7 +60,9 @@ test_f32_is_never_a_number_of_filters() {
 
 test_help_after_a_command_is_about_that_command() {
     local command
-    for command in $(convexp --help | sed -n '/^Commands/,/^$/s/^  \([a-z]\+\).*/\1/p'); do
+    convexp --help | sed -n '/^Commands/,/^$/s/^  \([a-z]\+\).*/\1/p' >commands
+    has commands explain
+    for command in $(<commands); do
         exits 0 convexp "$command" --help
         has out "Usage: convexp $command"
         has out "    convexp "
@@ -115,9 +117,9 @@ test_under_json_an_error_is_json_too() {
 test_events_take_the_place_of_standard_error() {
     small "filters = 4, 5" "replicates = 2" "rounds = 1"
     exits 1 scripted crash=5 e.exp --no-plots -o run --events 7 7>events
-    equal "$(cat err)" ""
+    empty "$(cat err)"
     jq -s . events >out
-    holds 'all(length == 1) and any(.progress.fraction >= 0) and any(.stored == "run") and (last | has("error"))'
+    holds 'all(length == 1) and any(.[].progress.fraction | values; . >= 0) and any(.stored == "run") and (last | has("error"))'
     exits 2 convexp e.exp --events 9 9>&-
 }
 

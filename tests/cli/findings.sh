@@ -15,7 +15,7 @@ finding() {
 test_plain_noise_has_none() {
     series 1000 1 >t
     analyze t
-    equal "$(kinds)" ""
+    empty "$(kinds)"
     exits 0 convexp report run
     has out "No anomaly"
 }

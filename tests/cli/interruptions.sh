@@ -21,17 +21,19 @@ stored() {
     [ ! -e run/run.db ] || sqlite3 -readonly run/run.db "$1"
 }
 
+# Sets `complete` to true or false.
 check_killed_run() {
     # convexp goes first: a kill while closing leaves a journal, which a read-only sqlite3 cannot undo.
     exits 0 convexp report run --json
     equal "$(stored 'PRAGMA integrity_check')" ok
-    jq -e .complete out >/dev/null || has err "the run is incomplete"
+    complete=$(jq .complete out)
+    [ "$complete" = true ] || has err "the run is incomplete"
     # A visit is stored before the next is asked for. Up to 8 more are the pilot's.
     [ "$(stored 'SELECT count(*) FROM visits')" -ge $((visits + $(grep -c '^plan' log || true) - 1 - pilot)) ]
 }
 
 test_a_hundred_kills_lose_nothing_and_repeat_nothing() {
-    local kills=0 cut=0 visits pilot began lasts status
+    local kills=0 cut=0 visits pilot began lasts status complete
     small "filters = 2, 4" "ftz = no, yes" "replicates = 12" "rounds = 4" "iterations = 5" "warmup = 1"
     began=$(date +%s%N)
     start "exec $WORKER" -o whole && wait $!
@@ -52,7 +54,7 @@ test_a_hundred_kills_lose_nothing_and_repeat_nothing() {
         kills=$((kills + (status != 0)))
         [ -e run/run.db ] || continue
         check_killed_run
-        if jq -e .complete out >/dev/null || [ "$kills" = 100 ]; then
+        if [ "$complete" = true ] || [ "$kills" = 100 ]; then
             start "exec $WORKER" -o run --resume && wait $!
             samples run | cmp - expected
             cut=$((cut + $(stored "SELECT count(*) FROM visits WHERE abandoned = 'yes'")))
@@ -123,7 +125,8 @@ test_a_changed_experiment_or_machine_is_refused() {
     hanging_in_the_third_replicate -o run
     exits 2 convexp e.exp --set backend=w --worker "w=$WORKER" -o run --resume
     has err "another convexp is writing"
-    kill -9 $! && eventually none_lives
+    kill -9 $!
+    eventually none_lives
     samples run >before
     refused() {
         exits 2 convexp e.exp --set backend=w --worker "w=$WORKER" -o run --resume "${@:2}"

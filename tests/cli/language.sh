@@ -147,7 +147,7 @@ test_the_default_baseline() {
 test_named_baselines() {
     small "kernel = 1x3, 3" "idle = 0, 20ms" "baseline = idle=0.02s, kernel=(1, 3)"
     equal "$(pairs)" "0>1 2>3 2>0 3>1"
-    equal "$(pairs --set baseline=none)" ""
+    empty "$(pairs --set baseline=none)"
 }
 
 test_a_fixed_baseline_case_serves_a_sweeping_one() {

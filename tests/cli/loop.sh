@@ -113,7 +113,9 @@ test_sync_on_an_asynchronous_device() {
 
 test_the_check_follows_the_samples_and_every_buffer_is_released() {
     visit "warmup = 1" "iterations = 3" "refresh = 2" "refresh_mode = decoy" "output = allocate"
-    equal "$(sed '1,/^read/d' log | grep -c enqueue)" 0
+    sed '1,/^read/d' log >after_the_check
+    has after_the_check release
+    lacks after_the_check enqueue
     equal "$(grep -c '^release' log)" "$(grep -c '^allocate' log)"
     holds '.points[0].max_error < 1e-6'
 }

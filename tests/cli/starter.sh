@@ -104,8 +104,7 @@ completed() {
     # shellcheck source=completion/convexp
     . "$SOURCE_DIR/completion/convexp"
     COMP_WORDS=(convexp "$@") COMP_CWORD=$#
-    set +e
-    _convexp convexp
+    _convexp convexp || true
     echo "${COMPREPLY[*]}"
 }
 

@@ -8,9 +8,12 @@ NASTY='=@a_b^c "q" '\''s'\'' `touch ran` $(touch ran) <script>alert(1)</script> 
 ESCAPE=$'\033[2J\033]0;x\a'
 
 nothing_ran() {
-    equal "$(find . -name ran)" ""
-    ! grep -rlF $'\033' out err --include=out --include=err --include='*.csv' --include='*.html' --include='*.svg' --include='*.gp' "$@" ||
-        fail "an escape code got through"
+    local status=0
+    empty "$(find . -name ran)"
+    # Status 1 means that grep read every file, and found no escape code.
+    grep -rlF $'\033' out err --include=out --include=err --include='*.csv' --include='*.html' --include='*.svg' --include='*.gp' "$@" ||
+        status=$?
+    equal "$status" 1
 }
 
 test_a_title_a_case_a_shape_and_a_path_appear_literally() {

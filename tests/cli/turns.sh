@@ -107,7 +107,7 @@ test_a_chosen_warmup_outlasts_a_slow_start() {
     for calls in 300 380; do
         measure "op=25000 unsettled=20000 unsettled_calls=$calls"
         holds "(.points[0].max | near(1e-4)) and .points[0].warmup >= $calls and .points[0].warmup <= 3 * $calls and
-            all(.findings[]; .kind != \"slow_warmup\")"
+            none(.findings[]; .kind == \"slow_warmup\")"
     done
 }
 

@@ -59,10 +59,10 @@ test_a_step_is_seen_through_rounding_and_jitter() {
 test_calls_of_two_speeds_are_not_taken_for_a_timers_steps() {
     cases 6 100 "i % 3 ? 100 : 200" "i % 3 ? 110 : 220" >t.csv
     analyze t.csv
-    holds '.comparisons[0].verdict == "slower" and all(.findings[]; .kind != "timer_resolution")'
+    holds '.comparisons[0].verdict == "slower" and none(.findings[]; .kind == "timer_resolution")'
     cases 6 100 "i % 6 ? 4 : 900" "i % 6 ? 5 : 900" | awk -F, -v OFS=, '$3 + 0 > 100 { $3 = 900 } 1' >t.csv
     analyze t.csv
-    holds '.comparisons[0].verdict == "slower" and all(.findings[]; .kind != "timer_resolution")'
+    holds '.comparisons[0].verdict == "slower" and none(.findings[]; .kind == "timer_resolution")'
 }
 
 test_steady_processes_cannot_outvote_the_typical_one() {
@@ -86,7 +86,7 @@ test_nor_equal_work_different() {
     local name
     for name in quant_series_null quant_null_2reps; do
         analyze "$FILES/$name.csv"
-        holds '.comparisons[0].verdict == "inconclusive" and all(.findings[]; .kind != "step")'
+        holds '.comparisons[0].verdict == "inconclusive" and none(.findings[]; .kind == "step")'
     done
 }
 
@@ -129,7 +129,7 @@ test_ties_and_two_speeds_are_no_step() {
     local name
     for name in quant_false_step bimodal_false_step; do
         analyze "$FILES/$name.csv"
-        holds 'all(.findings[]; .kind != "step" and .kind != "drift")'
+        holds 'none(.findings[]; .kind == "step" or .kind == "drift")'
     done
 }
 
@@ -145,7 +145,7 @@ test_few_samples_against_many_of_the_same_kind() {
 test_a_chain_that_is_the_sum_of_its_layers() {
     needs_program python3
     exits 0 convexp "$FILES/parts.exp" -o run --json --no-plots --worker "m=exec python3 '$FILES/additive_worker.py' 0.1"
-    holds '.comparisons[0].verdict == "same" and all(.findings[]; .kind != "non_additive")'
+    holds '.comparisons[0].verdict == "same" and none(.findings[]; .kind == "non_additive")'
 }
 
 test_a_pattern_on_both_sides_is_printed_only_on_request() {

@@ -1,19 +1,23 @@
 # Sourced by each tests/cli/*.sh. Every function named test_* runs in an empty directory of its
-# own, under `set -e`, and is reported in TAP. `make check` sets SOURCE_DIR and BUILD_DIR.
+# own, and is reported in TAP with the time that it took. `make check` sets SOURCE_DIR and BUILD_DIR.
+# A test fails if any command in it fails, even one inside $(...), and no check passes on nothing.
 # ONLY is a pattern for the tests to run, each of which is called FILE/NAME, as in code.sh/shards.
 # shellcheck shell=bash
 
 : "${SOURCE_DIR:?}" "${BUILD_DIR:?}"
 export PATH="$BUILD_DIR:$PATH" LC_ALL=C
 readonly SKIPPED=77
+JQ_CHECKS=$(<"$SOURCE_DIR/tests/support/checks.jq")
 
 fail() {
     printf '%s\n' "$@" >&2
+    # Inside $(...), exit would end only that subshell. A failed command is noted wherever it is.
+    false
     exit 1
 }
 
 skip() {
-    printf '%s' "$1" >skipped
+    printf '%s' "$1" >"$NOTES/skipped"
     exit "$SKIPPED"
 }
 
@@ -64,7 +68,10 @@ eventually() {
 
 # samples DIRECTORY prints them in a fixed order, and without their real start times.
 samples() {
-    convexp report "$1" --samples 2>/dev/null | awk -F, '{ $(NF - 3) = ""; print }' | sort
+    local rows
+    rows=$(convexp report "$1" --samples 2>/dev/null | awk -F, '{ $(NF - 3) = ""; print }' | sort)
+    [[ $rows = *$'\n'* ]] || fail "$1 has no samples"
+    printf '%s\n' "$rows"
 }
 
 # experiment LINE... writes e.exp.
@@ -74,9 +81,10 @@ experiment() {
 
 # small LINE... writes e.exp for a tiny layer. The lines replace its defaults.
 small() {
-    local line
+    local line given
+    printf -v given '\n%s' "$@"
     for line in "input = 1x2x6x6" "filters = 4" "kernel = 3"; do
-        printf '%s\n' "$@" | sed '/^\[/,$d' | grep -q "^${line%% *} *=" || printf '%s\n' "$line"
+        [[ ${given%%$'\n['*} =~ $'\n'${line%% *}\ *= ]] || printf '%s\n' "$line"
     done >e.exp
     printf '%s\n' "$@" >>e.exp
 }
@@ -89,23 +97,45 @@ exits() {
     [ "$status" = "$expected" ] || fail "$* exited with $status, not $expected:" "$(cat err)"
 }
 
-# holds FILTER: the jq filter is true of `out`. near(x) allows for rounding only.
+# jq takes an empty file for no input at all, and succeeds.
+jq() {
+    [ ! -f "${!#}" ] || [ -s "${!#}" ] || fail "${!#} is empty"
+    command jq "$@"
+}
+
+# holds FILTER [FILE]: the file, by default `out`, is one JSON document, of which the jq filter gives
+# true and nothing else. tests/support/checks.jq has the functions that it may use.
 holds() {
-    jq -e "def near(x): (. - x | fabs) <= 1e-9 * (x | fabs); $1" out >/dev/null ||
-        fail "not true: $1" "$(jq -c . out | head -c "${SHOWN:-3000}")"
+    local file=${2:-out}
+    command jq --slurp --exit-status "$JQ_CHECKS only_document | [$1
+        ] == [true]" "$file" >/dev/null || fail "not true: $1" "$(command jq -c . "$file" | head -c "${SHOWN:-3000}")"
+}
+
+# grep finds an empty text anywhere, and is content with any one of several lines.
+check_file_and_text() {
+    [[ -f $1 && -r $1 ]] || fail "there is no file $1 to read"
+    [[ $# = 2 && -n $2 && $2 != *$'\n'* ]] || fail "give one line of text to look for in $1, not: ${*:2}"
 }
 
 # has FILE TEXT, lacks FILE TEXT
 has() {
+    check_file_and_text "$@"
     grep -qF -- "$2" "$1" || fail "$1 lacks: $2" "$(head -c 3000 "$1")"
 }
 
 lacks() {
+    check_file_and_text "$@"
     ! grep -qF -- "$2" "$1" || fail "$1 has: $2"
 }
 
+# equal GOT EXPECTED. Two commands that both printed nothing are not equal: use `empty` to expect that.
 equal() {
+    [[ $# = 2 && -n $2 ]] || fail "equal needs two values, and the second must not be empty"
     [ "$1" = "$2" ] || fail "expected: $2" "     got: $1"
+}
+
+empty() {
+    [[ $# = 1 && -z $1 ]] || fail "expected nothing, got: $*"
 }
 
 # scripted SCRIPT-ARGUMENTS CONVEXP-ARGUMENT... runs convexp on the scripted back end.
@@ -124,34 +154,6 @@ measure() {
     exits 0 scripted "$arguments" e.exp -o run --json --no-plots "$@"
 }
 
-run_tests() {
-    local name number=0 status work
-    work=$(mktemp -d)
-    for name in $(compgen -A function test_); do
-        [[ ${0##*/}/${name#test_} =~ ${ONLY:-} ]] || continue
-        number=$((number + 1))
-        mkdir "$work/$name"
-        (
-            set -eE
-            trap 'echo "line $LINENO failed: $BASH_COMMAND" >&2' ERR
-            cd "$work/$name"
-            export XDG_CACHE_HOME=$PWD/cache
-            "$name"
-        ) >"$work/output" 2>&1 </dev/null
-        status=$?
-        if [ "$status" = 0 ]; then
-            echo "ok $number - ${name#test_}"
-        elif [ "$status" = "$SKIPPED" ]; then
-            echo "ok $number - ${name#test_} # SKIP $(cat "$work/$name/skipped")"
-        else
-            echo "not ok $number - ${name#test_}"
-            sed 's/^/# /' "$work/output"
-        fi
-    done
-    echo "1..$number"
-    rm -rf "$work"
-}
-
 # analyze FILE [OPTION...] leaves the JSON in `out`.
 analyze() {
     rm -rf run
@@ -163,4 +165,49 @@ series() {
     awk -v seed="${SEED:-1}" "BEGIN { for (i = 0; i < $1; i++) {
         for (noise = k = 0; k < 12; k++) noise += (seed = seed * 16807 % 2147483647) / 2147483647 - 0.5
         printf \"%.7g\\n\", ($2) * (1 + 0.02 * noise) } }"
+}
+
+# The ERR trap, which subshells inherit. It leaves a file, since their status is often lost.
+note_failure() {
+    local status=$? frame=1
+    [[ $status != "$SKIPPED" || ! -e $NOTES/skipped ]] || return 0
+    # The line to name is the test's own, not a helper's.
+    while [[ ${FUNCNAME[frame]:-test_} != test_* ]]; do
+        frame=$((frame + 1))
+    done
+    echo "${BASH_SOURCE[frame]##*/}:${BASH_LINENO[frame - 1]}: status $status from: $BASH_COMMAND" >>"$NOTES/failures"
+}
+
+run_test() (
+    set -eE
+    trap note_failure ERR
+    cd "$NOTES/work"
+    export XDG_CACHE_HOME=$PWD/cache
+    "test_$1"
+)
+
+run_tests() {
+    local name number=0 status scratch NOTES TIMEFORMAT
+    scratch=$(mktemp -d)
+    for name in $(compgen -A function test_); do
+        name=${name#test_}
+        [[ ${0##*/}/$name =~ ${ONLY:-} ]] || continue
+        number=$((number + 1)) NOTES=$scratch/$number
+        mkdir -p "$NOTES/work"
+        TIMEFORMAT="# time: %2R s, %2U user, %2S system: ${0##*/}/$name"
+        { time run_test "$name" >"$NOTES/output" 2>&1 </dev/null; } 2>"$NOTES/time"
+        status=$?
+        if [ ! -e "$NOTES/failures" ] && [ -e "$NOTES/skipped" ]; then
+            echo "ok $number - $name # SKIP $(<"$NOTES/skipped")"
+        elif [ ! -e "$NOTES/failures" ] && [ "$status" = 0 ]; then
+            echo "ok $number - $name"
+        else
+            echo "not ok $number - $name"
+            cat "$NOTES"/{output,failures} 2>/dev/null | sed 's/^/# /'
+        fi
+        echo "$(<"$NOTES/time")"
+    done
+    [ "$number" != 0 ] || [ -n "${ONLY:-}" ] || echo "Bail out! This file has no tests."
+    echo "1..$number"
+    rm -rf "$scratch"
 }
