@@ -1,4 +1,33 @@
-# The Python package is installed by pip alone, so that `make install` needs no Python.
+# The worker is installed as plain files, so that building and installing need no Python.
+torchworkerdir = $(pkglibexecdir)
+nobase_dist_torchworker_DATA = \
+	python/convexp_worker/__init__.py python/convexp_worker/__main__.py \
+	python/convexp_worker/bridge.py python/convexp_worker/errors.py \
+	python/convexp_worker/session.py python/convexp_worker/source.py \
+	python/convexp_worker/cases/__init__.py python/convexp_worker/cases/apply_settings.py \
+	python/convexp_worker/cases/arguments.py python/convexp_worker/cases/case.py \
+	python/convexp_worker/cases/case_result.py python/convexp_worker/cases/inspection.py \
+	python/convexp_worker/cases/list_layers.py python/convexp_worker/cases/sketch.py \
+	python/convexp_worker/cases/workload.py python/convexp_worker/layers/__init__.py \
+	python/convexp_worker/layers/compiled.py python/convexp_worker/layers/implementation.py \
+	python/convexp_worker/layers/operation.py python/convexp_worker/layers/problem.py \
+	python/convexp_worker/layers/workload.py python/convexp_worker/loop/__init__.py \
+	python/convexp_worker/loop/buffers.py python/convexp_worker/loop/sampling.py \
+	python/convexp_worker/loop/timers.py python/convexp_worker/loop/visit.py \
+	python/convexp_worker/loop/workload.py python/convexp_worker/process/__init__.py \
+	python/convexp_worker/process/forking.py python/convexp_worker/process/serve.py \
+	python/convexp_worker/process/startup.py python/convexp_worker/pytorch/__init__.py \
+	python/convexp_worker/pytorch/compiler.py python/convexp_worker/pytorch/devices.py \
+	python/convexp_worker/pytorch/driver.py python/convexp_worker/pytorch/switches.py \
+	python/convexp_worker/pytorch/tensors.py python/convexp_worker/pytorch/versions.py \
+	python/convexp_worker/tracing/__init__.py python/convexp_worker/tracing/cpu_kernels.py \
+	python/convexp_worker/tracing/gpu_events.py python/convexp_worker/tracing/profiler.py
+
+# Python may have left compiled files there.
+uninstall-hook:
+	rm -rf "$(DESTDIR)$(torchworkerdir)/python"
+
+# The API is installed by pip alone.
 EXTRA_DIST += pyproject.toml python/build_hook.py python/copy-licences python/make-wheel \
 	python/convexp/__init__.py python/convexp/__main__.py python/convexp/cases.py \
 	python/convexp/commands.py python/convexp/errors.py python/convexp/installation.py \
@@ -12,3 +41,4 @@ wheel: all
 
 distclean-local:
 	rm -rf build-wheel-tools dist
+	test ! -L python/convexp_worker || rm python/convexp_worker

@@ -4,7 +4,6 @@ With `gpu` it runs on the stand-in for torch.cuda. The clock is that stand-in's 
 """
 
 import gc
-import importlib
 import os
 import sys
 import time
@@ -35,14 +34,14 @@ def note_fill(device, tensor, index, generation):
 def watch_torch(torch):
     if kind == "gpu":
         torch_cuda.install(torch, build)
-    devices = importlib.import_module("devices")
+    devices = torch_worker.module("pytorch.devices")
     device = devices.Gpu if kind == "gpu" else devices.Cpu
     machine.note = note
     before(torch.nn.functional, "conv2d", note_call)
     before(device, "fill", note_fill)
     before(device, "flush", lambda _, what, tensors: note(f"flush-{what}", FLUSH_NS))
     before(device, "drain", lambda _: note("drain"))
-    importlib.import_module("operands").spin = lambda duration_ns: note("spin", duration_ns)
+    torch_worker.module("loop.buffers").spin = lambda duration_ns: note("spin", duration_ns)
     time.perf_counter_ns = lambda: machine.host_ns
     time.sleep = lambda seconds: note("sleep", round(seconds * 1e9))
 

@@ -7,7 +7,7 @@ BACKEND=torch
 # in_worker CODE runs Python with the worker's modules in reach.
 in_worker() {
     needs_torch
-    PYTHONPATH=$BUILD_DIR/torch-worker "$CONVEXP_PYTHON" -c "$1" "${@:2}"
+    PYTHONPATH=$BUILD_DIR/python "$CONVEXP_PYTHON" -c "$1" "${@:2}"
 }
 
 # On the H200, events read 44.1 us for this layer, the gate 8.9 and CUPTI 6.46.
@@ -53,7 +53,7 @@ test_the_gate_cannot_deadlock() {
 
 test_the_gates_source_assembles() {
     needs_program ptxas
-    in_worker 'import driver; print(driver.GATE_SOURCE.decode())' >gate.ptx
+    in_worker 'from convexp_worker.pytorch import driver; print(driver.GATE_SOURCE.decode())' >gate.ptx
     ptxas -arch=sm_75 gate.ptx -o gate.cubin && ptxas -arch=sm_90 gate.ptx -o gate.cubin
 }
 
@@ -109,22 +109,24 @@ refresh_check.print_table("cpu")' "$SOURCE_DIR" "$BUILD_DIR" >out
 test_the_profiler_sums_the_devices_own_events() {
     gzip -dc "$SOURCE_DIR/tests/standin/h200/profiler_trace.json.gz" >trace.json
     in_worker '
-import json, bridge, device_events
+import json
+from convexp_worker import errors
+from convexp_worker.tracing import gpu_events
 events = json.load(open("trace.json"))["traceEvents"]
 whole = next(event for event in events if event.get("cat") == "Trace")
 mark = {"name": "m", "cat": "user_annotation", "ts": whole["ts"], "dur": whole["dur"]}
-print(round(device_events.sum_samples([*events, mark], "m", True)[0], 2))
+print(round(gpu_events.sum_samples([*events, mark], "m", True)[0], 2))
 
 def later(event):
     link = {"args": {"correlation": -event["args"]["correlation"]}} if "correlation" in event.get("args", {}) else {}
     return {**event, "ts": event["ts"] + 1e6, **link}
 
 twice = [*events, mark, *map(later, [*events, mark])]
-assert len(set(device_events.sum_samples(twice, "m", True))) == 1
+assert len(set(gpu_events.sum_samples(twice, "m", True))) == 1
 for lost in ([event for event in twice if event.get("cat") == "kernel"][index] for index in (0, -1)):
     try:
-        print(device_events.sum_samples([event for event in twice if event is not lost], "m", True))
-    except bridge.Failed:
+        print(gpu_events.sum_samples([event for event in twice if event is not lost], "m", True))
+    except errors.Failed:
         print("failed")' >out
     equal "$(xargs <out)" "$(jq '[.traceEvents[] | select(.cat == "kernel" or .cat == "gpu_memset") | .dur] | add * 100 | round / 100' trace.json) failed failed"
 }

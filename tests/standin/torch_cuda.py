@@ -18,7 +18,6 @@ $STANDIN holds the script. Besides the words of cupti.c:
 
 import contextlib
 import ctypes
-import importlib
 import json
 import os
 import sys
@@ -290,9 +289,9 @@ def replace_cuda(torch):
             ProfilerActivity=kinds, profile=Profile, record_function=Profile.mark
         ),
     }
-    for module in ("devices", "timers", "profiling"):
-        importlib.import_module(module).torch = types.SimpleNamespace(**{**vars(torch), **replaced})
-    importlib.import_module("driver").library = Driver
+    for module in ("pytorch.devices", "loop.timers", "tracing.profiler"):
+        torch_worker.module(module).torch = types.SimpleNamespace(**{**vars(torch), **replaced})
+    torch_worker.module("pytorch.driver").library = Driver
 
 
 def before(owner, name, step):
@@ -307,18 +306,21 @@ def before(owner, name, step):
 
 def put_off_computing(torch, convolve):
     """Returns what stands for conv2d. The check makes up for the last fills and the last call."""
-    gpu, generations = importlib.import_module("devices").Gpu, {}
+    gpu, generations = torch_worker.module("pytorch.devices").Gpu, {}
     fill = gpu.fill
     gpu.fill = lambda device, tensor, index, generation: generations.update(
         {id(tensor): generation}
     )
 
-    def catch_up(layers, loop):
-        for index, tensor in loop.operands.live.items():
-            fill(loop.device, tensor, index, generations[id(tensor)])
-        loop.timer.result = convolve(*loop.call.args)
+    workload = torch_worker.module("layers.workload").LayersWorkload
+    verify = workload.verify
 
-    before(importlib.import_module("layers").Layers, "verify", catch_up)
+    def catch_up(layers, tensors, _):
+        for operand, tensor in zip(layers.operands, tensors):
+            fill(layers.device, tensor, operand.number, generations[id(tensor)])
+        verify(layers, tensors, convolve(*layers.bind(tensors).args))
+
+    workload.verify = catch_up
     return lambda *arguments: torch.empty(0)
 
 
@@ -347,10 +349,10 @@ def install(torch, build):
 
     torch.nn.functional.conv2d = conv2d
     for step in ("fill", "flush"):
-        before(importlib.import_module("devices").Gpu, step, lambda *_: machine.do_other_work())
-    implementation = importlib.import_module("implementation")
+        before(torch_worker.module("pytorch.devices").Gpu, step, lambda *_: machine.do_other_work())
+    implementation = torch_worker.module("layers.implementation")
     implementation.selected = lambda *_: implementation.Path("cuDNN", "cuDNN")
-    importlib.import_module("operands").spin = machine.pause
+    torch_worker.module("loop.buffers").spin = machine.pause
     time.perf_counter_ns = lambda: machine.host_ns
     time.sleep = lambda seconds: machine.pause(seconds * 1e9)
     machine.spend(IMPORT_NS * (os.getpid() == FIRST_PROCESS) + CONTEXT_AND_EXIT_NS)

@@ -5,10 +5,23 @@ import os
 import sys
 
 
+def module(name):
+    """One of the worker's. Most of them import PyTorch, which must wait for the greeting."""
+    return importlib.import_module(f"convexp_worker.{name}")
+
+
+def load(build):
+    """Returns the worker's main module."""
+    sys.path.insert(0, f"{build}/python")
+    server = module("process.serve")
+    del sys.path[0]
+    module("bridge").load(f"{build}/convexp-bridge.so")
+    return server
+
+
 def serve(build, change):
-    sys.path.insert(0, f"{build}/torch-worker")
-    sys.argv = ["serve.py", f"{build}/convexp-bridge.so"]
-    startup = importlib.import_module("startup")
+    server = load(build)
+    startup = server.startup
     start_threads = startup.start_threads
 
     def start_and_change(*arguments):
@@ -16,4 +29,4 @@ def serve(build, change):
         change(sys.modules["torch"])
 
     startup.start_threads = start_and_change
-    os._exit(importlib.import_module("serve").main())
+    os._exit(server.main(f"{build}/convexp-bridge.so"))

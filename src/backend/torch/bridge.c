@@ -99,12 +99,7 @@ static const char *as_text(json_t *json)
 
 const char *bridge_offers(void)
 {
-    json_t *reply = reply_hello(&(struct worker_info){.offers = state.offers});
-    const char *text = as_text(json_pack("{s:O, s:O}", "offers", json_object_get(reply, "offers"),
-                                         "supports", json_object_get(reply, "supports")));
-
-    json_decref(reply);
-    return text;
+    return as_text(record_from_facts(&state.offers));
 }
 
 const char *bridge_process(void)
@@ -120,9 +115,10 @@ const char *bridge_request(void)
     for (size_t i = 0; i < settings->layer_count; i++)
         json_array_append_new(
             layers, record_add_all(json_object(), key_fields(HOME_LAYER), &settings->layers[i]));
-    return as_text(json_pack("{s:o, s:o, s:o}", "settings",
+    return as_text(json_pack("{s:o, s:o, s:o, s:o}", "settings",
                              record_add_all(json_object(), key_fields(HOME_SETTINGS), settings),
-                             "layers", layers, "tensors", message_tensors(settings)));
+                             "layers", layers, "tensors", message_tensors(settings), "visit",
+                             record_add_all(json_object(), visit_request_fields, &slot->request)));
 }
 
 int bridge_read_turns(const char *line)

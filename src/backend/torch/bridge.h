@@ -1,6 +1,6 @@
-/* What the PyTorch worker borrows from the C ones, through ctypes: checking a request, the data,
- * the reference, and the host's caches and cores. So both kinds of worker mean the same by them.
- * Nothing here runs inside a timed interval. An error's text is in bridge_reason. */
+/* The C workers' code that the PyTorch worker calls through ctypes, so that all workers agree on
+ * it: checking a request, the data, the reference, and the host's caches and cores. Nothing here
+ * runs inside a timed interval. An error's text is in bridge_reason. */
 #ifndef CX_BACKEND_TORCH_BRIDGE_H
 #define CX_BACKEND_TORCH_BRIDGE_H
 
@@ -10,7 +10,7 @@ const char *bridge_reason(void);
 
 /* As offers_add. A visit that asks for anything else is refused. */
 void bridge_offer(const char *keys, const char *values);
-/* The members of the reply to `hello` that list them, as a JSON object. */
+/* The `offers` of the reply to `hello`, as JSON. */
 const char *bridge_offers(void);
 
 /* These two take a request's line. A visit or a list of algorithms is refused if its tensors need
@@ -18,12 +18,12 @@ const char *bridge_offers(void);
 int bridge_hello(const char *line);
 int bridge_begin(const char *line, int on_gpu, double free_bytes);
 /* What those two have read, as JSON with every default filled in and every `auto` resolved: the
- * process, and an object of the `settings`, the `layers` and the `tensors`. */
+ * process, and an object of the `settings`, `layers`, `tensors` and `visit`. */
 const char *bridge_process(void);
 const char *bridge_request(void);
-/* For a joint visit: the first takes the whole request's line. Each of its points is then selected
- * and begun, and the last checks that they can go together. The other functions are about the point
- * that was selected last, which at first is number 0. */
+/* A joint visit starts with bridge_read_turns, on the whole request's line. Each point is then
+ * selected and begun, and bridge_check_joint checks that they can take turns. The other functions
+ * act on the point that was selected last. */
 int bridge_read_turns(const char *line);
 void bridge_select(size_t number);
 int bridge_check_joint(size_t count, double free_bytes);

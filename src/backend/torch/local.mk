@@ -1,28 +1,13 @@
-TORCH_MODULES = src/backend/torch/bridge.py src/backend/torch/compiled.py \
-	src/backend/torch/devices.py src/backend/torch/implementation.py src/backend/torch/loop.py \
-	src/backend/torch/operands.py src/backend/torch/operation.py src/backend/torch/request.py \
-	src/backend/torch/serve.py src/backend/torch/session.py src/backend/torch/startup.py \
-	src/backend/torch/timers.py src/backend/torch/cpu_kernels.py \
-	src/backend/torch/device_events.py src/backend/torch/driver.py src/backend/torch/profiling.py \
-	src/backend/torch/forking.py src/backend/torch/joint.py src/backend/torch/switches.py \
-	src/backend/torch/subject.py src/backend/torch/layers.py src/backend/torch/cases.py \
-	src/backend/torch/user_file.py src/backend/torch/returned.py src/backend/torch/imposing.py \
-	src/backend/torch/inspection.py src/backend/torch/census.py
-
-# Plain files, so that building and installing need no Python.
-torchworkerdir = $(pkglibexecdir)/torch-worker
-dist_torchworker_DATA = $(TORCH_MODULES)
+# The worker itself is python/convexp_worker/. This is its launcher, and the C code that it calls.
 pkglibexec_SCRIPTS = convexp-worker-torch
 EXTRA_DIST += src/backend/torch/launcher
-CLEANFILES += convexp-worker-torch torch-worker
+CLEANFILES += convexp-worker-torch
 
-# The link gives a build tree the layout of an installation.
+# The launcher looks for python/convexp_worker beside itself. Outside the source tree that is a link.
 convexp-worker-torch: src/backend/torch/launcher
-	$(AM_V_GEN)rm -f $@ torch-worker && ln -s $(abs_srcdir)/src/backend/torch torch-worker && \
+	$(AM_V_GEN)$(MKDIR_P) python && \
+	{ test -d python/convexp_worker || ln -sf '$(abs_srcdir)/python/convexp_worker' python; } && \
 	cp $(srcdir)/src/backend/torch/launcher $@
-
-uninstall-hook:
-	rm -rf "$(DESTDIR)$(torchworkerdir)/__pycache__"
 
 # A shared library, built as a program so that the project needs no libtool.
 pkglibexec_PROGRAMS += convexp-bridge.so

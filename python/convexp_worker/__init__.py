@@ -1,0 +1,1 @@
+"""The worker that times PyTorch for convexp. docs/protocol.md describes what it is asked."""

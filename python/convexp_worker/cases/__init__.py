@@ -1,0 +1,1 @@
+"""The workload of a function case_NAME in the user's own code."""

@@ -1,0 +1,116 @@
+"""A case of the user's own code. It is prepared once in its process, and timed in each visit."""
+
+from __future__ import annotations
+
+import gc
+import random
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+from ..errors import Failed, Unsupported
+from ..pytorch import compiler
+from ..pytorch.devices import Device
+from ..source import Source
+from . import apply_settings
+from .arguments import read_arguments
+from .case_result import CaseResult
+
+# The code decides these itself, unless the user sets them.
+LEFT_TO_CODE = ("device", "dtype", "layout", "algorithm", "tf32", "deterministic", "grad")
+
+
+def seed_generators(seed: int) -> None:
+    torch.manual_seed(seed)
+    random.seed(seed)
+    if "numpy" in sys.modules:
+        sys.modules["numpy"].random.seed(seed % 2**32)
+
+
+class Case:
+    def __init__(self, source: Source, device: Device, request: dict[str, Any]) -> None:
+        layer, self.settings = request["layers"][0], request["settings"]
+        self.source, self.device = source, device
+        self.name: str = layer["call"]
+        self.argument_lines: str = layer["arguments"] or ""
+        unset = (layer["as_written"] or "").split()
+        values = {**self.settings, "device": device.place}
+        self.keys = {key: values[key] for key in LEFT_TO_CODE if key not in unset}
+        self.function: Callable[..., Any] | None = None
+        self.is_ready = self.was_converted = False
+        # The latest visit's timer, and the tensors that it refreshes, each with its own memory.
+        self.timer: str | None = None
+        self.refreshed: list[tuple[torch.Tensor, torch.Tensor]] = []
+
+    def prepare(self, seed: int, threads: int, ftz: bool) -> None:
+        """Runs the file and the case. Each is seeded anew, so that all cases draw the same data."""
+        compiler.use_own_cache("code", {k: v for k, v in self.keys.items() if k != "device"})
+        self.device.has_many_streams = True
+        # The collector and the allocator work as in plain Python, unless `allocator` says otherwise.
+        gc.enable()
+        if self.settings["allocator"] == "pool" and not self.device.asynchronous:
+            self.device.reset_allocator(0, True)
+        seed_generators(seed)
+        self.function = self.source.find_case(self.name)
+        seed_generators(seed)
+        value = self.function(**read_arguments(self.name, self.function, self.argument_lines))
+        returned = CaseResult.of(value)
+        if not returned:
+            raise Failed(
+                f"{self.source.name_definition(self.function)}: case_{self.name} returned "
+                f"{'None' if value is None else 'a ' + type(value).__name__}; it must return what "
+                "is to be called, as in: return model, (x,)"
+            )
+        self.returned = returned
+        self.source.warn_of_variables()
+        self.threads_asked = 0 if torch.get_num_threads() == threads else torch.get_num_threads()
+        torch.set_num_threads(threads)
+        if ftz:
+            torch.set_flush_denormal(True)
+        apply_settings.set_switches(self.keys)
+        seed_generators(seed)
+
+    def apply_settings(self) -> None:
+        """Completes the preparation, by converting the case's tensors and making its call."""
+        self.was_converted = apply_settings.convert(self.name, self.returned, self.keys)
+        self.call = apply_settings.make_call(self.name, self.returned, self.settings)
+        self.device.drain()
+        # The collection after each visit then has little to look through.
+        gc.collect()
+        gc.freeze()
+        self.is_ready = True
+
+    def check_compiled(self) -> None:
+        """It must follow a call, since that is when PyTorch compiles."""
+        if self.settings["mode"] == "compile" and not compiler.count_graphs():
+            raise Unsupported(f"torch.compile found nothing to compile in case_{self.name}")
+
+    def restore_tensors(self) -> None:
+        """A refresh points the case's tensors at temporary buffers. This points them back."""
+        for tensor, memory in self.refreshed:
+            tensor.data = memory
+        self.refreshed = []
+
+    def blame(self, error: BaseException) -> Exception:
+        """The code has failed, unless a key that convexp applied may be what PyTorch refuses."""
+        text = self.source.describe(error, self.function)
+        if isinstance(error, MemoryError) or "out of memory" in text or "allocate memory" in text:
+            return Unsupported(text)
+        applied: list[str] = []
+        if self.was_converted:
+            applied += [key for key in ("device", "dtype", "layout") if key in self.keys]
+        if self.is_ready and self.keys.get("grad") is False and "grad" in text:
+            applied.append("grad")
+        if self.is_ready and self.settings["direction"] == "training":
+            applied.append("direction")
+        if self.settings["mode"] == "compile" and type(error).__module__.startswith("torch._"):
+            applied.append("mode")
+        if self.timer == "graph" and "captur" in text.lower():
+            applied.append("timer")
+        if self.refreshed:
+            applied.append("refresh")
+        if applied and isinstance(error, RuntimeError):
+            return Unsupported(f"{text} (with {' and '.join(applied)} as set)")
+        return Failed(text)

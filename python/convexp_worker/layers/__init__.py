@@ -1,0 +1,1 @@
+"""The workload of an experiment that describes convolution layers."""

@@ -1,0 +1,1 @@
+"""Starting a worker, forking more of them, and talking to the supervisor."""

@@ -1,0 +1,166 @@
+"""The worker's side of the protocol: a line of JSON in reply to each line."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import stat
+import sys
+import warnings
+from typing import TYPE_CHECKING, Any
+
+from .. import bridge
+from ..bridge import c
+from ..errors import Failed, Notice, Unsupported, one_line
+from ..source import Source
+from . import forking, startup
+from .forking import CHANNEL_FD
+
+if TYPE_CHECKING:
+    from ..session import Session
+
+PROTOCOL = 1
+# The user's code may warn in other words at every call.
+MOST_WARNINGS = 10
+REQUESTS = ("visit", "joint_visit", "algorithms", "inspect", "convolutions")
+# PyTorch reports most refusals as a plain RuntimeError.
+REFUSALS = (
+    "not implemented for",
+    "not supported",
+    "unsupported",
+    "out of memory",
+    "can't allocate memory",
+    "unable to find an engine",
+)
+
+
+class Server:
+    """A worker. One that is given a `placement` was forked, and has PyTorch loaded already."""
+
+    def __init__(self, placement: startup.Placement | None = None) -> None:
+        self.placement = placement
+        self.greeted = False
+        self.session: Session | None = None
+        self.offspring: forking.Offspring | None = None  # to hand over with the next reply
+        # Warnings go with the next reply, so that the supervisor can show each once in a whole run.
+        self.warnings: list[str] = []
+        self.warnings_left = MOST_WARNINGS
+        self.source: Source | None = None
+        warnings.showwarning = self.keep_warning
+
+    def keep_warning(
+        self, message: object, category: type, filename: str, lineno: int, *_: Any, **__: Any
+    ) -> None:
+        text = one_line(str(message).partition(" (Triggered internally")[0])
+        if category is not Notice:
+            own = self.source if self.source and self.source.owns(filename) else None
+            origin = f"{own.name_place(filename, lineno)}:" if own else "PyTorch warns:"
+            text = f"{origin} {text.rstrip('.')}"
+        if text not in self.warnings and (category is Notice or self.warnings_left > 0):
+            self.warnings.append(text)
+            self.warnings_left -= 1
+
+    def answer(self, line: bytes) -> dict[str, Any]:
+        message = json.loads(line)
+        name = message.get("request")
+        if name == "hello":
+            return self.greet(line, message)
+        if name not in REQUESTS:
+            raise Unsupported(f"unknown request '{name or ''}'")
+        if not self.session:
+            raise Failed("the first request must be a successful hello")
+        reply = self.session.answer(message)
+        if self.session.case:
+            reply["imports"] = [name for name in startup.SLOW_IMPORTS if name in sys.modules]
+        return reply
+
+    def greet(self, line: bytes, message: dict[str, Any]) -> dict[str, Any]:
+        if self.greeted:
+            raise Failed("a worker is greeted once")
+        c.bridge_hello(line)
+        process = c.bridge_process()
+        self.greeted = True
+        if not self.placement:
+            self.placement = startup.load_torch(process, message.get("first_cpu", 0))
+            if stat.S_ISSOCK(os.fstat(CHANNEL_FD).st_mode):
+                # Without a template the run is only slower.
+                with contextlib.suppress(OSError):
+                    self.offspring = forking.spawn(lambda: serve(Template(self.placement)))
+        threads, cpus = self.placement
+        startup.start_threads(process, threads)
+        # It imports PyTorch, which had to wait until the environment was set.
+        from ..session import Session
+
+        self.source = Source(**message["code"]) if message.get("code") else None
+        self.session = Session(process, threads, self.source)
+        # This comes last, so that the threads of a GPU's driver are not confined to this core.
+        if cpus:
+            os.sched_setaffinity(0, cpus[:1])
+        return self.session.describe()
+
+
+class Template(Server):
+    """Forks workers. It never runs anything itself, so each of them starts fresh."""
+
+    def answer(self, line: bytes) -> dict[str, Any]:
+        message = json.loads(line)
+        if message.get("request") != "fork":
+            raise Unsupported("a template only forks")
+        startup.preload(message)
+        self.offspring = forking.spawn(
+            lambda: forking.at_new_addresses(lambda: serve(Server(self.placement)))
+        )
+        return {}
+
+
+def reply_to(server: Server, line: bytes) -> dict[str, Any]:
+    try:
+        return {"status": "ok", **server.answer(line)}
+    except Unsupported as refusal:
+        return {"status": "unsupported", "reason": str(refusal)}
+    except Failed as failure:
+        return {"status": "failed", "reason": str(failure)}
+    except Exception as error:  # noqa: BLE001 - whatever PyTorch raises costs only this point
+        text = one_line(error)
+        if "busy or unavailable" in text:
+            text = f"{text.partition(' CUDA kernel errors')[0]}; {c.bridge_busy_hint()}"
+        refused = isinstance(error, (NotImplementedError, MemoryError)) or any(
+            words in text.lower() for words in REFUSALS
+        )
+        return {
+            "status": "unsupported" if refused else "failed",
+            "reason": f"PyTorch raised {type(error).__name__}: {text}",
+        }
+
+
+def serve(server: Server) -> int:
+    with open(CHANNEL_FD, "rb", closefd=False) as requests, open(CHANNEL_FD, "wb") as replies:
+        for line in requests:
+            reply = {"protocol": PROTOCOL, **reply_to(server, line), "warnings": server.warnings}
+            offspring, server.offspring, server.warnings = server.offspring, None, []
+            if offspring:
+                reply["forked"] = offspring.pid
+            text = json.dumps(reply, separators=(",", ":")).encode() + b"\n"
+            # The user's code may have closed these, or put anything in their place.
+            for stream in (sys.stdout, sys.stderr, sys.__stdout__):
+                with contextlib.suppress(Exception):
+                    stream.flush()  # type: ignore[union-attr]
+            if offspring:
+                forking.send(text, offspring)
+            else:
+                replies.write(text)
+                replies.flush()
+    return 0
+
+
+def main(bridge_path: str) -> int:
+    try:
+        os.set_inheritable(CHANNEL_FD, False)
+    except OSError:
+        print(
+            "This is a worker: convexp starts it, and talks to it on descriptor 3.", file=sys.stderr
+        )
+        return 2
+    bridge.load(bridge_path)
+    return serve(Server())

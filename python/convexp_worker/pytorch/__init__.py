@@ -1,0 +1,1 @@
+"""Access to PyTorch itself, whatever is timed: devices, global switches and the compiler."""

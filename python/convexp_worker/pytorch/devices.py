@@ -1,0 +1,155 @@
+"""The steps that differ between the CPU and a GPU."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import torch
+
+from ..bridge import Recipe, c
+from ..errors import Unsupported, notice
+from . import driver
+from .tensors import span
+
+IMAGENET_MEANS, IMAGENET_DEVIATIONS = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+# The first attempt meets cold caches and new pages, and one more may be disturbed.
+TIMED_ATTEMPTS = 3
+
+
+def count_allocations() -> list[int]:
+    """On each GPU so far. Asking does not start CUDA."""
+    gpus = range(torch.cuda.device_count() if torch.cuda.is_initialized() else 0)
+    return [torch.cuda.memory_stats(gpu).get("allocation.all.allocated", 0) for gpu in gpus]
+
+
+class Cpu:
+    name = "cpu"
+    model: str | None = None
+    asynchronous = False
+    allocators = "system pool"
+    # Keys whose values need separate processes. Compiling would warm up a process for eager code.
+    separates = "mode"
+    # The user's own code may launch on any stream. A layer has one, and waiting for it is quicker.
+    has_many_streams = False
+
+    def __init__(self) -> None:
+        self.place = torch.device("cpu")
+        self.sweep: torch.Tensor | None = None
+
+    def free_bytes(self) -> float:
+        return float(c.host_free_bytes())
+
+    def cache_bytes(self) -> int:
+        return int(c.host_cache_bytes())
+
+    def reset_allocator(self, largest_bytes: int, recycle: bool) -> None:
+        c.host_settle_allocator(largest_bytes, recycle)
+        c.host_trim_allocator()
+
+    def fill(self, tensor: torch.Tensor, index: int, generation: int) -> None:
+        direct = tensor.is_contiguous() and not self.asynchronous
+        plain = tensor if direct else torch.empty(tensor.shape, dtype=tensor.dtype)
+        c.bridge_fill(index, generation, plain.data_ptr())
+        if not direct:
+            tensor.detach().copy_(plain)
+
+    def flush(self, kind: str, tensors: list[torch.Tensor]) -> None:
+        for tensor in tensors:
+            c.bridge_evict(tensor.data_ptr(), span(tensor) * tensor.element_size())
+        if kind == "all":
+            if self.sweep is None:
+                self.sweep = torch.ones(2 * self.cache_bytes() // 4, dtype=torch.float32)
+            self.sweep.sum()
+
+    def drain(self) -> None:
+        """The CPU has finished when a call returns."""
+
+    def shortest_time_ns(self, step: Callable[[int], None]) -> int:
+        """Times a few attempts at the step, each of which is given its number."""
+        times = []
+        for attempt in range(TIMED_ATTEMPTS):
+            self.drain()
+            start = time.perf_counter_ns()
+            step(attempt)
+            self.drain()
+            times.append(time.perf_counter_ns() - start)
+        return min(times)
+
+
+class Gpu(Cpu):
+    asynchronous = True
+    allocators = "pool"
+    # PyTorch keeps the first cuDNN plan of a layer whatever cudnn.benchmark says later, and the
+    # profiler and CUPTI leave every later launch slower.
+    separates = "mode algorithm timer=profiler timer=kernel"
+
+    def __init__(self, index: int) -> None:
+        super().__init__()
+        if index >= torch.cuda.device_count():
+            raise Unsupported(f"PyTorch {torch.__version__} finds no gpu:{index} here")
+        torch.cuda.set_device(index)
+        self.name, self.place = f"gpu:{index}", torch.device("cuda", index)
+        self.properties = torch.cuda.get_device_properties(index)
+        self.model = self.properties.name
+        self.generator = torch.Generator(self.place)
+        # The first wait creates the CUDA context, so a device in exclusive use refuses here.
+        torch.cuda.current_stream().synchronize()
+        warning = c.bridge_watch_gpu(driver.pci_bus_id(index))
+        if warning:
+            notice(warning)
+
+    @cached_property
+    def gate(self) -> driver.Gate:
+        return driver.Gate(torch.cuda.current_stream())
+
+    def free_bytes(self) -> float:
+        cached = torch.cuda.memory_reserved() - torch.cuda.memory_allocated()
+        return float(torch.cuda.mem_get_info()[0] + cached)
+
+    def cache_bytes(self) -> int:
+        return int(getattr(self.properties, "L2_cache_size", 128 << 20))
+
+    def reset_allocator(self, largest_bytes: int, recycle: bool) -> None:
+        torch.cuda.empty_cache()
+
+    def fill(self, tensor: torch.Tensor, index: int, generation: int) -> None:
+        """The GPU draws the values, as in a script. A copy from the host would leave it idle."""
+        recipe, target = Recipe(), tensor.detach()
+        if not c.bridge_recipe(index, generation, recipe) or recipe.pattern == Recipe.TINY:
+            super().fill(tensor, index, generation)
+            return
+        self.generator.manual_seed(recipe.seed)
+        if recipe.pattern == Recipe.CONSTANT:
+            target.fill_(recipe.scale)
+        elif recipe.pattern == Recipe.UNIFORM:
+            target.uniform_(generator=self.generator)
+        else:
+            target.normal_(0, recipe.scale, generator=self.generator)
+        if recipe.pattern == Recipe.IMAGENET:
+            for colour, (mean, deviation) in enumerate(zip(IMAGENET_MEANS, IMAGENET_DEVIATIONS)):
+                channels = target[:, colour::3] if target.dim() > 1 else target[colour::3]
+                channels.mul_(deviation).add_(mean)
+
+    def flush(self, kind: str, tensors: list[torch.Tensor]) -> None:
+        if self.sweep is None:
+            self.sweep = torch.empty(2 * self.cache_bytes(), dtype=torch.uint8, device=self.place)
+        self.sweep.zero_()
+
+    def drain(self) -> None:
+        (torch.cuda if self.has_many_streams else torch.cuda.current_stream()).synchronize()
+
+
+# Either kind, since a Gpu replaces only the steps that differ.
+Device = Cpu
+
+
+def open_device(process: dict[str, Any]) -> Device:
+    name: str = process["device"]
+    if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
+        return Cpu()
+    if process["ftz"]:
+        raise Unsupported("ftz is a setting of the CPU")
+    return Gpu(int(name.partition(":")[2] or 0))

@@ -1,0 +1,185 @@
+"""A worker that has been greeted: what it offers, and how it answers each request."""
+
+from __future__ import annotations
+
+import gc
+import json
+import os
+import platform
+import time
+from typing import Any
+
+import torch
+
+from .bridge import c
+from .cases import inspection
+from .cases.case import Case
+from .cases.list_layers import list_layers
+from .cases.workload import CaseWorkload
+from .errors import Failed, Unsupported
+from .layers.problem import Problem
+from .layers.workload import LayersWorkload
+from .loop import timers
+from .loop.visit import Visit, make_visits
+from .loop.workload import Workload
+from .pytorch import devices
+from .pytorch.versions import versions
+from .source import Source
+from .tracing import profiler
+
+TIMERS = {
+    "host": timers.HostTimer,
+    "event": timers.EventTimer,
+    "gated": timers.GatedTimer,
+    "graph": timers.GraphTimer,
+    "profiler": profiler.ProfilerTimer,
+    "kernel": timers.KernelTimer,
+}
+
+
+def offers(device: devices.Device) -> dict[str, str]:
+    """What this worker carries out. Of any other key it takes only the default."""
+    usable = [name for name, timer in TIMERS.items() if device.asynchronous or not timer.needs_gpu]
+    return {
+        "groups stride dilation padding padding_end output_padding device threads call": "*",
+        "bias transposed tf32 deterministic grad pin ftz": "no yes",
+        "direction": "forward backward_data backward_weights training",
+        "dtype": "f32 f16 bf16",
+        "layout": "nchw nhwc",
+        "reorder": "no data weights all",
+        "mode": "eager compile" if hasattr(torch, "compile") else "eager",
+        "data weights refresh ops_per_iter idle": "*",
+        "refresh_target": "both input weights",
+        "refresh_mode": "allocate fill rewrite rotate decoy pause",
+        "allocator": device.allocators,
+        "flush": "none data all",
+        "sync": "each end none",
+        "timer": " ".join(usable),
+        "idle_mode": "sleep spin",
+        "output": "allocate",
+    }
+
+
+class Session:
+    def __init__(self, process: dict[str, Any], threads: int, source: Source | None) -> None:
+        self.process, self.threads, self.source = process, threads, source
+        self.device = devices.open_device(process)
+        # There is at most one, because the supervisor gives each case a process of its own.
+        self.case: Case | None = None
+
+    def describe(self) -> dict[str, Any]:
+        """The reply to `hello`."""
+        for keys, values in offers(self.device).items():
+            c.bridge_offer(keys.encode(), values.encode())
+        known = [name for name in ("oneDNN", "BLAS", "CUDA", "cuDNN") if name in versions()]
+        libraries = {name.lower(): versions()[name] for name in known}
+        return {
+            "version": f"PyTorch {torch.__version__}",
+            "device": self.device.name,
+            "device_name": self.device.model,
+            "threads": self.threads,
+            "asynchronous": self.device.asynchronous,
+            "allocates_output": True,
+            "traces": True,
+            "alternates": True,
+            "separates": self.device.separates,
+            "facts": {"python": platform.python_version(), **libraries},
+            "offers": c.bridge_offers(),
+        }
+
+    def answer(self, message: dict[str, Any]) -> dict[str, Any]:
+        try:
+            if message["request"] == "joint_visit":
+                return {"visits": self.visit_jointly(message)}
+            request = self.read(message)
+            if request["request"] == "algorithms":
+                return {"algorithms": self.algorithms(request["settings"]["algorithm"])}
+            if request["request"] == "inspect":
+                return inspection.inspect(self.prepare_case(request, request["seed"]))
+            if request["request"] == "convolutions":
+                return {"convolutions": self.list_convolutions(request)}
+            return self.visit([request])[0]
+        except BaseException as error:
+            if not self.case or isinstance(error, (Unsupported, Failed)):
+                raise
+            raise self.case.blame(error) from error
+        finally:
+            if self.case:
+                self.case.restore_tensors()
+            c.bridge_end()
+            gc.collect()
+
+    def read(self, message: dict[str, Any], slot: int = 0) -> dict[str, Any]:
+        """Has the C code check a request, and add the default of every key that was not sent."""
+        c.bridge_select(slot)
+        line = json.dumps(message).encode()
+        c.bridge_begin(line, self.device.asynchronous, self.device.free_bytes())
+        return {**message, **c.bridge_request()}
+
+    def algorithms(self, policy: str | None) -> list[str]:
+        if policy == "remembered":
+            raise Unsupported(
+                "PyTorch cannot keep a search's winner beyond its process; use algorithm = search"
+            )
+        if policy == "search":
+            return ["benchmark"]
+        return ["default", *["benchmark"] * self.device.asynchronous, "native"]
+
+    def check_algorithm(self, request: dict[str, Any]) -> None:
+        """All layers must have the same one, which is more than the offers can say."""
+        algorithms = {layer["algorithm"] or "default" for layer in request["layers"]}
+        if len(algorithms) > 1 or not algorithms <= {"default", "benchmark", "native"}:
+            backend, offered = self.process["backend"], ", ".join(self.algorithms(None))
+            raise Unsupported(
+                f"{backend} has no algorithm = {max(algorithms)} (it offers: {offered})"
+            )
+
+    def prepare_case(self, request: dict[str, Any], seed: int) -> Case:
+        if not self.source or not request["layers"][0]["call"]:
+            raise Unsupported("that needs a case of your own code, and --code to give the file")
+        self.check_algorithm(request)
+        self.case = Case(self.source, self.device, request)
+        self.case.prepare(seed, self.threads, self.process["ftz"])
+        return self.case
+
+    def list_convolutions(self, request: dict[str, Any]) -> list[dict[str, str]]:
+        # Compiled code hides its convolutions, so compiling is turned off.
+        os.environ["TORCHDYNAMO_DISABLE"], request["settings"]["mode"] = "1", "eager"
+        case = self.prepare_case(request, request["seed"])
+        case.apply_settings()
+        if self.device.asynchronous and inspection.runs_on_cpu(case):
+            case.device = devices.Cpu()
+        return list_layers(case)
+
+    def make_workload(self, request: dict[str, Any]) -> Workload:
+        self.check_algorithm(request)
+        if not request["layers"][0]["call"]:
+            return LayersWorkload(self.device, Problem.of(request), request["settings"]["mode"])
+        case = self.case
+        if not case or not case.is_ready:
+            case = self.prepare_case(request, request["visit"]["seed"])
+            case.apply_settings()
+        return CaseWorkload(case, request["settings"])
+
+    def plan_visit(self, slot: int, request: dict[str, Any]) -> Visit:
+        began_ns = time.perf_counter_ns()
+        workload = self.make_workload(request)
+        setup = (time.perf_counter_ns() - began_ns) / 1e9
+        timer = TIMERS[request["settings"]["timer"]]
+        if request["visit"]["trace"] and not self.device.asynchronous:
+            timer = profiler.CodeTracer if self.case else profiler.CpuTracer
+        return Visit(slot, request["settings"], request["visit"], workload, timer, setup)
+
+    def visit(
+        self, requests: list[dict[str, Any]], turns: dict[str, int] | None = None
+    ) -> list[dict[str, Any]]:
+        began_ns = time.perf_counter_ns()
+        # All are planned before any has its tensors, since compiling leaves the heap in disorder.
+        visits = [self.plan_visit(slot, request) for slot, request in enumerate(requests)]
+        return make_visits(self.device, visits, turns, began_ns)
+
+    def visit_jointly(self, message: dict[str, Any]) -> list[dict[str, Any]]:
+        c.bridge_read_turns(json.dumps(message).encode())
+        requests = [self.read(part, slot) for slot, part in enumerate(message["visits"])]
+        c.bridge_check_joint(len(requests), self.device.free_bytes())
+        return self.visit(requests, message["turns"])

@@ -1,0 +1,121 @@
+"""The file of the user's code: running it as `python FILE.py` would, and saying where it went wrong."""
+
+from __future__ import annotations
+
+import faulthandler
+import inspect
+import linecache
+import os
+import re
+import signal
+import sys
+import traceback
+import types
+from collections.abc import Callable
+from typing import Any
+
+from .errors import Failed, notice, one_line
+
+# Not __main__, so that a script's own timing loop behind that guard is left out. It is the name under
+# which multiprocessing runs a script again in a new process, so a DataLoader's workers find its classes.
+MODULE_NAME = "__mp_main__"
+WORKER_FOLDER = os.path.join(os.path.dirname(__file__), "")
+# The prefixes of environment variables that libraries read only once, as they load.
+READ_AT_THE_START = re.compile(r"(OMP|MKL|KMP|GOMP|CUDA|CUBLAS|ONEDNN|DNNL|PYTORCH)_")
+
+
+def remember_text(file: str, text: str) -> None:
+    """Tracebacks and TorchScript read this cache. An entry without a date is never read again."""
+    linecache.cache[file] = (len(text), None, text.splitlines(True), file)
+
+
+class Source:
+    def __init__(self, path: str, file: str, text: str) -> None:
+        """`path` is as the user gave it, and `file` is absolute."""
+        self.path, self.file, self.text = path, file, text
+        self.folder = os.path.dirname(file)
+        self.module: types.ModuleType | None = None
+        self.environment: dict[str, str] = {}
+        # Other files in which the user wrote cases, such as a notebook's cells, with their names.
+        self.other_files: dict[str, str] = {}
+
+    def load(self) -> types.ModuleType:
+        """It runs the text that convexp read, so that editing the file cannot change a run."""
+        if self.module:
+            return self.module
+        # After a crash or a timeout, the supervisor finds the user's line in what these print.
+        faulthandler.enable(file=2)
+        faulthandler.register(signal.SIGUSR1, file=2)
+        sys.path.insert(0, self.folder)
+        sys.argv = [self.path]
+        remember_text(self.file, self.text)
+        self.environment = dict(os.environ)
+        module = sys.modules[MODULE_NAME] = sys.modules["__main__"] = types.ModuleType(MODULE_NAME)
+        # __convexp_worker__ tells the Python API not to start another run from within this one.
+        vars(module).update(__file__=self.file, __convexp_worker__=True)
+        try:
+            exec(compile(self.text, self.file, "exec", dont_inherit=True), vars(module))  # noqa: S102
+        finally:
+            # The file that the Python API writes for its caller's functions lists these.
+            for file, (name, text) in vars(module).get("__sources__", {}).items():
+                self.other_files[file] = name
+                remember_text(file, text)
+        self.module = module
+        return module
+
+    def find_case(self, name: str) -> Callable[..., Any]:
+        function: Callable[..., Any] | None = getattr(self.load(), f"case_{name}", None)
+        if not callable(function):
+            raise Failed(f"{self.path} has no function case_{name} once it has run")
+        return function
+
+    def warn_of_variables(self) -> None:
+        for name, value in os.environ.items():
+            changed = value != self.environment.get(name)
+            if changed and READ_AT_THE_START.match(name) and name in self.text:
+                notice(
+                    f"{self.path} sets {name} after PyTorch has started, which may have no effect; "
+                    f"use {'--set threads' if name.endswith('_NUM_THREADS') else '--env'} instead"
+                )
+
+    def owns(self, file: str) -> bool:
+        """Whether the user wrote it. Their folder may also hold a Python, its packages or convexp."""
+        return file in self.other_files or (
+            file.startswith(os.path.join(self.folder, ""))
+            and not file.startswith((WORKER_FOLDER, os.path.dirname(os.__file__)))
+            and "-packages/" not in file[len(self.folder) :]
+        )
+
+    def name_place(self, file: str, line: int | None) -> str:
+        if file in self.other_files:
+            return f"{self.other_files[file]}:{line}"
+        beside = os.path.join(os.path.dirname(self.path), os.path.relpath(file, self.folder))
+        return f"{self.path if file == self.file else beside}:{line}"
+
+    def name_definition(self, function: Callable[..., Any] | None) -> str:
+        code = getattr(inspect.unwrap(function), "__code__", None) if function else None
+        if code and self.owns(code.co_filename):
+            return self.name_place(code.co_filename, code.co_firstlineno)
+        return self.path
+
+    def describe(self, error: BaseException, case: Callable[..., Any] | None) -> str:
+        """Names the user's innermost line, or else the case whose returned callable raised it."""
+        frames = traceback.walk_tb(error.__traceback__)
+        places: list[tuple[str, int | None]] = [(f.f_code.co_filename, line) for f, line in frames]
+        message = one_line(error)
+        if isinstance(error, SyntaxError) and error.filename:
+            places.append((error.filename, error.lineno))
+            message = str(error.msg)
+        what = f"{type(error).__name__}: {message}".rstrip(": ")
+        if isinstance(error, SystemExit):
+            what = f"the code called sys.exit({'' if error.code is None else repr(error.code)})"
+        if isinstance(error, ModuleNotFoundError):
+            what += f" (in {sys.executable}; CONVEXP_PYTHON names another Python)"
+        own = [place for place in places if self.owns(place[0])]
+        if not own:
+            return f"{self.name_definition(case)}: in what this case returned: {what}"
+        callers = [place for place in own if place[0] == self.file and not self.other_files]
+        route = (
+            f" (from {self.name_place(*callers[-1])})" if callers and callers[-1] != own[-1] else ""
+        )
+        return f"{self.name_place(*own[-1])}: {what}{route}"
