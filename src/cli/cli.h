@@ -42,15 +42,17 @@ struct option_row {
     const char *name;
     const char *argument; /* NULL for a switch */
     const char *help;
+    bool is_essential; /* see `essentials` below */
 };
 
 struct invocation {
     struct names operands;
     const char *operand;                /* the first, or NULL */
-    struct names options[OPTION_COUNT]; /* every value given; a switch's is its name */
-    /* The arguments that say what is measured, without those that say where and how it is kept. */
+    struct names options[OPTION_COUNT]; /* every value given; for a switch, its own name */
+    /* The options that decide what is measured or how a file is read, each followed by its value.
+     * Those that only say where the results go, or in what form, are not among them. */
     struct names essentials;
-    const char *command_line; /* of those */
+    const char *command_line; /* the command again, with its operands and the essentials */
     int64_t began_ns;
 };
 
@@ -102,18 +104,18 @@ struct job {
     struct bar bar;
 };
 
-/* Each takes a zeroed job, which the caller closes whatever it returns. */
+/* job_prepare and job_load take a zeroed job, which the caller closes even after a failure. */
 int job_prepare(struct job *job, const struct invocation *invocation, struct error *err);
 enum survey_purpose { SURVEY_TO_RUN, SURVEY_TO_TUNE, SURVEY_TO_LIST };
-/* To list the points, no code of the user's is run, and their back ends need not be here. */
+/* With SURVEY_TO_LIST, none of the user's code is run, and the back ends need not be installed. */
 int job_survey(struct job *job, const struct invocation *invocation, enum survey_purpose purpose,
                struct error *err);
 int job_load(struct job *job, const char *directory, bool with_starts, struct error *err);
-/* Once the run is analysed. */
+/* Chooses which findings are printed. The run must have been analysed. */
 void job_choose_findings(struct job *job, const struct invocation *invocation);
 void job_close(struct job *job);
 
-/* The steps of a command that measures. `rc` is how the measuring ended. */
+/* The steps of a command that measures, in order. `rc` is the result of the measuring. */
 struct study job_study(struct job *job, const struct invocation *invocation);
 int job_begin(struct job *job, const struct invocation *invocation, bool **chosen,
               struct error *err);
@@ -122,17 +124,17 @@ int job_finish(struct job *job, const struct invocation *invocation, const struc
 
 /* Prints the results in the form that the options ask for, or else with `table`. */
 void job_print(const struct job *job, const struct invocation *invocation, report_writer *table);
-/* Which points --point names. The caller frees `*chosen`, also after a failure. */
+/* Marks the points that --point names. The caller frees `*chosen`, also after a failure. */
 int job_choose_points(const struct job *job, const struct invocation *invocation, bool **chosen,
                       struct error *err);
-/* The run's own figures, and those of the chosen points. Their names go to `drawn`. */
+/* Draws the run's figures, and those of the chosen points. Their names are added to `drawn`. */
 int job_draw(const struct job *job, const bool *chosen, const char *directory, struct names *drawn,
              struct error *err);
 /* Analyses a stored run, saves the summaries and prints the results. Unless `chosen` is NULL it
  * also draws, and a figure that cannot be drawn costs only a warning. */
 int job_present(struct job *job, const struct invocation *invocation, const char *directory,
                 const bool *chosen, struct error *err);
-/* Gives `work` a job and a place for its chosen points, and frees both. */
+/* Calls `work` with a new job and a place for its chosen points, and frees both afterwards. */
 int job_conduct(int (*work)(struct job *, const struct invocation *, bool **chosen, struct error *),
                 const struct invocation *invocation, struct error *err);
 /* CX_EFAIL, with the first reason, if a point failed or none could run. */
@@ -140,7 +142,8 @@ int job_outcome(const struct job *job, struct error *err);
 /* Where the shipped experiments are installed; NULL if they are not. */
 const char *job_examples(void);
 
-/* --fail-on. CX_EGATE if a verdict matches; CX_EFAIL if something that it should judge has none. */
+/* These carry out --fail-on. They return CX_EGATE if a verdict matches, and CX_EFAIL if something
+ * that should be judged has no verdict. */
 int gate_check_option(const struct invocation *invocation, struct error *err);
 int gate_check_plan(const struct invocation *invocation, const struct run *run, struct error *err);
 int gate_run(const struct invocation *invocation, const struct job *job, struct error *err);

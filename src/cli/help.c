@@ -34,9 +34,8 @@ static void print_keys(FILE *out)
 {
     fputs("\nAn experiment file has lines of KEY = VALUE. A list (1, 2, 5) or a range (1..200) "
           "makes an axis.\nA Python file has functions case_NAME, each of which returns a callable "
-          "and its "
-          "arguments. It\nruns as written: the defaults below change nothing that the code itself "
-          "decides.\n",
+          "and its arguments. It\nruns as written: the defaults below change nothing that the code "
+          "itself decides.\n",
           out);
     EACH_KEY (key) {
         if (key == keys_all() || key->group != key[-1].group)
@@ -85,8 +84,7 @@ static void print_overview(FILE *out)
     fputs("\nExit status: 0 done, 1 a point or the run failed, 2 bad input, 3 --fail-on "
           "matched,\n130 interrupted.\n"
           "convexp COMMAND --help is about one command. The manuals are convexp(1), convexp.exp(5) "
-          "and\n"
-          "convexp-method(7).\n",
+          "and\nconvexp-method(7).\n",
           out);
 }
 

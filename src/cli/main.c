@@ -12,8 +12,9 @@
 
 enum { EXIT_FAILED = 1, EXIT_BAD_INPUT = 2, EXIT_GATE = 3, EXIT_INTERRUPTED = 130 };
 
-/* A closed one would be taken by the next file, which would then get our messages. Writing still
- * fails. */
+/* If standard output or error were closed, the next file to be opened would take its number and
+ * receive what we print. /dev/null is opened read-only in its place, so that printing still fails.
+ */
 static void occupy_standard_descriptors(void)
 {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
@@ -21,13 +22,13 @@ static void occupy_standard_descriptors(void)
             _exit(EXIT_FAILED);
 }
 
-/* The write that failed may lie far back, so it is tried once more. */
+/* The write that failed may have been long ago, so another is tried to get its errno. */
 static const char *why_output_failed(void)
 {
     return write(STDOUT_FILENO, "\n", 1) < 0 ? strerror(errno) : "some of it was lost";
 }
 
-/* The arguments are searched anew, since the error may be in one that comes before --json. */
+/* The parser stops at the first bad argument, so it may never have reached --json. */
 static bool asks_for_json(char **argv)
 {
     while (*argv && !text_equal(*argv, "--json") && !text_equal(*argv, "--"))
@@ -61,7 +62,7 @@ int main(int argc, char **argv)
         rc = error_set(&err, CX_EFAIL, "cannot write to standard output: %s", why_output_failed());
     if (rc == CX_OK)
         return 0;
-    /* A script reads one document, so results that were printed before the error stand alone. */
+    /* A script expects one JSON document, so the error is not printed as a second one. */
     messages_fail(&err, asks_for_json(argv) && !json_was_printed());
     return rc == CX_EINPUT         ? EXIT_BAD_INPUT
            : rc == CX_EGATE        ? EXIT_GATE

@@ -1,4 +1,5 @@
-/* The parser of the command line. */
+/* The parser of the command line. It does not use getopt_long, which would accept abbreviations
+ * such as --fail, and would read -o=DIR as the directory "=DIR". */
 #include <string.h>
 
 #include "cli/cli.h"
@@ -14,7 +15,8 @@ static int usage_error(struct error *err, const char *message, const char *neare
     return error_hinted(err, CX_EINPUT, "convexp --help lists the commands and their options");
 }
 
-/* `word` may be a key that was written as --KEY or as KEY=VALUE. */
+/* If the refused word is an experiment's key, written as --KEY or KEY=VALUE, the hint shows --set.
+ */
 static int refuse_word(const char *message, const char *word, const char *nearest,
                        struct error *err)
 {
@@ -27,46 +29,37 @@ static int refuse_word(const char *message, const char *word, const char *neares
                         strchr(start, '=') ? "" : "=VALUE");
 }
 
-static int unknown_option(const char *name, struct error *err)
-{
-    const char *names[OPTION_COUNT + 1] = {0};
-
-    for (size_t i = 0; i < OPTION_COUNT; i++)
-        names[i] = option_rows[i].name;
-    return refuse_word(text_format("unknown option %s", name), name, text_nearest(names, name),
-                       err);
-}
-
-/* `*at` is left on the last argument used. */
+/* Reads the option at `*at`, and moves `*at` on if the next argument is its value. */
 static int parse_option(char ***at, struct invocation *invocation, struct error *err)
 {
     const char *word = text_equal(**at, "-v") ? "--verbose" : **at;
-    const char *end = word[1] == '-' ? strchrnul(word, '=') : word + 2;
+    bool is_long = word[1] == '-';
+    const char *end = is_long ? strchrnul(word, '=') : word + 2;
     const char *name = text_slice(word, (size_t)(end - word)),
-               *value = *end ? end + (*end == '=') : NULL;
+               *value = *end ? end + (*end == '=') : NULL, *names[OPTION_COUNT + 1] = {0};
 
-    for (enum option option = 0; option < OPTION_COUNT; option++) {
-        const struct option_row *row = &option_rows[option];
-
-        if (!text_equal(row->name, name))
-            continue;
-        if (!row->argument && value)
-            return usage_error(err, text_format("%s takes no value", name), NULL);
-        if (row->argument && !value)
-            value = *++*at;
-        if (row->argument && (!value || !*value))
-            return usage_error(
-                err, text_format("%s needs a value: %s %s", name, name, row->argument), NULL);
-        names_add(&invocation->options[option], value ? value : name);
-        if (option == OPTION_SET || option == OPTION_CODE || option == OPTION_WORKER ||
-            option == OPTION_ENV || option == OPTION_UNIT || option == OPTION_TIME ||
-            option == OPTION_BY || option == OPTION_DECIMAL) {
-            names_add(&invocation->essentials, name);
-            names_add(&invocation->essentials, value);
-        }
-        return CX_OK;
+    for (size_t i = 0; i < OPTION_COUNT; i++)
+        names[i] = option_rows[i].name;
+    int option = text_find(names, name);
+    if (option < 0) {
+        word = is_long ? name : word;
+        return refuse_word(text_format("unknown option %s", word), word, text_nearest(names, word),
+                           err);
     }
-    return unknown_option(word[1] == '-' ? name : word, err);
+    const struct option_row *row = &option_rows[option];
+    if (!row->argument && value)
+        return usage_error(err, text_format("%s takes no value", name), NULL);
+    if (row->argument && !value)
+        value = *++*at;
+    if (row->argument && (!value || !*value))
+        return usage_error(err, text_format("%s needs a value: %s %s", name, name, row->argument),
+                           NULL);
+    names_add(&invocation->options[option], value ? value : name);
+    if (row->is_essential) {
+        names_add(&invocation->essentials, name);
+        names_add(&invocation->essentials, value);
+    }
+    return CX_OK;
 }
 
 static const struct command *find_command(const char *name)
@@ -77,7 +70,8 @@ static const struct command *find_command(const char *name)
     return NULL;
 }
 
-/* A first word that is no command is the file for `run`, unless it looks like a slip for one. */
+/* If the first word is no command, it is the file for `run`. A word that cannot be a file is more
+ * likely a mistyped command. `*used` is 1 if the word was a command, and otherwise 0. */
 static int choose_command(const struct names *words, const struct command **command, size_t *used,
                           struct error *err)
 {

@@ -2,8 +2,8 @@
 #include "cli/cli.h"
 
 #define TAKES(option) (1U << OPTION_##option)
-#define SUBJECT_OPTIONS (TAKES(SET) | TAKES(CODE) | TAKES(WORKER) | TAKES(ENV) | TAKES(EVENTS))
-#define EXPERIMENT_OPTIONS (SUBJECT_OPTIONS | TAKES(JSON))
+#define WORKLOAD_OPTIONS (TAKES(SET) | TAKES(CODE) | TAKES(WORKER) | TAKES(ENV) | TAKES(EVENTS))
+#define EXPERIMENT_OPTIONS (WORKLOAD_OPTIONS | TAKES(JSON))
 #define RESULT_OPTIONS                                                                             \
     (TAKES(OUTPUT) | TAKES(NO_PLOTS) | TAKES(POINT) | TAKES(FAIL_ON) | TAKES(VERBOSE))
 #define READING_OPTIONS (TAKES(UNIT) | TAKES(TIME) | TAKES(BY) | TAKES(DECIMAL))
@@ -12,11 +12,15 @@
 const struct option_row option_rows[OPTION_COUNT] = {
     [OPTION_OUTPUT] = {"-o", "DIR",
                        "write here, not to results/NAME/TIMESTAMP or the run's directory"},
-    [OPTION_SET] = {"--set", "KEY=VALUE", "override a key of the experiment; may be repeated"},
-    [OPTION_CODE] = {"--code", "FILE.py", "time this file's cases under the experiment's keys"},
-    [OPTION_WORKER] = {"--worker", "NAME=COMMAND", "add a back end, for backend = NAME"},
+    [OPTION_SET] = {"--set", "KEY=VALUE", "override a key of the experiment; may be repeated",
+                    .is_essential = true},
+    [OPTION_CODE] = {"--code", "FILE.py", "time this file's cases under the experiment's keys",
+                     .is_essential = true},
+    [OPTION_WORKER] = {"--worker", "NAME=COMMAND", "add a back end, for backend = NAME",
+                       .is_essential = true},
     [OPTION_ENV] = {"--env", "NAME:VAR=VALUE",
-                    "add a worker environment, on the axis env; may be repeated"},
+                    "add a worker environment, on the axis env; may be repeated",
+                    .is_essential = true},
     [OPTION_FAIL_ON] = {"--fail-on", "VERDICTS",
                         "exit with 3 on one of these, such as slower,inconclusive or total:slower"},
     [OPTION_RESUME] = {"--resume", NULL,
@@ -28,10 +32,14 @@ const struct option_row option_rows[OPTION_COUNT] = {
     [OPTION_DRIFT] = {"--drift", "PERCENT", "how far times move between runs on this machine"},
     [OPTION_NO_PLOTS] = {"--no-plots", NULL, "draw nothing"},
     [OPTION_UNIT] = {"--unit", "UNIT",
-                     "of times for which the file names none: ns, us, ms, s, min or h"},
-    [OPTION_TIME] = {"--time", "COLUMNS", "the table's column of times, or one for each variant"},
-    [OPTION_BY] = {"--by", "COLUMNS", "the table's columns that are axes, or none"},
-    [OPTION_DECIMAL] = {"--decimal", "MARK", "point or comma; the other one groups thousands"},
+                     "of times for which the file names none: ns, us, ms, s, min or h",
+                     .is_essential = true},
+    [OPTION_TIME] = {"--time", "COLUMNS", "the table's column of times, or one for each variant",
+                     .is_essential = true},
+    [OPTION_BY] = {"--by", "COLUMNS", "the table's columns that are axes, or none",
+                   .is_essential = true},
+    [OPTION_DECIMAL] = {"--decimal", "MARK", "point or comma; the other one groups thousands",
+                        .is_essential = true},
     [OPTION_SAVE] = {"--save", "DIR", "write each point's tensors as ID-input.npy and so on"},
     [OPTION_POINT] = {"--point", "ID",
                       "also draw this point's samples and distribution; a list, or all"},
@@ -79,7 +87,7 @@ const struct command commands[] = {
      "own code is called once, and its result is compared with its baseline's. Nothing is timed.",
      "verify sweep.exp\n"
      "verify block.py"},
-    {"layers", "FILE.py", 1, 1, SUBJECT_OPTIONS, command_layers,
+    {"layers", "FILE.py", 1, 1, WORKLOAD_OPTIONS, command_layers,
      "print the convolutions that a case runs, as a CSV of shapes",
      "Calls the first case of the file, and lists each convolution that ran, with its modules, "
      "count, type and layout. An experiment with shapes = layers.csv then times them one by one.",
