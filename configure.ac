@@ -21,13 +21,14 @@ WARNING_CFLAGS="$WARNING_CFLAGS -Wno-missing-field-initializers"
 AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
 AC_SUBST([WARNING_CFLAGS])
 
-# Each library goes into a variable of its own, never into LIBS: only the supervisor may link GSL.
-# m4_ifndef gives a clear word where pkg-config's macros are not installed.
+# Each library goes into a variable of its own, never into LIBS, since only the supervisor may link
+# GSL and GLib. m4_ifndef gives a clear message where pkg-config's macros are not installed.
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing (Debian and Ubuntu: pkg-config)])])
 PKG_PROG_PKG_CONFIG
 CX_REQUIRE([GSL], [gsl >= 2.5], [GSL], [libgsl-dev])
 CX_REQUIRE([SQLITE], [sqlite3 >= 3.31], [SQLite], [libsqlite3-dev])
 CX_REQUIRE([JANSSON], [jansson >= 2.11], [jansson], [libjansson-dev])
+CX_REQUIRE([GLIB], [glib-2.0 >= 2.58], [GLib], [libglib2.0-dev])
 CX_REQUIRE([ZLIB], [zlib], [zlib], [zlib1g-dev])
 CX_REQUIRE([HWLOC], [hwloc >= 2.0], [hwloc], [libhwloc-dev])
 CX_ONEDNN

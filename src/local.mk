@@ -1,9 +1,12 @@
-# Workers and the supervisor share libcommon, and nothing else: only the supervisor links GSL.
+# Workers and the supervisor share libcommon, and nothing else. Only the supervisor links GSL, which
+# is under the GPL, and GLib. The workers' code is loaded into the user's Python, where our copy of
+# GLib would take the place of the one that the user's packages were built for.
 noinst_LIBRARIES = src/libcommon.a src/libworker.a src/libsupervisor.a
 
 WORKER_LIBS = src/libworker.a src/libcommon.a $(JANSSON_LIBS) $(HWLOC_LIBS) -ldl -lpthread -lm
 SUPERVISOR_LIBS = src/libsupervisor.a src/libcommon.a $(GSL_LIBS) $(SQLITE_LIBS) $(JANSSON_LIBS) \
-	$(ZLIB_LIBS) -lpthread -lm
+	$(GLIB_LIBS) $(ZLIB_LIBS) -lpthread -lm
+AM_CPPFLAGS += $(GLIB_CFLAGS)
 
 src_libcommon_a_SOURCES =
 src_libworker_a_SOURCES =

@@ -42,12 +42,10 @@ void builder_note(struct builder *builder, const char *note)
 
 double builder_unit(struct builder *builder, const struct unit *named)
 {
-    const struct unit *chosen = builder->choices->unit, *unit = named ? named
-                                                                : chosen
-                                                                    ? chosen
-                                                                    : units_find(time_units, "s");
+    const struct unit *chosen = builder->choices->unit;
+    const struct unit *unit = named ? named : chosen ? chosen : units_find(time_units, "s");
 
-    /* Asked for every time, so the repeat must be cheap. */
+    /* This is called for every sample, so it must be cheap while the unit stays the same. */
     if (builder->units.count && named == builder->last_unit)
         return unit->size;
     builder->last_unit = named;
@@ -189,7 +187,7 @@ int builder_sample(struct builder *builder, size_t index, double seconds, struct
     return CX_OK;
 }
 
-int builder_series(struct builder *builder, size_t point, const json_t *times)
+int builder_samples(struct builder *builder, size_t point, const json_t *times)
 {
     size_t visit = json_array_size(times) ? builder_visit(builder, point, 0, 0) : 0;
 

@@ -1,4 +1,4 @@
-/* What the readers share: the run under construction. */
+/* The reader of each format adds its points and times to a run through a builder. */
 #ifndef CX_IMPORT_BUILDER_H
 #define CX_IMPORT_BUILDER_H
 
@@ -16,11 +16,11 @@ struct builder {
     const char *path;
     const struct import_choices *choices;
     struct lookup points;
-    struct lookup names; /* that builder_unique_name has given out */
+    struct lookup names; /* those that builder_unique_name has given out */
     struct names notes;
-    struct names units; /* in which times were read */
+    struct names units; /* the units in which times were read */
     const struct unit *last_unit;
-    const char *reading; /* what was taken for what; may be NULL */
+    const char *reading; /* how the file was understood, for the user; may be NULL */
     bool has_columns;
     size_t samples;
     struct error *err;
@@ -33,30 +33,31 @@ int builder_point(struct builder *builder, const char *const *values, struct whe
                   size_t *point);
 /* Like builder_point, adding any axis that is new. */
 int builder_named_point(struct builder *builder, const struct facts *axes, size_t *point);
-/* Puts the points in the order of `ranks`, which has one for each. It ends the adding of points. */
+/* Sorts the points by `ranks`, which has a number for each. No point can be added afterwards. */
 void builder_renumber(struct builder *builder, const size_t *ranks);
 /* Returns the new visit's position. */
 size_t builder_visit(struct builder *builder, size_t point, int64_t replicate, int64_t round);
 /* Adds to the visit at `index`. */
 int builder_sample(struct builder *builder, size_t index, double seconds, struct where where);
 /* Gives the point a visit with these times in seconds, unless there are none. */
-int builder_series(struct builder *builder, size_t point, const json_t *times);
-/* Two benchmarks of one name stay two. The second gets `fuller`, if that is not NULL, or a number.
- */
+int builder_samples(struct builder *builder, size_t point, const json_t *times);
+/* Keeps benchmarks of one name apart. A name that is already taken is replaced by `fuller`, or if
+ * that is NULL or taken too, gets a number. */
 const char *builder_unique_name(struct builder *builder, const char *name, const char *fuller);
-/* Something that the reader of the results must know. It is stored with the run. NULL is nothing.
- */
+/* Adds a warning for the user, which is stored with the run. A NULL note is ignored. */
 void builder_note(struct builder *builder, const char *note);
-/* Bad input that is not tied to a line. */
+/* Describes bad input that is not tied to a line, and returns CX_EINPUT. */
 int builder_refuse(struct builder *builder, const char *what);
 /* The same, with a hint that lists the formats. */
 int builder_refuse_format(struct builder *builder, const char *what);
-/* The unit named in the file, else the command line's, else seconds with a note. */
+/* The seconds in one unit. That is `named` if the file names one, or else the unit that --unit
+ * gives. If there is neither it is the second, and the user is warned. */
 double builder_unit(struct builder *builder, const struct unit *named);
-/* Those that builder_unit has chosen, as in "us and ms". */
+/* The units that builder_unit has chosen, as in "us and ms". */
 const char *builder_units_used(const struct builder *builder);
 
-/* A reader with `found` clears it, and adds nothing, if the text is not in its format. */
+/* The readers. One that takes `found` sets it to false, and adds nothing, if the text is not in its
+ * format. */
 bool find_table(const struct builder *builder, const char *text, struct sheet *sheet);
 int read_table(struct builder *builder, const struct sheet *sheet);
 bool is_list(const char *text);
@@ -76,7 +77,7 @@ static inline const char *member_text(const json_t *object, const char *name)
     return text_intern(json_string_value(json_object_get(object, name)));
 }
 
-/* NaN if it is absent. A number inside a string counts. */
+/* NaN if the member is absent. A string that holds a number counts as that number. */
 double member_number(const json_t *object, const char *name);
 
 #endif

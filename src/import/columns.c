@@ -1,4 +1,4 @@
-/* The facts about each column, from which roles.c chooses. */
+/* Gathers the facts about each column from which roles.c decides what it is. */
 #include "import/columns.h"
 
 #include <math.h>
@@ -45,7 +45,7 @@ static void survey_number(struct contents *contents, struct tally *tally, struct
     struct error ignored;
     double number;
 
-    /* Either reading of 1,125 will do here, so each cell goes by its own marks. */
+    /* It does not matter yet what the comma in 1,125 means, so each cell is read by itself. */
     marks_survey(&own, cell);
     marks_survey(&contents->marks, cell);
     if (number_read(&own, cell, &number, &unit, &ignored) != CX_OK)

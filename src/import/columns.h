@@ -13,17 +13,20 @@ enum column_role {
     COLUMN_REPLICATE,
     COLUMN_ROUND,
     COLUMN_ITERATION,
-    COLUMN_POINT,   /* in which `report --samples` numbers the points */
-    COLUMN_SPARE,   /* it says nothing new, as an index does not */
-    COLUMN_IGNORED, /* it might have mattered, so the user is warned */
+    COLUMN_POINT,   /* the point's number, as `report --samples` prints it */
+    COLUMN_SPARE,   /* left out silently, like an index */
+    COLUMN_IGNORED, /* left out with a warning, since it might have mattered */
     COLUMN_EMPTY,
 };
 
-/* What one reading of a column's cells showed. */
+/* A summary of a column's cells. */
 struct contents {
-    size_t filled, numbers, wholes, with_unit, units; /* counts of cells */
-    size_t distinct, rarest, commonest; /* values, and how often one occurs; 0 for a sure time */
-    bool rises, falls;                  /* from one row to the next, anywhere */
+    size_t filled, numbers, wholes, with_unit,
+        units; /* counts of cells; `units` hold only a unit */
+    /* How many different values it has, and how often the rarest and the commonest occur. They are
+     * not counted where the heading is CLAIM_TIME. */
+    size_t distinct, rarest, commonest;
+    bool rises, falls; /* whether its number ever goes up, or down, from one row to the next */
     double least, most;
     struct marks marks;
 };

@@ -13,11 +13,12 @@ struct benchmark {
     bool has_aggregates;
 };
 
-struct reading {
+struct reader {
     struct builder *builder;
-    struct lookup places; /* of each name, among the benchmarks */
+    struct lookup places; /* maps each name to its position in `benchmarks` */
     struct benchmark *benchmarks;
-    size_t count, fits;
+    size_t count;
+    size_t fits; /* rows that give a fitted complexity, such as BigO, and no time */
 };
 
 /* Old files have no run_name, and an aggregate's name then ends in _mean or the like. */
@@ -40,7 +41,8 @@ static const char *run_name(const json_t *row, const char **aggregate)
 static void note_aggregate(struct given *given, const json_t *row, const char *aggregate,
                            double seconds)
 {
-    /* The CSV has no repetitions, but an aggregate counts them as its iterations. */
+    /* The CSV has no column of repetitions. Its rows of aggregates give that count as their
+     * iterations, which google_csv.c passes on as a string. */
     double repetitions = member_number(
         row, json_is_string(json_object_get(row, "iterations")) ? "iterations" : "repetitions");
 
@@ -54,23 +56,23 @@ static void note_aggregate(struct given *given, const json_t *row, const char *a
         given->sd = seconds;
 }
 
-/* Two benchmarks may have one name. New files number them. In others, the second shows itself by
- * counting its repetitions anew, or by coming after the aggregates of the first. */
-static struct benchmark *find_benchmark(struct reading *reading, const json_t *row,
-                                        const char *name, bool is_aggregate)
+/* Two benchmarks may have one name. New files tell them apart by family_index. In old ones, a new
+ * benchmark begins where repetition_index is 0 again, or where a repetition follows aggregates. */
+static struct benchmark *find_benchmark(struct reader *reader, const json_t *row, const char *name,
+                                        bool is_aggregate)
 {
     double family = member_number(row, "family_index");
     const char *identity =
         text_format("%g %g %s", family, member_number(row, "per_family_instance_index"), name);
-    size_t place = lookup_claim(&reading->places, identity, reading->count);
+    size_t place = lookup_claim(&reader->places, identity, reader->count);
 
-    if (place == reading->count)
-        APPEND(reading->benchmarks, reading->count, (struct benchmark){0});
-    struct benchmark *benchmark = &reading->benchmarks[place];
+    if (place == reader->count)
+        APPEND(reader->benchmarks, reader->count, (struct benchmark){0});
+    struct benchmark *benchmark = &reader->benchmarks[place];
     bool begins_anew = benchmark->has_aggregates || member_number(row, "repetition_index") == 0;
     if (!benchmark->label ||
         (isnan(family) && !is_aggregate && benchmark->repetitions && begins_anew))
-        *benchmark = (struct benchmark){.label = builder_unique_name(reading->builder, name, NULL)};
+        *benchmark = (struct benchmark){.label = builder_unique_name(reader->builder, name, NULL)};
     benchmark->has_aggregates |= is_aggregate;
     return benchmark;
 }
@@ -97,9 +99,9 @@ static int add_repetition(struct builder *builder, struct benchmark *benchmark, 
                           (struct where){.file = builder->path});
 }
 
-static int read_row(struct reading *reading, const json_t *row)
+static int read_row(struct reader *reader, const json_t *row)
 {
-    struct builder *builder = reading->builder;
+    struct builder *builder = reader->builder;
     const char *aggregate, *name = run_name(row, &aggregate),
                            *unit_name = member_text(row, "time_unit");
     const struct unit *unit = units_find(time_units, unit_name ? unit_name : "ns");
@@ -108,13 +110,13 @@ static int read_row(struct reading *reading, const json_t *row)
     if (!name)
         return builder_refuse(builder, "one of the benchmarks has no name");
     if (text_equal(aggregate, "BigO") || text_equal(aggregate, "RMS")) {
-        reading->fits++;
+        reader->fits++;
         return CX_OK;
     }
     if (!unit)
         return builder_refuse(builder,
                               text_format("%s has the unknown time_unit '%s'", name, unit_name));
-    struct benchmark *benchmark = find_benchmark(reading, row, name, aggregate);
+    struct benchmark *benchmark = find_benchmark(reader, row, name, aggregate);
     TRY(builder_named_point(
         builder, &(struct facts){&(struct fact){"benchmark", benchmark->label}, 1}, &index));
     struct point *point = &builder->run->points[index];
@@ -136,21 +138,21 @@ static int read_row(struct reading *reading, const json_t *row)
 int read_google_benchmark(struct builder *builder, const json_t *root)
 {
     const json_t *rows = json_object_get(root, "benchmarks");
-    struct reading reading = {builder};
+    struct reader reader = {builder};
     int rc = CX_OK;
 
     for (size_t i = 0; rc == CX_OK && i < json_array_size(rows); i++)
-        rc = read_row(&reading, json_array_get(rows, i));
+        rc = read_row(&reader, json_array_get(rows, i));
     if (builder->samples)
         builder_note(builder, "each sample is one repetition's mean real_time, which hides "
                               "whatever single calls did");
-    if (reading.fits)
+    if (reader.fits)
         builder_note(builder,
                      text_format("the fits of complexity are left out, since they are no times: %s",
-                                 units_count((double)reading.fits, "row")));
+                                 units_count((double)reader.fits, "row")));
     builder->reading = text_format("time: real_time (%s); axes: benchmark",
                                    builder->units.count ? builder_units_used(builder) : "ns");
-    lookup_free(&reading.places);
-    free(reading.benchmarks);
+    lookup_free(&reader.places);
+    free(reader.benchmarks);
     return rc;
 }

@@ -1,4 +1,5 @@
-/* Google Benchmark's CSV. It has the columns that the JSON has members, so it is read as that. */
+/* Google Benchmark's CSV. Its columns are named like the members of its JSON, so each row is turned
+ * into a JSON object for google_benchmark.c. */
 #include <string.h>
 
 #include "import/numbers.h"
@@ -66,7 +67,7 @@ int read_google_csv(struct builder *builder, const struct sheet *opened)
     builder_note(builder, omission_text(sheet.omitted, "a comment or a title is no row"));
     /* Google Benchmark itself never groups thousands. */
     if (!marks.decimal && marks.doubtful.length &&
-        marks.doubtful.start[strspn(marks.doubtful.start, "0123456789")] == '.')
+        marks.doubtful.start[strspn(marks.doubtful.start, DIGITS)] == '.')
         marks.decimal = '.';
     TRY(marks_settle(&marks, sheet.header.delimiter, builder));
 

@@ -14,7 +14,8 @@ static const char *const TIME_WORDS[] = {"time",      "times",    "timing",    "
 static const char *const RATE_WORDS[] = {
     "flops", "mflops", "gflops",  "tflops",     "gops",  "tops", "throughput", "bandwidth",
     "gbps",  "qps",    "speedup", "efficiency", "speed", "tput", "fps",        NULL};
-/* What a rate counts. In tok_s the slash has been left out, whereas step_s is a step's time. */
+/* Things that a rate counts. They tell tok_s, which means tokens/s, from step_s, which is a time.
+ */
 static const char *const COUNTED_WORDS[] = {
     "tok",   "toks", "tokens", "img", "imgs", "images", "samples",  "examples", "frames", "batches",
     "steps", "its",  "iters",  "ops", "req",  "reqs",   "requests", "queries",  "items",  "rows",
@@ -72,8 +73,8 @@ static bool is_divisor(const char *name, const char *at)
     return length == per || stem[length - per] == 'P' || strchr(SEPARATORS, stem[length - per - 1]);
 }
 
-/* A unit is the name's end. Many such ends mean something else: kernel_h is a height, a lone s a
- * stride, and "took 20 ms" no heading at all. */
+/* Whether the end of the name, from `at`, is really meant as a unit. It is not in kernel_h (a
+ * height), in a lone s (a stride) or in "took 20 ms" (no heading at all). */
 static bool is_unit_here(const char *name, const char *at, const struct unit *unit)
 {
     const char *stem = text_lower(stem_before(name, at)), *last_word = strrchr(stem, ' ');
@@ -100,7 +101,7 @@ static void split_unit(const char *name, struct heading *heading)
         bool starts_word = at == name || strchr(SEPARATORS, at[-1]) || strchr("([", *at) ||
                            (isupper((unsigned char)*at) && islower((unsigned char)at[-1]));
         size_t rest = length - (size_t)(at - name);
-        /* The bracket of "(in ms)" was opened earlier. */
+        /* In "(in ms)", the closing bracket is no part of the unit. */
         bool closes = strchr(")]", name[length - 1]) && !strchr("([", *at);
         const struct unit *unit = starts_word ? units_find_spelled(at, rest - closes) : NULL;
 
@@ -129,7 +130,7 @@ static bool ends_with_word(const char *lower, const char *const *words)
     return text_find(words, last) >= 0;
 }
 
-/* A rate that was taken for a time would turn every verdict upside down. So a name that may be
+/* Taking a rate for a time would swap faster and slower in every verdict. So a name that may be
  * either counts as a rate, and --time can overrule that. */
 static bool is_rate(const char *lower, const struct unit *unit)
 {
@@ -138,7 +139,7 @@ static bool is_rate(const char *lower, const struct unit *unit)
     for (const char *const *per = WORDS("/s", "/ s", "per_s", "per s"); !unit && *per; per++) {
         const char *rest = strstr(lower, *per) ? strstr(lower, *per) + strlen(*per) : NULL;
 
-        /* Not the s of per_sample or /step. */
+        /* The s must stand for seconds, which it does not in per_sample or /step. */
         if (rest && (!isalpha((unsigned char)*rest) || text_starts_with(rest, "ec")))
             return true;
     }

@@ -4,7 +4,7 @@
 
 #include "util/units.h"
 
-/* How surely it names a time. Of several columns, the surest are the times. */
+/* How strongly a heading suggests a time. The columns with the strongest claim are the times. */
 enum claim {
     CLAIM_NONE,
     CLAIM_UNIT, /* old_ms */
@@ -27,10 +27,10 @@ enum meaning {
 struct heading {
     const char *stem;        /* the name without its unit */
     const struct unit *unit; /* may be NULL */
-    const char *wrong_unit;  /* as in "time (cycles)"; else NULL */
+    const char *wrong_unit;  /* what stands in brackets but is no unit, as in "time (cycles)" */
     enum claim claim;
     enum meaning meaning;
-    bool is_rate; /* a result that follows from the time, and so is never set */
+    bool is_rate; /* such as tokens/s, which is never an axis */
 };
 
 #define HOW_TO_TIME_A_RATE "convexp needs times, such as 1 / rate"

@@ -3,8 +3,7 @@
 
 #include "import/builder.h"
 
-/* A parameter scan is drawn along its parameters, provided that they alone tell the commands apart.
- */
+/* Whether the parameters alone tell the results apart, so that the command need not be an axis. */
 static bool parameters_suffice(const json_t *results)
 {
     struct lookup seen = {0};
@@ -21,7 +20,8 @@ static bool parameters_suffice(const json_t *results)
     return suffice;
 }
 
-/* Those that differ between two results of one command, which does not show them then. */
+/* Lists the parameters that differ between two results with the same command. The command does not
+ * show these, so they must be axes beside it. */
 static void list_hidden_parameters(const json_t *results, struct names *hidden)
 {
     struct lookup firsts = {0};
@@ -55,7 +55,7 @@ static int add_point(struct builder *builder, const json_t *result, const struct
             facts_set(&axes, name,
                       json_is_number(value) ? units_exact(json_number_value(value))
                                             : member_text(parameters, name));
-    /* The same command twice is a measurement of the noise, not one longer series. */
+    /* A command that was timed twice gives two points, whose difference shows the noise. */
     for (size_t again = 0; rc == CX_OK && builder->run->point_count == before; again++) {
         if (hidden || again)
             facts_set(&axes, "command",
@@ -103,15 +103,15 @@ static int read_result(struct builder *builder, const json_t *result, size_t ind
                                           units_count((double)count_failures(result), "run")));
     point->given = (struct given){0, member_number(result, "mean"), member_number(result, "median"),
                                   member_number(result, "stddev")};
-    return builder_series(builder, index, json_object_get(result, "times"));
+    return builder_samples(builder, index, json_object_get(result, "times"));
 }
 
 int read_hyperfine(struct builder *builder, const json_t *root)
 {
     const json_t *results = json_object_get(root, "results");
     bool by_parameters = parameters_suffice(results);
-    /* Where every command fails, as a search that finds nothing does, that may be what was timed.
-     */
+    /* If every command fails, as a search that finds nothing does, the user probably meant to time
+     * that. With --fail-on it is safer not to assume so. */
     bool failure_is_meant = !builder->choices->is_gated;
     struct names hidden = {0};
     int rc = CX_OK;

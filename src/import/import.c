@@ -7,7 +7,8 @@
 
 enum { LAST_LINE_BEFORE_JSON = 20 };
 
-/* A Python dictionary may have numbers or single quotes where JSON has double ones. */
+/* A printed Python dictionary begins with a brace too, but its first key is a number or stands in
+ * single quotes. */
 static bool opens_json(const char *at)
 {
     return *at == '{' && strspn(at + 1 + strspn(at + 1, " \t\n"), "'0123456789") == 0;
@@ -38,7 +39,7 @@ static int refuse_printed_series(struct builder *builder, const char *text)
                         "print series.tolist(), or use series.to_csv(FILE)");
 }
 
-/* The text that is no table. */
+/* Reads text that is no table: a list of numbers, or else a log. */
 static int read_plain(struct builder *builder, const char *text, bool *found)
 {
     builder->run->provenance.source = "a list of numbers";
@@ -50,25 +51,6 @@ static int read_plain(struct builder *builder, const char *text, bool *found)
     return read_labelled_lines(builder, text, found);
 }
 
-/* A logger's colours, such as ESC [32m, would cling to a unit and hide it. */
-static void remove_colours(struct buffer *text)
-{
-    size_t kept = 0;
-
-    for (size_t i = 0; i < text->length; i++) {
-        const char *at = text->data + i;
-        size_t end = *at == '\033' && at[1] == '[' ? 2 + strspn(at + 2, "0123456789;:") : 0;
-
-        /* grep follows each colour with ESC [K. */
-        if (end && (at[end] == 'm' || at[end] == 'K'))
-            i += end;
-        else
-            text->data[kept++] = *at;
-    }
-    text->data[kept] = 0;
-    text->length = kept;
-}
-
 static int read_any(struct builder *builder, struct buffer *text)
 {
     const struct import_choices *choices = builder->choices;
@@ -76,7 +58,8 @@ static int read_any(struct builder *builder, struct buffer *text)
     struct sheet sheet;
     bool found = false;
 
-    remove_colours(text);
+    /* A terminal's colour codes, such as ESC [32m and grep's ESC [K, would hide a unit. */
+    decode_replace(text, "\033\\[[0-9;:]*[mK]", "");
     builder_note(builder, omission_text(sheet_unfence(text->data),
                                         "only what the code fence holds is read"));
     TRY(refuse_late_json(builder, text->data));
@@ -117,7 +100,8 @@ static int check_choices(struct builder *builder)
                         "leave them out, or check the names against the header");
 }
 
-/* Samples outrank a summary of them, and a point with neither has nothing to show. */
+/* Drops the file's own summary of each point that has samples, and marks the points that have
+ * neither as unsupported. A value on an axis named refresh also becomes the point's setting. */
 static int settle_points(struct builder *builder)
 {
     struct run *run = builder->run;
@@ -175,8 +159,8 @@ static void note_running_totals(struct builder *builder)
     }
 }
 
-/* So that JSON beyond its own, smaller limit is refused without being read. A pipe cannot be peeked
- * at. */
+/* JSON has a smaller limit than other text. A look at the first bytes lets a file that is too large
+ * be refused without being read. That is not done with a pipe, which would lose those bytes. */
 static size_t limit_for(const char *path)
 {
     struct stat status;

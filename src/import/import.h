@@ -7,16 +7,16 @@
 
 enum { IMPORT_TEXT_MAX = 512 << 20, IMPORT_JSON_MAX = 64 << 20 };
 
-/* What the user said about how to read the file. {0} leaves it all to the reader. */
+/* What the command line says about how to read the file. With {0}, all of it is guessed. */
 struct import_choices {
-    const struct unit *unit;  /* of times for which the file names none */
-    struct names times, axes; /* a table's columns */
+    const struct unit *unit;  /* the unit of any time for which the file names none */
+    struct names times, axes; /* the columns that --time and --by name */
     char decimal;             /* a point or a comma */
-    bool is_gated;            /* a build depends on the verdicts */
+    bool is_gated;            /* --fail-on was given */
 };
 
 /* Fills in the axes, points, visits, provenance and state of a zeroed run. The format is told from
- * the contents; "-" is standard input. `*reading` says what was taken for what. */
+ * the contents; "-" is standard input. `*reading` tells the user how the file was understood. */
 int import_timings(const char *path, const struct import_choices *choices, struct run *run,
                    const char **reading, struct error *err);
 

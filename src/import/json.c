@@ -5,8 +5,8 @@
 #include "import/builder.h"
 #include "util/mem.h"
 
-/* Google Benchmark writes NaN and Infinity, which JSON lacks. An empty list is as short as the
- * shortest of them, so lines and columns stay as they were, and it is no number either. */
+/* Google Benchmark writes NaN and Infinity, which JSON lacks. Each is overwritten with [] and
+ * spaces, which is no number either, and keeps the columns in error messages right. */
 static void blank_non_numbers(char *text)
 {
     static const char *const words[] = {"-Infinity", "Infinity", "-NaN", "NaN",

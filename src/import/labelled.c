@@ -1,13 +1,14 @@
-/* Lines such as "step 3 took 20.9 ms". They are rewritten as the rows of a table, so that its rule
- * decides what each number is. A number's heading is the word before it, and the words in which the
- * lines differ are their cases. */
+/* Logs with lines such as "step 3 took 20.9 ms". Each line is rewritten as a row of a table, so
+ * that the rule for tables (roles.c) decides what each number is. The word before a number becomes
+ * its heading, and the words in which the lines differ become the column `case`. */
 #include <string.h>
 
 #include "import/heading.h"
 #include "import/log_line.h"
 #include "util/mem.h"
 
-/* The first of the lines that have the commonest count of numbers. False unless they are most. */
+/* The pattern is the first line with the commonest count of numbers. Returns false unless more than
+ * half of the lines with numbers have that count. */
 static bool find_pattern(const char *text, struct line *pattern, bool *words_differ)
 {
     const char *firsts[NUMBERS_MAX + 1] = {0}, *words[NUMBERS_MAX + 1] = {0};
@@ -43,16 +44,17 @@ static bool has_sign(const struct line *line, const struct number *number, enum 
     if (number->is_rate || number->is_aside)
         return false;
     if (sign == SIGN_UNIT)
-        return number->is_in_cell || number->unit;
+        return number->has_own_unit || number->unit;
     if (sign == SIGN_NAME)
         return heading.claim != CLAIM_NONE;
-    /* A rate that was taken for a time would turn every verdict upside down. */
+    /* Taking a rate for a time would swap faster and slower in every verdict. */
     return (heading.meaning == MEANS_NOTHING || heading.meaning == MEANS_PART) &&
            (is_fraction || line->count == 1) && !number->next &&
            heading_read(line->words).meaning != MEANS_RESULT;
 }
 
-/* Returns how many are times. Without units, there can be only one. */
+/* Marks the pattern's numbers that are times, and counts them. Several count only if each has a
+ * unit. */
 static size_t mark_times(const struct line *pattern, bool *is_time)
 {
     for (enum sign sign = 0; sign < SIGN_COUNT; sign++) {
@@ -68,8 +70,8 @@ static size_t mark_times(const struct line *pattern, bool *is_time)
     return 0;
 }
 
-/* How many words every line of the pattern begins and ends with. Those, such as INFO and took, name
- * no case. */
+/* How many words all the lines share at their start and at their end. Such words, like INFO and
+ * took, are left out of the names of the cases. */
 struct shared_ends {
     size_t first, last;
 };
@@ -92,8 +94,8 @@ static void narrow_ends(struct shared_ends *ends, const char *own_words, const c
     names_free(&other);
 }
 
-/* Sets every line beside the pattern. A number keeps its name only if that is the same in all, and
- * else takes the word after it, as the 100 of "old: 100 calls" does. */
+/* Compares every line with the pattern. A number keeps its name only if all the lines agree on it.
+ * Otherwise it is named by the word after it, as the 100 of "old: 100 calls" is. */
 static struct shared_ends compare_lines(const char *text, struct line *pattern)
 {
     struct shared_ends ends = {SIZE_MAX, SIZE_MAX};
@@ -112,7 +114,7 @@ static struct shared_ends compare_lines(const char *text, struct line *pattern)
         struct number *number = &pattern->numbers[i];
 
         if (names_differ[i])
-            number->name = number->next && !number->is_in_cell ? number->next : "";
+            number->name = number->next && !number->has_own_unit ? number->next : "";
     }
     return ends;
 }
@@ -165,11 +167,11 @@ static void write_row(struct buffer *table, const struct line *line, const struc
 
         if (!pattern->numbers[i].is_aside)
             buffer_printf(table, "%.*s%s\t", (int)number->cell.length, number->cell.start,
-                          number->unit && !number->is_in_cell ? number->unit->name : "");
+                          number->unit && !number->has_own_unit ? number->unit->name : "");
     }
 }
 
-/* Such lines cannot just be left out: they may be all the slow ones. */
+/* Refuses a time such as "2m 9s". Leaving those lines out would drop just the slow ones. */
 static int refuse_times_in_parts(struct builder *builder, const char *text, size_t count)
 {
     struct line line;
@@ -204,7 +206,7 @@ static void write_rows(struct builder *builder, struct buffer *table, const char
             write_row(table, &line, pattern, ends ? case_of(&line, *ends) : NULL);
             break_line = break_line ? break_line : heading_line;
             has_rows = true;
-        } else if (strcspn(text, DIGITS "\n") < strcspn(text, "\n")) {
+        } else if (cell_has_digit((struct cell){text, strcspn(text, "\n")})) {
             omission_add(&omitted, number);
         }
         if (line.count != count && has_rows && !heading_line && text[strspn(text, " \t")] != '\n')

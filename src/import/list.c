@@ -8,12 +8,12 @@
 
 #define SEPARATORS " \t,;\"'"
 
-/* Fewer first numbers than this may keep rising by chance. */
+/* In fewer lines than this, the numbers before the commas may keep rising by chance. */
 enum { LINES_FOR_A_SWEEP = 3 };
 
 struct list {
     struct builder *builder;
-    const char *title; /* its last line; may be NULL */
+    const char *title; /* the last line above the numbers; may be NULL */
     struct cell *items;
     size_t count;
     struct omission omitted;
@@ -30,13 +30,8 @@ static struct cell trimmed_line(const char *line, struct where where)
     return (struct cell){start, (size_t)(end - start), where};
 }
 
-static bool has_digit(struct cell line)
-{
-    return strcspn(line.start, DIGITS "\n") < line.length;
-}
-
-/* Whether it holds nothing but numbers, as a date does not. A missing time counts, so that it
- * cannot pass for a title. */
+/* Whether the line holds only numbers, which a date does not. "nan" counts as one, so that it is
+ * reported as a bad time and not skipped as a title. */
 static bool is_bare(struct cell line)
 {
     const char *at = line.start, *end = at + line.length;
@@ -104,19 +99,18 @@ static void collect(struct list *list, const char *text)
         struct cell line = trimmed_line(text, where);
 
         list->title = line.length ? text_slice(line.start, line.length) : list->title;
-        if (has_digit(line))
+        if (cell_has_digit(line))
             omission_add(&list->omitted, where.line);
     }
     const char *second = text_next_line(text), *first_end = strchrnul(text, '\n');
     struct cell first = trimmed_line(text, where);
     bool is_alone = !second[strspn(second, " \t\n")];
-    /* Several numbers on each of several lines would be columns, unless a comma carries the row on.
-     */
+    /* Several numbers on a line are a row of times only if it is the only line, or if it ends with
+     * a comma. Otherwise they would be columns. */
     bool in_rows = is_alone || (first_end[-1] == ',' && memchr(first.start, ' ', first.length));
-
     bool is_spaced = false;
 
-    /* A heading and one time beyond the limit are enough for the file to be refused. */
+    /* There is no need to read on once the limit is passed, even allowing for a heading. */
     for (; *text && list->count <= SAMPLES_MAX + 1; text = text_next_line(text), where.line++) {
         struct cell line = trimmed_line(text, where);
 
@@ -124,7 +118,7 @@ static void collect(struct list *list, const char *text)
             omission_add(&list->omitted, where.line);
         if (!line.length || *line.start == '#' ||
             (!is_bare(line) && text_slice(line.start, line.length) == list->title)) {
-            /* A gap after the very first number is only the file's spacing. */
+            /* An empty line after the very first number means that the file is double-spaced. */
             is_spaced |= !line.length && list->count == 1;
             if ((line.length || !is_spaced) && !list->break_line)
                 list->break_line = where.line;
@@ -148,7 +142,8 @@ static int refuse_columns(struct list *list, struct cell item, const char *why)
                         "begins the decimals of single numbers");
 }
 
-/* 16,412 may be a size and its time. Where every line is so, the user is told or asked. */
+/* 16,412 may be one number, or a size and its time. If every line looks so, the user is warned. If
+ * the first numbers also keep rising, as sizes would, the file is refused. */
 static int check_for_columns(struct list *list)
 {
     size_t pairs = 0, rises = 0;
@@ -183,7 +178,8 @@ static int check_for_columns(struct list *list)
     return CX_OK;
 }
 
-/* pandas writes 0 above a series that has no name. Among times of 0 or 1 it is one of them. */
+/* pandas writes the heading 0 above a series that has no name. A first 0 is taken for that, unless
+ * other times are 0 or 1 as well. */
 static bool begins_with_heading(const struct list *list)
 {
     if ((list->title && heading_read(list->title).claim != CLAIM_NONE) || list->count < 2 ||

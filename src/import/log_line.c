@@ -11,8 +11,8 @@ static size_t word_length(const char *at)
     return strcspn(at, " \t\n,;:=|\"'()[]{}");
 }
 
-/* The time of day, with which a logger begins its lines, and any date before it. A date alone may
- * name a case. */
+/* The length of the timestamp at `at`, or 0. A date counts only before a time of day, since by
+ * itself it may name a case. */
 static size_t clock_length(const char *at)
 {
     size_t length = strspn(at, DIGITS "-:.T"), marks = 0;
@@ -27,7 +27,8 @@ static size_t clock_length(const char *at)
     return strspn(hours, DIGITS) == 2 && hours[2] == ':' ? length : 0;
 }
 
-/* Its length is 0 if none begins here. Where commas separate, none is part of a number. */
+/* Reads the number at `at`; its cell is empty if there is none. With `commas_separate`, a comma
+ * ends the number even between digits. */
 static struct number number_at(const char *at, bool commas_separate)
 {
     struct number number = {.cell = {at, word_length(at)}};
@@ -37,7 +38,7 @@ static struct number number_at(const char *at, bool commas_separate)
            isdigit((unsigned char)at[cell->length + 1]))
         cell->length += 1 + word_length(at + cell->length + 1);
     cell->length -= cell->length > 1 && at[cell->length - 1] == '.';
-    /* The 3 of 3/10. */
+    /* In "3/10", the number is 3. */
     if (at[strspn(at, DIGITS)] == '/' && strspn(at, DIGITS "/") == cell->length)
         cell->length = strspn(at, DIGITS);
     if (!cell_is_numeric(*cell))
@@ -50,12 +51,13 @@ static struct number number_at(const char *at, bool commas_separate)
         cell->length += 1 + length;
     if (unit > at + cell->length && length && !isdigit((unsigned char)*unit))
         number.next = text_slice(unit, length);
-    number.is_in_cell = !isdigit((unsigned char)at[cell->length - 1]);
+    number.has_own_unit = !isdigit((unsigned char)at[cell->length - 1]);
     return number;
 }
 
-/* Whether the number continues the text from `before`, as in 2m 9.2s, 2:20.15 and took 2 100 us.
- * `earlier` is the number that this text is, or NULL. */
+/* Whether the number is the second part of a time whose first part is at `before`, as in "2m 9.2s",
+ * "2:20.15" and "took 2 100 us". `earlier` is that first part if it was read as a number, or NULL.
+ */
 static bool continues(const char *before, const struct number *earlier, const struct number *number)
 {
     size_t digits = strspn(before, DIGITS);
@@ -65,9 +67,10 @@ static bool continues(const char *before, const struct number *earlier, const st
         return false;
     if (*mark == ':')
         return at == mark + 1 && strspn(at, DIGITS) == 2;
-    if (!number->is_in_cell)
+    if (!number->has_own_unit)
         return false;
-    /* In "bs 32 125 ms" the first is a setting, so something must speak for one number. */
+    /* In "bs 32 125 ms" the 32 is a setting. So the two are one number only if the second begins
+     * with 0, or if the word before the first names a time. */
     if (*mark == ' ' && at == mark + 1)
         return digits <= 3 && strspn(at, DIGITS) == 3 && earlier &&
                (*at == '0' || heading_read(earlier->name).claim != CLAIM_NONE);
@@ -84,7 +87,7 @@ static void name_number(struct number *number, const char *name, const char *sin
 
     number->name = name;
     number->is_aside = text_find(WORDS("\u00b1", "+/-", "+-", "eta"), text_lower(name)) >= 0;
-    number->is_rate = !number->is_in_cell && phrase.is_rate && own.claim < CLAIM_WORD;
+    number->is_rate = !number->has_own_unit && phrase.is_rate && own.claim < CLAIM_WORD;
     number->unit = number->is_rate ? NULL : phrase.unit ? phrase.unit : own.unit;
 }
 

@@ -10,19 +10,18 @@ enum { NUMBERS_MAX = 12 };
 struct number {
     struct cell cell;
     const char *name; /* the word before it, or "" */
-    const char
-        *next; /* the word after it, or NULL; it may be a unit of something else, as it/s is */
+    const char *next; /* the word after it, such as it/s, or NULL */
     const struct unit *unit;
-    bool is_in_cell; /* the unit, rather than in the name */
+    bool has_own_unit; /* the unit follows the number, as in "3 ms", and is part of the cell */
     bool is_rate;
-    bool is_aside; /* a spread or a time still to go, which is neither a sample nor a setting */
+    bool is_aside; /* it follows +/- or "eta", and so is neither a time nor a setting */
 };
 
 struct line {
     struct number numbers[NUMBERS_MAX];
-    size_t count; /* 0 also where there are too many */
-    const char *words;
-    struct cell in_parts; /* a time such as 2m 9s, or else of no length */
+    size_t count;         /* 0 also where there are too many */
+    const char *words;    /* all that is not a number */
+    struct cell in_parts; /* a time in two parts, such as "2m 9s"; empty if there is none */
 };
 
 /* Reads up to the line's end. A comment has no numbers. */

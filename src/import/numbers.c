@@ -9,7 +9,7 @@
 enum { LONGEST_CELL = 100, GROUP_DIGITS = 3 };
 #define HOW_TO_CHOOSE "--decimal point or --decimal comma says which mark begins the decimals"
 
-/* The marks of one number. */
+/* The points and commas of one number. */
 struct spelling {
     char last; /* the last point or comma; 0 if it has none */
     size_t points, commas;
@@ -84,7 +84,8 @@ static const char *both_readings(struct cell cell)
 
 int marks_settle(struct marks *marks, char delimiter, struct builder *builder)
 {
-    /* Halfway, as a ratio, between the two readings, which are a thousand times apart. */
+    /* The two readings of 1,125 differ by a factor of 1000. This factor lies halfway between them.
+     */
     const double halfway = sqrt(1000);
 
     if (builder->choices->decimal) {
@@ -94,21 +95,24 @@ int marks_settle(struct marks *marks, char delimiter, struct builder *builder)
     if (marks->decimal || !marks->doubtful.length)
         return CX_OK;
     marks->decimal = spelling_of(marks->doubtful).last;
-    /* Beside times without a mark, the reading decides the verdict. A point is nearly always
-     * decimal, so it is doubted only where thousands would fit those times better. */
+    /* If other times have no mark, a wrong guess would change their ratios to these, so the user
+     * must choose. A point is nearly always decimal, and is doubted only where those other times
+     * are nearer to the reading as thousands. */
     if (marks->has_whole &&
         (marks->decimal == ',' || marks->largest_whole > halfway * marks->smallest_doubtful)) {
         error_describe(builder->err, marks->doubtful.where, "%s", both_readings(marks->doubtful));
         return error_hinted(builder->err, CX_EINPUT, HOW_TO_CHOOSE);
     }
-    /* Otherwise every ratio is the same either way. Semicolons come with decimal commas. */
+    /* Otherwise the ratios are the same either way, so a warning is enough. A point is warned of
+     * only in a table with semicolons, since those usually have decimal commas. */
     if (marks->decimal == ',' || delimiter == ';')
         builder_note(builder, text_format("%s, and is read as the first; " HOW_TO_CHOOSE,
                                           both_readings(marks->doubtful)));
     return CX_OK;
 }
 
-/* Writes it as C does. False if it has the mark that is not the decimal one in a wrong place. */
+/* Rewrites the number for strtod, with a decimal point and no groups. Returns false if the mark
+ * that is not the decimal one stands where it cannot group thousands. */
 static bool respell(const struct marks *marks, const char *text, char *plain)
 {
     bool in_decimals = false;

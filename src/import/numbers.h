@@ -1,11 +1,9 @@
-/* Times as a spreadsheet or a script wrote them. What the comma in 1,125 means shows only in the
- * file's other times, so a reader surveys them all before it reads any. */
+/* Times as a spreadsheet or a script wrote them. A "mark" is a point or a comma in a number. Only
+ * the file's other times show what the mark in 1,125 means, so a reader surveys them all first. */
 #ifndef CX_IMPORT_NUMBERS_H
 #define CX_IMPORT_NUMBERS_H
 
 #include "import/builder.h"
-
-#define DIGITS "0123456789"
 
 /* What the times say about their points and commas. {0} has seen none. */
 struct marks {

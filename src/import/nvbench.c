@@ -55,7 +55,8 @@ static float sample_at(const struct buffer *bytes, size_t index)
     return float_from_bits(le32toh(bits));
 }
 
-/* Every run writes its samples under the same names, so those beside the JSON may be another's. */
+/* Every run of NVBench writes its samples under the same names, so a later run may have replaced
+ * them. Their count and mean must agree with the JSON. */
 static bool are_of_this_run(const struct buffer *bytes, double stated_count, struct given given)
 {
     /* Far more than storing the times as floats can move their mean. */

@@ -10,10 +10,10 @@
 
 #define ITEM_ENDS " \t\n,;'\"()[]"
 
-struct series {
+struct printed_list {
     const char *label;
-    size_t first, count;     /* among the items */
-    const struct unit *unit; /* that follows the list; may be NULL */
+    size_t first, count;     /* positions in the printout's items */
+    const struct unit *unit; /* the unit after the list; may be NULL */
 };
 
 struct printout {
@@ -21,12 +21,12 @@ struct printout {
     struct where where;
     struct cell *items;
     size_t item_count;
-    struct series *series;
-    size_t series_count;
-    const char *title; /* the last line above them that names a unit */
+    struct printed_list *lists;
+    size_t list_count;
+    const char *title; /* the last line above the lists that names a unit */
     bool is_nested;
     struct where unclosed;   /* where a list begins that never ends; its line is 0 if none does */
-    struct where unclear;    /* likewise, a list whose name cannot be told */
+    struct where unclear;    /* likewise, where it is unclear which list a name belongs to */
     struct omission omitted; /* times outside any list */
 };
 
@@ -96,8 +96,8 @@ static bool has_time(const char *at, const char *end)
     return has_fraction(at, end) || has_number_with_unit(at, end);
 }
 
-/* In "[3] took 1.5 ms" the brackets are part of a log's line. In "p=0.5: [1.5, 1.6]" they are not,
- * although a fraction stands beside them. */
+/* Whether the brackets are only part of a log's line, as in "[3] took 1.5 ms". In
+ * "p=0.5: [1.5, 1.6]" they are a list of times, although a fraction stands beside them. */
 static bool is_part_of_a_line(const char *start, const char *open, const char *rest)
 {
     const char *next = rest + strcspn(rest, "([\n");
@@ -112,7 +112,7 @@ static bool is_part_of_a_line(const char *start, const char *open, const char *r
 
 static bool has_only_whole_numbers(const char *start, const char *end)
 {
-    return start + strspn(start, "0123456789 \t,") >= end && start + strspn(start, " \t,") < end;
+    return start + strspn(start, DIGITS " \t,") >= end && start + strspn(start, " \t,") < end;
 }
 
 /* The text before a list, without its punctuation and without a call such as array. */
@@ -150,18 +150,18 @@ static void read_items(struct printout *printout, const char *end, const char *l
             if (unit > at + item.length && units_find_spelled(unit, unit_length))
                 item.length += 1 + unit_length;
             if (is_new)
-                APPEND(printout->series, printout->series_count,
-                       (struct series){label, printout->item_count});
+                APPEND(printout->lists, printout->list_count,
+                       (struct printed_list){label, printout->item_count});
             is_new = false;
             APPEND(printout->items, printout->item_count, item);
-            printout->series[printout->series_count - 1].count++;
+            printout->lists[printout->list_count - 1].count++;
             advance(printout, item.length);
         }
     }
 }
 
-/* A unit may follow a list. So may its name, if no words stood before it on its line. The lists
- * from `first` on have just been read, and are the line's `place`th, counting from 0. */
+/* Reads what follows a list: a unit, and the list's name unless one stood before it. This applies
+ * to the lists from `first` on. `place` counts the brackets that came earlier on the line. */
 static void read_ending(struct printout *printout, size_t first, size_t place, bool line_is_named)
 {
     const char *word = printout->at + strspn(printout->at, " \t");
@@ -171,8 +171,8 @@ static void read_ending(struct printout *printout, size_t first, size_t place, b
 
     if (unit)
         advance(printout, (size_t)(word + length - printout->at));
-    for (size_t i = first; i < printout->series_count; i++)
-        printout->series[i].unit = unit;
+    for (size_t i = first; i < printout->list_count; i++)
+        printout->lists[i].unit = unit;
     const char *end = next_list(printout->at);
     /* R prints [1] before a row of numbers, and those are no name. */
     if ((*end && *end != '\n') || has_only_whole_numbers(printout->at, end))
@@ -181,8 +181,8 @@ static void read_ending(struct printout *printout, size_t first, size_t place, b
     if (!line_is_named && *name && strspn(name, ")];.") < strlen(name)) {
         if (place)
             printout->unclear = printout->where;
-        for (size_t i = first; i < printout->series_count; i++)
-            printout->series[i].label = name;
+        for (size_t i = first; i < printout->list_count; i++)
+            printout->lists[i].label = name;
     }
     advance(printout, (size_t)(end - printout->at));
 }
@@ -217,27 +217,28 @@ static void scan(struct printout *printout)
         advance(printout, (size_t)(open - start) + (!is_list && *open));
         if (!is_list)
             continue;
-        size_t before = printout->series_count;
+        size_t before = printout->list_count;
         if (!*close)
             printout->unclosed = printout->where;
         if (strchr(own, '{'))
             printout->unclear = printout->where;
         read_items(printout, rest, label);
         read_ending(printout, before, place, line_is_named);
-        printout->is_nested |= printout->series_count > before + 1;
+        printout->is_nested |= printout->list_count > before + 1;
     }
 }
 
-/* A column vector is one series, and so are tensor(1.5) and tensor(1.6) on lines of their own. */
+/* Joins lists of one number each, which come from a column vector or from tensor(1.5) and
+ * tensor(1.6) on lines of their own. */
 static void join_single_numbers(struct printout *printout)
 {
-    if (!printout->series_count || printout->series_count != printout->item_count)
+    if (!printout->list_count || printout->list_count != printout->item_count)
         return;
-    for (size_t i = 1; i < printout->series_count; i++)
-        if (printout->series[i].label != printout->series[0].label)
+    for (size_t i = 1; i < printout->list_count; i++)
+        if (printout->lists[i].label != printout->lists[0].label)
             return;
-    printout->series[0].count = printout->item_count;
-    printout->series_count = 1;
+    printout->lists[0].count = printout->item_count;
+    printout->list_count = 1;
 }
 
 static int check(const struct printout *printout, struct error *err)
@@ -256,22 +257,22 @@ static int check(const struct printout *printout, struct error *err)
             return error_hinted(err, CX_EINPUT, "print times.tolist(), or use numpy.savetxt");
         }
     }
-    if (!printout->is_nested || printout->series_count == 1 ||
-        printout->series_count < printout->series[0].count)
+    if (!printout->is_nested || printout->list_count == 1 ||
+        printout->list_count < printout->lists[0].count)
         return CX_OK;
     error_describe(err, printout->items[0].where,
                    "these %zu inner lists may be series of times, or the rows of a table",
-                   printout->series_count);
+                   printout->list_count);
     return error_hinted(err, CX_EINPUT,
                         "print each series on a line of its own, or write a CSV with a header");
 }
 
-static bool is_shape(const struct printout *printout, const struct series *series)
+static bool is_shape(const struct printout *printout, const struct printed_list *list)
 {
-    const struct cell *first = &printout->items[series->first], *last = first + series->count - 1;
-    const char *label = text_lower(series->label);
+    const struct cell *first = &printout->items[list->first], *last = first + list->count - 1;
+    const char *label = text_lower(list->label);
 
-    return series->count <= DIMS_MAX && !has_time(first->start, last->start + last->length) &&
+    return list->count <= DIMS_MAX && !has_time(first->start, last->start + last->length) &&
            (strstr(label, "shape") || strstr(label, "size") || text_equal(label, "input"));
 }
 
@@ -281,16 +282,16 @@ static int keep_only_times(struct builder *builder, struct printout *printout)
     struct names others = {0};
     size_t kept = 0;
 
-    for (size_t i = 0; i < printout->series_count; i++) {
-        struct series series = printout->series[i];
+    for (size_t i = 0; i < printout->list_count; i++) {
+        struct printed_list list = printout->lists[i];
 
-        if (is_shape(printout, &series) ||
-            (heading_read(series.label).meaning == MEANS_RESULT && !series.unit))
-            names_add(&others, text_format("'%.40s'", series.label));
+        if (is_shape(printout, &list) ||
+            (heading_read(list.label).meaning == MEANS_RESULT && !list.unit))
+            names_add(&others, text_format("'%.40s'", list.label));
         else
-            printout->series[kept++] = series;
+            printout->lists[kept++] = list;
     }
-    printout->series_count = kept;
+    printout->list_count = kept;
     const char *named = others.count ? text_join(others.items, ", ") : NULL;
     names_free(&others);
     if (named && kept)
@@ -302,43 +303,42 @@ static int keep_only_times(struct builder *builder, struct printout *printout)
                         HOW_TO_TIME_A_RATE "; if they are times, rename them");
 }
 
-static int add_series(struct builder *builder, const struct printout *printout)
+static int add_lists(struct builder *builder, const struct printout *printout)
 {
     const struct unit *unit = NULL;
     struct marks marks = {.decimal = '.'};
-    bool has_several = printout->series_count > 1, has_names = false;
+    bool has_several = printout->list_count > 1, has_names = false;
 
-    for (size_t i = 1; i < printout->series_count; i++)
-        has_names |= printout->series[i].label != printout->series[0].label;
+    for (size_t i = 1; i < printout->list_count; i++)
+        has_names |= printout->lists[i].label != printout->lists[0].label;
     if (has_several)
         names_add(&builder->run->axes, "case");
-    for (size_t i = 0; i < printout->series_count; i++) {
-        const struct series *series = &printout->series[i];
-        struct heading heading = heading_read(series->label);
+    for (size_t i = 0; i < printout->list_count; i++) {
+        const struct printed_list *list = &printout->lists[i];
+        struct heading heading = heading_read(list->label);
         const char *name = has_names && *heading.stem
                                ? builder_unique_name(builder, heading.stem, NULL)
                                : text_format("list %zu", i + 1);
         size_t point;
 
-        unit = series->unit   ? series->unit
+        unit = list->unit     ? list->unit
                : heading.unit ? heading.unit
                : i            ? unit
                               : heading_read(printout->title).unit;
-        TRY(builder_point(builder, &name, printout->items[series->first].where, &point));
+        TRY(builder_point(builder, &name, printout->items[list->first].where, &point));
         size_t visit = builder_visit(builder, point, 0, 0);
-        for (size_t j = 0; j < series->count; j++)
-            TRY(number_add_sample(builder, visit, &marks, printout->items[series->first + j],
-                                  unit));
+        for (size_t j = 0; j < list->count; j++)
+            TRY(number_add_sample(builder, visit, &marks, printout->items[list->first + j], unit));
     }
     if (has_several && !has_names)
         builder_note(builder,
                      text_format("the %zu lists are compared as variants; if they are parts "
                                  "of one series, print them as one list",
-                                 printout->series_count));
+                                 printout->list_count));
     builder_note(builder, omission_text(printout->omitted, "only the lists are read"));
-    builder->reading = text_format("%s in %s (%s)", units_count((double)builder->samples, "time"),
-                                   units_count((double)printout->series_count, "list"),
-                                   builder_units_used(builder));
+    builder->reading =
+        text_format("%s in %s (%s)", units_count((double)builder->samples, "time"),
+                    units_count((double)printout->list_count, "list"), builder_units_used(builder));
     return CX_OK;
 }
 
@@ -348,15 +348,15 @@ int read_printed_lists(struct builder *builder, const char *text, bool *found)
 
     scan(&printout);
     join_single_numbers(&printout);
-    /* A shape in a title is no series, where more times stand outside it. */
+    /* If there are times outside them, a few numbers in brackets are probably a shape. */
     *found = printout.item_count > printout.omitted.count &&
              (printout.item_count > DIMS_MAX || !printout.omitted.count);
     int rc = *found ? check(&printout, builder->err) : CX_OK;
     if (*found && rc == CX_OK)
         rc = keep_only_times(builder, &printout);
     if (*found && rc == CX_OK)
-        rc = add_series(builder, &printout);
+        rc = add_lists(builder, &printout);
     free(printout.items);
-    free(printout.series);
+    free(printout.lists);
     return rc;
 }

@@ -1,6 +1,4 @@
 /* pytest-benchmark's JSON: figures for each test, and the time of each round where it was kept. */
-#include <math.h>
-
 #include "import/builder.h"
 
 static int read_test(struct builder *builder, const json_t *test)
@@ -21,7 +19,7 @@ static int read_test(struct builder *builder, const json_t *test)
     if (json_array_size(data) && member_number(stats, "iterations") > 1)
         builder_note(builder, "some samples are the mean of a round of calls, which hides whatever "
                               "single calls did");
-    return builder_series(builder, point, data);
+    return builder_samples(builder, point, data);
 }
 
 int read_pytest_benchmark(struct builder *builder, const json_t *root)

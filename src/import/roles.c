@@ -1,9 +1,10 @@
-/* The rule by which a table is read. Each step takes its columns from those that are left:
+/* Gives each column of a table its role. Each step chooses among the columns that are left:
  *
  *   1. those that --time and --by name;
- *   2. those that keep the books: replicates, counters, units and indices;
- *   3. the times, which are those whose headings say so most surely, or else the measured ones;
- *   4. other measured ones, which are ignored;
+ *   2. bookkeeping: replicates, counters, units and indices;
+ *   3. the times: the columns whose headings suggest a time most strongly, or if no heading does,
+ *      those that look measured;
+ *   4. other columns that look measured, which are ignored;
  *   5. the rest, which are axes. */
 #include <math.h>
 #include <string.h>
@@ -61,7 +62,8 @@ static int take_named(struct columns *columns, const struct names *names, const 
     return CX_OK;
 }
 
-/* What `report --samples` prints beside each time. All its other columns are axes. */
+/* Recognises the table that `report --samples` prints, and sets aside its bookkeeping columns. All
+ * its other columns but the time are axes. */
 static bool take_own_columns(struct columns *columns)
 {
     const char *const *own = WORDS("point", "start_s", "age", "outlier");
@@ -90,19 +92,20 @@ static enum column_role bookkeeping_role(const struct column *column)
     if (contents->units && (column->heading.meaning == MEANS_UNIT ||
                             (contents->units == contents->filled && contents->distinct > 1)))
         return COLUMN_UNIT;
-    /* An index numbers the rows. A setting that served as one comes again and again, either with
-     * gaps or as a few values with many rows each. */
+    /* An unnamed column of whole numbers is usually the index of a pandas frame. It is a setting,
+     * though, if its values repeat and have gaps, or if a few values have many rows each. */
     if (!column->is_unnamed || !is_whole(column) ||
         (contents->rarest > 1 && !is_consecutive(column)) || contents->rarest > contents->distinct)
         return COLUMN_UNDECIDED;
-    /* A word among its numbers, such as mean, marks a row that is no sample. As the order, the
-     * column is read, and that row refused. */
+    /* A word in the index, such as "mean", marks a row that is no sample. The column gets a role in
+     * which its cells are parsed, so that this row is refused. */
     if (contents->numbers < contents->filled)
         return COLUMN_ITERATION;
     return is_consecutive(column) ? COLUMN_SPARE : COLUMN_IGNORED;
 }
 
-/* A setting may be called step too, but its values are few or have uneven gaps. */
+/* Whether the column counts runs or steps. A setting may be named "step" too, but then its values
+ * are few or unevenly spaced. */
 static bool is_counter(const struct column *column)
 {
     const struct contents *contents = &column->contents;
@@ -120,13 +123,14 @@ static void take_bookkeeping(struct columns *columns, bool are_own)
     EACH_COLUMN (column, columns)
         if (column->role == COLUMN_UNDECIDED)
             column->role = bookkeeping_role(column);
-    /* place_counters has the last word on these, once the axes are known. */
+    /* place_counters gives these their final roles, once the axes are known. */
     EACH_COLUMN (column, columns)
         if (column->role == COLUMN_UNDECIDED && !are_own && is_counter(column))
             column->role = COLUMN_SPARE;
 }
 
-/* A run that has several rows for a point is a replicate. Any other counter gives the order. */
+/* A counter of runs gives the replicates, if each run has several rows for a point. Any other
+ * counter gives the order of the samples. */
 static void place_counters(struct columns *columns)
 {
     double points = 1;
@@ -156,7 +160,9 @@ static enum claim claim_of(const struct column *column)
     return MAX(column->heading.claim, contents->with_unit ? CLAIM_UNIT : CLAIM_NONE);
 }
 
-/* A sweep comes first in its table, and repeats each value equally often or counts upwards. */
+/* For a table in which no heading names a time. Its numeric columns are times, except for leading
+ * ones that look like settings: those repeat each value equally often, or are sorted whole numbers.
+ */
 static void take_measured_as_times(struct columns *columns)
 {
     bool after_a_time = false;
@@ -207,8 +213,9 @@ static bool has_labels(const struct columns *columns)
     return false;
 }
 
-/* Several times are variants, unless they are one time twice, figures about one time, or two
- * clocks' views of variants that the rows name. */
+/* Whether several columns of times can be compared as variants. They cannot if they give one time
+ * in two units, are statistics such as mean and max, or are parts such as cpu and gpu in a table
+ * whose rows already name the variants. */
 static bool can_be_variants(const struct columns *columns)
 {
     EACH_COLUMN (column, columns) {
@@ -224,8 +231,9 @@ static bool can_be_variants(const struct columns *columns)
     return true;
 }
 
-/* In a log, `time` may be the clock, and the duration stand beside it. */
-static void add_rivals_of_a_clock(struct columns *columns)
+/* In a log, the column `time` may be a timestamp, with the duration in another column. If it never
+ * falls, such other columns count as times too, and the user is then asked to choose. */
+static void add_durations_beside_timestamps(struct columns *columns)
 {
     const struct column *time = &columns->items[columns_find(columns, COLUMN_TIME)];
 
@@ -246,7 +254,7 @@ static int take_times(struct columns *columns, struct builder *builder)
         if (surest != CLAIM_NONE && claim_of(column) == surest)
             column->role = COLUMN_TIME;
     if (surest == CLAIM_TIME)
-        add_rivals_of_a_clock(columns);
+        add_durations_beside_timestamps(columns);
     if (surest == CLAIM_NONE)
         take_measured_as_times(columns);
 
@@ -254,7 +262,7 @@ static int take_times(struct columns *columns, struct builder *builder)
            others = columns_count(columns, COLUMN_UNDECIDED) + columns_count(columns, COLUMN_AXIS);
     const char *times = columns_list(columns, COLUMN_TIME);
     bool is_guess = surest == CLAIM_NONE && !columns_count(columns, COLUMN_UNIT);
-    /* A lone column of scores would turn every verdict upside down. */
+    /* A single guessed column beside others may be a score, for which higher is better. */
     if (!count || (count == 1 && is_guess && others))
         return refuse_times(columns, "no heading names a time or its unit, as time_ms does",
                             builder->err);
@@ -270,8 +278,8 @@ static int take_times(struct columns *columns, struct builder *builder)
     return CX_OK;
 }
 
-/* A setting's values come again in other rows, or sweep a range in order. A measurement's do not.
- * `is_labelled` says that another column tells the variants apart. */
+/* Whether the column was measured rather than set. A setting's values repeat in other rows, or are
+ * sorted. `is_labelled` says that another column tells the variants apart. */
 static bool is_measured(const struct column *column, bool is_labelled)
 {
     const struct contents *contents = &column->contents;

@@ -8,7 +8,7 @@
 /* With more points than this, each of one sample, a column was probably no axis. */
 enum { FEW_POINTS = 10 };
 
-/* A sample's place by its iteration column. */
+/* A sample with its number from the iteration column, by which the samples are sorted. */
 struct numbered {
     double iteration;
     size_t row;
@@ -25,7 +25,7 @@ struct table {
     struct sheet sheet;
     struct columns columns;
     int unit, replicate, round, iteration, point; /* columns; each may be NO_COLUMN */
-    bool has_variants;                            /* its times form the first axis */
+    bool has_variants; /* it has several columns of times, whose names form the first axis */
     struct marks marks;
     size_t *point_numbers, point_number_count;
     struct lookup replicates, rounds, visits;
@@ -58,7 +58,8 @@ static int find_time_heading(const struct rows *line, const void *context)
     return found;
 }
 
-/* `report --samples` puts an apostrophe before what a spreadsheet would run as a formula. */
+/* Removes the apostrophe that `report --samples` puts before text that a spreadsheet would take
+ * for a formula. */
 static const char *without_guard(const char *text)
 {
     const char *guarded = text + strspn(text, "'");
@@ -115,7 +116,7 @@ static const char *axis_value(const struct table *table, size_t column)
     return *text ? text_intern(without_guard(text)) : NULL;
 }
 
-/* The label of a spreadsheet's row that sums up the others. */
+/* Whether the label is that of a spreadsheet's row of totals or averages. */
 static bool sums_up(const char *label)
 {
     return label &&
@@ -266,7 +267,7 @@ static int compare_numbered(const void *left, const void *right)
                : (a->row > b->row) - (a->row < b->row);
 }
 
-/* Where numbers repeat, the column cannot give the order, and the file's own stands. */
+/* Sorts the samples by the iteration column. If a number repeats, the order of the file is kept. */
 static void put_in_order(struct visit *visit, struct numbering *numbering)
 {
     if (!numbering->count)
@@ -279,7 +280,7 @@ static void put_in_order(struct visit *visit, struct numbering *numbering)
         visit->times[i] = numbering->items[i].time;
 }
 
-/* A row that sums up the others cannot be told from a real point for certain. */
+/* A row labelled "mean" may also be a real point, so it is kept, with a warning. */
 static void note_summing_rows(struct builder *builder)
 {
     const struct run *run = builder->run;
@@ -296,7 +297,7 @@ static void note_summing_rows(struct builder *builder)
     }
 }
 
-/* A spreadsheet saves merged cells so: the label stands only in the first of its rows. */
+/* When a spreadsheet saves merged cells, the label stands only in the first of their rows. */
 static void note_blank_labels(const struct table *table)
 {
     EACH_COLUMN (column, &table->columns) {
@@ -419,7 +420,8 @@ bool find_table(const struct builder *builder, const char *text, struct sheet *s
 
     if (!sheet_open(sheet, text, builder->path, find_time_heading, chosen))
         return false;
-    /* Any other lone heading may be the title of a printed list. */
+    /* A single heading may also be the title of a printed list, so it must be clearly a column's.
+     */
     return sheet->header.count > 1 || chosen->count || sheet->units.count ||
            (heading_read(rows_text(&sheet->header, 0)).claim == CLAIM_TIME &&
             !strchr("[(", sheet->row.at[strspn(sheet->row.at, " \t\n")]) &&

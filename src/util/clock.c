@@ -11,7 +11,7 @@ static struct {
     bool leaves_out;
     volatile sig_atomic_t noted;
     int accounted_for;
-    int64_t last_reading_ns, left_out_ns;
+    int64_t latest_ns, left_out_ns;
 } pauses;
 
 static int64_t host_now_ns(void)
@@ -22,8 +22,8 @@ static int64_t host_now_ns(void)
     return (int64_t)now.tv_sec * NS_PER_SECOND + now.tv_nsec;
 }
 
-/* When a pause began is not known, since nothing warns of SIGSTOP. The last reading stands for that
- * moment, and one is taken at least twice a second while a worker runs. */
+/* Nothing warns of SIGSTOP, so it is not known when a pause began. It is taken to have begun when
+ * the clock was last read, which happens at least twice a second while a worker runs. */
 static int64_t unpaused_now_ns(void)
 {
     int64_t host_ns;
@@ -34,10 +34,10 @@ static int64_t unpaused_now_ns(void)
         host_ns = host_now_ns();
     } while (noted != pauses.noted);
     if (noted != pauses.accounted_for)
-        pauses.left_out_ns = host_ns - pauses.last_reading_ns;
+        pauses.left_out_ns = host_ns - pauses.latest_ns;
     pauses.accounted_for = noted;
-    pauses.last_reading_ns = host_ns - pauses.left_out_ns;
-    return pauses.last_reading_ns;
+    pauses.latest_ns = host_ns - pauses.left_out_ns;
+    return pauses.latest_ns;
 }
 
 int64_t clock_now_ns(void)
@@ -47,7 +47,7 @@ int64_t clock_now_ns(void)
 
 void clock_leave_out_pauses(void)
 {
-    pauses.last_reading_ns = clock_now_ns();
+    pauses.latest_ns = clock_now_ns();
     pauses.leaves_out = true;
 }
 
@@ -61,12 +61,12 @@ int clock_pause_count(void)
     return pauses.noted;
 }
 
-void clock_turn_back(int64_t reading_ns)
+void clock_turn_back(int64_t earlier_ns)
 {
-    int64_t since_ns = clock_now_ns() - reading_ns;
+    int64_t since_ns = clock_now_ns() - earlier_ns;
 
     pauses.left_out_ns += since_ns;
-    pauses.last_reading_ns = reading_ns;
+    pauses.latest_ns = earlier_ns;
 }
 
 void clock_sleep_ns(int64_t duration_ns)

@@ -8,15 +8,15 @@ int64_t clock_now_ns(void);
 void clock_sleep_ns(int64_t duration_ns);
 void clock_spin_ns(int64_t duration_ns);
 
-/* For the supervisor, whose budgets and timeouts must not run on while it is suspended. From now on
- * the time between two readings is left out if a pause was noted between them. */
+/* From now on the clock stands still while the process is suspended, so that the supervisor's
+ * budgets and timeouts do not run out meanwhile. */
 void clock_leave_out_pauses(void);
-/* May be called from a signal handler. */
+/* Tells the clock that the process was suspended. It may be called from a signal handler. */
 void clock_note_pause(void);
-/* Changes with every pause. */
+/* How many pauses have been noted. */
 int clock_pause_count(void);
-/* Leaves out all the time since that reading. It needs clock_leave_out_pauses. */
-void clock_turn_back(int64_t reading_ns);
+/* Sets the clock back to an earlier result of clock_now_ns. It needs clock_leave_out_pauses. */
+void clock_turn_back(int64_t earlier_ns);
 
 static inline double clock_seconds_since(int64_t start_ns)
 {

@@ -1,43 +1,30 @@
 #include "util/decode.h"
 
+#include <glib.h>
 #include <iconv.h>
-#include <stdint.h>
 #include <string.h>
 
 #include "util/mem.h"
 #include "util/path.h"
 
-static bool begins_with(const struct buffer *text, const char *bytes, size_t length)
-{
-    return text->length >= length && memcmp(text->data, bytes, length) == 0;
-}
-
-static bool is_utf8(const struct buffer *text)
-{
-    for (size_t at = 0, step; at < text->length; at += step) {
-        step = text_sequence_length(text->data + at);
-        if (!step)
-            return false;
-    }
-    return true;
-}
-
-/* NULL means UTF-8. Without a mark, UTF-16 shows itself by the zero half of an ASCII character. */
-static const char *guess_encoding(const struct buffer *text)
+/* Returns NULL for UTF-8. The detectors of libraries such as ICU and uchardet go by the statistics
+ * of prose, and misread a short file of numbers. */
+static const char *encoding_of(const struct buffer *text)
 {
     const char *bytes = text->data;
 
-    if (begins_with(text, "\xff\xfe\0\0", 4))
-        return "UTF-32LE";
-    if (begins_with(text, "\0\0\xfe\xff", 4))
-        return "UTF-32BE";
-    if (begins_with(text, "\xff\xfe", 2) || (text->length >= 2 && bytes[0] && !bytes[1]))
-        return "UTF-16LE";
-    if (begins_with(text, "\xfe\xff", 2) || (text->length >= 2 && !bytes[0] && bytes[1]))
-        return "UTF-16BE";
-    return is_utf8(text) ? NULL : "WINDOWS-1252";
+    if (text->length >= 4 &&
+        (!memcmp(bytes, "\xff\xfe\0\0", 4) || !memcmp(bytes, "\0\0\xfe\xff", 4)))
+        return "UTF-32";
+    if (text_starts_with(bytes, "\xff\xfe") || text_starts_with(bytes, "\xfe\xff"))
+        return "UTF-16";
+    /* In UTF-16, one of the two bytes of an ASCII character is zero. */
+    if (text->length >= 2 && !bytes[0] != !bytes[1])
+        return bytes[0] ? "UTF-16LE" : "UTF-16BE";
+    return g_utf8_validate(bytes, -1, NULL) ? NULL : "WINDOWS-1252";
 }
 
+/* After a failure, `text` holds the part before the first bad byte. */
 static bool convert(struct buffer *text, const char *encoding)
 {
     iconv_t converter = iconv_open("UTF-8", encoding);
@@ -54,49 +41,34 @@ static bool convert(struct buffer *text, const char *encoding)
     return whole;
 }
 
-static void normalise(struct buffer *text)
+void decode_replace(struct buffer *text, const char *pattern, const char *replacement)
 {
-    static const struct fold {
-        const char *from;
-        char to;
-    } folds[] = {{"\r\n", '\n'},  {"\r", '\n'},  {"\u00a0", ' '},
-                 {"\u202f", ' '}, {"\ufeff", 0}, {"\u200b", 0}};
-    char *out = text->data;
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
 
-    for (const char *in = text->data; *in;) {
-        const struct fold *fold = NULL;
-
-        if (*in == '\r' || (unsigned char)*in >= 0x80)
-            for (size_t i = 0; i < COUNT_OF(folds) && !fold; i++)
-                if (text_starts_with(in, folds[i].from))
-                    fold = &folds[i];
-        if (!fold) {
-            *out++ = *in++;
-            continue;
-        }
-        in += strlen(fold->from);
-        if (fold->to)
-            *out++ = fold->to;
-    }
-    *out = '\0';
-    text->length = (size_t)(out - text->data);
+    /* The text may be large, so it is copied only if it will change. */
+    if (!g_regex_match(regex, text->data, 0, NULL))
+        return;
+    char *replaced = g_regex_replace_literal(regex, text->data, -1, 0, replacement, 0, NULL);
+    free(text->data);
+    *text = (struct buffer){replaced, strlen(replaced), strlen(replaced) + 1};
 }
 
 int decode_text(struct buffer *text, const char *file, struct error *err)
 {
-    const char *encoding = guess_encoding(text);
+    const char *encoding = encoding_of(text);
     bool whole = !encoding || convert(text, encoding);
 
     if (!whole || strlen(text->data) != text->length) {
         struct where where = {text_intern(file), 1, 1};
+        const char *at = text->data;
 
-        for (const char *at = text->data; *at; at++)
-            where = *at == '\n' ? (struct where){where.file, where.line + 1, 1}
-                                : (struct where){where.file, where.line, where.column + 1};
+        where_advance(&at, &where, strlen(at));
         error_describe(err, where, "this is not text: the file is binary, damaged or cut short");
         return error_hinted(err, CX_EINPUT, "save it as plain text in UTF-8");
     }
-    normalise(text);
+    decode_replace(text, "\r\n?", "\n");
+    decode_replace(text, "\u00a0|\u202f", " ");
+    decode_replace(text, "\ufeff|\u200b", "");
     return CX_OK;
 }
 

@@ -15,9 +15,10 @@ struct dims {
 /* A double, so that no shape can overflow it; exact for any tensor that fits in memory. */
 double dims_product(const struct dims *dims);
 bool dims_equal(const struct dims *a, const struct dims *b);
-/* Of a dense tensor, in elements. With `channels_last` the second dimension varies fastest. */
+/* The strides of a dense tensor, in elements. With `channels_last` the second dimension varies
+ * fastest. */
 struct dims dims_strides(const struct dims *shape, bool channels_last);
-/* "1x3x224x224", and back. */
+/* To and from text such as "1x3x224x224". */
 const char *dims_text(const struct dims *dims);
 bool dims_parse(const char *text, struct dims *dims);
 

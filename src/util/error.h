@@ -28,7 +28,7 @@ struct error {
     struct where where;
     char message[1024];
     char hint[512];
-    const char *example; /* lines of our own that follow the hint; may be NULL */
+    const char *example; /* our own text, printed unescaped after the hint; may be NULL */
 };
 
 #define CX_PRINTF(text, first) __attribute__((format(printf, text, first)))
@@ -37,12 +37,12 @@ void error_describe(struct error *err, struct where where, const char *format, .
 void error_hint(struct error *err, const char *format, ...) CX_PRINTF(2, 3);
 void error_print(FILE *out, const struct error *err);
 
-/* These yield the code. They are macros so that static analysis can see that they do. */
+/* These fill in the error and evaluate to `code`. As macros, they let static analysis see that. */
 #define error_at(err, code, where, ...) (error_describe(err, where, __VA_ARGS__), (code))
 #define error_set(err, code, ...) error_at(err, code, (struct where){0}, __VA_ARGS__)
 #define error_hinted(err, code, ...) (error_hint(err, __VA_ARGS__), (code))
 
-/* For functions with nothing to clean up. */
+/* Returns from the calling function if the call fails, so that must have nothing to clean up. */
 #define TRY(call)                                                                                  \
     do {                                                                                           \
         int try_rc = (call);                                                                       \

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static void *or_exit(void *block)
+void *mem_checked(void *block)
 {
     if (!block) {
         fputs("convexp: out of memory\n", stderr);
@@ -14,12 +14,12 @@ static void *or_exit(void *block)
 
 void *mem_zeroed(size_t count, size_t size)
 {
-    return or_exit(calloc(MAX(count, 1), size));
+    return mem_checked(calloc(MAX(count, 1), size));
 }
 
 void *mem_resize(void *block, size_t count, size_t size)
 {
-    return or_exit(reallocarray(block, MAX(count, 1), size));
+    return mem_checked(reallocarray(block, MAX(count, 1), size));
 }
 
 void *mem_copy(const void *from, size_t count, size_t size)

@@ -7,16 +7,22 @@
 #include <stdlib.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define ROUND_UP(value, step) (((value) + (step)-1) / (step) * (step))
+/* GLib has these three too, but the workers do not use GLib. */
+#ifndef CLAMP
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
-#define ROUND_UP(value, step) (((value) + (step)-1) / (step) * (step))
 #define CLAMP(value, low, high) MIN(MAX(value, low), high)
+#endif
 
+/* Returns `block`, which a library has allocated, and ends the process if that is NULL. */
+void *mem_checked(void *block) __attribute__((returns_nonnull));
 void *mem_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 void *mem_resize(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
 void *mem_copy(const void *from, size_t count, size_t size) __attribute__((returns_nonnull));
 
-/* Makes room for one more element. The capacity is implied: the next power of two. */
+/* Makes room for one more element. No capacity is stored: the array doubles whenever `count`
+ * reaches a power of two. */
 void *mem_grow(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
 
 #define NEW(type, count) ((type *)mem_zeroed(count, sizeof(type)))

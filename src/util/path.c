@@ -1,6 +1,5 @@
 #include "util/path.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -8,7 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "util/names.h"
 #include "util/units.h"
 
 const char *path_join(const char *directory, const char *name)
@@ -50,38 +48,6 @@ const char *path_program_directory(void)
     ssize_t length = readlink("/proc/self/exe", path, sizeof path);
 
     return length > 0 ? path_directory(text_slice(path, (size_t)length)) : ".";
-}
-
-const char *path_find_program(const char *name)
-{
-    const char *search = getenv("PATH"), *found = NULL;
-    struct names directories = {0};
-
-    names_split(&directories, search ? search : "/usr/bin:/bin", ':');
-    for (size_t i = 0; i < directories.count && !found; i++) {
-        const char *path = text_format("%s/%s", directories.items[i], name);
-
-        if (access(path, X_OK) == 0 && !path_is_directory(path))
-            found = path;
-    }
-    names_free(&directories);
-    return found;
-}
-
-const char *path_shell_quote(const char *word)
-{
-    struct buffer quoted = {0};
-    bool plain = *word != '\0';
-
-    for (const char *at = word; *at; at++)
-        plain = plain && (isalnum((unsigned char)*at) || strchr("_-+=/.,:%@", *at));
-    if (plain)
-        return text_intern(word);
-    buffer_add(&quoted, "'", 1);
-    for (; *word; word++)
-        buffer_add(&quoted, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
-    buffer_add(&quoted, "'", 1);
-    return buffer_finish(&quoted);
 }
 
 bool path_exists(const char *path)

@@ -12,12 +12,12 @@ const char *path_join(const char *directory, const char *name);
 const char *path_directory(const char *path);
 /* The last component without its extension. */
 const char *path_stem(const char *path);
-/* With every link followed. A path that does not exist is returned as it is. */
+/* Resolves every symbolic link. A path that does not exist is returned as it is. */
 const char *path_absolute(const char *path);
 const char *path_program_directory(void);
 /* Searches PATH; NULL if the program is not there. */
 const char *path_find_program(const char *name);
-/* The word as a POSIX shell must be given it. */
+/* Quotes the word for a POSIX shell, unless it needs no quotes. */
 const char *path_shell_quote(const char *word);
 bool path_exists(const char *path);
 bool path_is_directory(const char *path);
@@ -25,7 +25,8 @@ int path_make_directories(const char *path, struct error *err);
 
 /* Reads a user's file. More than `limit` bytes is bad input. The caller frees `contents->data`. */
 int path_read(const char *path, size_t limit, struct buffer *contents, struct error *err);
-/* The trimmed rest of the first line that starts with `prefix`, as in /proc; NULL if none. */
+/* For files such as /proc/meminfo: what follows `prefix` on the first line that starts with it,
+ * without the colon and spaces. NULL if there is no such line. */
 const char *path_read_line(const char *path, const char *prefix);
 
 /* A file that replaces `path` only once it is complete. */

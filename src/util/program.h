@@ -5,8 +5,9 @@
 #include "util/error.h"
 #include "util/names.h"
 
-/* The first argument is looked for on PATH; if it is not there, that is CX_EUNSUPPORTED. `*said`
- * gets its standard output, trimmed. Its standard error only ever explains a failure. */
+/* Runs it in `directory`. The first argument is looked for on PATH; if it is not there, the result
+ * is CX_EUNSUPPORTED. `*said` gets the program's standard output, trimmed. If it fails, the error
+ * quotes the last line of its standard error. */
 int program_call(const struct names *arguments, const char *directory, const char **said,
                  struct error *err);
 

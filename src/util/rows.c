@@ -20,7 +20,7 @@ static bool at_cell_end(const struct rows *rows)
 {
     const char *at = rows->at;
 
-    /* Where spaces delimit, "time (ms)" is still one heading. */
+    /* A space before a bracket ends no cell, so that "time (ms)" stays one heading. */
     if (rows->delimiter == ' ' && is_padding(rows, *at))
         return !is_padding(rows, at[1]) && at[1] != '(' && at[1] != '[';
     return !*at || *at == '\n' || *at == rows->delimiter;

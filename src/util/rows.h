@@ -23,10 +23,11 @@ struct rows {
 
 /* Reads one row; `at` must not be at the end. */
 int rows_next(struct rows *rows, struct error *err);
-/* Interned; "" for a cell beyond the row's end. */
+/* The cell's interned text, with doubled quotes made single; "" beyond the row's end. */
 const char *rows_text(const struct rows *rows, size_t column);
 
-/* Empty for one beyond the row's end, and then placed just after that end. */
+/* A column beyond the row's end gives an empty cell, which error messages place after the last one.
+ */
 struct cell rows_cell(const struct rows *rows, size_t column);
 
 #endif

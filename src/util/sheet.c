@@ -1,6 +1,8 @@
 /* The header is the first line that has a heading which the caller knows, with a number beneath
- * it. Its delimiter is the one that splits it most. If there is no such line, the widest likely one
- * serves: one with a known heading, or one of words above as many cells with numbers among them. */
+ * that heading. The delimiter is the one that splits this line into the most cells.
+ *
+ * If there is no such line, the header is the candidate with the most cells. A candidate either has
+ * a known heading, or is a line of words above a row of as many cells that holds a number. */
 #include "util/sheet.h"
 
 #include <ctype.h>
@@ -42,8 +44,8 @@ bool cell_is_numeric(struct cell cell)
         return false;
     for (; at < end; at++) {
         size_t gap = group_gap_length(at);
-        bool groups = gap && at + gap < end && strspn(at + gap, "0123456789") == 3;
-        bool exponent = strchr("eE", *at) && at + 1 < end && strchr("+-0123456789", at[1]);
+        bool groups = gap && at + gap < end && strspn(at + gap, DIGITS) == 3;
+        bool exponent = strchr("eE", *at) && at + 1 < end && strchr("+-" DIGITS, at[1]);
 
         if (exponent)
             at++;
@@ -54,6 +56,14 @@ bool cell_is_numeric(struct cell cell)
     }
     at += at < end && *at == ' ';
     return at == end || units_find_spelled(at, (size_t)(end - at));
+}
+
+bool cell_has_digit(struct cell cell)
+{
+    for (size_t i = 0; i < cell.length; i++)
+        if (isdigit((unsigned char)cell.start[i]))
+            return true;
+    return false;
 }
 
 bool row_has_number(const struct rows *row)
@@ -86,7 +96,7 @@ static bool is_rule(const char *line)
             (*line == '|' && memchr(line, '-', length)));
 }
 
-/* A name such as #1 begins as a comment does, but its row is complete. */
+/* A line that begins with # is data, not a comment, if it is a whole row such as "#1,0.5". */
 static bool is_data_despite_hash(const struct sheet *sheet, const char *line)
 {
     const struct rows *row = &sheet->row;
@@ -122,8 +132,8 @@ int sheet_next(struct sheet *sheet, struct error *err)
     return CX_OK;
 }
 
-/* The column that makes it a row of units: the known one, or else any if the row holds no more than
- * units. */
+/* If the current row gives the units of the columns, returns a column that has one. Only the
+ * column `known` is looked at, unless that is NO_COLUMN; then no cell may hold any other word. */
 static int find_unit(const struct sheet *sheet, int known)
 {
     const struct rows *row = &sheet->row;
@@ -142,12 +152,8 @@ static int find_unit(const struct sheet *sheet, int known)
     return found;
 }
 
-static bool has_digit(struct cell cell)
-{
-    return strcspn(cell.start, "0123456789") < cell.length;
-}
-
-/* print(frame) and R's write.table number the rows, and leave no gap for that in the header. */
+/* print(frame) and R's write.table put a number before each row, but no heading above those
+ * numbers. This inserts an empty one. */
 static void allow_for_row_numbers(struct rows *header, const char *line, const struct rows *row)
 {
     struct cell first = row->cells[0];
@@ -155,14 +161,14 @@ static void allow_for_row_numbers(struct rows *header, const char *line, const s
     /* pandas indents its header, and R quotes its own. */
     if (!strchr(" \t", header->delimiter) || !strchr(" \"", *line) ||
         row->count != header->count + 1 || !first.length ||
-        strspn(first.start, "0123456789") != first.length)
+        strspn(first.start, DIGITS) != first.length)
         return;
     memmove(header->cells + 1, header->cells, header->count++ * sizeof *header->cells);
     header->cells[0].length = 0;
 }
 
-/* Every sentence has spaces, so they delimit only above rows that agree with them. Without a known
- * heading that takes two rows of nothing but numbers. */
+/* Any sentence has spaces, so they count as delimiters only if the next row has as many cells as
+ * the header. Where no heading is known, the next two rows must, and must hold only numbers. */
 static bool do_spaces_delimit(struct sheet ahead, int known)
 {
     struct error ignored;
@@ -180,7 +186,8 @@ static bool do_spaces_delimit(struct sheet ahead, int known)
     return true;
 }
 
-/* Takes the line in `header` for the header, and leaves `row` ready for the first row of data. */
+/* Says how well the line at `sheet->header` would serve as the header, and leaves `sheet->row`
+ * ready to read the first row of data. */
 static enum fit try_header(struct sheet *sheet, heading_finder *find, const void *context)
 {
     struct rows *header = &sheet->header;
@@ -209,7 +216,7 @@ static enum fit try_header(struct sheet *sheet, heading_finder *find, const void
         return FIT_BY_BOTH;
     /* A log's "time=1.5" is no heading, although it names a time. */
     if (known != NO_COLUMN)
-        return header->delimiter == ' ' || (has_row && has_digit(header->cells[known]))
+        return header->delimiter == ' ' || (has_row && cell_has_digit(header->cells[known]))
                    ? FIT_NONE
                    : FIT_BY_HEADING;
     /* pandas leaves its index unnamed, and numbers the columns that have no name. */
@@ -226,7 +233,7 @@ static enum fit try_line(struct sheet *best, const char *line, struct where wher
     enum fit best_fit = FIT_NONE;
 
     where.column += (int)skipped;
-    /* A lone column gets no delimiter, so that its decimal commas stay whole. */
+    /* "\n" stands for no delimiter, which keeps the decimal commas of a single column whole. */
     for (const char *delimiter = "\n,;\t| "; *delimiter; delimiter++) {
         if (*delimiter == ' ' && best_fit != FIT_NONE && best->header.count > 1)
             break;
@@ -242,7 +249,7 @@ static enum fit try_line(struct sheet *best, const char *line, struct where wher
     return best_fit;
 }
 
-/* Lines above the header that would pass for its rows. */
+/* Counts as omitted the lines above the header that look like rows of the table. */
 static void count_rows_above(struct sheet *sheet, const char *text)
 {
     struct where header = sheet->header.cells[0].where;
@@ -300,7 +307,7 @@ struct omission sheet_unfence(char *text)
         size_t length = strcspn(text, "\n");
         bool fence = is_fence(text);
 
-        if (!fence && !is_inside && strcspn(text, "0123456789\n") < length)
+        if (!fence && !is_inside && cell_has_digit((struct cell){text, length}))
             omission_add(&outside, number);
         if (fence || !is_inside)
             memset(text, ' ', length);

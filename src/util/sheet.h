@@ -7,26 +7,27 @@
 #include "util/rows.h"
 
 enum { NO_COLUMN = -1 };
+#define DIGITS "0123456789"
 
-/* Lines that hold numbers and are not read. */
+/* Counts the lines that were skipped although they hold numbers, so that the user can be warned. */
 struct omission {
     size_t count;
     int first_line;
 };
 
-/* It owns nothing, so a copy reads the same rows again. */
+/* A position in a table. It points into the text and owns nothing, so a copy can read ahead. */
 struct sheet {
     struct rows header;
     struct rows units; /* a row of units beneath the header; its count is 0 if there is none */
     struct rows row;
-    bool is_recognised; /* by a heading or a unit, and not merely by the numbers beneath it */
+    bool is_recognised; /* the header has a known heading or a unit, not just numbers beneath it */
     struct omission omitted, repeated_headers;
 };
 
-/* The column of a heading by which the caller knows its table, or NO_COLUMN. */
+/* Returns the column of a heading that the caller expects in its tables, or NO_COLUMN. */
 typedef int heading_finder(const struct rows *line, const void *context);
 
-/* False if the text has no header. */
+/* Finds the header and the delimiter. Returns false if the text has no header. */
 bool sheet_open(struct sheet *sheet, const char *text, const char *path, heading_finder *find,
                 const void *context);
 /* Reads the next row of data into `row`, whose count is 0 at the end. */
@@ -36,9 +37,11 @@ int sheet_next(struct sheet *sheet, struct error *err);
 bool cell_is_numeric(struct cell cell);
 /* The length of the space or apostrophe that may group thousands, as in 1 125; else 0. */
 size_t group_gap_length(const char *at);
+bool cell_has_digit(struct cell cell);
 bool row_has_number(const struct rows *row);
 
-/* Blanks Markdown's code fences and the text outside them, so that the lines keep their numbers. */
+/* If the text has Markdown code fences, overwrites them and all outside them with spaces. The
+ * lines keep their numbers. */
 struct omission sheet_unfence(char *text);
 
 void omission_add(struct omission *omission, int line);

@@ -63,37 +63,27 @@ const char *text_trimmed(const char *start, size_t length)
     return text_slice(start, length);
 }
 
-static void buffer_reserve(struct buffer *buffer, size_t extra)
+void buffer_add(struct buffer *buffer, const char *bytes, size_t length)
 {
-    if (buffer->data && buffer->length + extra < buffer->capacity)
-        return;
-    /* Doubling a large buffer would take twice the memory that its contents need. */
-    size_t step = buffer->capacity < (size_t)64 << 20U ? buffer->capacity : buffer->capacity / 8;
+    if (buffer->length + length >= buffer->capacity) {
+        /* Doubling a large buffer would take twice the memory that its contents need. */
+        size_t step = buffer->capacity < 64 << 20 ? buffer->capacity : buffer->capacity / 8;
 
-    buffer->capacity = MAX(buffer->capacity + step, buffer->length + extra + 64);
-    buffer->data = mem_resize(buffer->data, buffer->capacity, 1);
+        buffer->capacity = MAX(buffer->capacity + step, buffer->length + length + 64);
+        buffer->data = mem_resize(buffer->data, buffer->capacity, 1);
+    }
+    memcpy(buffer->data + buffer->length, bytes, length);
+    buffer->length += length;
+    buffer->data[buffer->length] = '\0';
 }
 
 static CX_PRINTF(2, 0) void buffer_vprintf(struct buffer *buffer, const char *format, va_list args)
 {
-    va_list again;
+    char *text;
+    int length = vasprintf(&text, format, args);
 
-    va_copy(again, args);
-    int length = vsnprintf(NULL, 0, format, again);
-    va_end(again);
-    if (length < 0)
-        return;
-    buffer_reserve(buffer, (size_t)length);
-    vsnprintf(buffer->data + buffer->length, (size_t)length + 1, format, args);
-    buffer->length += (size_t)length;
-}
-
-void buffer_add(struct buffer *buffer, const char *bytes, size_t length)
-{
-    buffer_reserve(buffer, length);
-    memcpy(buffer->data + buffer->length, bytes, length);
-    buffer->length += length;
-    buffer->data[buffer->length] = '\0';
+    buffer_add(buffer, mem_checked(length < 0 ? NULL : text), (size_t)length);
+    free(text);
 }
 
 void buffer_printf(struct buffer *buffer, const char *format, ...)
@@ -225,7 +215,8 @@ const char *text_join(const char *const *list, const char *separator)
 
 enum { LONGEST_WORD = 48 };
 
-/* Insertions, deletions, substitutions and swaps of neighbours cost one each. */
+/* The number of edits that turn `a` into `b`. An edit inserts, deletes or replaces a letter, or
+ * swaps two neighbours. */
 static size_t edit_distance(const char *a, const char *b)
 {
     size_t rows = strnlen(a, LONGEST_WORD), columns = strnlen(b, LONGEST_WORD);

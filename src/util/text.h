@@ -17,7 +17,7 @@ const char *text_lower(const char *text);
 /* Control characters and invalid UTF-8 become visible escapes, such as \x1b. */
 const char *text_printable(const char *text);
 
-/* NULL equals only NULL. */
+/* Either may be NULL, which equals only NULL. */
 bool text_equal(const char *a, const char *b);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
@@ -32,13 +32,13 @@ size_t text_width(const char *text, size_t length);
 
 /* A NULL-terminated list, written in place. */
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
-/* These take NULL-terminated lists. */
+/* These three take NULL-terminated lists. text_find gives the position of `text`, or -1. */
 int text_find(const char *const *list, const char *text);
 const char *text_join(const char *const *list, const char *separator);
-/* The likeliest intended word, or NULL where none is close. */
+/* The word of the list for which `text` is most likely a typing error, or NULL if none is close. */
 const char *text_nearest(const char *const *list, const char *text);
 
-/* A growing string; {0} is empty. */
+/* A growing string; {0} is empty. Its owner frees `data`, or calls buffer_finish. */
 struct buffer {
     char *data;
     size_t length;

@@ -23,7 +23,8 @@ const struct unit *units_for_time(double seconds);
 
 /* Reads a plain decimal number: no hexadecimal, `inf` or `nan`. Returns its end, or NULL. */
 const char *units_scan_number(const char *text, double *number);
-/* A number with an optional unit of time or size, as on an axis. `unit` may come back NULL. */
+/* Reads a number with an optional unit, such as "20ms", in seconds or bytes. `*unit` is NULL if
+ * the text names none. */
 bool units_parse(const char *text, double *number, const struct unit **unit);
 
 /* `digits` significant figures, never with an exponent. */
