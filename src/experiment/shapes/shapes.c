@@ -26,7 +26,7 @@ static const char *layer_as_text(const struct layer *layer)
     struct buffer text = {0};
 
     for (const struct field *field = key_fields(HOME_LAYER); field->name; field++)
-        if (field_text(field, layer) && !field_is_implied(field, layer))
+        if (field_text(field, layer))
             buffer_printf(&text, "%s=%s ", field->name, field_text(field, layer));
     return buffer_finish(&text);
 }
