@@ -3,7 +3,8 @@ ARFLAGS = cr
 
 AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir)/src -I$(srcdir)/tests \
 	-DPKGLIBEXECDIR='"$(pkglibexecdir)"' -DPKGDATADIR='"$(pkgdatadir)"' \
-	$(GSL_CFLAGS) $(SQLITE_CFLAGS) $(JANSSON_CFLAGS) $(ZLIB_CFLAGS) $(HWLOC_CFLAGS) $(CMOCKA_CFLAGS)
+	$(GSL_CFLAGS) $(SQLITE_CFLAGS) $(JANSSON_CFLAGS) $(ZLIB_CFLAGS) $(HWLOC_CFLAGS) $(GLIB_CFLAGS) \
+	$(CMOCKA_CFLAGS)
 # The workers' code also goes into shared libraries. The last two flags let the data generator's
 # loops be vectorised.
 AM_CFLAGS = -std=c11 $(WARNING_CFLAGS) -fPIC -fno-semantic-interposition -fno-math-errno -ftree-vectorize
@@ -61,4 +62,4 @@ endif
 tidy: $(BUILT_SOURCES)
 	cd $(srcdir) && find src tests bench man -name '*.c' -not -name kernels_image.c $(TIDY_EXCLUDED) | xargs -P"$$(nproc)" -n4 sh -c \
 	  'clang-tidy --quiet "$$@" -- -std=c11 -fopenmp -I$(abs_builddir) -D_GNU_SOURCE -include config.h \
-	     -Isrc -Itests -DPKGLIBEXECDIR=\"\" -DPKGDATADIR=\"\" $(CUDA_CFLAGS) $(TIDY_FLAGS) 2>/dev/null' clang-tidy
+	     -Isrc -Itests -DPKGLIBEXECDIR=\"\" -DPKGDATADIR=\"\" $(GLIB_CFLAGS) $(CUDA_CFLAGS) $(TIDY_FLAGS) 2>/dev/null' clang-tidy

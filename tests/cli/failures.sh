@@ -8,7 +8,7 @@ GOOD="exec '$BUILD_DIR/tests/scripted_worker'"
 # bad REASON COMMAND: beside a good worker, this one greets and then does that with its first visit.
 bad() {
     small "backend = bad, good" "replicates = 2" "rounds = 1" "timeout = 3s"
-    echo '{"protocol": 1, "status": "ok", "version": "bad 1", "device": "cpu"}' >greeting
+    echo '{"protocol": 1, "status": "ok", "version": "bad 1", "device": "cpu", "offers": {"timer": "host", "allocator": "system"}}' >greeting
     exits 1 convexp e.exp --json --no-plots --worker "good=$GOOD" --worker "bad=read -r _ <&3; cat greeting >&3; read -r _ <&3; $2"
     holds '.complete and .points[1].replicates == 2 and .points[0].status != "ok"'
     jq -r '.points[0].reason' out >reason

@@ -131,9 +131,9 @@ test_a_newer_format_and_impossible_contents_are_refused() {
     sqlite3 run/run.db "UPDATE visits SET point = 99 WHERE id = 3"
     exits 2 convexp report run
     has err "visits holds an impossible value"
-    sqlite3 run/run.db "PRAGMA user_version = 2"
+    sqlite3 run/run.db "PRAGMA user_version = 99"
     exits 2 convexp report run
-    has err "format version 2"
+    has err "format version 99"
 }
 
 test_make_plots_draws_the_newest_run_and_only_when_stale() {

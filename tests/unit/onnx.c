@@ -93,9 +93,11 @@ static void check_product(const struct onnx_case *loaded)
     struct error err;
 
     fprintf(file, "backend = onednn\nlayout = nchw, nhwc, any\ndata = x.npy\nweights = w.npy\n");
-    for (const struct field *field = key_fields(HOME_LAYER); !text_equal(field->name, "bias");
-         field++)
-        fprintf(file, "%s = %s\n", field->name, field_text(field, layer));
+    for (const char *const *key = WORDS("input", "filters", "groups", "kernel", "stride",
+                                        "dilation", "padding", "padding_end");
+         *key; key++)
+        fprintf(file, "%s = %s\n", *key,
+                field_text(field_find(key_fields(HOME_LAYER), *key), layer));
     fclose(file);
     assert_int_equal(
         npy_write(path_join(directory, "x.npy"), &layer->input, loaded->values[ROLE_INPUT], &err),

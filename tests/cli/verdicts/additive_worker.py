@@ -10,6 +10,7 @@ import random
 import sys
 
 SKEW = float(sys.argv[1])
+OFFERS = {"timer": "host", "allocator": "system"}
 
 
 def time_layer(layer, noise):
@@ -29,6 +30,6 @@ def visit(request):
 visits = itertools.count()
 for line in os.fdopen(3):
     request = json.loads(line)
-    hello = {"version": "additive", "device": "cpu", "threads": 1}
+    hello = {"version": "additive", "device": "cpu", "threads": 1, "offers": OFFERS}
     reply = hello if request["request"] == "hello" else visit(request)
     os.write(3, json.dumps({"protocol": 1, "status": "ok", **reply}).encode() + b"\n")
