@@ -113,18 +113,18 @@ static struct location locate_quiet(const struct index *index, size_t point,
     return location;
 }
 
-static void add_change(struct change **list, size_t *count, const char *name, const char *old,
+static void add_change(struct changed_fact **list, size_t *count, const char *name, const char *old,
                        const char *new)
 {
     for (size_t i = 0; i < *count; i++)
         if (text_equal((*list)[i].name, name))
             return;
     if (!text_equal(old, new) && !text_equal(name, "load"))
-        APPEND(*list, *count, (struct change){.name = name, .old = old, .new = new});
+        APPEND(*list, *count, (struct changed_fact){.name = name, .old = old, .new = new});
 }
 
-static void list_changes(const struct facts *old, const struct facts *new, struct change **list,
-                         size_t *count)
+static void list_changes(const struct facts *old, const struct facts *new,
+                         struct changed_fact **list, size_t *count)
 {
     for (size_t i = 0; i < old->count; i++)
         add_change(list, count, old->items[i].name, old->items[i].value,

@@ -12,7 +12,7 @@ struct match {
     enum verdict verdict;
 };
 
-struct change {
+struct changed_fact {
     const char *name;
     const char *old, *new; /* NULL where a run lacks it */
 };
@@ -25,7 +25,7 @@ struct changes {
     size_t match_count;
     size_t *only_old, *only_new; /* points that the other run lacks, or did not measure */
     size_t only_old_count, only_new_count;
-    struct change *machine, *settings;
+    struct changed_fact *machine, *settings;
     size_t machine_count, settings_count;
 };
 

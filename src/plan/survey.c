@@ -187,6 +187,13 @@ static int check_samples(const struct run *run, const struct document *document,
     return error_hinted(err, CX_EINPUT, "they number points x iterations x rounds x replicates");
 }
 
+static void describe_machine(const struct worker_registry *registry, struct facts *machine)
+{
+    machine_describe(machine);
+    for (size_t i = 0; i < registry->variables.count; i++)
+        facts_set(machine, registry->variables.items[i].name, registry->variables.items[i].value);
+}
+
 static int survey_document(struct survey *survey, const struct survey_request *request,
                            const struct document *document, struct run *run, struct error *err)
 {
@@ -198,10 +205,7 @@ static int survey_document(struct survey *survey, const struct survey_request *r
                         run, &baseline_where, err));
     TRY(check_samples(run, document, err));
     run->provenance.code = survey->workers->registry->code;
-    machine_describe(&run->machine);
-    for (size_t i = 0; i < survey->workers->registry->variables.count; i++)
-        facts_set(&run->machine, survey->workers->registry->variables.items[i].name,
-                  survey->workers->registry->variables.items[i].value);
+    describe_machine(survey->workers->registry, &run->machine);
     for (struct point *point = run->points; point < run->points + run->point_count; point++)
         if (request->as_in_a_script && settings_call_code(&point->settings) &&
             !point->threads_are_set)
@@ -249,18 +253,19 @@ int survey_experiment(const struct survey_request *request, struct worker_pool *
     return rc;
 }
 
-int survey_points(struct worker_pool *workers, struct run *run, struct error *err)
+int survey_points(struct worker_pool *workers, struct run *run, bool inspects, struct error *err)
 {
+    const struct survey_request request = {.inspects = inspects ? INSPECT_ALL : INSPECT_NONE};
     struct names notes = {0};
     struct survey survey = {.workers = workers, .notes = &notes};
 
+    describe_machine(workers->registry, &run->machine);
     workers->timeout_s = run->method.timeout;
     int rc = match_all_to_workers(&survey, run, false, err);
     if (rc == CX_OK)
-        rc = follow_devices_of_cases(&survey, &(struct survey_request){.inspects = INSPECT_ALL},
-                                     run, err);
-    if (run_count_cases(run) > LIVE_CASES_MAX)
-        run->method.isolate = ISOLATE_YES;
+        rc = follow_devices_of_cases(&survey, &request, run, err);
+    if (run->method.isolate == ISOLATE_AUTO)
+        run->method.isolate = run_count_cases(run) > LIVE_CASES_MAX ? ISOLATE_YES : ISOLATE_NO;
     names_free(&notes);
     return rc;
 }

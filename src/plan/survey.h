@@ -22,8 +22,10 @@ struct survey_request {
 int survey_experiment(const struct survey_request *request, struct worker_pool *workers,
                       struct run *run, struct names *notes, struct error *err);
 
-/* Surveys a run whose points were derived from those of a surveyed run, and are already paired. */
-int survey_points(struct worker_pool *workers, struct run *run, struct error *err);
+/* Surveys a run whose points were derived from those of a surveyed run, and are already paired. The
+ * user's cases are called only with `inspects`. Here `isolate = auto` depends only on their
+ * number. */
+int survey_points(struct worker_pool *workers, struct run *run, bool inspects, struct error *err);
 
 /* Greets the back end and runs a tiny convolution on it, with its output checked. */
 int survey_probe(struct worker_pool *workers, const char *backend, const struct worker_info **info,

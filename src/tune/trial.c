@@ -131,7 +131,9 @@ int trial_run(struct tuning *tuning, struct study *study, struct method method, 
     run->method = method;
     run->method.baseline = REMEDY_AXIS "=" NO_REMEDY;
     build(tuning, run);
-    TRY(survey_points(study->workers, run, err));
+    if (method.isolate == ISOLATE_NO)
+        run->method.isolate = ISOLATE_AUTO;
+    TRY(survey_points(study->workers, run, true, err));
     TRY(study_run(study, err));
     analyze_run(run, &analysis);
     for (struct subject *subject = tuning->subjects;

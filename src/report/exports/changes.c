@@ -10,7 +10,7 @@ static void add_unmatched(json_t *list, const struct run *run, const size_t *poi
                                               status_names[run->points[points[i]].status]));
 }
 
-static void add_differences(json_t *list, const struct change *changes, size_t count)
+static void add_differences(json_t *list, const struct changed_fact *changes, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         json_array_append_new(

@@ -99,7 +99,8 @@ static void print_unmatched(FILE *out, const char *which, const struct run *run,
     }
 }
 
-static void print_differences(FILE *out, const char *what, const struct change *list, size_t count)
+static void print_differences(FILE *out, const char *what, const struct changed_fact *list,
+                              size_t count)
 {
     fprintf(out, count ? "\nChanged in the %s:\n" : "\nNothing changed in the %s.\n", what);
     for (size_t i = 0; i < count; i++)
