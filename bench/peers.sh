@@ -5,7 +5,7 @@
 # shellcheck source=bench/common.sh
 . "$(dirname "$0")/common.sh"
 
-read -ra tools <<<"${TOOLS:-convexp first_release gbench_tuned gbench_10 hyperfine}"
+read -ra tools <<<"${TOOLS:-convexp gbench_tuned gbench_10 hyperfine}"
 read -r channels height width <<<"${LAYER:-32 50 10}"
 taller=$((height * 102 / 100))
 for program in google_benchmark hyperfine; do
@@ -17,18 +17,6 @@ done
 tool_convexp() {
     layer "$channels" "$height" "$width" "budget = 1s" "threshold = 0" "[case first]" "[case same]" "[case taller]" "height = $taller"
     measure | jq -r '[.comparisons[] | .ratio.value, {slower: 1, faster: -1}[.verdict] // 0] | join(" ")'
-}
-
-tool_first_release() {
-    PATH=$FIRST_RELEASE:$PATH tool_convexp
-}
-
-# FIRST_RELEASE may name a folder in which it is built already.
-build_first_release() {
-    FIRST_RELEASE=$PWD/first-release
-    mkdir "$FIRST_RELEASE"
-    git -C "$SOURCE_DIR" archive c479ee4 | tar -x -C "$FIRST_RELEASE"
-    (cd "$FIRST_RELEASE" && CONFIGURE_FLAGS=--without-cuda ./bootstrap build) >build.log 2>&1 || { cat build.log >&2 && exit 1; }
 }
 
 # The peers give no verdict of their own, so they get the one in Google Benchmark's compare.py: the
@@ -78,7 +66,6 @@ report() {
         echo "  convexp's error over gbench_tuned's: $(calculate %.2f "$(error_of convexp) / $(error_of gbench_tuned)")"
 }
 
-[[ " ${tools[*]} " != *" first_release "* || -n ${FIRST_RELEASE:-} ]] || build_first_release
 call_s=$(bare_loop "$channels" "$height" "$width" 500)
 echo "A call of 1x${channels}x${height}x$width takes $(calculate %.0f "$call_s * 1e6") us."
 # As many calls as give hyperfine's thirty processes the same second.

@@ -281,13 +281,10 @@ static const char *as_word(const struct key *key, const char *text, const struct
     const char *lower = pytorch_value_as_ours(key->name, text_lower(text));
     const char *position = switch_position(lower);
 
-    /* The first release let --worker take a name such as mkldnn, which must still mean that worker.
-     */
-    if (key->type == KEY_BACKEND && text_find(key->words, text_lower(text)) < 0 &&
-        text_find(scope->backends, text) >= 0)
-        return text_intern(text);
     if (text_find(key->words, lower) >= 0)
         return lower;
+    if (key->type == KEY_BACKEND && text_find(scope->backends, text) >= 0)
+        return text_intern(text);
     if (key->type == KEY_SWITCH ||
         (key->type == KEY_CHOICE && text_find(key->words, position) >= 0))
         return position;

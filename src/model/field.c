@@ -67,35 +67,43 @@ bool field_assign(const struct field *field, void *record, const char *text)
     return false;
 }
 
-bool field_is_default(const struct field *field, const void *record)
+/* The default of a list of sizes is one number, which serves every dimension. */
+static bool all_sizes_are(const struct dims *sizes, int64_t size)
 {
-    if (field->type != FIELD_DIMS)
-        return text_equal(field_text(field, record), field_text(field, field->defaults));
-    /* The default of a list of sizes is one number, which serves every dimension. */
-    const struct dims *sizes = &FIELD_AT(const struct dims, field, record);
     for (int i = 0; i < sizes->count; i++)
-        if (sizes->at[i] != FIELD_AT(const struct dims, field, field->defaults).at[0])
+        if (sizes->at[i] != size)
             return false;
     return true;
 }
 
-bool field_is_implied(const struct field *field, const void *record)
+bool field_is_default(const struct field *field, const void *record)
 {
-    return field->optional && field_is_default(field, record);
+    const void *defaults = field->defaults;
+
+    switch (field->type) {
+    case FIELD_INT:
+        return FIELD_AT(const int64_t, field, record) == FIELD_AT(const int64_t, field, defaults);
+    case FIELD_REAL:
+        return FIELD_AT(const double, field, record) == FIELD_AT(const double, field, defaults);
+    case FIELD_DIMS:
+        return all_sizes_are(&FIELD_AT(const struct dims, field, record),
+                             FIELD_AT(const struct dims, field, defaults).at[0]);
+    default:
+        return text_equal(field_text(field, record), field_text(field, defaults));
+    }
 }
 
-/* Stored runs and remembered searches hold digests of this text, so its form must never change. */
 const char *fields_identity(const struct field *fields, const void *record)
 {
     struct buffer identity = {0};
 
     for (; fields->name; fields++) {
-        if (field_is_implied(fields, record))
+        if (field_is_default(fields, record))
             continue;
         const char *text = field_text(fields, record);
-        if (fields->optional)
-            buffer_printf(&identity, "%s=", fields->name);
-        buffer_printf(&identity, "%s;", text ? text : "");
+        buffer_printf(&identity, "%s=%s;", fields->name, text ? text : "");
     }
+    /* This marks the end, so that the identities of several records can be joined. */
+    buffer_printf(&identity, "|");
     return buffer_finish(&identity);
 }

@@ -21,10 +21,7 @@ struct field {
     enum field_type type;
     size_t offset;
     const char *const *choices;
-    /* `defaults` is a record that holds the field's default, which every key has. A field that
-     * came after the first release is `optional`: it is sent and hashed only where it differs. */
-    const void *defaults;
-    bool optional;
+    const void *defaults; /* for a key, a record in which it has its default */
 };
 
 /* clang-format off */
@@ -46,9 +43,9 @@ const char *field_text(const struct field *field, const void *record);
 bool field_assign(const struct field *field, void *record, const char *text);
 /* Only for a field that has `defaults`. */
 bool field_is_default(const struct field *field, const void *record);
-/* Whether it is optional and has its default, so that a message or an identity leaves it out. */
-bool field_is_implied(const struct field *field, const void *record);
-/* An interned string that is the same for two records exactly when all their fields are. */
+/* An interned string that is the same for two records of keys exactly when all their values are. It
+ * names only the keys that differ from their defaults, so adding a key to convexp does not change
+ * the identity of a stored run or of a remembered search. */
 const char *fields_identity(const struct field *fields, const void *record);
 
 #endif

@@ -267,7 +267,7 @@ const struct key key_table[] = {
      .manual = "sequential is what a plain script does. Drift over time can then pose as an effect, so "
                "it carries a warning."},
     {.name = "alternate", .group = GROUP_RUN, .type = KEY_CHOICE, KEPT_IN(method, alternate),
-     .initial = "auto", .words = WORDS("auto", "no", "yes"), .example = "no",
+     .initial = "auto", .words = WORDS("auto", "no", "yes"), .flags = KEY_RARE, .example = "no",
      .summary = "let compared points take turns within one visit",
      .manual = "Taking turns call by call cancels far more noise than visits do, and the pilot first checks "
                "that it changes no time. auto tries it where warmup and iterations are auto, and yes also "

@@ -4,11 +4,9 @@
 
 #include <string.h>
 
-#include "model/first_release.h"
 #include "model/method.h"
 #include "model/pytorch_names.h"
 #include "model/settings.h"
-#include "util/lookup.h"
 #include "util/mem.h"
 #include "util/text.h"
 #include "util/units.h"
@@ -52,18 +50,6 @@ static const char *bare_default(const struct key *key)
     return text_format("%.17g", is_percentage ? number / 100 : number);
 }
 
-/* Its position among the first release's keys of its home. A later key gets the position after the
- * last, where that list's terminator stands. */
-static size_t first_release_position(const char *name, enum key_home home)
-{
-    size_t position = 0;
-
-    for (const struct fact *first = first_release_keys(home);
-         first->name && !text_equal(first->name, name); first++)
-        position++;
-    return position;
-}
-
 static void add_field(struct key *key)
 {
     struct field *field = &key->field;
@@ -71,8 +57,6 @@ static void add_field(struct key *key)
     field->name = key->name;
     field->choices = key->words;
     field->defaults = defaults_of(key->home);
-    field->optional =
-        !first_release_keys(key->home)[first_release_position(key->name, key->home)].name;
     if (key->initial)
         field_assign(field, defaults_of(key->home), bare_default(key));
     APPEND(all.fields[key->home], all.field_counts[key->home], *field);
@@ -92,14 +76,9 @@ static void add_rows(const struct key *rows, enum key_group group)
     }
 }
 
-/* Later keys go by name, so that moving a row cannot change a stored run's identity. */
-static int oldest_first(const void *left, const void *right, void *home)
+static int by_name(const void *left, const void *right)
 {
-    const struct field *a = left, *b = right;
-    size_t first = first_release_position(a->name, *(enum key_home *)home),
-           second = first_release_position(b->name, *(enum key_home *)home);
-
-    return first != second ? (first > second) - (first < second) : strcmp(a->name, b->name);
+    return strcmp(((const struct field *)left)->name, ((const struct field *)right)->name);
 }
 
 static void join_rows(void)
@@ -113,8 +92,7 @@ static void join_rows(void)
     }
     APPEND(all.keys, all.count, (struct key){0});
     for (enum key_home home = HOME_LAYER; home < HOME_COUNT; home++) {
-        qsort_r(all.fields[home], all.field_counts[home], sizeof(struct field), oldest_first,
-                &home);
+        qsort(all.fields[home], all.field_counts[home], sizeof(struct field), by_name);
         APPEND(all.fields[home], all.field_counts[home], (struct field){0});
     }
 }
@@ -146,13 +124,12 @@ const void *key_defaults(enum key_home home)
 /* Keys are told apart by their addresses, so each argument gets one row, which is then kept. */
 static const struct key *argument_key(const char *name)
 {
-    static struct lookup places;
     static struct key **rows;
     static size_t count;
-    size_t place = lookup_claim(&places, text_intern(name), count);
 
-    if (place < count)
-        return rows[place];
+    for (size_t i = 0; i < count; i++)
+        if (text_equal(rows[i]->name, name))
+            return rows[i];
     const struct key *pattern = keys_all();
     while (pattern->type != KEY_ARGUMENT)
         pattern++;

@@ -48,6 +48,7 @@ enum key_flag {
     KEY_LEFT_TO_CODE = 1 << 10,   /* unless it is set, the user's own code runs as written */
     KEY_NOT_FOR_CODE = 1 << 11,   /* it cannot act on the user's own code */
     KEY_OF_SHAPE = 1 << 12,       /* a file of shapes may give each layer its own default for it */
+    KEY_RARE = 1 << 13, /* few runs set it, so it is not listed while it has its default */
 };
 
 struct key {
@@ -56,8 +57,8 @@ struct key {
     enum key_type type;
     enum key_home home; /* KEPT_IN sets this and the next */
     struct field field;
-    /* The default, as a file writes it. Whatever lacks the key has this value, an older stored run
-     * too, so it must mean what convexp did before the key existed. NULL if there is none. */
+    /* The default, as a file writes it; NULL if there is none. A request or a stored run that lacks
+     * the key has this value, so it must mean what convexp did before the key was added. */
     const char *initial;
     /* Allowed besides what the type allows. Those of an enum are in the enum's order. */
     const char *const *words;
@@ -96,7 +97,8 @@ size_t keys_count(void);
 /* By its own name, or by PyTorch's for it. */
 const struct key *key_find(const char *name);
 
-/* The fields of one home, derived ones too, in an order that does not depend on the table's. */
+/* The fields of one home, derived ones too. They are sorted by name, so that moving a row cannot
+ * change an identity (fields_identity). */
 const struct field *key_fields(enum key_home home);
 /* That home's struct, with every default. */
 const void *key_defaults(enum key_home home);

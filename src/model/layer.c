@@ -18,12 +18,14 @@ struct layer layer_default(void)
 void layer_spread_defaults(struct layer *layer)
 {
     for (const struct field *field = key_fields(HOME_LAYER); field->name; field++) {
-        if (field->type != FIELD_DIMS || !field_is_implied(field, layer))
+        if (field->type != FIELD_DIMS || !field_is_default(field, layer))
             continue;
         struct dims *sizes = &FIELD_AT(struct dims, field, layer);
         while (sizes->count && sizes->count < layer->input.count - 2)
             sizes->at[sizes->count++] = sizes->at[0];
     }
+    if (!layer->padding_end.count)
+        layer->padding_end = layer->padding;
 }
 
 const struct operation *layer_operation(const struct layer *layer)

@@ -100,7 +100,8 @@ EACH_OPERATION(DECLARE_OPERATION)
 extern const struct operation *const all_operations[]; /* ends with NULL */
 
 struct layer layer_default(void);
-/* A default is one number. This repeats it for each dimension, once the layer has its input. */
+/* A default is one number. This repeats it for each dimension, once the layer has its input, and
+ * gives padding_end the value of padding if it has none. */
 void layer_spread_defaults(struct layer *layer);
 const struct operation *layer_operation(const struct layer *layer);
 /* Whether the key is the operation's own, or one of an operation that it extends. */

@@ -1,6 +1,6 @@
 src_libcommon_a_SOURCES += \
 	src/model/algorithm.c src/model/algorithm.h src/model/census.c src/model/census.h \
-	src/model/field.c src/model/field.h src/model/first_release.c src/model/first_release.h \
+	src/model/field.c src/model/field.h \
 	src/model/implementation.c src/model/implementation.h src/model/inspection.c \
 	src/model/inspection.h src/model/key_table.c src/model/keys.c src/model/keys.h src/model/layer.c \
 	src/model/layer.h src/model/method.h src/model/offers.c src/model/offers.h \

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "model/first_release.h"
 #include "model/settings_text.h"
 #include "util/text.h"
 
@@ -16,19 +15,6 @@ void offers_add(struct facts *offers, const char *keys, const char *values)
     names_free(&names);
 }
 
-void offers_from_restrictions(struct facts *offers, const struct facts *restrictions)
-{
-    for (enum key_home home = HOME_LAYER; home <= HOME_SETTINGS; home++) {
-        for (const struct fact *key = first_release_keys(home); key->name; key++) {
-            /* That release heeded no restriction on a layer's key or on a process's. */
-            const char *restricted =
-                home == HOME_SETTINGS ? facts_get(restrictions, key->name) : NULL;
-
-            facts_set(offers, key->name, restricted ? restricted : key->value);
-        }
-    }
-}
-
 static bool has_word(const char *words, const char *word)
 {
     size_t length = strlen(word);
@@ -39,11 +25,26 @@ static bool has_word(const char *words, const char *word)
     return false;
 }
 
-static bool needs_no_offer(const struct key *key, const void *record)
+static bool needs_no_offer(const struct key *key)
 {
-    if (key->flags & (KEY_OF_SUPERVISOR | KEY_REQUIRED | KEY_PLANNED) || key_describes_input(key))
-        return true;
+    return key->flags & (KEY_OF_SUPERVISOR | KEY_REQUIRED | KEY_PLANNED) ||
+           key_describes_input(key);
+}
+
+static bool is_left_unset(const struct key *key, const void *record)
+{
     return key->initial ? field_is_default(&key->field, record) : !key_is_relevant(key, record);
+}
+
+bool offers_call_for(const struct facts *offers, const struct field *field, const void *record)
+{
+    const struct key *key = key_find(field->name);
+
+    if (key && needs_no_offer(key))
+        return true;
+    /* A derived field, which key_find does not know, has a value only where some key gave it one.
+     */
+    return (!key || facts_get(offers, field->name)) && field_text(field, record);
 }
 
 static int check_key(const struct facts *offers, const struct settings *settings,
@@ -52,7 +53,8 @@ static int check_key(const struct facts *offers, const struct settings *settings
     const void *record = key_record(key, settings, layer);
     const char *offered = facts_get(offers, key->name);
 
-    if (offered ? text_equal(offered, ANY_VALUE) : needs_no_offer(key, record))
+    if (offered ? text_equal(offered, ANY_VALUE)
+                : needs_no_offer(key) || is_left_unset(key, record))
         return CX_OK;
     const char *value = field_text(&key->field, record);
     if (offered && (!value || text_equal(value, "auto") || has_word(offered, value)))

@@ -10,8 +10,9 @@
 /* Both are words between spaces: every one of the keys is offered with those values. A choice or a
  * switch should name its values, or one that is added later would pass unnoticed. */
 void offers_add(struct facts *offers, const char *keys, const char *values);
-/* For a worker written for the first release, which listed only the keys that it restricts. */
-void offers_from_restrictions(struct facts *offers, const struct facts *restrictions);
+/* Whether a request to this back end includes the field, which is one of key_fields. It gets the
+ * keys that it offers, and those that need no offer. */
+bool offers_call_for(const struct facts *offers, const struct field *field, const void *record);
 /* CX_EUNSUPPORTED for the first key whose value is not on offer. */
 int offers_check(const struct facts *offers, const struct settings *settings, struct error *err);
 

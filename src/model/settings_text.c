@@ -41,7 +41,9 @@ bool key_is_relevant(const struct key *key, const void *record)
         (key_describes_input(key) ? layer_operation(record)->makes_its_tensors
                                   : !operation_takes(layer_operation(record), key)))
         return false;
-    return !field_is_implied(&key->field, record) && (!key->matters || key->matters(record));
+    if (key->flags & KEY_RARE && field_is_default(&key->field, record))
+        return false;
+    return !key->matters || key->matters(record);
 }
 
 static const char *chosen_algorithm(const struct settings *settings)

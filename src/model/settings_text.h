@@ -6,8 +6,8 @@
 
 /* `record` is the struct that holds the key. */
 const char *key_text(const struct key *key, const void *record);
-/* Whether it is worth listing. It is not where it has no bearing on these settings, or where it
- * came after the first release and has its default. */
+/* Whether the key is worth listing: it affects these settings, and is not a KEY_RARE that has its
+ * default. */
 bool key_is_relevant(const struct key *key, const void *record);
 /* Adds every relevant key but the layers'. The algorithm is given as it was chosen. */
 void settings_as_keys(const struct settings *settings, struct facts *keys);

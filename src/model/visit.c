@@ -11,25 +11,11 @@ const struct field worker_info_fields[] = {
     FIELD(worker_info, alternates, BOOL),   {0},
 };
 
-static const struct visit_request plain_request;
-
 const struct field visit_request_fields[] = {
-    FIELD(visit_request, seed, INT),
-    FIELD(visit_request, time_limit, REAL),
-    FIELD(visit_request, verify, BOOL),
-    FIELD(visit_request, evidence, BOOL),
-    FIELD(visit_request, save_prefix, TEXT),
-    {.name = "trace",
-     .type = FIELD_BOOL,
-     .offset = offsetof(struct visit_request, trace),
-     .defaults = &plain_request,
-     .optional = true},
-    {.name = "choice",
-     .type = FIELD_TEXT,
-     .offset = offsetof(struct visit_request, choice),
-     .defaults = &plain_request,
-     .optional = true},
-    {0},
+    FIELD(visit_request, seed, INT),         FIELD(visit_request, time_limit, REAL),
+    FIELD(visit_request, verify, BOOL),      FIELD(visit_request, evidence, BOOL),
+    FIELD(visit_request, save_prefix, TEXT), FIELD(visit_request, trace, BOOL),
+    FIELD(visit_request, choice, TEXT),      {0},
 };
 
 const struct field turns_fields[] = {

@@ -20,8 +20,8 @@ struct worker_info {
     const char *separates;
     const char *warning; /* for the user; may be NULL */
     struct facts facts;
-    struct facts offers;   /* see model/offers.h */
-    bool of_first_release; /* it knows only that protocol, so it is sent nothing newer */
+    struct facts offers; /* see model/offers.h */
+    bool of_first_release;
 };
 
 struct visit_request {

@@ -1,4 +1,4 @@
 src_libsupervisor_a_SOURCES += \
 	src/run/estimate.c src/run/estimate.h src/run/explanation.c src/run/explanation.h \
-	src/run/first_release_text.c src/run/first_release_text.h src/run/remedy.c src/run/remedy.h \
+	src/run/remedy.c src/run/remedy.h \
 	src/run/run.c src/run/run.h

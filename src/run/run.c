@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "run/first_release_text.h"
 #include "util/lookup.h"
 #include "util/mem.h"
 #include "util/text.h"
@@ -12,14 +11,23 @@ const char *const status_names[] = {"pending", "ok", "unsupported", "failed", "t
 const char *const ending_names[] = {"unfinished", "count", "precision", "budget", "limit", NULL};
 
 const struct field provenance_fields[] = {
-    FIELD(provenance, path, TEXT),          FIELD(provenance, text, TEXT),
-    FIELD(provenance, code.path, TEXT),     FIELD(provenance, code.text, TEXT),
-    FIELD(provenance, command, TEXT),       FIELD_AS("given_keys", provenance, given, TEXT),
-    FIELD(provenance, started, TEXT),       FIELD(provenance, source, TEXT),
-    FIELD(provenance, notes, TEXT),         FIELD(provenance, first_cpu, INT),
-    FIELD(provenance, budget_is_set, BOOL), FIELD(provenance, identity, TEXT),
-    FIELD(provenance, shard, INT),          FIELD(provenance, shards, INT),
-    FIELD(provenance, machine_kinds, INT),  {0},
+    FIELD(provenance, path, TEXT),
+    FIELD(provenance, text, TEXT),
+    FIELD(provenance, code.path, TEXT),
+    FIELD(provenance, code.text, TEXT),
+    FIELD(provenance, command, TEXT),
+    FIELD_AS("given_keys", provenance, given, TEXT),
+    FIELD(provenance, started, TEXT),
+    FIELD_AS("imported_from", provenance, source, TEXT),
+    FIELD(provenance, notes, TEXT),
+    FIELD(provenance, first_cpu, INT),
+    FIELD(provenance, budget_is_set, BOOL),
+    FIELD(provenance, identity, TEXT),
+    FIELD(provenance, shard, INT),
+    FIELD(provenance, shards, INT),
+    FIELD(provenance, machine_kinds, INT),
+    FIELD(provenance, release, TEXT),
+    {0},
 };
 
 const struct field run_state_fields[] = {
@@ -366,7 +374,7 @@ void point_accept(struct point *point, struct visit *visit, const struct facts *
     implementation_free(&point->implementation);
     point->implementation = visit->implementation;
     visit->implementation = (struct implementation){.name = visit->implementation.name};
-    first_release_read_implementation(point, machine);
+    (void)machine;
 }
 
 void point_take_trace(struct point *point, const struct point *from)

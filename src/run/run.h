@@ -25,6 +25,8 @@ struct provenance {
     const char *command;
     const char *given; /* the keys that the file or --set named, between spaces; NULL if unknown */
     const char *started;
+    const char
+        *release;       /* of the convexp that began it; NULL until the run is loaded from a file */
     const char *source; /* what another tool's timings came as; NULL for a run of our own */
     const char *notes;  /* warnings from reading them, or from the workers, one to a line */
     int64_t first_cpu;  /* pinned threads take cores from this one on */

@@ -30,6 +30,14 @@ static int check_shard(const struct merger *merger, const struct shard *shard, s
         return error_hinted(err, CX_EINPUT,
                             "--shard I/N makes shards; convexp compare sets two runs side by side");
     }
+    if (!text_equal(provenance->release, first->provenance.release)) {
+        error_describe(err, (struct where){0},
+                       "%s was measured by convexp %s and %s by convexp %s, and two releases may "
+                       "measure differently",
+                       merger->shards->directory, first->provenance.release, shard->directory,
+                       provenance->release);
+        return error_hinted(err, CX_EINPUT, "run all the shards with one release");
+    }
     if (!text_equal(provenance->identity, first->provenance.identity) ||
         run->point_count != first->point_count || provenance->shards != first->provenance.shards) {
         error_describe(err, (struct where){0}, "%s and %s are shards of different experiments",
@@ -97,8 +105,11 @@ static int check_complete(const struct merger *merger, struct names *repairs, st
     }
     if (lacking.length) {
         error_describe(err, (struct where){0}, "nothing was merged: %s", buffer_finish(&lacking));
-        return error_hinted(err, CX_EFAIL, "run the %s above, then merge again",
-                            repairs->count > 1 ? "commands" : "command");
+        return error_hinted(err, CX_EFAIL, "run the %s above%s, then merge again",
+                            repairs->count > 1 ? "commands" : "command",
+                            text_equal(provenance->release, PACKAGE_VERSION)
+                                ? ""
+                                : text_format(" with convexp %s", provenance->release));
     }
     return merger->absent.count
                ? error_set(err, CX_EINPUT, "there is no shard in %s", merger->absent.items[0])

@@ -1,7 +1,7 @@
 /* A run file may come from anyone, so nothing in it is trusted. */
 #include <math.h>
 
-#include "run/first_release_text.h"
+#include "store/migrate.h"
 #include "store/snapshot.h"
 #include "store/store.h"
 #include "store/table.h"
@@ -10,8 +10,8 @@
 
 /* More than any experiment can have. It keeps a damaged file from taking all the memory. */
 enum { AXES_MAX = 1024 };
-/* A writer seldom spoils a reading, so this many in a row mean that something else is going on. */
-enum { MOST_READINGS = 100 };
+/* A writer seldom spoils a snapshot, so this many failures in a row have another cause. */
+enum { MOST_ATTEMPTS = 100 };
 
 typedef bool row_reader(sqlite3_stmt *row, struct run *run);
 
@@ -106,7 +106,6 @@ static bool are_finite(const double *values, size_t count)
     return true;
 }
 
-/* An older file lacks the column, or has gained it after the others. */
 static bool read_dispatches(sqlite3_stmt *row, struct visit *visit)
 {
     size_t count = 0;
@@ -165,17 +164,13 @@ static bool read_kernel(sqlite3_stmt *row, struct run *run)
     return true;
 }
 
-static bool read_difference(sqlite3_stmt *row, struct run *run)
+static bool read_explanation(sqlite3_stmt *row, struct run *run)
 {
-    static const struct field remarks_field[] = {{.name = "remarks", .type = FIELD_TEXT}, {0}};
     struct explanation explanation = {0};
-    const char *remarks = NULL;
     bool valid = table_read(row, explanation_fields, &explanation) &&
                  is_point(run, explanation.point) && explanation.headline &&
                  (explanation.baseline == NO_POINT || is_point(run, explanation.baseline));
 
-    if (table_read(row, remarks_field, &remarks) && remarks)
-        first_release_read_remarks(&explanation, remarks);
     APPEND(run->explanations, run->explanation_count, explanation);
     return valid;
 }
@@ -258,60 +253,57 @@ static int read_table(sqlite3 *db, const char *path, const char *table, row_read
     return rc;
 }
 
-static int read_pragma(sqlite3 *db, const char *name)
+static int read_tables(sqlite3 *db, const char *path, bool with_starts, struct run *run,
+                       struct error *err)
 {
-    sqlite3_stmt *row = NULL;
+    const struct {
+        const char *table;
+        row_reader *read;
+    } readers[] = {
+        {"method", read_method},
+        {"history", read_history},
+        {"machine", read_fact},
+        {"axes", read_axis},
+        {"points", read_point},
+        {"point_axes", read_point_axis},
+        {"layers", read_layer},
+        {"libraries", read_library},
+        {"kernels", read_kernel},
+        {"remedies", read_remedy},
+        {"pairs", read_pair},
+        {"visits", with_starts ? read_visit_with_starts : read_visit},
+        {"explanations", read_explanation},
+        {"named_causes", read_named_cause},
+        {"unnamed_causes", read_unnamed_cause},
+        {"controls", read_control},
+    };
 
-    sqlite3_prepare_v2(db, text_format("PRAGMA %s", name), -1, &row, NULL);
-    int value = row && sqlite3_step(row) == SQLITE_ROW ? sqlite3_column_int(row, 0) : -1;
-    sqlite3_finalize(row);
-    return value;
+    for (size_t i = 0; i < COUNT_OF(readers); i++)
+        TRY(read_table(db, path, readers[i].table, readers[i].read, run, err));
+    return run->method.title && run->provenance.release
+               ? CX_OK
+               : damaged(path, "it ended before it had a plan", err);
 }
 
 static int read_run(sqlite3 *db, const char *path, bool with_starts, struct run *run,
                     struct error *err)
 {
-    const struct {
-        const char *table;
-        row_reader *read;
-        bool optional; /* an older file lacks it */
-    } readers[] = {
-        {.table = "method", .read = read_method},
-        {.table = "history", .read = read_history},
-        {.table = "machine", .read = read_fact},
-        {.table = "axes", .read = read_axis},
-        {.table = "points", .read = read_point},
-        {.table = "point_axes", .read = read_point_axis},
-        {.table = "layers", .read = read_layer},
-        {.table = "libraries", .read = read_library, .optional = true},
-        {.table = "kernels", .read = read_kernel, .optional = true},
-        {.table = "remedies", .read = read_remedy, .optional = true},
-        {.table = "pairs", .read = read_pair},
-        {.table = "visits", .read = with_starts ? read_visit_with_starts : read_visit},
-    };
+    int format = table_number(db, "PRAGMA user_version");
+    sqlite3 *copy = NULL;
 
-    if (read_pragma(db, "application_id") != STORE_APPLICATION_ID)
+    if (table_number(db, "PRAGMA application_id") != STORE_APPLICATION_ID)
         return damaged(path, "convexp did not write it, or it is damaged", err);
-    int format = read_pragma(db, "user_version");
     if (format > STORE_FORMAT) {
         error_describe(err, (struct where){.file = path},
                        "the run has format version %d, and this convexp reads up to %d", format,
                        STORE_FORMAT);
         return error_hinted(err, CX_EINPUT, "open it with a newer convexp");
     }
-    for (size_t i = 0; i < COUNT_OF(readers); i++)
-        if (!readers[i].optional || table_has_column(db, readers[i].table, "rowid"))
-            TRY(read_table(db, path, readers[i].table, readers[i].read, run, err));
-    for (size_t i = 0; i < run->point_count; i++)
-        first_release_read_implementation(&run->points[i], &run->machine);
-    if (run->state.explained) {
-        TRY(read_table(db, path, "questions", read_difference, run, err));
-        TRY(read_table(db, path, "explanations", read_named_cause, run, err));
-        TRY(read_table(db, path, "controls", read_control, run, err));
-        if (table_has_column(db, "unnamed_causes", "rowid"))
-            TRY(read_table(db, path, "unnamed_causes", read_unnamed_cause, run, err));
-    }
-    return run->method.title ? CX_OK : damaged(path, "it ended before it had a plan", err);
+    int rc = format < STORE_FORMAT ? migrate_copy(db, path, &copy, err) : CX_OK;
+    if (rc == CX_OK)
+        rc = read_tables(copy ? copy : db, path, with_starts, run, err);
+    sqlite3_close(copy);
+    return rc;
 }
 
 int store_load(const char *directory, bool with_starts, struct run *run, struct error *err)
@@ -322,7 +314,7 @@ int store_load(const char *directory, bool with_starts, struct run *run, struct 
         error_describe(err, (struct where){0}, "there is no %s in %s", STORE_FILE, directory);
         return error_hinted(err, CX_EINPUT, "name a run's directory, such as results/NAME/latest");
     }
-    for (int reading = 0; reading < MOST_READINGS; reading++) {
+    for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
         struct snapshot snapshot;
         int status = snapshot_open(&snapshot, path);
         int rc = status == SQLITE_OK ? read_run(snapshot.db, path, with_starts, run, err)

@@ -4,7 +4,7 @@
 
 #include "run/run.h"
 
-enum { STORE_FORMAT = 1, STORE_APPLICATION_ID = 0x63767870 /* "cvxp" */ };
+enum { STORE_FORMAT = 2, STORE_APPLICATION_ID = 0x63767870 /* "cvxp" */ };
 #define STORE_FILE "run.db"
 
 struct store;
@@ -38,6 +38,12 @@ struct redone {
 int store_redo_replicate(struct store *store, const struct run *run, const struct redone *redone,
                          struct error *err);
 void store_close(struct store *store);
+
+/* A file of an older format cannot be added to. This replaces it with `run`, which was loaded from
+ * it with its start times, and keeps the old file beside it as `*original`. It does nothing to a
+ * file of today's format, and `*original` is then NULL. */
+int store_upgrade(const char *directory, const struct run *run, const char **original,
+                  struct error *err);
 
 /* `run` starts zeroed, and the caller frees it whatever this returns. The samples' start times
  * double the memory needed, and the analysis does without them. */

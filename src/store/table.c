@@ -28,7 +28,7 @@ const char *table_column(const struct field *field)
                                                    : "TEXT";
     const char *initial = field->defaults ? field_text(field, field->defaults) : NULL;
 
-    /* When the column is added to an older file, this is what its rows read as. */
+    /* When the column is added to a table that has rows, they get this value. */
     return text_format("[%s] %s%s", field->name, type,
                        initial ? text_format(" DEFAULT '%s'", initial) : "");
 }
@@ -41,6 +41,16 @@ bool table_has_column(sqlite3 *db, const char *table, const char *column)
 
     sqlite3_finalize(statement);
     return status == SQLITE_OK;
+}
+
+int table_number(sqlite3 *db, const char *sql)
+{
+    sqlite3_stmt *row = NULL;
+
+    sqlite3_prepare_v2(db, sql, -1, &row, NULL);
+    int value = row && sqlite3_step(row) == SQLITE_ROW ? sqlite3_column_int(row, 0) : -1;
+    sqlite3_finalize(row);
+    return value;
 }
 
 int table_bind(sqlite3_stmt *statement, int first, const struct field *fields, const void *record)

@@ -1,5 +1,5 @@
-/* SQLite tables whose columns are a struct's fields. Columns are read by name, and one that an
- * older file lacks keeps the record's value, so adding a field needs no migration. */
+/* SQLite tables whose columns are a struct's fields. Columns are read by name, and a field that
+ * has no column keeps its value, so adding a field needs no migration. */
 #ifndef CX_STORE_TABLE_H
 #define CX_STORE_TABLE_H
 
@@ -16,6 +16,8 @@ void table_distrust(sqlite3 *db);
 /* "[name] TYPE", and a key's default. */
 const char *table_column(const struct field *field);
 bool table_has_column(sqlite3 *db, const char *table, const char *column);
+/* The whole number that a query gives; -1 if it fails. */
+int table_number(sqlite3 *db, const char *sql);
 /* Binds the fields from parameter `first` on, and returns the next parameter's number. */
 int table_bind(sqlite3_stmt *statement, int first, const struct field *fields, const void *record);
 /* False if a column holds what its field cannot. */

@@ -5,90 +5,12 @@
 
 #include "store/claim.h"
 #include "store/connection.h"
+#include "store/migrate.h"
+#include "store/schema.h"
 #include "store/store.h"
 #include "store/table.h"
 #include "util/mem.h"
 #include "util/path.h"
-
-enum table {
-    METHOD,
-    HISTORY,
-    MACHINE,
-    AXES,
-    POINTS,
-    POINT_AXES,
-    LAYERS,
-    PAIRS,
-    VISITS,
-    LIBRARIES,
-    KERNELS,
-    DIFFERENCES,
-    NAMED_CAUSES,
-    UNNAMED_CAUSES,
-    CONTROLS,
-    REMEDIES,
-    TABLE_COUNT
-};
-enum { MOST_RECORDS = 3 };
-
-struct table_layout {
-    const char *name;
-    const char *own_columns;
-    const struct field *records[MOST_RECORDS];
-};
-
-static struct table_layout layout_of(enum table table)
-{
-    const struct table_layout layouts[TABLE_COUNT] = {
-        [METHOD] = {.name = "method",
-                    .own_columns = "id INTEGER PRIMARY KEY",
-                    .records = {key_fields(HOME_METHOD)}},
-        [HISTORY] = {.name = "history",
-                     .own_columns = "id INTEGER PRIMARY KEY",
-                     .records = {provenance_fields, run_state_fields}},
-        [MACHINE] = {.name = "machine",
-                     .own_columns = "id INTEGER PRIMARY KEY, name TEXT, value TEXT"},
-        [AXES] = {.name = "axes", .own_columns = "id INTEGER PRIMARY KEY, name TEXT"},
-        [POINTS] = {.name = "points",
-                    .own_columns = "id INTEGER PRIMARY KEY",
-                    .records = {point_fields, key_fields(HOME_PROCESS), key_fields(HOME_SETTINGS)}},
-        [POINT_AXES] = {.name = "point_axes",
-                        .own_columns = "point INTEGER, axis INTEGER, value TEXT"},
-        [LAYERS] = {.name = "layers",
-                    .own_columns = "point INTEGER",
-                    .records = {key_fields(HOME_LAYER)}},
-        [PAIRS] = {.name = "pairs",
-                   .own_columns = "id INTEGER PRIMARY KEY",
-                   .records = {pair_fields}},
-        [VISITS] = {.name = "visits",
-                    .own_columns =
-                        "id INTEGER PRIMARY KEY, times BLOB, starts BLOB, dispatches BLOB",
-                    .records = {visit_place_fields, visit_measured_fields}},
-        [LIBRARIES] = {.name = "libraries",
-                       .own_columns = "point INTEGER",
-                       .records = {library_use_fields}},
-        [KERNELS] = {.name = "kernels",
-                     .own_columns = "point INTEGER",
-                     .records = {kernel_use_fields}},
-        [DIFFERENCES] = {.name = "questions",
-                         .own_columns = "id INTEGER PRIMARY KEY",
-                         .records = {explanation_fields}},
-        [NAMED_CAUSES] = {.name = "explanations",
-                          .own_columns = "id INTEGER PRIMARY KEY, question INTEGER",
-                          .records = {named_cause_fields}},
-        [UNNAMED_CAUSES] = {.name = "unnamed_causes",
-                            .own_columns = "id INTEGER PRIMARY KEY, question INTEGER",
-                            .records = {unnamed_cause_fields}},
-        [CONTROLS] = {.name = "controls",
-                      .own_columns = "id INTEGER PRIMARY KEY, question INTEGER",
-                      .records = {control_result_fields}},
-        [REMEDIES] = {.name = "remedies",
-                      .own_columns = "id INTEGER PRIMARY KEY",
-                      .records = {remedy_fields}},
-    };
-
-    return layouts[table];
-}
 
 struct store {
     struct connection connection;
@@ -147,7 +69,7 @@ static void insert(struct store *store, enum table table, int64_t id,
                    const void *const records[MOST_RECORDS])
 {
     sqlite3_stmt *statement = store->inserts[table];
-    const struct table_layout layout = layout_of(table);
+    const struct table_layout layout = schema_layout(table);
     int next = 2;
 
     if (store->status != SQLITE_OK)
@@ -165,43 +87,12 @@ static void insert(struct store *store, enum table table, int64_t id,
 
 #define RECORDS(...) ((const void *const[MOST_RECORDS]){__VA_ARGS__})
 
-/* Also brings an older file's table up to date. */
-static void prepare_table(struct store *store, enum table table)
+static void insert_history(struct store *store, const struct run *run)
 {
-    const struct table_layout layout = layout_of(table);
-    const char *name = layout.name;
-    struct buffer columns = {0}, values = {0};
-    struct names own = {0};
+    struct provenance provenance = run->provenance;
 
-    bool existed = table_has_column(store->connection.db, name, "rowid");
-    struct buffer declared = {0};
-    names_split(&own, layout.own_columns, ',');
-    for (size_t i = 0; i < own.count; i++) {
-        const char *column = text_slice(own.items[i], strcspn(own.items[i], " "));
-
-        buffer_printf(&columns, "%s%s", i ? ", " : "", column);
-        buffer_printf(&values, i ? ", ?" : "?");
-        if (existed && !table_has_column(store->connection.db, name, column))
-            execute(store, text_format("ALTER TABLE %s ADD COLUMN %s", name, own.items[i]));
-    }
-    names_free(&own);
-    for (size_t i = 0; i < MOST_RECORDS && layout.records[i]; i++) {
-        for (const struct field *field = layout.records[i]; field->name; field++) {
-            buffer_printf(&declared, ", %s", table_column(field));
-            if (existed && !table_has_column(store->connection.db, name, field->name))
-                execute(store,
-                        text_format("ALTER TABLE %s ADD COLUMN %s", name, table_column(field)));
-            buffer_printf(&columns, ", [%s]", field->name);
-            buffer_printf(&values, ", ?");
-        }
-    }
-    execute(store, text_format("CREATE TABLE IF NOT EXISTS %s (%s%s)", name, layout.own_columns,
-                               buffer_finish(&declared)));
-    const char *sql = text_format("INSERT OR REPLACE INTO %s (%s) VALUES (%s)", name,
-                                  buffer_finish(&columns), buffer_finish(&values));
-    if (store->status == SQLITE_OK)
-        store->status =
-            sqlite3_prepare_v2(store->connection.db, sql, -1, &store->inserts[table], NULL);
+    provenance.release = provenance.release ? provenance.release : PACKAGE_VERSION;
+    insert(store, HISTORY, 0, RECORDS(&provenance, &run->state));
 }
 
 static int begin_writing(struct store *store, const char *file, struct error *err)
@@ -210,14 +101,12 @@ static int begin_writing(struct store *store, const char *file, struct error *er
     store->status = connection_open(&store->connection, file);
     if (store->status != SQLITE_OK)
         return cannot_write(store, err);
-    execute(store, "BEGIN");
-    execute(store, text_format("PRAGMA application_id = %d; PRAGMA user_version = %d",
+    execute(store, text_format("BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d",
                                STORE_APPLICATION_ID, STORE_FORMAT));
-    for (enum table table = 0; table < TABLE_COUNT; table++)
-        prepare_table(store, table);
-    /* A point's rows are replaced whenever its status changes. */
-    execute(store, "CREATE INDEX IF NOT EXISTS libraries_by_point ON libraries (point); CREATE "
-                   "INDEX IF NOT EXISTS kernels_by_point ON kernels (point)");
+    if (store->status == SQLITE_OK)
+        store->status = schema_complete(store->connection.db);
+    for (enum table table = 0; store->status == SQLITE_OK && table < TABLE_COUNT; table++)
+        store->status = schema_prepare_insert(store->connection.db, table, &store->inserts[table]);
     return commit(store, err);
 }
 
@@ -244,15 +133,28 @@ int store_open(struct store **out, const char *directory, struct error *err)
     return claim_take(directory, err);
 }
 
-static int write_draft(struct store *store, const char *draft, const struct run *run,
-                       struct error *err)
+/* A file is written under this name and renamed once it is whole, so that a kill cannot leave a
+ * run.db that does not open. */
+static const char *draft_of(const struct store *store)
 {
-    int file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    return text_format("%s.%ld.part", store->path, (long)getpid());
+}
 
+static void remove_draft(struct store *store)
+{
+    end_writing(store);
+    connection_remove_logs(draft_of(store));
+    unlink(draft_of(store));
+}
+
+static int write_draft(struct store *store, const struct run *run, struct error *err)
+{
+    remove_draft(store);
+    int file = open(draft_of(store), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (file < 0)
         return error_set(err, CX_EFAIL, "cannot write %s: %s", store->path, strerror(errno));
     close(file);
-    TRY(begin_writing(store, draft, err));
+    TRY(begin_writing(store, draft_of(store), err));
     TRY(store_add_visits(store, run->visits, run->visit_count, err));
     TRY(store_write_plan(store, run, err));
     TRY(store_write_explanations(store, run, err));
@@ -269,31 +171,45 @@ static int refuse_overwriting(const struct store *store, struct error *err)
                         "give -o another directory; --resume finishes a run that was cut short");
 }
 
-/* It gets its name only once it is whole, so that a kill cannot leave a run.db that does not open.
- */
 int store_create(struct store *store, const struct run *run, struct error *err)
 {
-    const char *draft = text_format("%s.%ld.part", store->path, (long)getpid());
-
     if (path_exists(store->path))
         return refuse_overwriting(store, err);
     connection_remove_logs(store->path);
-    unlink(draft);
-    int rc = write_draft(store, draft, run, err);
+    int rc = write_draft(store, run, err);
     /* A link never replaces, but not every file system has them. */
-    if (rc == CX_OK && link(draft, store->path) != 0)
+    if (rc == CX_OK && link(draft_of(store), store->path) != 0)
         rc = errno == EEXIST ? refuse_overwriting(store, err)
-             : rename(draft, store->path) == 0
+             : rename(draft_of(store), store->path) == 0
                  ? CX_OK
                  : error_set(err, CX_EFAIL, "cannot write %s: %s", store->path, strerror(errno));
-    end_writing(store);
-    connection_remove_logs(draft);
-    unlink(draft);
-    return rc == CX_OK ? store_reopen(store, err) : rc;
+    remove_draft(store);
+    return rc == CX_OK ? begin_writing(store, store->path, err) : rc;
+}
+
+int store_upgrade(const char *directory, const struct run *run, const char **original,
+                  struct error *err)
+{
+    struct store *store;
+    int rc = store_open(&store, directory, err);
+
+    *original = NULL;
+    if (rc == CX_OK && migrate_is_needed(store->path)) {
+        rc = write_draft(store, run, err);
+        if (rc == CX_OK)
+            rc = migrate_replace_file(store->path, draft_of(store), original, err);
+        remove_draft(store);
+    }
+    store_close(store);
+    return rc;
 }
 
 int store_reopen(struct store *store, struct error *err)
 {
+    if (migrate_is_needed(store->path)) {
+        error_describe(err, (struct where){0}, "%s has an older format", store->path);
+        return error_hinted(err, CX_EINPUT, "-o DIR works on a copy of the run");
+    }
     return begin_writing(store, store->path, err);
 }
 
@@ -319,7 +235,7 @@ int store_write_plan(struct store *store, const struct run *run, struct error *e
     execute(store, "BEGIN; DELETE FROM point_axes; DELETE FROM layers; DELETE FROM machine; DELETE "
                    "FROM libraries; DELETE FROM kernels");
     insert(store, METHOD, 0, RECORDS(&run->method));
-    insert(store, HISTORY, 0, RECORDS(&run->provenance, &run->state));
+    insert_history(store, run);
     for (size_t i = 0; i < run->machine.count; i++) {
         bind_text(store, MACHINE, 2, run->machine.items[i].name);
         bind_text(store, MACHINE, 3, run->machine.items[i].value);
@@ -347,7 +263,7 @@ int store_write_plan(struct store *store, const struct run *run, struct error *e
 int store_write_state(struct store *store, const struct run *run, struct error *err)
 {
     begin_durable(store);
-    insert(store, HISTORY, 0, RECORDS(&run->provenance, &run->state));
+    insert_history(store, run);
     return commit_durable(store, err);
 }
 
@@ -367,22 +283,22 @@ int store_write_point(struct store *store, const struct run *run, size_t point, 
     return commit(store, err);
 }
 
-static void insert_part(struct store *store, enum table table, size_t difference, const void *part)
+static void insert_part(struct store *store, enum table table, size_t explanation, const void *part)
 {
-    sqlite3_bind_int64(store->inserts[table], 2, (int64_t)difference);
+    sqlite3_bind_int64(store->inserts[table], 2, (int64_t)explanation);
     insert(store, table, -1, RECORDS(part));
 }
 
 int store_write_explanations(struct store *store, const struct run *run, struct error *err)
 {
-    execute(store, "BEGIN; DELETE FROM questions; DELETE FROM explanations; DELETE FROM "
+    execute(store, "BEGIN; DELETE FROM explanations; DELETE FROM named_causes; DELETE FROM "
                    "unnamed_causes; DELETE FROM controls; DELETE FROM remedies");
     insert(store, METHOD, 0, RECORDS(&run->method));
-    insert(store, HISTORY, 0, RECORDS(&run->provenance, &run->state));
+    insert_history(store, run);
     for (size_t i = 0; i < run->explanation_count; i++) {
         const struct explanation *explanation = &run->explanations[i];
 
-        insert(store, DIFFERENCES, (int64_t)i, RECORDS(explanation));
+        insert(store, EXPLANATIONS, (int64_t)i, RECORDS(explanation));
         for (size_t j = 0; j < explanation->named_count; j++)
             insert_part(store, NAMED_CAUSES, i, &explanation->named[j]);
         for (size_t j = 0; j < explanation->unnamed_count; j++)
@@ -436,7 +352,7 @@ int store_redo_replicate(struct store *store, const struct run *run, const struc
                                "point IN (%s)",
                                (long long)redone->replicate, buffer_finish(&replaced)));
     insert_visits(store, run->visits + redone->first_visit, run->visit_count - redone->first_visit);
-    insert(store, HISTORY, 0, RECORDS(&run->provenance, &run->state));
+    insert_history(store, run);
     return commit_durable(store, err);
 }
 

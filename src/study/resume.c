@@ -52,8 +52,7 @@ const char *resume_identity(const struct run *run)
         for (size_t i = 0; i < run->axes.count; i++)
             digest = add_text(add_text(digest, run->axes.items[i]), point->axes[i]);
     }
-    if (run->provenance.code.text)
-        digest = add_text(digest, run->provenance.code.text);
+    digest = add_text(digest, run->provenance.code.text);
     /* The variables of --env. */
     for (const struct fact *fact = run->machine.items;
          fact < run->machine.items + run->machine.count; fact++)
@@ -69,6 +68,15 @@ static int check_sameness(const struct run *stored, const struct run *run, const
     const char *command =
         stored->provenance.command ? stored->provenance.command : "an unknown command";
 
+    if (!text_equal(stored->provenance.release, PACKAGE_VERSION)) {
+        error_describe(err, (struct where){0},
+                       "the run in %s was begun by convexp %s, and another release may measure "
+                       "differently, so this one does not add to it",
+                       directory, stored->provenance.release);
+        return error_hinted(err, CX_EINPUT,
+                            "finish it with that release, or start a new run in another "
+                            "directory; convexp report shows what it has so far");
+    }
     if (stored->provenance.shard != run->provenance.shard ||
         stored->provenance.shards != run->provenance.shards)
         error_describe(err, (struct where){0}, "the run in %s is %s", directory,

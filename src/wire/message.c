@@ -38,16 +38,15 @@ json_t *message_fork(const char *device, struct fork_purpose purpose)
                      purpose.will_differentiate, "imports", list_of(purpose.imports));
 }
 
-static json_t *request_about(const char *name, const struct settings *settings)
+static json_t *request_about(const char *name, const struct settings *settings,
+                             const struct facts *offers)
 {
     json_t *layers = json_array();
 
     for (size_t i = 0; i < settings->layer_count; i++)
-        json_array_append_new(
-            layers, record_add(json_object(), key_fields(HOME_LAYER), &settings->layers[i]));
+        json_array_append_new(layers, record_of_offered(HOME_LAYER, &settings->layers[i], offers));
     return json_pack("{s:s, s:o, s:o}", "request", name, "settings",
-                     record_add(json_object(), key_fields(HOME_SETTINGS), settings), "layers",
-                     layers);
+                     record_of_offered(HOME_SETTINGS, settings, offers), "layers", layers);
 }
 
 json_t *message_tensors(const struct settings *settings)
@@ -63,12 +62,12 @@ json_t *message_tensors(const struct settings *settings)
 
 json_t *message_algorithms(const struct settings *settings)
 {
-    return request_about("algorithms", settings);
+    return request_about("algorithms", settings, NULL);
 }
 
 json_t *message_about_case(const char *name, const struct settings *settings, int64_t seed)
 {
-    json_t *message = request_about(name, settings);
+    json_t *message = request_about(name, settings, NULL);
 
     json_object_set_new(message, "seed", json_integer(seed));
     return message;
@@ -77,11 +76,16 @@ json_t *message_about_case(const char *name, const struct settings *settings, in
 json_t *message_visit(const struct settings *settings, const struct visit_request *request,
                       const struct worker_info *worker)
 {
-    json_t *message = request_about("visit", settings);
+    json_t *message = request_about("visit", settings, &worker->offers);
+    json_t *visit = record_add(json_object(), visit_request_fields, request);
 
-    json_object_set_new(message, "visit", record_add(json_object(), visit_request_fields, request));
-    if (!worker->of_first_release)
-        json_object_set_new(message, "tensors", message_tensors(settings));
+    /* Only a worker that traces, or that has replied with a choice, needs to know these two. */
+    if (!request->trace)
+        json_object_del(visit, "trace");
+    if (!request->choice)
+        json_object_del(visit, "choice");
+    json_object_set_new(message, "visit", visit);
+    json_object_set_new(message, "tensors", message_tensors(settings));
     return message;
 }
 
@@ -112,15 +116,14 @@ int message_read_hello(json_t *request, struct process *process, int64_t *first_
     TRY(check_protocol(request, "supervisor", err));
     *process = settings_default().process;
     *first_cpu = json_integer_value(json_object_get(request, "first_cpu"));
-    TRY(record_take_exactly(json_object_get(request, "process"), key_fields(HOME_PROCESS), process,
-                            err));
+    TRY(record_take(json_object_get(request, "process"), key_fields(HOME_PROCESS), process, err));
     if (!process->backend || !process->device || !process->isa || process->threads < 0)
         return error_set(err, CX_EUNSUPPORTED, "the process settings are not valid");
     return CX_OK;
 }
 
-/* Our own workers can list the tensors themselves, as they must for the first release's supervisor.
- * A list that differs means that the two programs disagree about what is to be timed. */
+/* A worker in C lists the tensors itself. If the supervisor's list differs, the two programs
+ * disagree about what is to be timed. */
 static int check_tensors(const json_t *sent, const struct settings *settings, struct error *err)
 {
     json_t *own = sent ? message_tensors(settings) : NULL;
@@ -193,18 +196,11 @@ json_t *reply_error(int code, const struct error *why)
 json_t *reply_hello(const struct worker_info *info)
 {
     json_t *reply = record_add(reply_with_status("ok"), worker_info_fields, info);
-    struct facts restrictions = {0};
 
-    /* The first release's supervisor reads these in place of the offers. */
-    for (size_t i = 0; i < info->offers.count; i++)
-        if (!text_equal(info->offers.items[i].value, ANY_VALUE))
-            facts_set(&restrictions, info->offers.items[i].name, info->offers.items[i].value);
     json_object_set_new(reply, "facts", record_from_facts(&info->facts));
     json_object_set_new(reply, "offers", record_from_facts(&info->offers));
-    json_object_set_new(reply, "supports", record_from_facts(&restrictions));
     if (info->warning)
         json_object_set_new(reply, "warnings", json_pack("[o]", record_from_text(info->warning)));
-    facts_free(&restrictions);
     return reply;
 }
 
@@ -287,16 +283,13 @@ int reply_read_hello(json_t *reply, struct worker_info *info, struct error *err)
     if (record_take(reply, worker_info_fields, info, err) != CX_OK || !info->device ||
         !info->version)
         return error_set(err, CX_EFAIL, "the worker did not name its version and device");
+    if (!json_is_object(json_object_get(reply, "offers")))
+        return error_set(err, CX_EFAIL,
+                         "the worker's reply to hello has no offers; add each key that it carries "
+                         "out, and at least \"offers\": {\"timer\": \"host\", \"allocator\": "
+                         "\"system\"}");
     record_to_facts(json_object_get(reply, "facts"), &info->facts);
     record_to_facts(json_object_get(reply, "offers"), &info->offers);
-    info->of_first_release = !json_is_object(json_object_get(reply, "offers"));
-    if (info->of_first_release) {
-        struct facts restrictions = {0};
-
-        record_to_facts(json_object_get(reply, "supports"), &restrictions);
-        offers_from_restrictions(&info->offers, &restrictions);
-        facts_free(&restrictions);
-    }
     return CX_OK;
 }
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "model/offers.h"
 #include "util/dims.h"
 #include "util/mem.h"
 #include "util/text.h"
@@ -40,15 +41,17 @@ static json_t *encode(const struct field *field, const void *record)
 json_t *record_add(json_t *object, const struct field *fields, const void *record)
 {
     for (; fields->name; fields++)
-        if (!field_is_implied(fields, record))
-            json_object_set_new_nocheck(object, fields->name, encode(fields, record));
+        json_object_set_new_nocheck(object, fields->name, encode(fields, record));
     return object;
 }
 
-json_t *record_add_all(json_t *object, const struct field *fields, const void *record)
+json_t *record_of_offered(enum key_home home, const void *record, const struct facts *offers)
 {
-    for (; fields->name; fields++)
-        json_object_set_new_nocheck(object, fields->name, encode(fields, record));
+    json_t *object = json_object();
+
+    for (const struct field *field = key_fields(home); field->name; field++)
+        if (!offers || offers_call_for(offers, field, record))
+            json_object_set_new_nocheck(object, field->name, encode(field, record));
     return object;
 }
 
@@ -102,9 +105,6 @@ int record_take_exactly(json_t *object, const struct field *fields, void *record
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
         if (!field_find(fields, json_object_iter_key(at)))
             return error_set(err, CX_EUNSUPPORTED, "unknown key '%s'", json_object_iter_key(at));
-    for (const struct field *field = fields; field->name; field++)
-        if (!field->optional && !json_object_get(object, field->name))
-            return error_set(err, CX_EUNSUPPORTED, "the request lacks '%s'", field->name);
     return record_take(object, fields, record, err);
 }
 

@@ -5,18 +5,18 @@
 #include <jansson.h>
 
 #include "model/implementation.h"
+#include "model/keys.h"
 #include "util/error.h"
 #include "util/names.h"
 
-/* Adds the fields to `object` and returns it. An optional one is left out where it has its default.
- */
+/* Adds the fields to `object` and returns it. */
 json_t *record_add(json_t *object, const struct field *fields, const void *record);
-/* The same, with every field. */
-json_t *record_add_all(json_t *object, const struct field *fields, const void *record);
+#define record_add_all record_add
+/* A new object with the keys of that home that a worker with these offers is sent. */
+json_t *record_of_offered(enum key_home home, const void *record, const struct facts *offers);
 /* A field that is absent keeps its value; members that are no field are passed over. */
 int record_take(const json_t *object, const struct field *fields, void *record, struct error *err);
-/* As record_take, but a member that is no field, or a missing field that is not optional, is
- * CX_EUNSUPPORTED. */
+/* As record_take, but a member that is no field is CX_EUNSUPPORTED. */
 int record_take_exactly(json_t *object, const struct field *fields, void *record,
                         struct error *err);
 

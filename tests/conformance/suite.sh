@@ -51,7 +51,7 @@ test_hello_comes_first_and_once() {
     converse "$WORKER" < <(visit && hello && hello && echo '{"request": "dance"}' && visit)
     holds 'map(.status) == ["failed", "ok", "failed", "unsupported", "ok"] and all(.protocol == 1)'
     holds ".[1] | (.version | length) > 3 and (.device | startswith(\"$DEVICE\")) and .threads == 1 and
-        .asynchronous == (\"$DEVICE\" == \"gpu\") and (.offers.timer | test(\"host\")) and .supports.timer == .offers.timer"
+        .asynchronous == (\"$DEVICE\" == \"gpu\") and (.offers.timer | test(\"host\"))"
 }
 
 test_another_protocol_version_is_refused_by_name() {
@@ -66,7 +66,7 @@ test_what_it_does_not_know_is_unsupported_and_it_carries_on() {
         visit 'flush: "twice"'
         visit 'iterations: 0'
         visit 'data: "absent.npy"' '.layers[0].groups = 3'
-        visit '' 'del(.settings.sync)'
+        visit '' 'del(.layers[0].kernel)'
         visit '' '.layers[0].shuffle = true'
         visit '' '.layers[0].algorithm = "nonesuch"'
         visit '' '.layers[0].input = [65536, 2, 65536, 65536]'
@@ -74,6 +74,18 @@ test_what_it_does_not_know_is_unsupported_and_it_carries_on() {
     )
     holds '(.[1:-1] | length == 8 and all(.status == "unsupported" and (.reason | length) > 9)) and .[-1].status == "ok"'
     holds '(.[1].reason | test("colour")) and (.[-2].reason | test("memory"))'
+}
+
+test_a_key_that_is_absent_has_its_default() {
+    local padded='.layers[0] += {padding: [1, 1], padding_end: [1, 1]}'
+    converse "$WORKER" < <(
+        hello
+        visit '' "$padded"' | .visit.save_prefix = "whole-"'
+        visit '' "$padded"' | .visit.save_prefix = "bare-" | .layers[0] |= {input, filters, kernel, padding} |
+            .settings |= {warmup, iterations, output}'
+    )
+    holds 'map(.status) == ["ok", "ok", "ok"] and .[1].implementation == .[2].implementation'
+    cmp whole-output.npy bare-output.npy
 }
 
 test_a_list_of_tensors_must_be_the_one_that_it_would_use() {

@@ -1,8 +1,7 @@
-/* The key table against the parser, and against the first release. */
+/* The key table against the parser, and the identities that are built from it. */
 #include "support/unit.h"
 
 #include "experiment/binding.h"
-#include "model/first_release.h"
 #include "model/settings_text.h"
 #include "run/run.h"
 
@@ -51,18 +50,19 @@ TEST(a_key_that_is_absent_has_the_value_that_a_file_would_give_it)
     }
 }
 
-TEST(the_first_releases_keys_keep_their_order_and_later_ones_have_a_default)
+/* Stored runs and remembered searches hold digests of these, so a new key must not show here. */
+TEST(an_identity_names_only_the_keys_that_are_set_in_name_order)
 {
-    for (enum key_home home = HOME_LAYER; home < HOME_COUNT; home++) {
-        const struct field *field = key_fields(home);
+    struct layer layers[] = {layer_default(), layer_default()};
+    struct settings settings = settings_default();
 
-        for (const struct fact *first = first_release_keys(home); first->name; first++, field++) {
-            assert_string_equal(field->name, first->name);
-            assert_false(field->optional);
-        }
-        for (; field->name; field++)
-            assert_true(field_is_implied(field, key_defaults(home)));
-    }
+    settings.layers = layers;
+    settings.layer_count = 2;
+    assert_string_equal(settings_identity(&settings), "||||");
+    settings_apply(&settings, "threads=2 sync=end dtype=f16 idle=0.5 stride=1x1");
+    layers[1].bias = true;
+    assert_string_equal(settings_identity(&settings),
+                        "threads=2;|dtype=f16;idle=0.5;sync=end;||bias=yes;|");
 }
 
 int main(void)
@@ -70,7 +70,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_key_has_a_place_and_an_example_that_parses),
         cmocka_unit_test(a_key_that_is_absent_has_the_value_that_a_file_would_give_it),
-        cmocka_unit_test(the_first_releases_keys_keep_their_order_and_later_ones_have_a_default),
+        cmocka_unit_test(an_identity_names_only_the_keys_that_are_set_in_name_order),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

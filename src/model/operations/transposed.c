@@ -13,13 +13,13 @@
 /* clang-format off */
 static const struct key keys[] = {
     {.name = "transposed", .group = GROUP_LAYER, .type = KEY_SWITCH, KEPT_IN(layer, transposed),
-     .initial = "no", .example = "yes",
+     .initial = "no", .flags = KEY_RARE, .example = "yes",
      .summary = "make the layer a transposed convolution, as PyTorch's ConvTranspose2d is",
      .manual = "The output's size is then (size - 1) x stride + dilation x (kernel - 1) + 1 + "
                "output_padding, less the padding of both sides. padding = same makes it the input's "
                "size times the stride. The weights are channels x (filters / groups) x kernel."},
     {.name = "output_padding", .group = GROUP_LAYER, .type = KEY_SIZES, KEPT_IN(layer, output_padding),
-     .initial = "0", .least = 0, .most = LAYER_SIZE_MAX, .example = "1",
+     .initial = "0", .least = 0, .most = LAYER_SIZE_MAX, .flags = KEY_RARE, .example = "1",
      .summary = "positions added to the far side of a transposed layer's output",
      .manual = "It must be smaller than the stride or than the dilation. oneDNN also needs it to "
                "be smaller than the stride plus the padding."},

@@ -17,16 +17,11 @@ struct listing {
     bool in_full; /* else only the keys that were given or that vary */
 };
 
-/* A run that was stored in format 1 may not record which keys were given. Then a key counts as
- * given if it belongs to a layer, or differs from a default other than `auto`. */
-static bool was_given(const struct run *run, const struct key *key, size_t layer, const char *value)
+static bool was_given(const struct run *run, const struct key *key, size_t layer)
 {
-    if (!run->provenance.given)
-        return key->home == HOME_LAYER || (key->initial && !text_equal(key->initial, "auto") &&
-                                           !text_equal(key->initial, value));
-    return strstr(text_format(" %s ", run->provenance.given),
-                  layer ? text_format(" %zu.%s ", layer + 1, key->name)
-                        : text_format(" %s ", key->name));
+    return run->provenance.given && strstr(text_format(" %s ", run->provenance.given),
+                                           layer ? text_format(" %zu.%s ", layer + 1, key->name)
+                                                 : text_format(" %s ", key->name));
 }
 
 static bool is_asked_for(const struct listing *listing, const struct key *key, size_t layer,
@@ -37,7 +32,7 @@ static bool is_asked_for(const struct listing *listing, const struct key *key, s
     /* The axis of a file of shapes already tells its layers apart. */
     if (key->home == HOME_LAYER && run_axis(run, "shape") >= 0)
         return false;
-    return key_describes_input(key) || was_given(run, key, layer, values->items[0]) ||
+    return key_describes_input(key) || was_given(run, key, layer) ||
            (values->count > 1 && !(key->flags & KEY_PLANNED));
 }
 
@@ -56,9 +51,9 @@ static void add_key(struct buffer *words, const struct listing *listing, const s
             continue;
         bool matters_here = key_is_relevant(key, key_record(key, settings, layer));
         relevant |= matters_here;
-        /* An optional key is listed only if some point sets it, but then the other points' default
+        /* A rare key is listed only if some point sets it, but then the other points' default
          * is listed too. */
-        if (!matters_here && !key->field.optional)
+        if (!matters_here && !(key->flags & KEY_RARE))
             continue;
         last = key_text(key, key_record(key, settings, layer));
         if (last && values.count <= MOST_VALUES_LISTED)
@@ -130,7 +125,7 @@ static const char *method_words(const struct listing *listing)
             !key_is_relevant(key, &run->method))
             continue;
         const char *value = key_text(key, &run->method);
-        if (!listing->in_full && !was_given(run, key, 0, value ? value : "auto"))
+        if (!listing->in_full && !was_given(run, key, 0))
             continue;
         buffer_separate(&words, " ");
         buffer_printf(&words, "%s=%s", key->name, value ? value : "auto");
