@@ -13,25 +13,24 @@ bool verdict_is_difference(enum verdict verdict)
 struct summary summary_unknown(void)
 {
     struct estimate unknown = estimate_unknown();
+    struct summary summary = {.median = unknown,
+                              .mean = unknown,
+                              .first = unknown,
+                              .first_call = unknown,
+                              .dispatch_compared = NAN,
+                              .sd = NAN,
+                              .min = NAN,
+                              .max = NAN,
+                              .setup = NAN,
+                              .share = NAN,
+                              .flops_per_second = NAN,
+                              .of_best = NAN,
+                              .usual_low = NAN,
+                              .usual_high = NAN};
 
-    return (struct summary){.median = unknown,
-                            .mean = unknown,
-                            .first = unknown,
-                            .first_call = unknown,
-                            .dispatch = unknown,
-                            .dispatch_compared = NAN,
-                            .sd = NAN,
-                            .min = NAN,
-                            .max = NAN,
-                            .setup = NAN,
-                            .clock_mhz = NAN,
-                            .temperature_c = NAN,
-                            .power_w = NAN,
-                            .share = NAN,
-                            .flops_per_second = NAN,
-                            .of_best = NAN,
-                            .usual_low = NAN,
-                            .usual_high = NAN};
+    for (size_t i = 0; i < SERIES_COUNT; i++)
+        summary.series[i] = unknown;
+    return summary;
 }
 
 struct estimate summary_statistic(const struct summary *summary, enum statistic statistic)

@@ -11,11 +11,10 @@ struct summary {
     struct estimate median, mean;
     struct estimate first;      /* each visit's first sample */
     struct estimate first_call; /* plan creation and first execution, in a fresh process */
-    struct estimate dispatch;   /* the median of the host's time inside a call on a GPU */
-    double dispatch_compared;   /* the same, but by the run's statistic */
+    struct estimate series[SERIES_COUNT]; /* the median over the visits, of each that has a name */
+    double dispatch_compared; /* the host's time inside a call on a GPU, by the run's statistic */
     double sd, min, max, setup;
-    double clock_mhz, temperature_c, power_w; /* a GPU's, as medians over the visits */
-    size_t outliers;                          /* samples that both tests below call outliers */
+    size_t outliers; /* samples that both tests below call outliers */
     size_t outliers_esd, outliers_tukey;
     /* For a layer from a file of shapes: its share of its network's time, its speed, and that speed
      * as a fraction of the fastest layer's. */
@@ -40,6 +39,9 @@ struct comparison {
     const char *note;         /* a difference between the sides that no axis shows; may be NULL */
     double replicates_needed; /* if inconclusive: about how many would decide it */
     struct split split;
+    /* Of each series that has a `ratio_name`, and whether the two sides differ in it. */
+    struct estimate series_ratios[SERIES_COUNT];
+    bool series_differs[SERIES_COUNT];
 };
 
 /* What a refresh costs the next call, estimated from points that differ only in `refresh`. */

@@ -121,6 +121,7 @@ void analyze_run(const struct run *run, struct analysis *analysis)
 
     index_build(&index, run);
     compare_pairs(&index, analysis);
+    compare_series(&index, analysis);
     /* Both sides of a ratio ran on one machine, so ratios can use every machine's visits. The rest
      * needs absolute times, which cannot be pooled across unlike machines. */
     if (run->provenance.machine_kinds > 1) {

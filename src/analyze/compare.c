@@ -15,6 +15,8 @@ enum { FEWEST_PAIRED_ROUNDS = 8 };
 enum { UNEQUAL_FACTOR = 2 };
 /* Where the search for the number of replicates that would give a verdict stops, and its step. */
 static const double MOST_REPLICATES = 1e6, REPLICATES_STEP = 1.2;
+/* Sides differ in a series other than the time only if they are at least this far apart. */
+static const double SERIES_THRESHOLD = 0.05;
 
 /* Imported timings of one process can still be paired where they were taken in rounds. */
 static struct location locate_imported(const struct index *index, const struct pair *pair,
@@ -187,4 +189,44 @@ void compare_pairs(const struct index *index, struct analysis *analysis)
         APPEND(analysis->comparisons, analysis->comparison_count, comparison);
     }
     free(locations);
+}
+
+static void compare_in_series(const struct index *index, size_t number, size_t family,
+                              struct comparison *comparison)
+{
+    const struct series *series = &all_series[number];
+    const struct pair *pair = &comparison->pair;
+    struct entries entries = index_point(index, (size_t)pair->point);
+    struct paired_values values = {0};
+    double gaps = 0;
+
+    comparison->series_ratios[number] = estimate_unknown();
+    /* Only times can be added up over the parts of a chain. */
+    if (!series->ratio_name || pair->parts)
+        return;
+    for (const struct entry *own = entries.items; own < entries.items + entries.count; own++) {
+        const struct entry *other =
+            entries_find(index_point(index, (size_t)pair->baseline), own->visit);
+
+        if (other)
+            paired_add(&values, own->visit->replicate, entry_series(own, series, STATISTIC_MEDIAN),
+                       entry_series(other, series, STATISTIC_MEDIAN));
+    }
+    if (!values.count)
+        return;
+    for (size_t i = 0; i < values.count; i++)
+        gaps += values.items[i].own - values.items[i].other;
+    bool is_large = fabs(gaps) / (double)values.count >= series->least_difference;
+    struct estimate ratio =
+        paired_interval(index->run, paired_locate(&values, STATISTIC_MEDIAN), family);
+    comparison->series_ratios[number] = ratio;
+    comparison->series_differs[number] =
+        is_large && verdict_is_difference(compare_verdict(ratio, SERIES_THRESHOLD));
+}
+
+void compare_series(const struct index *index, struct analysis *analysis)
+{
+    for (size_t i = 0; i < analysis->comparison_count; i++)
+        for (size_t series = 0; series < SERIES_COUNT; series++)
+            compare_in_series(index, series, analysis->comparison_count, &analysis->comparisons[i]);
 }

@@ -112,6 +112,18 @@ double entry_statistic(const struct entry *entry, enum statistic statistic)
                                           : entry->median;
 }
 
+double entry_series(const struct entry *entry, const struct series *series,
+                    enum statistic statistic)
+{
+    if (!series->of_each_sample)
+        return SERIES_VALUE(series, entry->visit);
+    const double *samples = SERIES_SAMPLES(series, entry->visit);
+    return !samples                       ? NAN
+           : statistic == STATISTIC_FIRST ? samples[0]
+           : statistic == STATISTIC_MEAN  ? stats_mean(samples, entry->visit->count)
+                                          : stats_median(samples, entry->visit->count);
+}
+
 struct estimate estimate_from_log(struct location location, double alpha)
 {
     double half = stats_half_width(location, alpha);

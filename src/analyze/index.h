@@ -39,6 +39,9 @@ const struct entry *entries_find(struct entries entries, const struct visit *lik
 /* Every sample, in the order taken. The caller frees. */
 double *entries_samples(struct entries entries, size_t *count);
 double entry_statistic(const struct entry *entry, enum statistic statistic);
+/* The visit's value of the series; the statistic sums up one of each sample. NaN if unknown. */
+double entry_series(const struct entry *entry, const struct series *series,
+                    enum statistic statistic);
 
 /* The interval that misses with probability `alpha`, for a location on a log scale. */
 struct estimate estimate_from_log(struct location location, double alpha);

@@ -9,39 +9,40 @@
 
 static const double OUTLIER_ALPHA = 0.05, MOST_OUTLIERS = 0.25;
 
-/* A figure for some visits, or NaN if they have none. */
-typedef double figure(struct entries entries);
+/* What is to be worked out from a point's visits: either the `pooled` function of all their
+ * samples, or else the median over the visits of a series or of the function `of_visit`. */
+struct figure {
+    double (*pooled)(const double *, size_t);
+    const struct series *series;
+    enum statistic statistic; /* sums up the series within a visit */
+    double (*of_visit)(const struct visit *);
+};
 
-static double of_samples(struct entries entries, double (*reduce)(const double *, size_t))
+/* NaN if the visits have no such figure. */
+static double figure_of(struct entries entries, struct figure figure)
 {
-    size_t count;
-    double *samples = entries_samples(entries, &count), result = reduce(samples, count);
+    size_t count = 0;
+    double *values = figure.pooled ? entries_samples(entries, &count) : NEW(double, entries.count);
 
-    free(samples);
+    for (size_t i = 0; !figure.pooled && i < entries.count; i++) {
+        values[count] = figure.series
+                            ? entry_series(&entries.items[i], figure.series, figure.statistic)
+                            : figure.of_visit(entries.items[i].visit);
+        count += !isnan(values[count]);
+    }
+    double result = (figure.pooled ? figure.pooled : stats_median)(values, count);
+    free(values);
     return result;
 }
 
-static double median_over_visits(struct entries entries, double (*of_visit)(const struct visit *))
+static double first_execution(const struct visit *visit)
 {
-    double *values = NEW(double, entries.count);
-    size_t count = 0;
-
-    for (size_t i = 0; i < entries.count; i++)
-        if (!isnan(values[count] = of_visit(entries.items[i].visit)))
-            count++;
-    double median = stats_median(values, count);
-    free(values);
-    return median;
+    return visit->fresh ? visit->first_execution : NAN;
 }
 
-static double visit_first(const struct visit *visit)
+static double setup_and_first_execution(const struct visit *visit)
 {
-    return visit->times[0];
-}
-
-static double visit_first_call(const struct visit *visit)
-{
-    return visit->fresh ? visit->setup + visit->first_execution : NAN;
+    return visit->setup + first_execution(visit);
 }
 
 /* Of each replicate's first visit: later ones find the plan, or the compiled code, in a cache. */
@@ -58,81 +59,15 @@ static double first_setup(struct entries rest)
     return median;
 }
 
-static double visit_clock(const struct visit *visit)
-{
-    return visit->clock_mhz;
-}
-
-static double visit_temperature(const struct visit *visit)
-{
-    return visit->temperature_c;
-}
-
-static double visit_power(const struct visit *visit)
-{
-    return visit->power_w;
-}
-
-static double median_figure(struct entries entries)
-{
-    return of_samples(entries, stats_median);
-}
-
-static double mean_figure(struct entries entries)
-{
-    return of_samples(entries, stats_mean);
-}
-
-static double first_figure(struct entries entries)
-{
-    return median_over_visits(entries, visit_first);
-}
-
-/* What a case of the user's code does before it returns its callable is not to be timed. */
-static double visit_first_execution(const struct visit *visit)
-{
-    return visit->fresh ? visit->first_execution : NAN;
-}
-
-static double first_execution_figure(struct entries entries)
-{
-    return median_over_visits(entries, visit_first_execution);
-}
-
-static double first_call_figure(struct entries entries)
-{
-    return median_over_visits(entries, visit_first_call);
-}
-
-static double visit_median_dispatch(const struct visit *visit)
-{
-    return visit->dispatches ? stats_median(visit->dispatches, visit->count) : NAN;
-}
-
-static double visit_mean_dispatch(const struct visit *visit)
-{
-    return visit->dispatches ? stats_mean(visit->dispatches, visit->count) : NAN;
-}
-
-static double visit_first_dispatch(const struct visit *visit)
-{
-    return visit->dispatches ? visit->dispatches[0] : NAN;
-}
-
-static double dispatch_figure(struct entries entries)
-{
-    return median_over_visits(entries, visit_median_dispatch);
-}
-
 /* The value is that of all the samples together, as a reader would compute it from them. The width
  * is from the spread between replicates, about both their centre and that value. */
-static struct estimate across_replicates(struct entries entries, figure *of, double alpha)
+static struct estimate across_replicates(struct entries entries, struct figure figure, double alpha)
 {
-    double *logs = NEW(double, entries.count), value = of(entries);
+    double *logs = NEW(double, entries.count), value = figure_of(entries, figure);
     size_t count = 0;
 
     for (struct entries rest = entries; rest.count;)
-        if (!isnan(logs[count] = log_time(of(entries_take_replicate(&rest)))))
+        if (!isnan(logs[count] = log_time(figure_of(entries_take_replicate(&rest), figure))))
             count++;
     struct location location = stats_locate(logs, count);
     double spread = exp(stats_half_width(location, alpha)), centre = exp(location.centre);
@@ -202,8 +137,8 @@ struct summary summary_of(const struct index *index, size_t point)
         return summary_as_given(index, point, alpha);
     for (struct entries rest = entries; rest.count; entries_take_replicate(&rest))
         summary.replicates++;
-    summary.median = across_replicates(entries, median_figure, alpha);
-    summary.mean = across_replicates(entries, mean_figure, alpha);
+    summary.median = across_replicates(entries, (struct figure){.pooled = stats_median}, alpha);
+    summary.mean = across_replicates(entries, (struct figure){.pooled = stats_mean}, alpha);
     allow_for_step(&summary.median, index_slack(index, point, STATISTIC_MEDIAN));
     allow_for_step(&summary.mean, index_slack(index, point, STATISTIC_MEAN));
     if (summary.replicates == 1 && index->run->provenance.source) {
@@ -211,21 +146,25 @@ struct summary summary_of(const struct index *index, size_t point)
                                alpha);
         take_unpaired_interval(&summary.mean, unpaired_locate(index, point, STATISTIC_MEAN), alpha);
     }
-    summary.first = across_replicates(entries, first_figure, alpha);
-    summary.first_call = across_replicates(entries,
-                                           settings_call_code(&index->run->points[point].settings)
-                                               ? first_execution_figure
-                                               : first_call_figure,
-                                           alpha);
-    summary.dispatch = across_replicates(entries, dispatch_figure, alpha);
-    summary.dispatch_compared =
-        median_over_visits(entries, statistic == STATISTIC_MEAN    ? visit_mean_dispatch
-                                    : statistic == STATISTIC_FIRST ? visit_first_dispatch
-                                                                   : visit_median_dispatch);
+    summary.first = across_replicates(
+        entries, (struct figure){.series = &all_series[SERIES_times], .statistic = STATISTIC_FIRST},
+        alpha);
+    /* What the user's code does before it returns its callable is not to be timed. */
+    bool counts_setup = !settings_call_code(&index->run->points[point].settings);
+    summary.first_call = across_replicates(
+        entries,
+        (struct figure){.of_visit = counts_setup ? setup_and_first_execution : first_execution},
+        alpha);
     summary.setup = first_setup(entries);
-    summary.clock_mhz = median_over_visits(entries, visit_clock);
-    summary.temperature_c = median_over_visits(entries, visit_temperature);
-    summary.power_w = median_over_visits(entries, visit_power);
+    for (size_t i = 0; i < SERIES_COUNT; i++) {
+        struct figure typical = {.series = &all_series[i], .statistic = STATISTIC_MEDIAN};
+
+        if (all_series[i].name)
+            summary.series[i] = all_series[i].heading ? across_replicates(entries, typical, alpha)
+                                                      : estimate_exact(figure_of(entries, typical));
+    }
+    summary.dispatch_compared = figure_of(
+        entries, (struct figure){.series = &all_series[SERIES_dispatches], .statistic = statistic});
 
     double *samples = entries_samples(entries, &summary.samples);
     summary.sd = stats_sd(samples, summary.samples);

@@ -7,5 +7,5 @@ src_libcommon_a_SOURCES += \
 	src/model/operations/code.c src/model/operations/code.h src/model/operations/convolution.c \
 	src/model/operations/convolution.h src/model/operations/transposed.c \
 	src/model/operations/transposed.h src/model/pytorch_names.c src/model/pytorch_names.h \
-	src/model/settings.c src/model/settings.h src/model/settings_text.c src/model/settings_text.h \
+	src/model/series.h src/model/settings.c src/model/settings.h src/model/settings_text.c src/model/settings_text.h \
 	src/model/tensors.c src/model/tensors.h src/model/visit.c src/model/visit.h

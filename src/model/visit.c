@@ -3,6 +3,12 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "util/units.h"
+
+#define VALUE_ROW(member, ...) {#member, offsetof(struct visit, member), __VA_ARGS__},
+#define SAMPLES_ROW(member, ...) VALUE_ROW(member, .of_each_sample = true, __VA_ARGS__)
+const struct series all_series[SERIES_COUNT] = {EACH_SERIES(SAMPLES_ROW, VALUE_ROW)};
+
 const struct field worker_info_fields[] = {
     FIELD(worker_info, version, TEXT),      FIELD(worker_info, device, TEXT),
     FIELD(worker_info, device_name, TEXT),  FIELD(worker_info, threads, INT),
@@ -27,6 +33,8 @@ const struct field visit_place_fields[] = {
     FIELD(visit, machine, INT), FIELD(visit, burst, INT),     {0},
 };
 
+#define NO_FIELD(...)
+#define VALUE_FIELD(member, ...) FIELD(visit, member, REAL),
 const struct field visit_measured_fields[] = {
     FIELD_AS("implementation", visit, implementation.name, TEXT),
     FIELD(visit, setup, REAL),
@@ -35,10 +43,7 @@ const struct field visit_measured_fields[] = {
     FIELD(visit, max_error, REAL),
     FIELD(visit, page_faults, REAL),
     FIELD(visit, context_switches, REAL),
-    FIELD(visit, clock_mhz, REAL),
     FIELD(visit, memory_clock_mhz, REAL),
-    FIELD(visit, temperature_c, REAL),
-    FIELD(visit, power_w, REAL),
     FIELD(visit, other_processes, REAL),
     FIELD(visit, throttle, TEXT),
     FIELD(visit, busy_cores, REAL),
@@ -47,7 +52,7 @@ const struct field visit_measured_fields[] = {
     FIELD(visit, subnormal_output, REAL),
     FIELD(visit, planning, REAL),
     FIELD(visit, converting, REAL),
-    {0},
+    EACH_SERIES(NO_FIELD, VALUE_FIELD){0},
 };
 
 struct visit visit_blank(void)
@@ -67,10 +72,10 @@ bool visit_was_throttled(const struct visit *visit)
 void visit_free(struct visit *visit)
 {
     implementation_free(&visit->implementation);
-    free(visit->times);
-    free(visit->starts);
-    free(visit->dispatches);
-    visit->times = visit->starts = visit->dispatches = NULL;
+    EACH_SAMPLED_SERIES (series) {
+        free(SERIES_SAMPLES(series, visit));
+        SERIES_SAMPLES(series, visit) = NULL;
+    }
     visit->count = 0;
 }
 

@@ -4,6 +4,7 @@
 
 #include "model/implementation.h"
 #include "model/offers.h"
+#include "model/series.h"
 
 /* A worker's answer to `hello`. */
 struct worker_info {
@@ -73,17 +74,14 @@ struct visit {
     double planning, converting;
 
     /* The device's state after the last sample. */
-    double clock_mhz;
     double memory_clock_mhz;
-    double temperature_c;
-    double power_w;
     double other_processes;
     const char *throttle;
 
-    size_t count;
-    double *times;      /* per operation, in the order taken */
-    double *starts;     /* since the visit began; NULL where they are unknown */
-    double *dispatches; /* per operation, the host's time inside the call; NULL on a CPU */
+    size_t count;                                   /* of its samples */
+#define SAMPLES_MEMBER(member, ...) double *member; /* NOLINT(bugprone-macro-parentheses) */
+#define VALUE_MEMBER(member, ...) double member;
+    EACH_SERIES(SAMPLES_MEMBER, VALUE_MEMBER)
 };
 
 extern const struct field worker_info_fields[];

@@ -1,4 +1,4 @@
-src_libsupervisor_a_SOURCES += \
+src_libsupervisor_a_SOURCES += src/report/columns.c src/report/columns.h \
 	src/report/exports/changes.c src/report/exports/csv.c src/report/exports/json.c \
 	src/report/exports/json_advice.c src/report/exports/json_advice.h \
 	src/report/exports/json_values.c src/report/exports/json_values.h src/report/figures/chart.c \

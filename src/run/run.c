@@ -208,10 +208,11 @@ struct agreement run_compare_results(const struct run *run, const struct pair *p
     return inspection_compare(&own->inspection, &other->inspection);
 }
 
-bool run_has_dispatches(const struct run *run)
+bool run_has_series(const struct run *run, const struct series *series)
 {
     for (size_t i = 0; i < run->visit_count; i++)
-        if (run->visits[i].dispatches)
+        if (series->of_each_sample ? SERIES_SAMPLES(series, &run->visits[i]) != NULL
+                                   : !isnan(SERIES_VALUE(series, &run->visits[i])))
             return true;
     return false;
 }

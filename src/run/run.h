@@ -144,8 +144,8 @@ const char *point_case(const struct point *point);
 size_t run_count_cases(const struct run *run);
 /* Unknown where the two points prepare their code alike, so that there is nothing to compare. */
 struct agreement run_compare_results(const struct run *run, const struct pair *pair);
-/* Whether any visit has the host's times inside its calls. */
-bool run_has_dispatches(const struct run *run);
+/* Whether any visit measured it. */
+bool run_has_series(const struct run *run, const struct series *series);
 /* Whether the analysis uses it: both the run and its point got to the end of its replicate. */
 bool run_counts_visit(const struct run *run, const struct visit *visit);
 /* What must be the same for absolute times to be alike: the processor, the GPUs and the libraries.

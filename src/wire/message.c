@@ -213,16 +213,16 @@ json_t *reply_algorithms(const struct names *algorithms)
 }
 
 /* Whole nanoseconds are exact, and far cheaper than reals to print and parse. */
-static json_t *encode_nanoseconds(const double *seconds, size_t count, double scale)
+static json_t *encode_nanoseconds(const double *seconds, size_t count, int64_t scale)
 {
     json_t *array = json_array();
 
     for (size_t i = 0; i < count; i++)
-        json_array_append_new(array, json_integer(llround(seconds[i] * scale * 1e9)));
+        json_array_append_new(array, json_integer(llround(seconds[i] * (double)scale * 1e9)));
     return array;
 }
 
-static double *decode_nanoseconds(const json_t *array, size_t count, double scale)
+static double *decode_nanoseconds(const json_t *array, size_t count, int64_t scale)
 {
     if (json_array_size(array) != count)
         return NULL;
@@ -235,7 +235,7 @@ static double *decode_nanoseconds(const json_t *array, size_t count, double scal
             free(seconds);
             return NULL;
         }
-        seconds[i] = json_number_value(item) / (scale * 1e9);
+        seconds[i] = json_number_value(item) / ((double)scale * 1e9);
     }
     return seconds;
 }
@@ -248,13 +248,11 @@ json_t *reply_visit(const struct visit *visit, int64_t ops_per_iter)
         json_object_set_new(reply, "choice", record_from_text(visit->choice));
     if (visit->implementation.library_count)
         record_add_implementation(reply, &visit->implementation);
-    json_object_set_new(reply, "intervals_ns",
-                        encode_nanoseconds(visit->times, visit->count, (double)ops_per_iter));
-    json_object_set_new(reply, "starts_ns", encode_nanoseconds(visit->starts, visit->count, 1));
-    if (visit->dispatches)
-        json_object_set_new(
-            reply, "dispatch_ns",
-            encode_nanoseconds(visit->dispatches, visit->count, (double)ops_per_iter));
+    EACH_SAMPLED_SERIES (series)
+        if (SERIES_SAMPLES(series, visit))
+            json_object_set_new(reply, series->in_reply,
+                                encode_nanoseconds(SERIES_SAMPLES(series, visit), visit->count,
+                                                   series->is_per_operation ? ops_per_iter : 1));
     return reply;
 }
 
@@ -327,8 +325,6 @@ void reply_read_census(const json_t *reply, struct census *census)
 int reply_read_visit(const json_t *reply, int64_t ops_per_iter, bool with_lists,
                      struct visit *visit, struct error *err)
 {
-    const json_t *intervals = json_object_get(reply, "intervals_ns");
-
     if (record_take(reply, visit_measured_fields, visit, err) != CX_OK ||
         (with_lists && record_take_implementation(reply, &visit->implementation, err) != CX_OK)) {
         visit_free(visit);
@@ -336,14 +332,18 @@ int reply_read_visit(const json_t *reply, int64_t ops_per_iter, bool with_lists,
     }
     const char *choice = json_string_value(json_object_get(reply, "choice"));
     visit->choice = choice ? text_intern(choice) : NULL;
-    visit->count = json_array_size(intervals);
-    visit->times = decode_nanoseconds(intervals, visit->count, (double)ops_per_iter);
-    visit->starts = decode_nanoseconds(json_object_get(reply, "starts_ns"), visit->count, 1);
-    const json_t *dispatches = json_object_get(reply, "dispatch_ns");
-    if (json_is_array(dispatches))
-        visit->dispatches = decode_nanoseconds(dispatches, visit->count, (double)ops_per_iter);
-    if (visit->count && visit->times && visit->starts &&
-        (visit->dispatches || !json_is_array(dispatches)))
+    visit->count = json_array_size(json_object_get(reply, all_series[SERIES_times].in_reply));
+    bool valid = visit->count > 0;
+    EACH_SAMPLED_SERIES (series) {
+        const json_t *list = json_object_get(reply, series->in_reply);
+
+        if (!series->is_required && !json_is_array(list))
+            continue;
+        SERIES_SAMPLES(series, visit) =
+            decode_nanoseconds(list, visit->count, series->is_per_operation ? ops_per_iter : 1);
+        valid &= SERIES_SAMPLES(series, visit) != NULL;
+    }
+    if (valid)
         return CX_OK;
     visit_free(visit);
     return error_set(err, CX_EFAIL, "the worker's reply holds no valid samples");

@@ -44,8 +44,8 @@ struct backend_ops {
     /* The members below may be NULL. */
     /* For joint visits: makes another state, which shares this one's device but holds its own plan.
      * That state is never asked to flush. */
-    struct backend *(*open_sibling)(struct backend *);
-    void (*close_sibling)(struct backend *);
+    struct backend *(*open_clone)(struct backend *);
+    void (*close_clone)(struct backend *);
     /* Like `read`, but only for the elements at `indexes`. */
     int (*gather)(struct backend *, size_t tensor, void *buffer, const uint64_t *indexes,
                   size_t count, float *values, struct error *);

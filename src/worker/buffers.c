@@ -217,7 +217,7 @@ int buffers_refresh(struct buffers *buffers, struct error *err)
     return buffers->ops->bind(buffers->backend, buffers->live, err);
 }
 
-int buffers_freshen(struct buffers *buffers, struct error *err)
+int buffers_restore_caches(struct buffers *buffers, struct error *err)
 {
     enum refresh_mode mode = buffers->problem->settings->refresh_mode;
 
@@ -261,9 +261,9 @@ static int gather_elements(void *context, size_t tensor, const uint64_t *indexes
                                 values, err);
 }
 
-struct tensor_source buffers_as_source(struct buffers *buffers)
+struct tensor_reader buffers_reader(struct buffers *buffers)
 {
-    return (struct tensor_source){.context = buffers,
+    return (struct tensor_reader){.context = buffers,
                                   .read = read_tensor,
                                   .gather = buffers->ops->gather ? gather_elements : NULL};
 }

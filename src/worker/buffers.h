@@ -30,10 +30,10 @@ void buffers_close(struct buffers *buffers);
 int buffers_refresh(struct buffers *buffers, struct error *err);
 /* Undoes an untimed operation's effect on the caches. The operands are left as the last refresh
  * left them: just written, or with `rotate`, out of the cache. */
-int buffers_freshen(struct buffers *buffers, struct error *err);
+int buffers_restore_caches(struct buffers *buffers, struct error *err);
 /* Frees the results' buffers and takes new ones, as a framework does for each call. */
 int buffers_renew_results(struct buffers *buffers, struct error *err);
-struct tensor_source buffers_as_source(struct buffers *buffers);
+struct tensor_reader buffers_reader(struct buffers *buffers);
 
 /* CX_EUNSUPPORTED if `bytes` are more than the device has free. */
 int buffers_check_memory(const struct buffers *buffers, double bytes, struct error *err);

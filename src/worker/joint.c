@@ -59,7 +59,7 @@ int joint_visit(const struct backend_ops *ops, struct backend *backend,
                 struct joint_member *members, size_t count, struct turns turns, struct error *err)
 {
     struct joint joint = {.members = members, .count = count, .turns = turns};
-    struct backend *siblings[JOINT_POINTS_MAX];
+    struct backend *clones[JOINT_POINTS_MAX];
     int64_t began_ns = clock_now_ns();
     double bytes = 0;
 
@@ -71,14 +71,14 @@ int joint_visit(const struct backend_ops *ops, struct backend *backend,
     TRY(buffers_check_memory(&(struct buffers){.ops = ops, .backend = backend},
                              JOINT_MEMORY_FACTOR * bytes, err));
     for (size_t i = 0; i < count; i++) {
-        siblings[i] = ops->open_sibling(backend);
-        joint.loops[i] = loop_open(ops, siblings[i], &members[i].settings, &members[i].request,
+        clones[i] = ops->open_clone(backend);
+        joint.loops[i] = loop_open(ops, clones[i], &members[i].settings, &members[i].request,
                                    began_ns, &members[i].visit);
     }
     int rc = measure(&joint, err);
     for (size_t i = 0; i < count; i++) {
         loop_close(joint.loops[i]);
-        ops->close_sibling(siblings[i]);
+        ops->close_clone(clones[i]);
     }
     return rc;
 }

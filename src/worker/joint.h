@@ -11,7 +11,7 @@ struct joint_member {
     struct visit visit;
 };
 
-/* Needs `ops->open_sibling`. The caller frees each member's visit, also after a failure. */
+/* Needs `ops->open_clone`. The caller frees each member's visit, also after a failure. */
 int joint_visit(const struct backend_ops *ops, struct backend *backend,
                 struct joint_member *members, size_t count, struct turns turns, struct error *err);
 

@@ -9,7 +9,7 @@
 #include "worker/verify.h"
 
 /* The first timing meets cold caches, and one more may be interrupted. */
-enum { EVIDENCE_TRIALS = 3 };
+enum { EVIDENCE_TIMINGS = 3 };
 
 struct loop {
     const struct backend_ops *ops;
@@ -89,7 +89,7 @@ static inline int prepare(struct loop *loop, size_t sample, bool refresh_due, st
     if (moved && loop->timer->bind) {
         TRY(loop->timer->bind(&loop->sampler, err));
         if (refresh_due)
-            TRY(buffers_freshen(&loop->buffers, err));
+            TRY(buffers_restore_caches(&loop->buffers, err));
     }
     if (settings->flush != FLUSH_NONE)
         TRY(loop->ops->flush(loop->backend, settings->flush, err));
@@ -166,7 +166,7 @@ static double *touched_array(int64_t count)
 static int time_step(struct loop *loop, int (*step)(struct backend *, struct error *),
                      double *shortest, struct error *err)
 {
-    for (int trial = 0; trial < EVIDENCE_TRIALS; trial++) {
+    for (int timing = 0; timing < EVIDENCE_TIMINGS; timing++) {
         int64_t start_ns = clock_now_ns();
 
         TRY(step(loop->backend, err));
@@ -239,7 +239,7 @@ int loop_check(struct loop *loop, struct error *err)
     if (request->trace)
         kernels_list(&loop->trace, &loop->problem.implementation);
     if (request->verify)
-        TRY(verify_results(&loop->buffers.contents, buffers_as_source(&loop->buffers),
+        TRY(verify_results(&loop->buffers.contents, buffers_reader(&loop->buffers),
                            request->save_prefix, visit, err));
     if (request->evidence && settings->setup == SETUP_EACH)
         TRY(time_step(loop, loop->ops->replan, &visit->planning, err));

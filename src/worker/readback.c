@@ -35,7 +35,7 @@ struct operand readback_operand(struct readback *readback)
                             .context = readback};
 }
 
-int readback_fetch(struct readback *readback, const struct tensor_source *source, size_t tensor,
+int readback_fetch(struct readback *readback, const struct tensor_reader *reader, size_t tensor,
                    struct error *err)
 {
     uint64_t state = tensor;
@@ -48,8 +48,8 @@ int readback_fetch(struct readback *readback, const struct tensor_source *source
         return error_set(err, CX_EUNSUPPORTED, "the host has no room to check the output");
     readback->spot_count = readback->is_whole ? count : SPOT_CHECKS;
     readback->spot_values = readback->values + count - readback->spot_count;
-    return readback->is_whole ? source->read(source->context, tensor, readback->values, err)
-                              : source->gather(source->context, tensor, readback->indexes, count,
+    return readback->is_whole ? reader->read(reader->context, tensor, readback->values, err)
+                              : reader->gather(reader->context, tensor, readback->indexes, count,
                                                readback->values, err);
 }
 

@@ -5,7 +5,7 @@
 #include "model/layer.h"
 
 /* Both give float32, and count elements in logical order. */
-struct tensor_source {
+struct tensor_reader {
     void *context;
     int (*read)(void *context, size_t tensor, float *values, struct error *);
     /* May be NULL, where reading everything is cheap. */
@@ -28,7 +28,7 @@ struct readback {
 /* Before readback_fetch, the operand gives zeros and records which elements are asked for.
  * Afterwards it gives their values, and must be asked for the same elements in the same order. */
 struct operand readback_operand(struct readback *readback);
-int readback_fetch(struct readback *readback, const struct tensor_source *source, size_t tensor,
+int readback_fetch(struct readback *readback, const struct tensor_reader *reader, size_t tensor,
                    struct error *err);
 void readback_free(struct readback *readback);
 

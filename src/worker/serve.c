@@ -29,7 +29,7 @@ static int answer_hello(struct server *server, json_t *request, json_t **reply, 
     TRY(server->ops->open(&server->backend, &server->process, first_cpu, &server->info, err));
     loop_add_offers(server->ops, &server->info.offers);
     server->info.traces = server->ops->tracer != NULL;
-    server->info.alternates = server->ops->open_sibling != NULL;
+    server->info.alternates = server->ops->open_clone != NULL;
     server->process.device = server->info.device;
     server->ready = true;
     *reply = reply_hello(&server->info);
@@ -132,7 +132,7 @@ static int answer(struct server *server, json_t *request, json_t **reply, struct
 
     if (text_equal(name, "hello"))
         return answer_hello(server, request, reply, err);
-    bool joint = server->ops->open_sibling && text_equal(name, "joint_visit");
+    bool joint = server->ops->open_clone && text_equal(name, "joint_visit");
     if (!joint && !text_equal(name, "visit") && !text_equal(name, "algorithms"))
         return error_set(err, CX_EUNSUPPORTED, "unknown request '%s'", name ? name : "");
     if (!server->ready)

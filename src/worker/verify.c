@@ -95,7 +95,7 @@ static void count_subnormals(const float *values, size_t count, enum role role, 
 
 struct verification {
     const struct contents *contents;
-    struct tensor_source source;
+    struct tensor_reader reader;
     const char *save_prefix;
     size_t saved; /* the tensors before this index have been written already */
     struct visit *visit;
@@ -123,7 +123,7 @@ static int read_tensor(struct verification *verification, size_t index, enum rol
 {
     const struct tensor *tensor = &verification->contents->problem->tensors[index];
 
-    TRY(readback_fetch(readback, &verification->source, index, err));
+    TRY(readback_fetch(readback, &verification->reader, index, err));
     if (role != ROLE_BIAS)
         count_subnormals(readback->spot_values, readback->spot_count, role, verification->visit);
     if (!verification->save_prefix || index < verification->saved)
@@ -139,7 +139,7 @@ static int verify_pass(struct verification *verification, const struct pass *pas
                        struct error *err)
 {
     const struct tensor *tensors = verification->contents->problem->tensors;
-    bool partial = verification->source.gather && !verification->save_prefix;
+    bool partial = verification->reader.gather && !verification->save_prefix;
     struct readback readbacks[ROLE_COUNT] = {0};
     double ignored = 0;
 
@@ -159,11 +159,11 @@ static int verify_pass(struct verification *verification, const struct pass *pas
     return rc;
 }
 
-int verify_results(const struct contents *contents, struct tensor_source source,
+int verify_results(const struct contents *contents, struct tensor_reader reader,
                    const char *save_prefix, struct visit *visit, struct error *err)
 {
     struct verification verification = {
-        .contents = contents, .source = source, .save_prefix = save_prefix, .visit = visit};
+        .contents = contents, .reader = reader, .save_prefix = save_prefix, .visit = visit};
 
     visit->max_error = NAN;
     for (size_t i = 0; i < contents->problem->pass_count; i++)

@@ -10,7 +10,7 @@
  * the visit's `max_error`, relative to the largest reference value (NaN if no layer has a
  * reference), and its shares of subnormal numbers. A wrong result is CX_EFAIL. With a
  * `save_prefix`, the tensors are also written as .npy files. */
-int verify_results(const struct contents *contents, struct tensor_source source,
+int verify_results(const struct contents *contents, struct tensor_reader reader,
                    const char *save_prefix, struct visit *visit, struct error *err);
 
 #endif

@@ -80,7 +80,7 @@ static void scripted_close(struct backend *backend)
     free(backend);
 }
 
-static struct backend *scripted_open_sibling(struct backend *backend)
+static struct backend *scripted_open_clone(struct backend *backend)
 {
     (void)backend;
     return NEW(struct backend, 1);
@@ -350,7 +350,7 @@ int main(int argc, char **argv)
     for (int i = 1; i < argc; i++)
         if (!script_read(argv[i]))
             return fprintf(stderr, "bad argument %s\n", argv[i]) > 0;
-    ops.open_sibling = script.alternates > 0 ? scripted_open_sibling : NULL;
-    ops.close_sibling = scripted_close;
+    ops.open_clone = script.alternates > 0 ? scripted_open_clone : NULL;
+    ops.close_clone = scripted_close;
     return worker_serve(&ops);
 }

@@ -64,17 +64,17 @@ static void cudnn_close(struct backend *backend)
 }
 
 /* It shares the device's handles, which only the original state closes. */
-static struct backend *cudnn_open_sibling(struct backend *backend)
+static struct backend *cudnn_open_clone(struct backend *backend)
 {
     return mem_copy(&(struct backend){.device = backend->device, .nvml = backend->nvml}, 1,
                     sizeof *backend);
 }
 
-static void cudnn_close_sibling(struct backend *sibling)
+static void cudnn_close_clone(struct backend *clone)
 {
-    timers_close(sibling);
-    names_free(&sibling->failed_plans);
-    free(sibling);
+    timers_close(clone);
+    names_free(&clone->failed_plans);
+    free(clone);
 }
 
 static int cudnn_algorithms(struct backend *backend, const struct settings *settings,
@@ -280,8 +280,8 @@ const struct backend_ops cudnn_ops = {
     .flush = cudnn_flush,
     .enqueue = cudnn_enqueue,
     .drain = cudnn_drain,
-    .open_sibling = cudnn_open_sibling,
-    .close_sibling = cudnn_close_sibling,
+    .open_clone = cudnn_open_clone,
+    .close_clone = cudnn_close_clone,
     .gather = cudnn_gather,
     .clock = &device_clock,
     .tracer = &cupti_tracer,

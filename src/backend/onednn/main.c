@@ -64,15 +64,15 @@ static void onednn_close(struct backend *backend)
     free(backend);
 }
 
-static struct backend *onednn_open_sibling(struct backend *backend)
+static struct backend *onednn_open_clone(struct backend *backend)
 {
     return mem_copy(&(struct backend){.engine = backend->engine, .stream = backend->stream}, 1,
                     sizeof *backend);
 }
 
-static void onednn_close_sibling(struct backend *sibling)
+static void onednn_close_clone(struct backend *clone)
 {
-    free(sibling);
+    free(clone);
 }
 
 /* A cached plan shows up twice in oneDNN's list of implementations, and so shifts the names of
@@ -212,8 +212,8 @@ int main(void)
         .flush = onednn_flush,
         .enqueue = onednn_enqueue,
         .drain = onednn_drain,
-        .open_sibling = onednn_open_sibling,
-        .close_sibling = onednn_close_sibling,
+        .open_clone = onednn_open_clone,
+        .close_clone = onednn_close_clone,
         .tracer = &steps_tracer,
         .convert = onednn_convert,
     };

@@ -187,7 +187,7 @@ static int read_tensor(void *context, size_t tensor, float *values, struct error
 
 int bridge_verify(bridge_copier *copy)
 {
-    struct tensor_source source = {
+    struct tensor_reader source = {
         .context = &copy, .read = read_tensor, .gather = gather_elements};
 
     return verify_results(&slot->contents, source, slot->request.save_prefix, &slot->visit,

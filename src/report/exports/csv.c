@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "model/settings_text.h"
+#include "report/columns.h"
 #include "report/report.h"
 #include "util/mem.h"
 #include "util/text.h"
@@ -45,107 +45,56 @@ static void put_number(FILE *out, double value)
         fprintf(out, "%.15g", value);
 }
 
-static void put_estimate(FILE *out, struct estimate estimate)
+static void put_heading(FILE *out, const struct column *column)
 {
-    put_number(out, estimate.value);
-    put_number(out, estimate.low);
-    put_number(out, estimate.high);
+    fputs(text_cell(column->name), out);
+    if (column->type == COLUMN_ESTIMATE)
+        fprintf(out, ",%s_low,%s_high", column->name, column->name);
 }
 
-/* What a run of shapes adds to each row. A key that is an axis has its column already. */
-static void list_layer_keys(const struct run *run, struct names *keys)
+static void put_content(FILE *out, const struct column *column, struct content content)
 {
-    EACH_KEY (key) {
-        bool of_geometry = key->home == HOME_LAYER && key->type != KEY_NAME;
-
-        if ((of_geometry || text_equal(key->name, "dtype") || text_equal(key->name, "layout")) &&
-            run_axis(run, key->name) < 0)
-            names_add(keys, key->name);
-    }
-}
-
-static void put_layer(FILE *out, const struct point *point, const struct summary *summary,
-                      const struct names *keys)
-{
-    for (size_t i = 0; i < keys->count; i++) {
-        const struct key *key = key_find(keys->items[i]);
-
-        fputs(text_cell(point->repeats && point->settings.layer_count
-                            ? key_text(key, key_record(key, &point->settings, 0))
-                            : NULL),
-              out);
-    }
-    put_number(out, point->repeats ? (double)point->repeats : NAN);
-    put_number(out, summary->share);
-    put_number(out, summary->flops_per_second);
-    put_number(out, point->model_share);
-}
-
-/* The columns that only some runs have. */
-struct extras {
-    bool dispatches;
-    struct names layer_keys;
-};
-
-static void put_row(FILE *out, const struct run *run, size_t index, const struct summary *summary,
-                    const struct comparison *comparison, const struct extras *extras)
-{
-    const struct point *point = &run->points[index];
-
-    fprintf(out, "%zu%s,%s%s,%zu,%zu,%zu", index, text_cells(point->axes, run->axes.count),
-            status_names[point->status], text_cell(point->implementation.name), summary->samples,
-            summary->replicates, summary->outliers);
-    put_estimate(out, summary->median);
-    put_estimate(out, summary->mean);
-    put_number(out, summary->sd);
-    put_number(out, summary->min);
-    put_number(out, summary->first_call.value);
-    put_number(out, point_has_shape(point) ? settings_flops(&point->settings) : NAN);
-    if (comparison)
-        fprintf(out, ",%s,%s",
-                comparison->pair.parts ? "parts"
-                                       : text_format("%" PRId64, comparison->pair.baseline),
-                statistic_names[run->method.statistic]);
+    if (column->type == COLUMN_TEXT)
+        fputs(text_cell(content.text), out);
     else
-        fputs(",,", out);
-    put_estimate(out, comparison ? comparison->ratio : estimate_unknown());
-    fprintf(out, ",%s%s", comparison ? verdict_names[comparison->verdict] : "",
-            text_cell(point->reason));
-    if (extras->dispatches)
-        put_estimate(out, summary->dispatch);
-    if (extras->layer_keys.count)
-        put_layer(out, point, summary, &extras->layer_keys);
+        put_number(out, content.figure.value);
+    if (column->type == COLUMN_ESTIMATE) {
+        put_number(out, content.figure.low);
+        put_number(out, content.figure.high);
+    }
+}
+
+static void put_row(FILE *out, const struct columns *columns, struct row row)
+{
+    fprintf(out, "%td%s", row.point - row.run->points,
+            text_cells(row.point->axes, row.run->axes.count));
+    for (size_t i = 0; i < columns->count; i++)
+        if (columns->items[i].flags & IN_CSV)
+            put_content(out, &columns->items[i], column_read(&columns->items[i], &row));
     fputc('\n', out);
 }
 
 void report_csv(FILE *out, const struct run *run, const struct analysis *analysis)
 {
     size_t *order = report_comparisons_by_point(run, analysis);
-    struct extras extras = {.dispatches = run_has_dispatches(run)};
+    struct columns columns = columns_of_run(run);
 
-    if (run_axis(run, "shape") >= 0 && !run->provenance.source)
-        list_layer_keys(run, &extras.layer_keys);
-    fprintf(out,
-            "id%s,status,implementation,samples,replicates,outliers,median,median_low,median_high,"
-            "mean,mean_low,"
-            "mean_high,sd,min,first_call,flops,baseline,statistic,ratio,ratio_low,ratio_high,"
-            "verdict,reason%s%s%s\n",
-            text_cells(run->axes.items, run->axes.count),
-            extras.dispatches ? ",dispatch,dispatch_low,dispatch_high" : "",
-            text_cells(extras.layer_keys.items, extras.layer_keys.count),
-            extras.layer_keys.count ? ",count,share,flops_per_second,model_share" : "");
+    fprintf(out, "id%s", text_cells(run->axes.items, run->axes.count));
+    for (size_t i = 0; i < columns.count; i++)
+        if (columns.items[i].flags & IN_CSV)
+            put_heading(out, &columns.items[i]);
+    fputc('\n', out);
     for (size_t i = 0, next = 0; i < run->point_count; i++) {
         size_t first = next;
 
         for (; next < analysis->comparison_count &&
                analysis->comparisons[order[next]].pair.point == (int64_t)i;
              next++)
-            put_row(out, run, i, &analysis->summaries[i], &analysis->comparisons[order[next]],
-                    &extras);
+            put_row(out, &columns, row_of(run, analysis, i, &analysis->comparisons[order[next]]));
         if (next == first)
-            put_row(out, run, i, &analysis->summaries[i], NULL, &extras);
+            put_row(out, &columns, row_of(run, analysis, i, NULL));
     }
-    names_free(&extras.layer_keys);
+    free(columns.items);
     free(order);
 }
 
@@ -167,11 +116,19 @@ void report_census(FILE *out, const struct census *census)
 
 void report_samples(FILE *out, const struct run *run, const struct analysis *analysis)
 {
-    bool dispatches = run_has_dispatches(run);
+    const struct series *others[SERIES_COUNT];
+    size_t other_count = 0;
 
-    fprintf(out, "point%s%s,replicate,round,iteration,start_s,age,outlier,time_s%s\n",
+    fprintf(out, "point%s%s,replicate,round,iteration,start_s,age,outlier,time_s",
             text_cells(run->axes.items, run->axes.count),
-            run->provenance.machine_kinds > 1 ? ",machine" : "", dispatches ? ",dispatch_s" : "");
+            run->provenance.machine_kinds > 1 ? ",machine" : "");
+    EACH_SAMPLED_SERIES (series) {
+        if (series->name && run_has_series(run, series)) {
+            others[other_count++] = series;
+            fprintf(out, ",%s_s", series->name);
+        }
+    }
+    fputc('\n', out);
     for (const struct visit *visit = run->visits;
          visit < run->visits + run->visit_count && !ferror(out); visit++) {
         const struct point *point = &run->points[visit->point];
@@ -188,8 +145,10 @@ void report_samples(FILE *out, const struct run *run, const struct analysis *ana
             fprintf(out, ",%d,%.15g",
                     summary_is_outlier(&analysis->summaries[visit->point], visit->times[i]),
                     visit->times[i]);
-            if (dispatches)
-                put_number(out, visit->dispatches ? visit->dispatches[i] : NAN);
+            for (size_t j = 0; j < other_count; j++)
+                put_number(out, SERIES_SAMPLES(others[j], visit)
+                                    ? SERIES_SAMPLES(others[j], visit)[i]
+                                    : NAN);
             fputc('\n', out);
         }
     }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "model/settings_text.h"
+#include "report/columns.h"
 #include "report/exports/json_advice.h"
 #include "report/exports/json_values.h"
 #include "report/report.h"
@@ -39,7 +40,6 @@ static void add_implementation(json_t *object, const struct implementation *impl
                       kernel_role_names[use->role], "calls", (json_int_t)use->calls, "seconds",
                       json_of_number(use->seconds), "symbol", json_of_string(use->symbol)));
     }
-    json_put(object, "implementation", json_of_string(implementation->name));
     json_put(object, "libraries", libraries);
     json_put(object, "kernels", kernels);
 }
@@ -53,15 +53,12 @@ static void add_plan(json_t *object, const struct point *point)
 
     for (int i = 0; i < shape.count; i++)
         json_array_append_new(sizes, json_integer(shape.at[i]));
-    json_put(object, "backend", json_of_string(settings->process.backend));
-    json_put(object, "device", json_of_string(settings->process.device));
     add_implementation(object, &point->implementation);
     json_put(
         object, "output",
         json_of_string(
             shaped ? field_text(field_find(key_fields(HOME_SETTINGS), "output"), settings) : NULL));
     json_put(object, "output_shape", sizes);
-    json_put(object, "flops", json_of_count(shaped ? settings_flops(settings) : NAN));
     json_put(object, "warmup",
              chosen_count(shaped && settings->warmup_time == 0 ? settings->warmup : COUNT_AUTO));
     json_put(object, "iterations", chosen_count(shaped ? settings->iterations : COUNT_AUTO));
@@ -69,7 +66,6 @@ static void add_plan(json_t *object, const struct point *point)
              point->turns.burst ? json_pack("{s:I, s:I}", "lead", (json_int_t)point->turns.lead,
                                             "burst", (json_int_t)point->turns.burst)
                                 : json_null());
-    json_put(object, "kept_apart", json_of_string(point->kept_apart));
 }
 
 static void add_keys(json_t *object, const struct settings *settings, size_t layer)
@@ -119,43 +115,32 @@ static json_t *agreement_object(struct agreement agreement)
                      json_of_number(agreement.distance), "other_arguments", agreement.other_inputs);
 }
 
-static json_t *point_object(const struct run *run, size_t index, const struct summary *summary)
+/* Those of the comparison if the row has one, and else those of the point. */
+static void add_columns(json_t *object, const struct columns *columns, struct row row)
 {
-    const struct point *point = &run->points[index];
-    json_t *object = json_pack("{s:I, s:o, s:s, s:o}", "id", (json_int_t)index, "axes",
-                               json_of_axes(run, index, -1), "status", status_names[point->status],
-                               "reason", json_of_string(point->reason));
+    for (const struct column *column = columns->items; column < columns->items + columns->count;
+         column++) {
+        if (!(column->flags & IN_JSON) || !(column->flags & OF_COMPARISON) != !row.comparison)
+            continue;
+        struct content content = column_read(column, &row);
+        json_put(object, column->name,
+                 column->type == COLUMN_TEXT     ? json_of_string(content.text)
+                 : column->type == COLUMN_COUNT  ? json_of_count(content.figure.value)
+                 : column->type == COLUMN_NUMBER ? json_of_number(content.figure.value)
+                                                 : json_of_estimate(content.figure));
+    }
+}
 
-    json_put(object, "settings", settings_object(point));
-    add_plan(object, point);
-    json_put(object, "memory",
-             json_of_count(point_has_shape(point) ? settings_peak_bytes(&point->settings) : NAN));
-    json_put(object, "count", json_of_count(point->repeats ? (double)point->repeats : NAN));
-    json_put(object, "share", json_of_number(summary->share));
-    json_put(object, "flops_per_second", json_of_number(summary->flops_per_second));
-    json_put(object, "of_best", json_of_number(summary->of_best));
-    json_put(object, "model_share", json_of_number(point->model_share));
-    json_put(object, "result", result_object(&point->inspection));
-    json_put(object, "max_error", json_of_number(point->max_error));
-    json_put(object, "samples", json_of_count((double)summary->samples));
-    json_put(object, "replicates", json_of_count((double)summary->replicates));
-    bool sampled = !isnan(summary->min);
-    json_put(object, "outliers", json_of_count(sampled ? (double)summary->outliers : NAN));
-    json_put(object, "outliers_esd", json_of_count(sampled ? (double)summary->outliers_esd : NAN));
-    json_put(object, "outliers_tukey",
-             json_of_count(sampled ? (double)summary->outliers_tukey : NAN));
-    json_put(object, "median", json_of_estimate(summary->median));
-    json_put(object, "mean", json_of_estimate(summary->mean));
-    json_put(object, "first", json_of_estimate(summary->first));
-    json_put(object, "first_call", json_of_estimate(summary->first_call));
-    json_put(object, "dispatch", json_of_estimate(summary->dispatch));
-    json_put(object, "sd", json_of_number(summary->sd));
-    json_put(object, "min", json_of_number(summary->min));
-    json_put(object, "max", json_of_number(summary->max));
-    json_put(object, "setup", json_of_number(summary->setup));
-    json_put(object, "clock_mhz", json_of_number(summary->clock_mhz));
-    json_put(object, "temperature_c", json_of_number(summary->temperature_c));
-    json_put(object, "power_w", json_of_number(summary->power_w));
+static json_t *point_object(const struct columns *columns, struct row row)
+{
+    size_t id = (size_t)(row.point - row.run->points);
+    json_t *object =
+        json_pack("{s:I, s:o, s:o}", "id", (json_int_t)id, "axes", json_of_axes(row.run, id, -1),
+                  "settings", settings_object(row.point));
+
+    add_columns(object, columns, row);
+    add_plan(object, row.point);
+    json_put(object, "result", result_object(&row.point->inspection));
     return object;
 }
 
@@ -172,9 +157,9 @@ static json_t *split_object(const struct split *split)
         json_of_string(divided ? split->timer : NULL), "dispatch", json_of_number(split->dispatch));
 }
 
-static json_t *comparison_object(const struct run *run, const struct comparison *comparison)
+static json_t *comparison_object(const struct columns *columns, struct row row)
 {
-    const struct pair *pair = &comparison->pair;
+    const struct pair *pair = &row.comparison->pair;
     json_t *object = json_object(), *parts = pair->parts ? json_array() : json_null();
 
     for (int64_t i = 0; i < pair->parts; i++)
@@ -182,13 +167,9 @@ static json_t *comparison_object(const struct run *run, const struct comparison 
     json_put(object, "point", json_integer(pair->point));
     json_put(object, "baseline", pair->parts ? json_null() : json_integer(pair->baseline));
     json_put(object, "parts", parts);
-    json_put(object, "statistic", json_of_string(statistic_names[run->method.statistic]));
-    json_put(object, "ratio", json_of_estimate(comparison->ratio));
-    json_put(object, "verdict", json_of_string(verdict_names[comparison->verdict]));
-    json_put(object, "split", split_object(&comparison->split));
-    json_put(object, "results", agreement_object(run_compare_results(run, pair)));
-    json_put(object, "note", json_of_string(comparison->note));
-    json_put(object, "replicates_needed", json_of_count(comparison->replicates_needed));
+    add_columns(object, columns, row);
+    json_put(object, "split", split_object(&row.comparison->split));
+    json_put(object, "results", agreement_object(run_compare_results(row.run, pair)));
     return object;
 }
 
@@ -254,6 +235,7 @@ static void add_networks(json_t *root, const struct run *run, const struct analy
 void report_json(FILE *out, const struct run *run, const struct analysis *analysis)
 {
     json_t *root = json_object(), *machine = json_object(), *list;
+    struct columns columns = columns_of_run(run);
 
     for (size_t i = 0; i < run->machine.count; i++)
         json_put(machine, run->machine.items[i].name, json_of_string(run->machine.items[i].value));
@@ -277,10 +259,14 @@ void report_json(FILE *out, const struct run *run, const struct analysis *analys
 
     list = json_put_list(root, "points");
     for (size_t i = 0; i < run->point_count; i++)
-        json_array_append_new(list, point_object(run, i, &analysis->summaries[i]));
+        json_array_append_new(list, point_object(&columns, row_of(run, analysis, i, NULL)));
     list = json_put_list(root, "comparisons");
-    for (size_t i = 0; i < analysis->comparison_count; i++)
-        json_array_append_new(list, comparison_object(run, &analysis->comparisons[i]));
+    for (const struct comparison *each = analysis->comparisons;
+         each < analysis->comparisons + analysis->comparison_count; each++)
+        json_array_append_new(
+            list,
+            comparison_object(&columns, row_of(run, analysis, (size_t)each->pair.point, each)));
+    free(columns.items);
     list = json_put_list(root, "refresh_costs");
     for (size_t i = 0; i < analysis->refresh_cost_count; i++)
         json_array_append_new(list, refresh_object(run, &analysis->refresh_costs[i]));

@@ -72,7 +72,7 @@ static const char *describe_basis(const struct run *run, const struct analysis *
                       "so it need not equal the ratio of the two times.");
     buffer_printf(&text, " An absolute time describes this run on this machine: a rerun can fall "
                          "outside its interval.");
-    if (run_has_dispatches(run))
+    if (run_has_series(run, &all_series[SERIES_dispatches]))
         buffer_printf(&text,
                       " Dispatch is the host's time inside the call, which overlaps the GPU's.");
     return buffer_finish(&text);

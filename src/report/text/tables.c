@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "report/columns.h"
 #include "report/report.h"
 #include "report/text/labels.h"
 #include "util/mem.h"
@@ -103,80 +104,118 @@ struct grid table_of_points(const struct run *run, struct names *notes)
     return grid;
 }
 
-/* The table of times is built by functions that add the headings where `summary` is NULL. */
+/* The tables below are built by functions that add the headings where `row` is NULL. */
+static const char *cell_text(const struct column *column, const struct row *row)
+{
+    if (!row)
+        return column->heading;
+    struct content content = column_read(column, row);
+    return column->type == COLUMN_TEXT   ? content.text
+           : isnan(content.figure.value) ? "-"
+                                         : column->show(content.figure.value);
+}
+
+static void add_columns(struct grid *grid, const struct columns *columns, const struct row *row,
+                        const char *const *names)
+{
+    for (; *names; names++) {
+        const struct column *column = column_named(columns, *names);
+
+        grid_add(grid, column->type == COLUMN_TEXT ? ALIGN_LEFT : ALIGN_RIGHT,
+                 cell_text(column, row));
+    }
+}
+
 struct times {
     struct grid grid;
     const struct run *run;
     const struct analysis *analysis;
-    bool in_full, names_implementations, has_dispatches;
+    struct columns columns;
+    struct names measured; /* the series that are shown, and in which no sides differ */
+    bool sides_differ[SERIES_COUNT];
+    bool in_full, names_implementations;
     bool *is_baseline;
     struct names *notes;
 };
 
-static void add_statistic(struct times *table, const struct summary *summary,
-                          enum statistic statistic)
+static void choose_series(struct times *table)
+{
+    for (size_t i = 0; i < SERIES_COUNT; i++) {
+        const struct series *series = &all_series[i];
+
+        for (size_t j = 0; j < table->analysis->comparison_count; j++)
+            table->sides_differ[i] |= table->analysis->comparisons[j].series_differs[i];
+        if (series->heading && !table->sides_differ[i] && (table->in_full || !series->ratio_name) &&
+            run_has_series(table->run, series))
+            names_add(&table->measured, series->name);
+    }
+}
+
+static void add_measured_series(struct times *table, const struct row *row)
+{
+    if (table->measured.count)
+        add_columns(&table->grid, &table->columns, row, table->measured.items);
+}
+
+/* Each with its ratio, in the rows that differ from their baseline. */
+static void add_differing_series(struct times *table, const struct row *row)
+{
+    for (size_t i = 0; i < SERIES_COUNT; i++) {
+        if (!table->sides_differ[i])
+            continue;
+        const char *text = cell_text(column_named(&table->columns, all_series[i].name), row);
+        if (row && row->comparison && row->comparison->series_differs[i])
+            text = text_format("%s (%sx)", text,
+                               units_figure(row->comparison->series_ratios[i].value, 3));
+        grid_add(&table->grid, ALIGN_LEFT, text);
+    }
+}
+
+static void add_statistic(struct times *table, const struct row *row, enum statistic statistic)
 {
     grid_add(&table->grid, ALIGN_LEFT,
-             summary ? estimate_as_time(summary_statistic(summary, statistic))
-                     : label_statistic(statistic));
+             row ? estimate_as_time(summary_statistic(row->summary, statistic))
+                 : label_statistic(statistic));
 }
 
-static void add_dispatch(struct times *table, const struct summary *summary)
-{
-    grid_add(&table->grid, ALIGN_RIGHT,
-             !table->has_dispatches           ? ""
-             : !summary                       ? "dispatch"
-             : isnan(summary->dispatch.value) ? "-"
-                                              : units_time(summary->dispatch.value));
-}
-
-static void add_all_figures(struct times *table, const struct summary *summary)
+static void add_all_figures(struct times *table, const struct row *row)
 {
     if (table->run->method.statistic == STATISTIC_FIRST)
-        add_statistic(table, summary, STATISTIC_FIRST);
-    add_statistic(table, summary, STATISTIC_MEDIAN);
-    add_statistic(table, summary, STATISTIC_MEAN);
-    add_dispatch(table, summary);
+        add_statistic(table, row, STATISTIC_FIRST);
+    add_statistic(table, row, STATISTIC_MEDIAN);
+    add_statistic(table, row, STATISTIC_MEAN);
+    add_measured_series(table, row);
     grid_add(&table->grid, ALIGN_RIGHT,
-             !summary              ? "outliers"
-             : isnan(summary->min) ? text_format("-/%zu", summary->samples)
-                                   : text_format("%zu/%zu", summary->outliers, summary->samples));
+             !row ? "outliers"
+             : isnan(row->summary->min)
+                 ? text_format("-/%zu", row->summary->samples)
+                 : text_format("%zu/%zu", row->summary->outliers, row->summary->samples));
 }
 
 /* A layer's name takes so much room that its time goes without the interval. */
-static void add_main_figures(struct times *table, const struct summary *summary)
+static void add_main_figures(struct times *table, const struct row *row)
 {
     enum statistic statistic = table->run->method.statistic;
 
     if (!table->analysis->network_count) {
-        add_statistic(table, summary, statistic);
+        add_statistic(table, row, statistic);
         return;
     }
     grid_add(&table->grid, ALIGN_RIGHT,
-             summary ? units_time(summary_statistic(summary, statistic).value)
-                     : label_statistic(statistic));
-    grid_add(&table->grid, ALIGN_RIGHT,
-             !summary                ? "share"
-             : isnan(summary->share) ? "-"
-                                     : text_format("%.1f%%", 100 * summary->share));
+             row ? units_time(summary_statistic(row->summary, statistic).value)
+                 : label_statistic(statistic));
+    add_columns(&table->grid, &table->columns, row, WORDS("share"));
 }
 
-/* What follows the verdict, the most telling first. The short table has as much of it as fits. */
-static void add_extras(struct times *table, const struct point *point,
-                       const struct summary *summary)
+/* What ends a row, the most telling first. The short table has as much of it as fits. */
+static void add_extras(struct times *table, const struct row *row)
 {
-    if (!table->in_full && table->analysis->network_count) {
-        grid_add(&table->grid, ALIGN_RIGHT,
-                 summary ? units_figure(summary->flops_per_second / 1e9, 3) : "GFLOP/s");
-        grid_add(&table->grid, ALIGN_RIGHT,
-                 point ? text_format("%lld", (long long)point->repeats) : "count");
-    }
+    if (!table->in_full && table->analysis->network_count)
+        add_columns(&table->grid, &table->columns, row, WORDS("flops_per_second", "count"));
     if (!table->in_full)
-        add_dispatch(table, summary);
-    grid_add(&table->grid, ALIGN_LEFT,
-             !table->names_implementations ? ""
-             : point                       ? point->implementation.name
-                                           : "implementation");
+        add_measured_series(table, row);
+    if (table->names_implementations)
+        add_columns(&table->grid, &table->columns, row, WORDS("implementation"));
 }
 
 /* The rows of a layer stand together, so there the short table need not say which the baseline is.
@@ -210,17 +249,22 @@ static void add_comparison(struct times *table, size_t point, const struct compa
 static void add_times_row(struct times *table, size_t point, const size_t *order,
                           size_t comparisons)
 {
-    const struct summary *summary = &table->analysis->summaries[point];
+    const struct comparison *all = table->analysis->comparisons;
+    struct row row =
+        row_of(table->run, table->analysis, point, comparisons ? &all[order[0]] : NULL);
 
-    (table->in_full ? add_all_figures : add_main_figures)(table, summary);
+    (table->in_full ? add_all_figures : add_main_figures)(table, &row);
     size_t column = table->grid.column;
-    add_comparison(table, point, comparisons ? &table->analysis->comparisons[order[0]] : NULL);
-    add_extras(table, &table->run->points[point], summary);
+    add_comparison(table, point, row.comparison);
+    add_differing_series(table, &row);
+    add_extras(table, &row);
     for (size_t i = 1; i < comparisons; i++) {
         grid_end_row(&table->grid);
         while (table->grid.column < column)
             grid_add(&table->grid, ALIGN_LEFT, "");
-        add_comparison(table, point, &table->analysis->comparisons[order[i]]);
+        row.comparison = &all[order[i]];
+        add_comparison(table, point, row.comparison);
+        add_differing_series(table, &row);
     }
 }
 
@@ -237,7 +281,7 @@ struct grid table_of_times(const struct run *run, const struct analysis *analysi
                           .in_full = !only,
                           .names_implementations =
                               !tables_common_implementation(run) && run_axis(run, "algorithm") < 0,
-                          .has_dispatches = run_has_dispatches(run),
+                          .columns = columns_of_run(run),
                           .is_baseline = NEW(bool, run->point_count),
                           .notes = notes};
 
@@ -249,13 +293,15 @@ struct grid table_of_times(const struct run *run, const struct analysis *analysi
     }
     for (size_t i = 0; i < run->point_count; i++)
         starts[i + 1] += starts[i];
+    choose_series(&table);
     add_axis_names(&table.grid, run);
     (table.in_full ? add_all_figures : add_main_figures)(&table, NULL);
     grid_add(&table.grid, ALIGN_RIGHT, names_baselines(&table) ? "vs" : "");
     grid_add(&table.grid, ALIGN_LEFT, compared ? label_ratio_name(run) : "");
     grid_add(&table.grid, ALIGN_LEFT, compared ? "verdict" : "");
+    add_differing_series(&table, NULL);
     size_t first_extra = table.grid.column;
-    add_extras(&table, NULL, NULL);
+    add_extras(&table, NULL);
     for (const size_t *id = rows->points; id < rows->points + rows->count; id++) {
         bool is_live = point_is_live(&run->points[*id]);
 
@@ -273,33 +319,34 @@ struct grid table_of_times(const struct run *run, const struct analysis *analysi
     free(order);
     free(starts);
     free(table.is_baseline);
+    free(table.columns.items);
+    names_free(&table.measured);
     return table.grid;
 }
 
 struct grid table_of_layers(const struct run *run, const struct analysis *analysis,
                             const struct network *network)
 {
-    static const char *const headings[] = {"count", "time", "share", "GFLOP/s", "of the best"};
+    const char *const *after_time = WORDS("share", "flops_per_second", "of_best", "implementation");
+    struct columns columns = columns_of_run(run);
     struct grid grid = {0};
 
     grid_add(&grid, ALIGN_RIGHT, "id");
     grid_add(&grid, ALIGN_LEFT, "shape");
-    for (size_t i = 0; i < COUNT_OF(headings); i++)
-        grid_add(&grid, ALIGN_RIGHT, headings[i]);
-    grid_add(&grid, ALIGN_LEFT, "implementation");
+    add_columns(&grid, &columns, NULL, WORDS("count"));
+    grid_add(&grid, ALIGN_RIGHT, "time");
+    add_columns(&grid, &columns, NULL, after_time);
     for (const size_t *id = network->points; id < network->points + network->point_count; id++) {
-        const struct summary *summary = &analysis->summaries[*id];
+        struct row row = row_of(run, analysis, *id, NULL);
 
         grid_end_row(&grid);
         grid_add(&grid, ALIGN_RIGHT, text_format("%zu", *id));
         grid_add(&grid, ALIGN_LEFT, run_axis_text(run, *id, (size_t)run_axis(run, "shape")));
-        grid_add(&grid, ALIGN_RIGHT, text_format("%lld", (long long)run->points[*id].repeats));
+        add_columns(&grid, &columns, &row, WORDS("count"));
         grid_add(&grid, ALIGN_RIGHT,
-                 units_time(summary_statistic(summary, run->method.statistic).value));
-        grid_add(&grid, ALIGN_RIGHT, text_format("%.1f%%", 100 * summary->share));
-        grid_add(&grid, ALIGN_RIGHT, units_figure(summary->flops_per_second / 1e9, 3));
-        grid_add(&grid, ALIGN_RIGHT, units_percent(summary->of_best));
-        grid_add(&grid, ALIGN_LEFT, run->points[*id].implementation.name);
+                 units_time(summary_statistic(row.summary, run->method.statistic).value));
+        add_columns(&grid, &columns, &row, after_time);
     }
+    free(columns.items);
     return grid;
 }
