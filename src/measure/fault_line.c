@@ -1,5 +1,6 @@
 #include "measure/fault_line.h"
 
+#include <glib.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -18,10 +19,8 @@ static const char *as_printed(const char *file)
 
     for (size_t length; *file; file += length) {
         length = MAX(text_sequence_length(file), 1);
-        unsigned point = (unsigned char)*file & (length > 1 ? 0xffU >> (length + 1) : 0xffU);
+        unsigned point = length > 1 ? g_utf8_get_char(file) : (unsigned char)*file;
 
-        for (size_t i = 1; i < length; i++)
-            point = point << 6 | (file[i] & 0x3f);
         if (point >= ' ' && point <= '~')
             buffer_add(&text, file, 1);
         else

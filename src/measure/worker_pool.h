@@ -13,13 +13,13 @@ struct worker_pool {
     FILE *chatter;
     int64_t first_cpu;
     double timeout_s;
-    /* First calls are the subject, so no worker is forked and every heuristic is asked. */
+    /* The run studies first calls, so no worker is forked and no heuristic's choice is reused. */
     bool from_scratch;
     bool has_gradients;      /* some point of the run computes one */
-    bool one_case_at_a_time; /* of the user's code, so that no two models share the memory */
+    bool one_case_at_a_time; /* so that two of the user's models are never in memory together */
 
     struct names warnings; /* each once, from any worker so far */
-    struct names imports;  /* slow ones that the user's code needs, for the templates to load */
+    struct names imports;  /* slow imports of the user's code, for the templates to load */
     size_t imports_loaded;
     struct templates templates;
     struct choices choices;
@@ -29,8 +29,8 @@ struct worker_pool {
     size_t running; /* the one that was asked last */
 
     int pauses_seen;
-    /* What pauses cut during the last request for a visit, before it was made whole. Each one's
-     * `point` is its place in that request. The caller may take them over. */
+    /* The visits that a pause interrupted during the last request, and that were then made again.
+     * Each one's `point` is its index in that request. The caller may take ownership of them. */
     struct visit *cut_visits;
     size_t cut_count;
 };
@@ -54,11 +54,11 @@ bool worker_pool_alternates(const struct worker_pool *pool);
 double worker_pool_start_time(const struct worker_pool *pool);
 /* Ends the worker that was asked last, so that the next request for it starts another. */
 void worker_pool_restart_last(struct worker_pool *pool);
-/* Ends the workers that imported their library themselves and left a template. What they cost says
- * nothing of those that will be forked. */
+/* Ends the workers that imported their library themselves and left a template. Their start-up cost
+ * would misrepresent that of the forked workers that the replicates use. */
 void worker_pool_dismiss_originals(struct worker_pool *pool);
-/* Fills in what was measured, and `fresh`. The caller frees the visit after a success. A visit that
- * a pause cuts is made again, and the clock is turned back to leave it out. */
+/* Fills in what was measured, and `fresh`. The caller frees the visit after a success. If a pause
+ * interrupts the visit, it is made again and the lost time is not charged to the budget. */
 int worker_pool_visit(struct worker_pool *pool, const struct settings *settings,
                       const struct visit_request *request, struct visit *visit, struct error *err);
 /* The same for `count` points of one worker, which take turns. Each has an entry in every list. */

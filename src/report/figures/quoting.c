@@ -1,16 +1,10 @@
 #include "report/figures/quoting.h"
 
 #include <ctype.h>
+#include <glib.h>
 #include <string.h>
 
 #include "util/text.h"
-
-static const char *skip_characters(const char *text, size_t count)
-{
-    for (; *text && count; count--)
-        text += text_sequence_length(text);
-    return text;
-}
 
 /* Cuts out the middle, since labels tend to differ at their ends. */
 static const char *shortened(const char *text, size_t most)
@@ -19,9 +13,10 @@ static const char *shortened(const char *text, size_t most)
 
     if (width <= most)
         return text;
-    return text_format("%s...%s",
-                       text_slice(text, (size_t)(skip_characters(text, most / 2) - text)),
-                       skip_characters(text, width - most / 2 + 3));
+    return text_format(
+        "%s...%s",
+        text_slice(text, (size_t)(g_utf8_offset_to_pointer(text, (glong)(most / 2)) - text)),
+        g_utf8_offset_to_pointer(text, (glong)(width - most / 2 + 3)));
 }
 
 /* gnuplot escapes text for SVG, but misses "]]>", which XML forbids, and "&#x", which starts a

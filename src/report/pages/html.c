@@ -1,4 +1,5 @@
 /* A self-contained HTML file, whose content security policy forbids network access. */
+#include <glib.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,17 +41,9 @@ static const char SORTING[] =
 
 static void put_text(FILE *out, const char *text)
 {
-    for (text = text_printable(text); *text; text++) {
-        if (strchr("&<>\"'", *text))
-            fputs(*text == '&'   ? "&amp;"
-                  : *text == '<' ? "&lt;"
-                  : *text == '>' ? "&gt;"
-                  : *text == '"' ? "&quot;"
-                                 : "&#39;",
-                  out);
-        else
-            fputc(*text, out);
-    }
+    g_autofree char *escaped = g_markup_escape_text(text_printable(text), -1);
+
+    fputs(escaped, out);
 }
 
 static void put_element(FILE *out, const char *tag, const char *text)
@@ -131,20 +124,6 @@ static void html_code(FILE *out, const char *text)
     fputs("</pre>\n", out);
 }
 
-static void put_base64(FILE *out, const unsigned char *bytes, size_t length)
-{
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
-    for (size_t at = 0; at < length; at += 3) {
-        uint32_t group = 0;
-
-        for (size_t i = 0; i < 3; i++)
-            group = group << 8 | (at + i < length ? bytes[at + i] : 0);
-        for (size_t i = 0; i < 4; i++)
-            fputc(at + i <= length ? digits[group >> (18 - 6 * i) & 63] : '=', out);
-    }
-}
-
 /* The figure is embedded as an <img>, in which an SVG cannot run scripts. */
 static void html_figure(FILE *out, const char *directory, const char *name)
 {
@@ -162,7 +141,8 @@ static void html_figure(FILE *out, const char *directory, const char *name)
         fprintf(out, "<details><summary>%s</summary>", name);
     fprintf(out, "<img alt=\"The figure %s\" src=\"data:image/%s;base64,", name,
             vector ? "svg+xml" : "png");
-    put_base64(out, (const unsigned char *)bytes.data, bytes.length);
+    g_autofree char *encoded = g_base64_encode((const guchar *)bytes.data, bytes.length);
+    fputs(encoded, out);
     fputs(folded ? "\"></details>\n" : "\">\n", out);
     free(bytes.data);
 }
