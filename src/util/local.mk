@@ -3,10 +3,10 @@ src_libcommon_a_SOURCES += \
 	src/util/error.h src/util/half.h src/util/interrupt.c src/util/interrupt.h src/util/mem.c \
 	src/util/mem.h src/util/names.c src/util/names.h src/util/npy.c src/util/npy.h src/util/path.c \
 	src/util/path.h src/util/random.c src/util/random.h src/util/text.c src/util/text.h \
-	src/util/units.c src/util/units.h src/util/lookup.c src/util/lookup.h
+	src/util/units.c src/util/units.h
 src_libsupervisor_a_SOURCES += \
-	src/util/decode.c src/util/decode.h src/util/program.c src/util/program.h src/util/rows.c \
-	src/util/rows.h src/util/sheet.c src/util/sheet.h
+	src/util/decode.c src/util/decode.h src/util/lookup.c src/util/lookup.h src/util/program.c \
+	src/util/program.h src/util/rows.c src/util/rows.h src/util/sheet.c src/util/sheet.h
 
 src_libsupervisor_a_SOURCES += \
 	src/util/heartbeat.c src/util/heartbeat.h src/util/lock.c src/util/lock.h src/util/lock_holder.c \

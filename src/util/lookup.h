@@ -6,9 +6,8 @@
 #include <stddef.h>
 
 struct lookup {
-    struct lookup_entry *entries;
+    void *table; /* a GHashTable, once there is a key */
     size_t count;
-    size_t capacity;
 };
 
 /* Stores `value` unless the key is present, and returns the value that the key has now. */

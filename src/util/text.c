@@ -8,6 +8,7 @@
 #include "util/mem.h"
 #include "util/random.h"
 
+/* A hash table of the interned strings. GLib has one, but the workers cannot link it. */
 static struct {
     char **slots;
     size_t count;
@@ -170,14 +171,15 @@ const char *text_printable(const char *text)
     return buffer_finish(&buffer);
 }
 
+/* These two run for every cell of a table, and most calls are decided by the first byte. */
 bool text_equal(const char *a, const char *b)
 {
-    return a == b || (a && b && strcmp(a, b) == 0);
+    return a == b || (a && b && *a == *b && strcmp(a, b) == 0);
 }
 
 bool text_starts_with(const char *text, const char *prefix)
 {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
+    return !*prefix || (*text == *prefix && strncmp(text, prefix, strlen(prefix)) == 0);
 }
 
 bool text_ends_with(const char *text, const char *suffix)
