@@ -1,16 +1,23 @@
 # Sourced by the checks of each way to install. It uses the convexp on PATH from an empty folder.
 # shellcheck shell=bash
 
+# satisfies FILTER passes if standard input is one JSON document of which the filter is true. By itself,
+# jq 1.6 passes on no input at all.
+satisfies() {
+    [ "$(jq "$1")" = true ]
+}
+
 # use_installation PREFIX [OPTION...] runs the main job with those options.
 use_installation() {
     local page
     mkdir home && cd home || return
     convexp experiments/refresh_rate.exp --set replicates=2 --json "${@:2}" 2>messages |
-        jq -e '.complete and all(.points[]; .status == "ok")'
+        satisfies '.complete and ([.points[].status] | unique == ["ok"])'
     grep -q "using the shipped" messages
     convexp new >starter.exp
     # Without PyTorch the worker says so itself, which shows that it was found and started.
-    convexp check starter.exp --set backend=torch --json | jq -e '.points[0] | .reason == null or (.reason | test("pip install"))'
+    convexp check starter.exp --set backend=torch --json |
+        satisfies '.points[0] | has("status") and (.reason == null or (.reason | test("pip install")))'
     for page in man1/convexp.1 man5/convexp.exp.5 man7/convexp-method.7; do
         test -s "$1/share/man/$page"
     done
