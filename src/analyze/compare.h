@@ -13,7 +13,7 @@ struct location compare_locate(const struct index *index, const struct pair *pai
 enum verdict compare_verdict(struct estimate ratio, double threshold);
 /* Whether the statistic's samples may have ended before the device did. */
 bool compare_is_unsynchronized(const struct point *point, enum statistic statistic);
-/* Gives each of those comparisons its ratios of the other series, such as the memory. */
+/* Adds to each comparison the ratios of the series other than time, such as memory. */
 void compare_series(const struct index *index, struct analysis *analysis);
 
 #endif

@@ -39,7 +39,7 @@ const struct entry *entries_find(struct entries entries, const struct visit *lik
 /* Every sample, in the order taken. The caller frees. */
 double *entries_samples(struct entries entries, size_t *count);
 double entry_statistic(const struct entry *entry, enum statistic statistic);
-/* The visit's value of the series; the statistic sums up one of each sample. NaN if unknown. */
+/* The visit's value of the series, or the statistic of its samples' values. NaN if unknown. */
 double entry_series(const struct entry *entry, const struct series *series,
                     enum statistic statistic);
 

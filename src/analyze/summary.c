@@ -45,7 +45,7 @@ static double setup_and_first_execution(const struct visit *visit)
     return visit->setup + first_execution(visit);
 }
 
-/* Of each replicate's first visit: later ones find the plan, or the compiled code, in a cache. */
+/* The median setup time of each replicate's first visit. Later visits find the plan in a cache. */
 static double first_setup(struct entries rest)
 {
     double *setups = NEW(double, rest.count);
@@ -59,8 +59,8 @@ static double first_setup(struct entries rest)
     return median;
 }
 
-/* The value is that of all the samples together, as a reader would compute it from them. The width
- * is from the spread between replicates, about both their centre and that value. */
+/* The value comes from all the samples together, as a reader would compute it. The interval comes
+ * from the spread between replicates, stretched to cover both their centre and that value. */
 static struct estimate across_replicates(struct entries entries, struct figure figure, double alpha)
 {
     double *logs = NEW(double, entries.count), value = figure_of(entries, figure);
@@ -94,7 +94,7 @@ static void find_outliers(struct summary *summary, const double *sorted, size_t 
         summary->outliers += summary_is_outlier(summary, sorted[i]);
 }
 
-/* The value stays exact, where a logarithm and back would round it. */
+/* Takes only the width from `location`, since going through its log would round the value. */
 static void take_unpaired_interval(struct estimate *estimate, struct location location,
                                    double alpha)
 {

@@ -10,17 +10,17 @@
 
 /* `timeout` is for a visit; importing a framework must not count against a short one. */
 static const double LEAST_START_TIMEOUT_S = 60;
-/* A visit that is longer than a scheduler's time slice would be made again for ever. */
+/* A visit that is longer than a scheduler's time slice must not be retried for ever. */
 enum { MOST_CUTS = 20 };
-/* A scheduler continues a job's processes one by one, and this is ample for it to reach them all.
- */
+/* A scheduler continues a job's processes one by one. This is ample time to reach them all. */
 enum { CONTINUING_NS = 50000000 };
 
 struct worker {
     const char *identity;
     const char *resolved_identity; /* with the device that it chose in place of `auto` */
-    const char *lane; /* its values of the keys that it keeps apart; NULL before its first visit */
-    const char *own_case; /* of the user's code, which is all that it ever runs; may be NULL */
+    /* Its first visit's values of the keys in info.separates. Other values need another worker. */
+    const char *separated;
+    const char *own_case; /* the only case of the user's code that it runs; may be NULL */
     struct process process;
     struct child child;
     struct worker_info info;
@@ -50,7 +50,7 @@ static int greet(struct worker_pool *pool, struct worker *worker, const struct p
     templates_collect(&pool->templates, process, &worker->child, reply);
     reply_read_list(reply, "warnings", &pool->warnings);
     int rc = reply_read_status(reply, err);
-    /* It may hold what an earlier process in this place replied. */
+    /* It may still hold the reply of a process that this one replaces. */
     worker_info_free(&worker->info);
     if (rc == CX_OK)
         rc = reply_read_hello(reply, &worker->info, err);
@@ -70,7 +70,7 @@ static int start_afresh(struct worker_pool *pool, struct worker *worker,
     return greet(pool, worker, process, err);
 }
 
-/* A fork that had lost its GPU would take `auto` to mean the CPU, where otherwise it refuses. */
+/* Never with device = auto, where a fork that cannot reach the GPU would silently use the CPU. */
 static bool can_fork(const struct worker_pool *pool, const struct process *process)
 {
     return !pool->from_scratch && !text_equal(process->device, "auto") &&
@@ -89,7 +89,7 @@ static int start_worker(struct worker_pool *pool, struct worker *worker, struct 
             templates_fork(&pool->templates, &process,
                            (struct fork_purpose){will_compile, pool->has_gradients, &pool->imports},
                            MAX(pool->timeout_s, LEAST_START_TIMEOUT_S), &worker->child, err);
-    /* The template has just loaded those, which no later start will have to wait for. */
+    /* The template has just loaded new imports. That happens once, so it is not start-up time. */
     if (rc == CX_OK && pool->imports_loaded < pool->imports.count) {
         pool->imports_loaded = pool->imports.count;
         start_ns = clock_now_ns();
@@ -119,10 +119,10 @@ static int start_worker(struct worker_pool *pool, struct worker *worker, struct 
     return CX_OK;
 }
 
-static const char *lane_of(const struct worker_info *info, const struct settings *settings)
+static const char *separated_values(const struct worker_info *info, const struct settings *settings)
 {
     struct names keys = {0};
-    struct buffer lane = {0};
+    struct buffer separated = {0};
 
     names_split(&keys, info->separates ? info->separates : "", ' ');
     for (size_t i = 0; i < keys.count; i++) {
@@ -131,11 +131,11 @@ static const char *lane_of(const struct worker_info *info, const struct settings
             field_find(key_fields(HOME_SETTINGS), text_slice(word, (size_t)(equals - word)));
         const char *value = field ? field_text(field, settings) : NULL;
 
-        buffer_printf(&lane, "%s;",
+        buffer_printf(&separated, "%s;",
                       value && (!*equals || text_equal(value, equals + 1)) ? value : "");
     }
     names_free(&keys);
-    return buffer_finish(&lane);
+    return buffer_finish(&separated);
 }
 
 static bool serves(const struct worker *worker, const char *identity, const char *own_case,
@@ -143,11 +143,12 @@ static bool serves(const struct worker *worker, const char *identity, const char
 {
     if (worker->identity != identity && worker->resolved_identity != identity)
         return false;
-    return !visited || (worker->own_case == own_case &&
-                        (!worker->lane || worker->lane == lane_of(&worker->info, visited)));
+    return !visited ||
+           (worker->own_case == own_case &&
+            (!worker->separated || worker->separated == separated_values(&worker->info, visited)));
 }
 
-/* Ends the workers of the cases that were started first, until another may start. */
+/* Ends the oldest workers of the user's cases, until there is room for one more. */
 static void make_room_for_a_case(struct worker_pool *pool)
 {
     size_t room = pool->one_case_at_a_time ? 0 : LIVE_CASES_MAX - 1, kept = 0;
@@ -157,7 +158,7 @@ static void make_room_for_a_case(struct worker_pool *pool)
             child_end(&worker->child);
 }
 
-/* `visited` is NULL for a request that any of the process's lanes can answer. */
+/* `visited` is the settings of a visit, or NULL if any worker with these process keys will do. */
 static int switch_to(struct worker_pool *pool, struct process process,
                      const struct settings *visited, struct worker **out, struct error *err)
 {
@@ -288,7 +289,7 @@ static int attempt_visit(struct worker_pool *pool, const struct settings *settin
     for (size_t i = 0; i < count; i++)
         visits[i] = visit_blank();
     TRY(switch_to(pool, settings->process, settings, &worker, err));
-    worker->lane = lane_of(&worker->info, settings);
+    worker->separated = separated_values(&worker->info, settings);
     visits->fresh = !worker->visited;
     worker->visited = true;
 
@@ -315,8 +316,7 @@ static int attempt_visit(struct worker_pool *pool, const struct settings *settin
     json_decref(reply);
     for (size_t i = 0; rc != CX_OK && i < count; i++)
         visit_free(&visits[i]);
-    /* A failure may have left the library or the device in a state that would spoil the next point.
-     */
+    /* A failure may leave the library or the device in a state that spoils the next point. */
     if (rc == CX_EFAIL)
         child_end(&worker->child);
     return rc;
@@ -348,7 +348,7 @@ static void drop_cut_visits(struct worker_pool *pool)
     pool->cut_count = 0;
 }
 
-/* A failure during a pause is put down to the pause, since a worker has timeouts of its own. */
+/* A failure during a pause is retried too, since the worker's own timeouts may have run out. */
 static int visit_points(struct worker_pool *pool, const struct settings *settings,
                         const struct visit_request *requests, size_t count,
                         const struct turns *turns, struct visit *visits, struct error *err)

@@ -17,8 +17,8 @@ static const char *text_cell(const char *text)
 
     text = text_printable(text ? text : "");
     bool quoted = strpbrk(text, ",\";") != NULL;
-    /* A spreadsheet would run such text as a formula; an apostrophe makes it show the text.
-     * `analyze` takes one off again, so text that has its own gets one more. */
+    /* A spreadsheet would run such text as a formula, unless it follows an apostrophe. `analyze`
+     * removes one apostrophe, so such text that already starts with some gets another. */
     const char *first = text + strspn(text, "'");
     bool formula =
         *first && strchr("=+-@", *first) && !text_equal(units_scan_number(text, &number), "");

@@ -92,8 +92,7 @@ static void add_time_to_verdict(const struct run *run, const struct analysis *an
         count += !isnan(needed);
         fewest = fmin(fewest, needed);
     }
-    /* Runs that were stored in format 1 may lack this time. */
-    double prepared_s = fmax(run->state.prepared, 0);
+    double prepared_s = run->state.prepared;
     double each_s = (run->state.elapsed - prepared_s) / (double)run->state.finished_replicates;
     if (!count && analysis->comparison_count && run->state.ending == ENDING_BUDGET &&
         run->state.finished_replicates == 1)

@@ -38,7 +38,7 @@ static void add_point_name(struct grid *grid, const struct run *run, size_t inde
         grid_add(grid, ALIGN_LEFT, run->points[index].axes[i] ? run_axis_text(run, index, i) : "-");
 }
 
-/* A whole row for a point that is not live. `above` is that of the row before, or itself. */
+/* The row of a point that is not live. `above` is the previous row's point, or this one if none. */
 static void add_reason_row(struct grid *grid, const struct run *run, size_t index, size_t above)
 {
     const struct point *point = &run->points[index], *before = &run->points[above];
@@ -157,7 +157,7 @@ static void add_measured_series(struct times *table, const struct row *row)
         add_columns(&table->grid, &table->columns, row, table->measured.items);
 }
 
-/* Each with its ratio, in the rows that differ from their baseline. */
+/* Adds the series in which sides differ, with the ratio if this row differs from its baseline. */
 static void add_differing_series(struct times *table, const struct row *row)
 {
     for (size_t i = 0; i < SERIES_COUNT; i++) {
@@ -218,8 +218,7 @@ static void add_extras(struct times *table, const struct row *row)
         add_columns(&table->grid, &table->columns, row, WORDS("implementation"));
 }
 
-/* The rows of a layer stand together, so there the short table need not say which the baseline is.
- */
+/* In a network's short table a layer's rows are adjacent, so its baseline is plain to see. */
 static bool names_baselines(const struct times *table)
 {
     return table->analysis->comparison_count && (table->in_full || !table->analysis->network_count);
