@@ -148,12 +148,9 @@ int slurm_submit(struct submission *submission, struct error *err)
     TRY(path_make_directories(submission->directory, err));
     const char *folder = path_join(path_absolute(submission->directory), "slurm");
     /* Not the run's own lock, which the merge may need before sbatch has returned. */
-    int rc = lock_take(&lock, text_format("%s.lock", folder), err);
-    if (rc == CX_EINPUT)
-        return error_set(err, rc, "another convexp is submitting to %s (%s)", submission->directory,
-                         text_intern(err->message));
-    TRY(rc);
-    rc = submit_jobs(submission, folder, err);
+    TRY(lock_take(&lock, text_format("%s.lock", folder),
+                  text_format("submitting to %s", submission->directory), err));
+    int rc = submit_jobs(submission, folder, err);
     lock_release(lock);
     return rc;
 }

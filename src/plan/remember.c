@@ -60,7 +60,8 @@ struct lock *remember_lock(const char *key)
     if (!path || path_make_directories(path_directory(path), &ignored) != CX_OK)
         return NULL;
     for (int64_t wait_ns = FIRST_WAIT_NS;
-         lock_take(&lock, path, &ignored) == CX_EINPUT && !interrupt_requested();
+         lock_take(&lock, path, "", &ignored) == CX_EINPUT && !strstr(ignored.message, "may be") &&
+         !interrupt_requested();
          wait_ns = MIN(2 * wait_ns, LONGEST_WAIT_NS))
         clock_sleep_ns(wait_ns);
     return lock;

@@ -5,14 +5,13 @@
 
 #include "util/error.h"
 
-#define CLAIM_LOCK "run.lock"
-
 /* Makes the directory, and claims it until claim_release_all. Claiming it again changes nothing.
  * Another process's claim is bad input. */
 int claim_take(const char *directory, struct error *err);
-/* Fails if the directory was claimed, and another process has taken it over since. */
+/* Fails if the directory was claimed, and the claim has been lost since. */
 int claim_check(const char *directory, struct error *err);
-/* Gives up a claim early if it only served a part of the command's run, such as a control. */
+/* Gives up the latest claim early, as for the run of a control. The command's own run stays
+ * claimed. */
 void claim_release_part(const char *directory);
 void claim_release_all(void);
 

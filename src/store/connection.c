@@ -10,40 +10,20 @@
 #include "store/connection.h"
 
 #include <fcntl.h>
-#include <linux/magic.h>
-#include <stdint.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "store/table.h"
+#include "util/disk.h"
 #include "util/mem.h"
-#include "util/path.h"
+#include "util/text.h"
 
-/* ZFS is not part of Linux, so its number is not in the header. */
-enum { ZFS_MAGIC = 0x2fc12fc1 };
 /* SQLite's own default, and the size of its pages unless told otherwise. */
 enum { LEAST_LOG_PAGES = 1000, PAGE_BYTES = 4096 };
 /* Folding the log into the file makes a reader start again (snapshot.c). A large run takes long to
  * read, so its log may first grow to this part of the file. */
 static const double LOG_SHARE = 0.5;
-
-/* Any other kind may be seen by several hosts, even where its locks and mappings seem to work. */
-static bool is_local(int fd)
-{
-    static const uint32_t kinds[] = {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC,
-                                     F2FS_SUPER_MAGIC, TMPFS_MAGIC,     OVERLAYFS_SUPER_MAGIC,
-                                     ZFS_MAGIC};
-    struct statfs disk;
-
-    if (fstatfs(fd, &disk) != 0)
-        return false;
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if ((uint32_t)disk.f_type == kinds[i])
-            return true;
-    return false;
-}
 
 /* SQLite never locks the first byte, so nothing but the file system can refuse this. */
 static bool can_lock(int fd)
@@ -58,17 +38,6 @@ static bool can_map(int fd)
     void *mapped = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
     return mapped != MAP_FAILED && munmap(mapped, 1) == 0;
-}
-
-/* A writer on another host that was taken for dead may only have been suspended, in the middle of a
- * commit. Once the files are replaced by copies, what it still writes reaches nobody. */
-static bool leave_earlier_writer_behind(const char *file)
-{
-    const char *log = text_format("%s" LOG_ENDING, file);
-    struct error ignored;
-
-    return !path_exists(log) || (path_replace_by_copy(file, &ignored) == CX_OK &&
-                                 path_replace_by_copy(log, &ignored) == CX_OK);
 }
 
 static int fold_long_log(void *context, sqlite3 *db, const char *name, int log_pages)
@@ -90,10 +59,8 @@ int connection_open(struct connection *connection, const char *file)
     if (fd < 0)
         return SQLITE_CANTOPEN;
     bool has_locks = can_lock(fd);
-    connection->is_shared_disk = !has_locks || !can_map(fd) || !is_local(fd);
+    connection->is_shared_disk = !has_locks || !can_map(fd) || !disk_is_local(fd);
     close(fd);
-    if (connection->is_shared_disk && !leave_earlier_writer_behind(file))
-        return SQLITE_IOERR;
     /* Where there are locks, they keep other programs from folding the log in under this one. */
     int status = sqlite3_open_v2(table_file_name(file), &connection->db, SQLITE_OPEN_READWRITE,
                                  has_locks ? NULL : "unix-none");

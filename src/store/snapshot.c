@@ -4,16 +4,14 @@
  * are rare, and both show in the files' headers and times, which are compared afterwards. */
 #include "store/snapshot.h"
 
-#include <ctype.h>
 #include <fcntl.h>
-#include <stdlib.h>
+#include <glib.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "store/claim.h"
 #include "store/connection.h"
 #include "store/table.h"
-#include "util/lock.h"
 #include "util/path.h"
 #include "util/random.h"
 
@@ -48,45 +46,64 @@ static uint64_t stamp_of(const char *file, bool *has_log)
     return random_derive(stamp, random_hash(marks, sizeof marks));
 }
 
-/* A program that was killed while it changed the file leaves a journal, and SQLite undoes the
- * change on the next read. That is writing, so it takes the run's lock. A live convexp's journal
- * only ever covers the switch to or from the log, so without the lock the file is sound as it is.
- */
-static void undo_unfinished_change(const char *file)
+static bool copy_file(const char *source, const char *target)
 {
-    struct error ignored;
-    struct lock *lock;
-    sqlite3 *db = NULL;
+    int from = open(source, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    int to = open(target, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    ssize_t sent;
 
-    if (!path_exists(text_format("%s" JOURNAL_ENDING, file)) ||
-        lock_take(&lock, path_join(path_directory(file), CLAIM_LOCK), &ignored) != CX_OK)
-        return;
-    if (sqlite3_open_v2(table_file_name(file), &db, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK)
-        sqlite3_exec(db, "PRAGMA user_version", NULL, NULL, NULL);
-    sqlite3_close(db);
-    lock_release(lock);
+    while ((sent = sendfile(to, from, NULL, INT32_MAX)) > 0)
+        continue;
+    close(from);
+    return close(to) == 0 && sent == 0;
+}
+
+/* A program that was killed while it changed the file leaves a journal, from which SQLite undoes
+ * the change. A reader must not write, so this is done on a copy, which is deleted once it is open.
+ */
+static int open_rolled_back_copy(struct snapshot *snapshot)
+{
+    g_autofree char *folder = g_dir_make_tmp("convexp-XXXXXX", NULL);
+
+    if (!folder)
+        return SQLITE_CANTOPEN;
+    const char *copy = path_join(folder, "copy.db");
+    bool copied = copy_file(text_format("%s" JOURNAL_ENDING, snapshot->file),
+                            text_format("%s" JOURNAL_ENDING, copy)) &&
+                  copy_file(snapshot->file, copy);
+    int status = copied ? sqlite3_open_v2(table_file_name(copy), &snapshot->db,
+                                          SQLITE_OPEN_READWRITE, "unix-none")
+                        : SQLITE_IOERR;
+    if (status == SQLITE_OK) {
+        table_distrust(snapshot->db);
+        status = sqlite3_exec(snapshot->db,
+                              "PRAGMA locking_mode = EXCLUSIVE; BEGIN; PRAGMA user_version", NULL,
+                              NULL, NULL);
+    }
+    connection_remove_logs(copy);
+    unlink(copy);
+    rmdir(folder);
+    return status;
 }
 
 /* Under this name SQLite reads the file alone, and neither looks for others nor makes any. */
 static const char *immutable_uri(const char *file)
 {
-    struct buffer uri = {0};
+    g_autofree char *escaped = g_uri_escape_string(file, NULL, FALSE);
 
-    buffer_printf(&uri, "file:");
-    for (const char *at = file; *at; at++)
-        buffer_printf(&uri, isalnum((unsigned char)*at) ? "%c" : "%%%02x", (unsigned char)*at);
-    buffer_printf(&uri, "?immutable=1");
-    return buffer_finish(&uri);
+    return text_format("file:%s?immutable=1", escaped);
 }
 
 int snapshot_open(struct snapshot *snapshot, const char *file)
 {
     /* The log lies beside the file itself, not beside a link to it. */
     const char *real = path_absolute(file);
+    struct stat journal;
     bool has_log;
 
-    undo_unfinished_change(real);
     *snapshot = (struct snapshot){.file = real, .stamp = stamp_of(real, &has_log)};
+    if (!has_log && stat(text_format("%s" JOURNAL_ENDING, real), &journal) == 0 && journal.st_size)
+        return open_rolled_back_copy(snapshot);
     int status =
         sqlite3_open_v2(has_log ? table_file_name(real) : immutable_uri(real), &snapshot->db,
                         SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, "unix-none");

@@ -9,5 +9,4 @@ src_libsupervisor_a_SOURCES += \
 	src/util/program.h src/util/rows.c src/util/rows.h src/util/sheet.c src/util/sheet.h
 
 src_libsupervisor_a_SOURCES += \
-	src/util/heartbeat.c src/util/heartbeat.h src/util/lock.c src/util/lock.h src/util/lock_holder.c \
-	src/util/lock_holder.h
+	src/util/disk.c src/util/disk.h src/util/lock.c src/util/lock.h

@@ -1,208 +1,156 @@
-/* The lock is a directory with one empty file, which is named after the holder.
+/* Whoever creates the lock's file has the lock, and removes the file when it is done. Creating is
+ * atomic on a network's disk too, so this part needs no locks from the file system.
  *
- * 1. A process prepares such a directory aside and renames it into place. A rename never replaces a
- *    directory that has a file in it, so only one process succeeds, on a network's disk too.
- * 2. Whoever finds the lock taken asks whether the holder lives. On the same host the kernel knows.
- *    From another host, the sign of life is that the holder keeps touching its file.
- * 3. A dead holder's file is removed by its name. So where two processes do that at once, the
- *    slower cannot remove the lock that the faster has taken since. */
+ * A holder that is killed leaves its file behind. To tell such a file from a live holder's, the
+ * holder also keeps an fcntl lock on it, which ends with the process. But some disks have no such
+ * locks, and others keep them within each host. So the file says how far the holder's fcntl lock
+ * reaches, and is taken over only by a process whose own has the same reach. In any other case the
+ * user must decide. */
 #include "util/lock.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "util/clock.h"
-#include "util/heartbeat.h"
-#include "util/interrupt.h"
-#include "util/lock_holder.h"
+#include "util/disk.h"
 #include "util/mem.h"
 #include "util/path.h"
-#include "util/random.h"
 
-/* Ten missed heartbeats are more than a busy file server explains, and still a short wait. */
-enum { SILENCE_OF_THE_DEAD_S = 10 * HEARTBEAT_PERIOD_S, BETWEEN_LOOKS_NS = 100000000 };
-/* Each attempt follows a holder's end, so this many mean that the file system is at fault. */
-enum { MOST_ATTEMPTS = 100 };
+#define EVERY_HOST "every host"
+/* An attempt is repeated only if a holder let go in the middle of it, which is rare. */
+enum { MOST_ATTEMPTS = 10 };
 
 struct lock {
     const char *path;
-    const char *name;  /* of this process's file */
-    const char *file;  /* that file, once the lock is taken */
-    const char *draft; /* the directory, until then */
-    struct heartbeat *heartbeat;
-    bool is_borrowed; /* this process had it already, and keeps it */
+    const char *holder; /* this process, as in "process 4711 on node3" */
+    int fd;
 };
 
-/* Opening makes a network's client ask the server, where stat may answer from a cache. */
-static bool read_touch_time(const char *file, struct timespec *touched)
-{
-    int fd = open(file, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    struct stat status;
-    /* Another user's file may be closed to this one. */
-    bool found = (fd >= 0 ? fstat(fd, &status) : lstat(file, &status)) == 0;
+enum attempt { TAKEN, HELD, PERHAPS_HELD, LET_GO, CANNOT_WRITE };
 
-    if (fd >= 0)
-        close(fd);
-    if (found)
-        *touched = status.st_mtim;
-    return found;
+static const char *host_name(void)
+{
+    char name[HOST_NAME_MAX + 1] = "";
+
+    gethostname(name, sizeof name - 1);
+    return text_printable(*name ? name : "an unnamed host");
 }
 
-/* The hosts' clocks may differ, so the time is read from a file that is touched for the purpose. */
-static time_t file_system_time(const struct lock *lock)
+/* Two hosts may have the same name, but not the same boot. */
+static const char *reach_of_locks(int fd)
 {
-    const char *file = path_join(lock->draft, lock->name);
-    struct timespec now = {0};
+    const char *boot = path_read_line("/proc/sys/kernel/random/boot_id", "");
 
-    utimensat(AT_FDCWD, file, NULL, 0);
-    read_touch_time(file, &now);
-    return now.tv_sec;
+    return disk_shares_locks(fd) ? EVERY_HOST : text_format("%s %s", host_name(), boot ? boot : "");
 }
 
-/* Waits until the holder touches its file, gives it up, or has been silent for too long. */
-static enum holder_state listen_for_heartbeat(const struct lock *lock, const char *file)
+/* NULL if the file does not say. */
+static const char *recorded(const char *path, const char *name)
 {
-    int64_t start_ns = clock_now_ns();
-    struct timespec first, latest;
+    struct stat file;
 
-    if (!read_touch_time(file, &first))
-        return HOLDER_GONE;
-    while (!interrupt_requested()) {
-        time_t now = file_system_time(lock);
+    return lstat(path, &file) == 0 && S_ISREG(file.st_mode) ? path_read_line(path, name) : NULL;
+}
 
-        if (!read_touch_time(file, &latest))
-            return HOLDER_GONE;
-        if (latest.tv_sec != first.tv_sec || latest.tv_nsec != first.tv_nsec)
-            return HOLDER_LIVES;
-        if (now - latest.tv_sec > SILENCE_OF_THE_DEAD_S ||
-            clock_seconds_since(start_ns) > SILENCE_OF_THE_DEAD_S)
-            return HOLDER_GONE;
-        clock_sleep_ns(BETWEEN_LOOKS_NS);
+/* The file is empty if its creator was killed before it could write, or the power failed. */
+static bool would_meet_holders_lock(const char *path, const char *reach)
+{
+    const char *holders = recorded(path, "reach");
+
+    return text_equal(holders ? holders : EVERY_HOST, reach);
+}
+
+static bool record_holder(const struct lock *lock, const char *reach)
+{
+    struct stat directory;
+
+    /* Whoever may write in the directory must be able to take the lock over, whatever the umask. */
+    if (stat(path_directory(lock->path), &directory) == 0)
+        fchmod(lock->fd, directory.st_mode & DEFFILEMODE);
+    return ftruncate(lock->fd, 0) == 0 &&
+           dprintf(lock->fd, "holder: %s\nreach: %s\n", lock->holder, reach) > 0 &&
+           (disk_is_local(lock->fd) || fsync(lock->fd) == 0);
+}
+
+/* The caller closes the descriptor, unless the lock is taken. */
+static enum attempt try_to_take(struct lock *lock)
+{
+    lock->fd = open(lock->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+    bool is_new = lock->fd >= 0;
+
+    if (!is_new && errno != EEXIST)
+        return CANNOT_WRITE;
+    if (!is_new && (lock->fd = open(lock->path, O_RDWR | O_NOFOLLOW | O_CLOEXEC)) < 0)
+        return errno == ENOENT ? LET_GO : PERHAPS_HELD;
+    const char *reach = reach_of_locks(lock->fd);
+    if (!is_new && !would_meet_holders_lock(lock->path, reach))
+        return PERHAPS_HELD;
+    /* An ordinary fcntl lock would end as soon as lock_is_held closed the file again. */
+    if (fcntl(lock->fd, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) != 0) {
+        if (errno == EAGAIN || errno == EACCES)
+            return HELD;
+        if (!is_new)
+            return PERHAPS_HELD;
+        reach = "none";
     }
-    return HOLDER_OUT_OF_SIGHT;
+    if (record_holder(lock, reach))
+        return lock_is_held(lock) ? TAKEN : LET_GO;
+    int cause = errno;
+    if (is_new)
+        unlink(lock->path);
+    errno = cause;
+    return CANNOT_WRITE;
 }
 
-/* NULL if there is none. */
-static const char *find_holder(const char *path)
+static int refuse(const char *path, const char *activity, bool is_certain, struct error *err)
 {
-    DIR *listing = opendir(path);
-    const char *name = NULL;
+    const char *holder = recorded(path, "holder");
 
-    for (const struct dirent *entry; !name && listing && (entry = readdir(listing));)
-        if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
-            name = text_intern(entry->d_name);
-    if (listing)
-        closedir(listing);
-    return name;
+    error_describe(err, (struct where){0}, "another convexp %s %s%s", is_certain ? "is" : "may be",
+                   activity, holder ? text_format(" (%.200s)", text_printable(holder)) : "");
+    if (is_certain)
+        return error_hinted(err, CX_EINPUT, "wait for it, or give -o another directory");
+    return error_hinted(err, CX_EINPUT,
+                        "this disk cannot show whether it has ended; if it has, run: rm -r -- %s",
+                        path_shell_quote(path));
 }
 
-static int cannot_write(const char *path, struct error *err)
+int lock_take(struct lock **out, const char *path, const char *activity, struct error *err)
 {
-    return error_set(err, CX_EFAIL, "cannot write %s: %s", path, strerror(errno));
-}
+    struct lock lock = {.path = text_intern(path),
+                        .holder = text_format("process %ld on %s", (long)getpid(), host_name())};
+    enum attempt attempt = LET_GO;
+    int cause = 0;
 
-static int remove_dead_holder(const struct lock *lock, struct error *err)
-{
-    const char *name = find_holder(lock->path);
-
-    if (name) {
-        const char *file = path_join(lock->path, name);
-        enum holder_state state = lock_holder_state(name, path_directory(lock->path));
-
-        if (state == HOLDER_OUT_OF_SIGHT)
-            state = listen_for_heartbeat(lock, file);
-        if (state == HOLDER_OUT_OF_SIGHT)
-            return error_set(err, CX_EINTERRUPTED, "interrupted");
-        if (state == HOLDER_LIVES)
-            return error_set(err, CX_EINPUT, "%s", lock_holder_describe(name));
-        if (unlink(file) != 0 && errno != ENOENT)
-            return cannot_write(file, err);
+    for (int count = 0; attempt == LET_GO && count < MOST_ATTEMPTS; count++) {
+        attempt = try_to_take(&lock);
+        cause = errno;
+        if (attempt != TAKEN && lock.fd >= 0)
+            close(lock.fd);
     }
-    /* Not every file system lets a rename replace even an empty directory. */
-    rmdir(lock->path);
-    return CX_OK;
-}
-
-static int prepare_draft(const struct lock *lock, struct error *err)
-{
-    struct stat parent;
-
-    if (stat(path_directory(lock->path), &parent) != 0 || mkdir(lock->draft, 0777) != 0)
-        return cannot_write(lock->path, err);
-    /* Whoever may write beside the lock must be able to take it over, whatever the umask is. */
-    chmod(lock->draft, parent.st_mode & ALLPERMS & ~S_ISVTX);
-    int fd = open(path_join(lock->draft, lock->name), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    if (fd < 0)
-        return cannot_write(lock->path, err);
-    close(fd);
-    return CX_OK;
-}
-
-static int move_into_place(const struct lock *lock, struct error *err)
-{
-    for (int attempt = 1;; attempt++) {
-        if (rename(lock->draft, lock->path) == 0)
-            return CX_OK;
-        int cause = errno;
-        /* A server that is asked twice, because its answer was lost, fails the second time. */
-        if (lock_is_held(lock))
-            return CX_OK;
-        errno = cause;
-        if ((cause != ENOTEMPTY && cause != EEXIST) || attempt == MOST_ATTEMPTS)
-            return cannot_write(lock->path, err);
-        TRY(remove_dead_holder(lock, err));
-    }
-}
-
-int lock_take(struct lock **out, const char *path, struct error *err)
-{
-    struct lock *lock = NEW(struct lock, 1);
-    const char *name = lock_holder_name(path_directory(path));
-
-    *lock = (struct lock){
-        .path = text_intern(path),
-        .name = name,
-        .file = path_join(path, name),
-        .draft = text_format("%s.%llx", path, (unsigned long long)random_hash(name, strlen(name)))};
-    *out = lock;
-    lock->is_borrowed = lock_is_held(lock);
-    if (lock->is_borrowed)
-        return CX_OK;
-    int rc = prepare_draft(lock, err);
-    if (rc == CX_OK)
-        rc = move_into_place(lock, err);
-    if (rc == CX_OK) {
-        lock->heartbeat = heartbeat_start(lock->file);
-    } else {
-        unlink(path_join(lock->draft, name));
-        rmdir(lock->draft);
-        free(lock);
-        *out = NULL;
-    }
-    return rc;
+    *out = attempt == TAKEN ? mem_copy(&lock, 1, sizeof lock) : NULL;
+    if (attempt == CANNOT_WRITE)
+        return error_set(err, CX_EFAIL, "cannot write %s: %s", path, strerror(cause));
+    return *out ? CX_OK : refuse(path, activity, attempt == HELD, err);
 }
 
 bool lock_is_held(const struct lock *lock)
 {
-    int fd = open(lock->file, O_RDONLY | O_CLOEXEC);
-
+    errno = 0;
     /* Running out of descriptors says nothing about the lock. */
-    if (fd < 0)
-        return (errno == EMFILE || errno == ENFILE) && path_exists(lock->file);
-    close(fd);
-    return true;
+    return text_equal(recorded(lock->path, "holder"), lock->holder) || errno == EMFILE ||
+           errno == ENFILE;
 }
 
 void lock_release(struct lock *lock)
 {
-    if (lock && !lock->is_borrowed) {
-        heartbeat_stop(lock->heartbeat);
-        unlink(lock->file);
-        rmdir(lock->path);
-    }
+    if (!lock)
+        return;
+    if (lock_is_held(lock))
+        unlink(lock->path);
+    close(lock->fd);
     free(lock);
 }

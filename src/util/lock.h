@@ -1,5 +1,4 @@
-/* A lock between processes that may be on different hosts. It needs no locks from the file system,
- * and one whose holder was killed is taken over. */
+/* A lock between processes, which may be on different hosts. */
 #ifndef CX_UTIL_LOCK_H
 #define CX_UTIL_LOCK_H
 
@@ -9,11 +8,11 @@
 
 struct lock;
 
-/* The lock is a directory at `path`, whose parent must exist. If another process has it, that is
- * CX_EINPUT, and the message is only who that is. Telling may take some seconds where that process
- * is on another host. `*out` is NULL after a failure. A process may take its own lock again. */
-int lock_take(struct lock **out, const char *path, struct error *err);
-/* False if this process stood still for so long that another host took it for dead. */
+/* The lock is a file at `path`, whose directory must exist. It is CX_EINPUT if another process has
+ * it, or may still have it. `activity` completes the message "another convexp is ...". `*out` is
+ * NULL after a failure. */
+int lock_take(struct lock **out, const char *path, const char *activity, struct error *err);
+/* False if its file has been removed or moved, so that another process could have the lock now. */
 bool lock_is_held(const struct lock *lock);
 /* Accepts NULL. */
 void lock_release(struct lock *lock);

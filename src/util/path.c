@@ -146,35 +146,3 @@ int new_file_commit(struct new_file *file, struct error *err)
     unlink(file->partial_path);
     return error_set(err, CX_EFAIL, "cannot write %s: %s", file->path, strerror(cause));
 }
-
-static bool copy_contents(FILE *from, FILE *to)
-{
-    char chunk[65536];
-    struct stat status;
-
-    for (size_t length; (length = fread(chunk, 1, sizeof chunk, from)) > 0;)
-        fwrite(chunk, 1, length, to);
-    if (fstat(fileno(from), &status) == 0)
-        fchmod(fileno(to), status.st_mode & ACCESSPERMS);
-    /* The original is about to go, so the copy must be on the disk first. */
-    return !ferror(from) && fflush(to) == 0 && fsync(fileno(to)) == 0;
-}
-
-int path_replace_by_copy(const char *path, struct error *err)
-{
-    FILE *original = fopen(path, "rbe");
-    struct new_file copy;
-
-    if (!original)
-        return error_set(err, CX_EFAIL, "cannot read %s: %s", path, strerror(errno));
-    int rc = new_file_open(&copy, path, err);
-    if (rc == CX_OK && copy_contents(original, copy.stream)) {
-        rc = new_file_commit(&copy, err);
-    } else if (rc == CX_OK) {
-        rc = error_set(err, CX_EFAIL, "cannot copy %s: %s", path, strerror(errno));
-        fclose(copy.stream);
-        unlink(copy.partial_path);
-    }
-    fclose(original);
-    return rc;
-}

@@ -38,7 +38,5 @@ struct new_file {
 
 int new_file_open(struct new_file *file, const char *path, struct error *err);
 int new_file_commit(struct new_file *file, struct error *err);
-/* The contents stay, but whoever has the file open is left with the old one. */
-int path_replace_by_copy(const char *path, struct error *err);
 
 #endif

@@ -29,9 +29,15 @@ let_finish() {
     wait "$writer" || fail "the writer failed:" "$(cat writer.err)"
 }
 
-# node NAME LACKS sets NODE to the words that put a command on that host, with such a disk.
+kill_writer() {
+    kill -9 "$writer"
+    wait "$writer" || true
+    rm held
+}
+
+# node NAME SETTING sets NODE to the words that put a command on that host, with such a disk.
 node() {
-    NODE=(env "NODE=$1" "DISK_LACKS=$2" "LD_PRELOAD=$BUILD_DIR/tests/libshared-disk.so")
+    NODE=(env "NODE=$1" "$2" "LD_PRELOAD=$BUILD_DIR/tests/libshared-disk.so")
 }
 
 is_refused() {
@@ -44,9 +50,13 @@ has_replicates() {
     holds "all(.points[]; .replicates == $2 and .samples == 6 * $2)"
 }
 
-# A lock is given up for dead once its file has not been touched for some time.
-let_time_pass() {
-    touch -d '1 hour ago' run/run.lock/*
+is_in_doubt() {
+    exits 2 "$@"
+    has err "another convexp may be writing to"
+}
+
+follow_the_hint() {
+    eval "$(sed -n 's/.*if it has, run: //p' err)"
 }
 
 test_every_command_that_writes_is_refused_during_a_run() {
@@ -85,8 +95,7 @@ test_explain_keeps_the_run_while_its_controls_are_measured() {
     hold 2 convexp explain run --worker "$WORKER" --no-plots
     is_refused convexp explain run --worker "$WORKER"
     is_refused convexp "${RUN[@]}" -o run --resume
-    kill -9 "$writer"
-    wait "$writer" || true
+    kill_writer
     exits 0 convexp "${RUN[@]}" -o run --resume
 }
 
@@ -103,16 +112,14 @@ test_a_writer_stays_with_its_run_when_latest_moves_on() {
     local first
     two_points
     hold "$THIRD_REPLICATE" convexp "${RUN[@]}"
-    kill -9 "$writer"
-    wait "$writer" || true
+    kill_writer
     first=$(readlink results/e/latest)
-    rm held
     hold 2 convexp "${RUN[@]}" -o results/e/latest --resume
     exits 0 convexp "${RUN[@]}" --set replicates=3
     let_finish
     has_replicates "results/e/$first" 5
     has_replicates results/e/latest 3
-    jq -e '.points[0].replicates == 3' results/e/latest/summary.json
+    holds '.points[0].replicates == 3' results/e/latest/summary.json
 }
 
 # A kill just as the file is opened or closed leaves one.
@@ -124,20 +131,38 @@ test_a_journal_that_was_left_behind_stops_no_writer() {
     has_replicates run 5
 }
 
+test_a_reader_undoes_an_unfinished_change_only_in_a_copy() {
+    two_points
+    exits 0 convexp "${RUN[@]}" -o run
+    samples run >before
+    # With so small a cache, the change reaches the file before the commit.
+    sqlite3 run/run.db "PRAGMA cache_size = 1; BEGIN; DELETE FROM visits; CREATE TABLE filler AS SELECT zeroblob(999999)" \
+        ".system cp -r run cut"
+    exits 1 cmp run/run.db cut/run.db
+    cksum cut/* >files
+    mkdir temporary
+    TMPDIR=temporary samples cut | cmp - before
+    cksum cut/* | cmp - files
+    rmdir temporary
+}
+
 test_a_disk_without_locks_or_maps_serves_every_command() {
     local lacks
     two_points
     exits 0 convexp "${RUN[@]}" -o whole
     for lacks in locks maps; do
-        node one "$lacks"
+        node one "DISK_LACKS=$lacks"
         rm -rf run shard merged
         hold "$THIRD_REPLICATE" "${NODE[@]}" convexp "${RUN[@]}" -o run
-        is_refused "${NODE[@]}" convexp explain run --worker "$WORKER"
+        exits 2 "${NODE[@]}" convexp explain run --worker "$WORKER"
+        has err "writing to run (process $writer on one)"
         exits 0 "${NODE[@]}" convexp report run --json
         holds '.complete == false and .points[0].replicates == 2'
-        kill -9 "$writer"
-        wait "$writer" || true
-        rm held
+        kill_writer
+        if [ "$lacks" = locks ]; then
+            is_in_doubt "${NODE[@]}" convexp "${RUN[@]}" -o run --resume
+            follow_the_hint
+        fi
         exits 0 "${NODE[@]}" convexp "${RUN[@]}" -o run --resume
         equal "$(samples run)" "$(samples whole)"
         exits 0 "${NODE[@]}" convexp explain run --worker "$WORKER" --no-plots
@@ -149,44 +174,86 @@ test_a_disk_without_locks_or_maps_serves_every_command() {
     done
 }
 
-test_another_host_is_refused_until_the_writer_has_fallen_silent() {
+test_where_hosts_share_their_locks_a_killed_run_resumes_on_another() {
+    local mount
     two_points
     exits 0 convexp "${RUN[@]}" -o whole
-    node one locks,maps
-    hold "$THIRD_REPLICATE" "${NODE[@]}" convexp "${RUN[@]}" -o run
-    node two locks,maps
-    is_refused "${NODE[@]}" convexp "${RUN[@]}" -o run --resume
-    has err "process $writer on one"
+    for mount in "nfs rw,local_lock=none,addr=x" "lustre rw,flock"; do
+        rm -rf run
+        node one "MOUNT=$mount"
+        hold "$THIRD_REPLICATE" "${NODE[@]}" convexp "${RUN[@]}" -o run
+        node two "MOUNT=$mount"
+        # A job that the scheduler has suspended keeps its run.
+        kill -STOP "$writer"
+        is_refused "${NODE[@]}" convexp "${RUN[@]}" -o run --resume
+        has err "process $writer on one"
+        kill_writer
+        exits 0 "${NODE[@]}" convexp "${RUN[@]}" -o run --resume
+        equal "$(samples run)" "$(samples whole)"
+    done
+}
 
-    # The writer is only suspended, and when it wakes it must leave the run as the other made it.
-    kill -STOP "$writer"
-    eventually sh -c "! grep -L '^State:.*stopped' /proc/$writer/task/*/status | grep ."
-    let_time_pass
-    exits 0 "${NODE[@]}" convexp "${RUN[@]}" -o run --resume
-    cksum run/* >before
-    kill -CONT "$writer"
+test_where_locks_stay_within_a_host_no_other_takes_over() {
+    local mount
+    two_points
+    for mount in "nfs rw,nolock,local_lock=all" "lustre rw,localflock"; do
+        rm -rf run
+        node one "MOUNT=$mount"
+        hold "$THIRD_REPLICATE" "${NODE[@]}" convexp "${RUN[@]}" -o run
+        is_refused "${NODE[@]}" convexp "${RUN[@]}" -o run --resume
+        node two "MOUNT=$mount"
+        is_in_doubt "${NODE[@]}" convexp "${RUN[@]}" -o run --resume
+        has err "process $writer on one"
+        node two "MOUNT=nfs rw,local_lock=none"
+        is_in_doubt "${NODE[@]}" convexp "${RUN[@]}" -o run --resume
+        kill_writer
+        node one "MOUNT=$mount"
+        exits 0 "${NODE[@]}" convexp "${RUN[@]}" -o run --resume
+        has_replicates run 5
+    done
+}
+
+test_a_writer_whose_lock_was_removed_writes_no_more() {
+    two_points
+    node one DISK_LACKS=locks,maps
+    hold "$THIRD_REPLICATE" "${NODE[@]}" convexp "${RUN[@]}" -o "the run"
+    node two DISK_LACKS=locks,maps
+    is_in_doubt "${NODE[@]}" convexp "${RUN[@]}" -o "the run" --resume
+    follow_the_hint
+    exits 0 "${NODE[@]}" convexp "${RUN[@]}" -o "the run" --resume
+    cksum "the run"/* >before
     rm held
     ! wait "$writer" || fail "the old writer went on"
-    has writer.err "has lost its lock on run"
-    cksum run/* | cmp - before
-    equal "$(samples run)" "$(samples whole)"
+    has writer.err "has lost its lock on the run"
+    cksum "the run"/* | cmp - before
+    has_replicates "the run" 5
+}
+
+test_an_empty_lock_is_taken_over_and_a_link_is_not_followed() {
+    two_points
+    mkdir run && : >run/run.lock
+    exits 0 convexp "${RUN[@]}" -o run
+    echo precious >target
+    ln -s ../target run/run.lock
+    is_in_doubt convexp "${RUN[@]}" -o run --resume
+    follow_the_hint
+    exits 0 convexp "${RUN[@]}" -o run --resume
+    has target precious
 }
 
 test_of_several_hosts_that_find_a_dead_writer_one_takes_over() {
-    local name
+    local name racers=()
     two_points
-    node dead locks
+    node dead "MOUNT=nfs rw,local_lock=none"
     hold "$THIRD_REPLICATE" "${NODE[@]}" convexp "${RUN[@]}" -o run
-    kill -9 "$writer"
-    wait "$writer" || true
-    let_time_pass
-    rm held
+    kill_writer
     for name in one two three four; do
-        node "$name" locks
+        node "$name" "MOUNT=nfs rw,local_lock=none"
         "${NODE[@]}" convexp "${RUN[@]}" -o run --resume >/dev/null 2>"$name.err" ||
             has "$name.err" "another convexp is writing" &
+        racers+=($!)
     done
-    for name in $(jobs -p); do
+    for name in "${racers[@]}"; do
         wait "$name"
     done
     has_replicates run 5

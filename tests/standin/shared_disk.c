@@ -1,5 +1,6 @@
-/* Preloaded into convexp, to put it on a node of a cluster. NODE is the host's name, and DISK_LACKS
- * lists what the shared disk refuses: `locks`, `maps` or both. */
+/* Preloaded into convexp, to put it on a node of a cluster. NODE is the host's name. DISK_LACKS
+ * lists what the shared disk refuses: `locks`, `maps` or both. If MOUNT is set, the disk is NFS or
+ * Lustre with those options, as in "nfs rw,local_lock=all". */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
@@ -7,16 +8,25 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
+#include <sys/vfs.h>
 #include <unistd.h>
+
+enum { NFS = 0x6969, LUSTRE = 0x0bd00bd0 };
+
+static bool mentions(const char *variable, const char *word)
+{
+    const char *text = getenv(variable);
+
+    return text && strstr(text, word);
+}
 
 static bool lacks(const char *feature)
 {
-    const char *list = getenv("DISK_LACKS");
-
-    return list && strstr(list, feature);
+    return mentions("DISK_LACKS", feature);
 }
 
 /* The workers and gnuplot stay on the real machine. */
@@ -31,12 +41,28 @@ int gethostname(char *name, size_t len)
     return 0;
 }
 
-int flock(int fd, int operation)
+int fstatfs(int fildes, struct statfs *buf)
 {
-    if (!lacks("locks"))
-        return (int)syscall(SYS_flock, fd, operation);
-    errno = ENOSYS;
-    return -1;
+    int status = (int)syscall(SYS_fstatfs, fildes, buf);
+
+    if (getenv("MOUNT"))
+        buf->f_type = mentions("MOUNT", "lustre") ? LUSTRE : NFS;
+    return status;
+}
+
+/* The first mount is another device's, whose options must not count. */
+FILE *fopen(const char *filename, const char *modes)
+{
+    static char mounts[1024];
+    struct stat here;
+
+    if (strcmp(filename, "/proc/self/mountinfo") != 0 || !getenv("MOUNT") || stat(".", &here) != 0)
+        return fopen64(filename, modes);
+    snprintf(mounts, sizeof mounts,
+             "20 1 999:1 / /home rw - nfs server:/home rw,flock,local_lock=none\n"
+             "21 1 %u:%u / /scratch rw - %s\n",
+             major(here.st_dev), minor(here.st_dev), getenv("MOUNT"));
+    return fmemopen(mounts, strlen(mounts), "r");
 }
 
 int fcntl64(int fd, int cmd, ...)
@@ -46,11 +72,24 @@ int fcntl64(int fd, int cmd, ...)
     va_start(list, cmd);
     void *argument = va_arg(list, void *);
     va_end(list);
-    if (!lacks("locks") || (cmd != F_GETLK && cmd != F_SETLK && cmd != F_SETLKW))
-        return (int)syscall(SYS_fcntl, fd, cmd, argument);
-    errno = ENOSYS;
-    return -1;
+    bool is_lock = cmd == F_GETLK || cmd == F_SETLK || cmd == F_SETLKW || cmd == F_OFD_SETLK;
+    if (is_lock && lacks("locks")) {
+        errno = ENOSYS;
+        return -1;
+    }
+    /* Where locks stay within a host, each host gets a byte of its own, by its name's first letter.
+     */
+    if (cmd == F_OFD_SETLK &&
+        (mentions("MOUNT", "local_lock=all") || mentions("MOUNT", "localflock"))) {
+        const char *node = getenv("NODE");
+
+        ((struct flock *)argument)->l_start = node ? *node : 0;
+        ((struct flock *)argument)->l_len = 1;
+    }
+    return (int)syscall(SYS_fcntl, fd, cmd, argument);
 }
+
+int fcntl(int fd, int cmd, ...) __attribute__((alias("fcntl64")));
 
 void *mmap64(void *addr, size_t len, int prot, int flags, int fd, off64_t offset)
 {
