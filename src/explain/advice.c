@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "model/settings_text.h"
+#include "trials/remedies.h"
 #include "util/text.h"
 
 /* A change is worth making if it leaves less than this part of the time. */
@@ -18,16 +19,10 @@ static struct gain gain_of_fast_side(const struct difference *difference)
 {
     const struct settings *slow = difference_slow(difference)->settings,
                           *fast = difference_fast(difference)->settings;
-    struct facts before = {0}, after = {0};
     struct estimate ratio = difference->ratio;
     struct names changes = {0};
 
-    settings_as_keys(slow, &before);
-    settings_as_keys(fast, &after);
-    for (const struct fact *key = after.items; key < after.items + after.count; key++)
-        if (!text_equal(facts_get(&before, key->name), key->value) &&
-            !(key_find(key->name)->flags & KEY_PLANNED))
-            names_add(&changes, text_format("%s=%s", key->name, key->value));
+    change_list_keys(slow, fast, KEY_PLANNED, &changes);
     bool is_one_change = changes.count == 1 && remedy_is_known(*changes.items) &&
                          settings_layer_lines(slow) == settings_layer_lines(fast);
     struct gain gain = {
@@ -35,8 +30,6 @@ static struct gain gain_of_fast_side(const struct difference *difference)
         .ratio = ratio.value < 1
                      ? ratio
                      : (struct estimate){1 / ratio.value, 1 / ratio.high, 1 / ratio.low}};
-    facts_free(&before);
-    facts_free(&after);
     names_free(&changes);
     return gain;
 }

@@ -1,6 +1,6 @@
 #include "explain/answered.h"
 
-#include "study/control_run.h"
+#include "analyze/analyze.h"
 #include "util/text.h"
 
 /* Looking after every replicate gives chance many tries. So a difference must lie this many

@@ -6,77 +6,18 @@
 #include "util/mem.h"
 #include "util/text.h"
 
-/* A processor can take a millisecond to recover from a pause, so a diluted sample lasts several. */
-static const double DILUTED_S = 8e-3;
+/* A processor can take a millisecond to recover from a pause, so a sample of many calls lasts
+ * several milliseconds. */
+static const double MANY_CALLS_S = 8e-3;
 /* Fewer calls would not thin out the first one's cost enough to tell, and more only take time. */
-enum { LEAST_DILUTION = 8, MOST_DILUTION = 200 };
-/* A refresh's cost has faded after 5 calls, and 4 refreshes give each visit a steady figure. */
-enum { REFRESH_PERIOD = 5, REFRESHES = 4 };
-/* The first call, two in which it may linger, and three to compare it with. */
-enum { FIRST_CALL_SAMPLES = 6 };
+enum { FEWEST_CALLS = 8, MOST_CALLS = 200 };
 
-struct control control_plain(const struct difference *difference)
-{
-    struct control plain = {.own = settings_copy(difference->own.settings),
-                            .other = settings_copy(difference->other.settings),
-                            .slowdown = 1,
-                            .gain = estimate_unknown(),
-                            .result = {.uncontrolled = estimate_unknown(),
-                                       .controlled = estimate_unknown(),
-                                       .share = NAN,
-                                       .left_low = NAN}};
-
-    if (difference->kind == CONTRAST_REFRESH) {
-        plain.own.refresh = plain.other.refresh = REFRESH_PERIOD;
-        plain.own.iterations = plain.other.iterations = REFRESH_PERIOD * REFRESHES + 1;
-    } else if (difference->kind == CONTRAST_FIRST) {
-        plain.own.iterations = plain.other.iterations = FIRST_CALL_SAMPLES;
-    }
-    return plain;
-}
-
-void control_free(struct control *control)
-{
-    settings_free(&control->own);
-    settings_free(&control->other);
-    readings_free(&control->readings.readings);
-    readings_free(&control->beside.readings);
-}
-
-/* Adds the keys in which `after` differs from `before`, unless they have no bearing in it. */
-static void list_changes(const struct settings *before, const struct settings *after,
-                         struct names *changes)
-{
-    struct facts old = {0}, new = {0};
-
-    settings_as_keys(before, &old);
-    settings_as_keys(after, &new);
-    for (const struct fact *key = new.items; key < new.items + new.count; key++)
-        if (!text_equal(facts_get(&old, key->name), key->value))
-            names_include(changes, text_format("%s=%s", key->name, key->value));
-    facts_free(&old);
-    facts_free(&new);
-}
-
-static bool are_identical(const struct settings *a, const struct settings *b)
-{
-    struct names changes = {0};
-
-    list_changes(a, b, &changes);
-    list_changes(b, a, &changes);
-    bool identical = !changes.count && settings_layer_lines(a) == settings_layer_lines(b);
-    names_free(&changes);
-    return identical;
-}
-
-static struct control *add(struct controls *controls, struct control control, enum purpose purpose,
-                           const char *set)
+static void add(struct controls *controls, struct control control)
 {
     control.cause = controls->proposer;
-    control.purpose = purpose;
-    control.set = set;
+    control.gain = control.result.uncontrolled = control.result.controlled = estimate_unknown();
+    control.result.share = control.result.left_low = NAN;
     APPEND(controls->items, controls->count, control);
-    return controls_latest(controls);
 }
 
 struct control *controls_latest(const struct controls *controls)
@@ -84,30 +25,42 @@ struct control *controls_latest(const struct controls *controls)
     return &controls->items[controls->count - 1];
 }
 
+static bool are_identical(const struct settings *a, const struct settings *b)
+{
+    struct names words = {0};
+
+    change_list_keys(a, b, 0, &words);
+    change_list_keys(b, a, 0, &words);
+    bool identical = !words.count && settings_layer_lines(a) == settings_layer_lines(b);
+    names_free(&words);
+    return identical;
+}
+
 enum proposal controls_propose_each(struct controls *controls, const char *own, const char *other)
 {
-    struct control plain = control_plain(controls->difference),
-                   changed = control_plain(controls->difference);
+    const struct difference *difference = controls->difference;
+    const struct change of_own = {.keys = own}, of_other = {.keys = other};
+    struct settings new_own = change_apply(of_own, difference->own.settings),
+                    new_other = change_apply(of_other, difference->other.settings);
     enum proposal proposal = PROPOSAL_ADDED;
-    struct names changes = {0};
+    struct names words = {0};
     struct error ignored;
 
-    settings_apply(&changed.own, own);
-    settings_apply(&changed.other, other);
-    list_changes(&plain.own, &changed.own, &changes);
-    list_changes(&plain.other, &changed.other, &changes);
-    if (!changes.count || settings_check(&changed.own, &ignored) != CX_OK ||
-        settings_check(&changed.other, &ignored) != CX_OK)
+    change_list_keys(difference->own.settings, &new_own, 0, &words);
+    change_list_keys(difference->other.settings, &new_other, 0, &words);
+    if (!words.count || settings_check(&new_own, &ignored) != CX_OK ||
+        settings_check(&new_other, &ignored) != CX_OK)
         proposal = PROPOSAL_USELESS;
-    else if (controls->difference->kind == CONTRAST_POINTS &&
-             are_identical(&changed.own, &changed.other))
+    else if (difference->kind == CONTRAST_POINTS && are_identical(&new_own, &new_other))
         proposal = PROPOSAL_IDENTICAL;
-    if (proposal == PROPOSAL_ADDED)
-        add(controls, changed, PURPOSE_REMOVE, text_join(changes.items, " "));
     else
-        control_free(&changed);
-    control_free(&plain);
-    names_free(&changes);
+        add(controls, (struct control){.purpose = PURPOSE_REMOVE,
+                                       .own = of_own,
+                                       .other = of_other,
+                                       .set = text_join(words.items, " ")});
+    settings_free(&new_own);
+    settings_free(&new_other);
+    names_free(&words);
     return proposal;
 }
 
@@ -116,36 +69,18 @@ enum proposal controls_propose(struct controls *controls, const char *both)
     return controls_propose_each(controls, both, both);
 }
 
-void controls_propose_dilution(struct controls *controls)
+void controls_propose_many_calls(struct controls *controls)
 {
     const struct side *fast = difference_fast(controls->difference);
     double sample_s = fast->seen.time * (double)fast->settings->ops_per_iter;
-    int64_t calls = (int64_t)CLAMP(DILUTED_S / sample_s, LEAST_DILUTION, MOST_DILUTION) *
+    int64_t calls = (int64_t)CLAMP(MANY_CALLS_S / sample_s, FEWEST_CALLS, MOST_CALLS) *
                     fast->settings->ops_per_iter;
 
     if (controls_propose(controls, text_format("ops_per_iter=%lld", (long long)calls)) ==
         PROPOSAL_ADDED) {
-        controls_latest(controls)->purpose = PURPOSE_DILUTE;
+        controls_latest(controls)->purpose = PURPOSE_MANY_CALLS;
         controls_latest(controls)->slow_samples = true;
     }
-}
-
-static void shrink_layers(struct settings *settings, int64_t batch)
-{
-    for (struct layer *layer = settings->layers; layer < settings->layers + settings->layer_count;
-         layer++) {
-        layer->input.at[0] = batch;
-        layer_operation(layer)->make_tiny(layer);
-    }
-    settings_apply(settings, "data=normal weights=xavier algorithm=heuristic");
-}
-
-static bool has_tiny_form(const struct settings *settings)
-{
-    for (size_t i = 0; i < settings->layer_count; i++)
-        if (!layer_operation(&settings->layers[i])->make_tiny)
-            return false;
-    return true;
 }
 
 static bool reaches_onednn_through_torch(const struct side *side)
@@ -156,23 +91,25 @@ static bool reaches_onednn_through_torch(const struct side *side)
 void controls_propose_tiny_layer(struct controls *controls)
 {
     const struct side *own = &controls->difference->own, *other = &controls->difference->other;
+    /* PyTorch does not hand a single tiny image to oneDNN, so a side that uses oneDNN needs two. */
+    const struct change tiny = {
+        .keys = "data=normal weights=xavier algorithm=heuristic",
+        .tiny_batch =
+            reaches_onednn_through_torch(own) || reaches_onednn_through_torch(other) ? 2 : 1};
 
-    if (!has_tiny_form(own->settings) || !has_tiny_form(other->settings))
+    if (!change_can_make_tiny(own->settings) || !change_can_make_tiny(other->settings))
         return;
-    struct control tiny = control_plain(controls->difference);
-    /* PyTorch keeps one tiny image away from oneDNN, and the path is to stay the same. */
-    int64_t batch =
-        reaches_onednn_through_torch(own) || reaches_onednn_through_torch(other) ? 2 : 1;
-    shrink_layers(&tiny.own, batch);
-    shrink_layers(&tiny.other, batch);
-    add(controls, tiny, PURPOSE_SHRINK_WORK,
-        text_format("input=%s filters=1", dims_text(&tiny.own.layers->input)));
+    struct settings shrunk = change_apply(tiny, own->settings);
+    const char *set = text_format("input=%s filters=1", dims_text(&shrunk.layers->input));
+    add(controls,
+        (struct control){.purpose = PURPOSE_TINY_LAYER, .own = tiny, .other = tiny, .set = set});
+    settings_free(&shrunk);
 }
 
 void controls_propose_warm_process(struct controls *controls)
 {
-    add(controls, control_plain(controls->difference), PURPOSE_REMOVE, "isolate=no")->warm_process =
-        true;
+    add(controls,
+        (struct control){.purpose = PURPOSE_REMOVE, .set = "isolate=no", .warm_process = true});
 }
 
 const struct control *controls_best(const struct controls *controls, const struct cause *cause,
@@ -194,7 +131,7 @@ bool controls_leave_doubt(const struct controls *controls)
 {
     for (const struct control *control = controls->items;
          control < controls->items + controls->count; control++)
-        if (control->is_pointed_to && control->purpose == PURPOSE_REMOVE &&
+        if (control->is_likely && control->purpose == PURPOSE_REMOVE &&
             control->result.outcome < OUTCOME_PERSISTS &&
             control->result.outcome != OUTCOME_REFUSED)
             return true;
@@ -203,7 +140,10 @@ bool controls_leave_doubt(const struct controls *controls)
 
 void controls_free(struct controls *controls)
 {
-    for (size_t i = 0; i < controls->count; i++)
-        control_free(&controls->items[i]);
+    for (size_t i = 0; i < controls->count; i++) {
+        readings_free(&controls->items[i].controlled.readings);
+        readings_free(&controls->items[i].uncontrolled.readings);
+    }
+    readings_free(&controls->unchanged.controlled.readings);
     free(controls->items);
 }

@@ -69,6 +69,7 @@ static struct side side_of(const struct finder *finder, size_t index)
     const struct point *point = &finder->run->points[index];
     struct side side = {
         .label = run_label(finder->run, index),
+        .point = point,
         .settings = &point->settings,
         .seen = finder->seen[index],
         .worker = facts_get(&finder->run->machine, process_name(&point->settings.process)),

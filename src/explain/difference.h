@@ -3,11 +3,13 @@
 #define CX_EXPLAIN_DIFFERENCE_H
 
 #include "analyze/analysis.h"
-#include "study/control_run.h"
+#include "analyze/contrast.h"
+#include "analyze/observations.h"
 
 struct side {
     const char *label;
-    const struct settings *settings;
+    const struct point *point;
+    const struct settings *settings; /* of that point */
     struct observations seen;
     struct implementation implementation; /* owned */
     const char *worker;                   /* the name and version of its back end's library */

@@ -2,7 +2,7 @@
  *
  * 1. Each cause (causes/) says from the run alone how likely it is, and proposes its controls.
  * 2. The controls are run, the likeliest cause's first, while time lasts and the difference is not
- *    accounted for (measure.c).
+ *    explained (measure.c).
  * 3. Their outcomes and any other evidence decide which causes are named (judge.c).
  * 4. What was seen to make the slow side faster becomes the advice (advice.c). */
 #include "explain/explain.h"
@@ -12,12 +12,13 @@
 #include "explain/advice.h"
 #include "explain/causes/cause.h"
 #include "explain/judge.h"
+#include "explain/measure.h"
 #include "util/clock.h"
 #include "util/mem.h"
 
-/* Of the budget, kept back for the analysis and the figures. */
+/* This part of the budget is kept back for the analysis and the figures. */
 static const double RESERVED_SHARE = 0.06;
-/* The estimate of what controls take is rough, so a difference may have this much more. */
+/* The estimate of what controls take is rough, so a difference may have this many times it. */
 static const double LEAST_TIME_MARGIN = 1.5;
 
 static bool needs_controls(const struct difference *difference)
@@ -36,17 +37,21 @@ static void propose_controls(struct controls *controls)
                 cause_assess(*cause, controls->difference).likelihood == likelihood)
                 (*cause)->propose(controls);
             for (size_t i = first; i < controls->count; i++)
-                controls->items[i].is_pointed_to = likelihood >= LIKELY;
+                controls->items[i].is_likely = likelihood >= LIKELY;
         }
     }
 }
 
-/* An equal part for each of the `waiting` differences. Where that is too little for their controls,
- * the largest, which come first, take what they need. */
-static double allowance_for(const struct controls *controls, double left_s, size_t waiting)
+/* Each of the `waiting` differences gets an equal part of the time. Where that is too little for
+ * their controls, the largest differences, which come first, take what they need. With a fixed
+ * number of replicates there is nothing to divide, since a trial takes what it takes. */
+static struct budget budget_for(struct controls *controls, double left_s, size_t waiting)
 {
-    return fmax(left_s / (double)MAX(waiting, 1),
-                fmin(left_s, LEAST_TIME_MARGIN * measure_least_time(controls)));
+    double needed_s = fmin(left_s, LEAST_TIME_MARGIN * measure_least_time(controls));
+
+    return (struct budget){clock_now_ns(), controls->method->replicates == COUNT_AUTO
+                                               ? fmax(left_s / (double)MAX(waiting, 1), needed_s)
+                                               : left_s};
 }
 
 static int explain_difference(struct study *study, const struct difference *difference,
@@ -54,27 +59,22 @@ static int explain_difference(struct study *study, const struct difference *diff
                               struct error *err)
 {
     struct run *run = study->run;
-    struct controls controls = {.difference = difference, .study = study};
-    struct measurement measurement = {.method = *method,
-                                      .is_explained = judge_is_explained,
-                                      .insists =
-                                          !run->provenance.budget_is_set && !run->explanation_count,
-                                      .again = estimate_unknown()};
+    struct controls controls = {.difference = difference,
+                                .study = study,
+                                .method = method,
+                                .remeasured = estimate_unknown()};
+    /* A budget that the user has not set gives way to one trial for the first difference. */
+    bool at_least_one = !run->provenance.budget_is_set && !run->explanation_count;
     int rc = CX_OK;
 
     if (needs_controls(difference))
         propose_controls(&controls);
-    if (needs_controls(difference) && (left_s > 0 || measurement.insists)) {
-        measurement.allowance_s =
-            method->replicates == COUNT_AUTO ? allowance_for(&controls, left_s, waiting) : left_s;
-        rc = measure_controls(&controls, &measurement, err);
-    }
+    if (needs_controls(difference) && (left_s > 0 || at_least_one))
+        rc = measure_controls(&controls, budget_for(&controls, left_s, waiting), at_least_one, err);
     if (rc == CX_OK) {
-        APPEND(run->explanations, run->explanation_count,
-               judge_difference(&controls, &measurement));
+        APPEND(run->explanations, run->explanation_count, judge_difference(&controls));
         advice_add(&run->explanations[run->explanation_count - 1], &controls);
     }
-    method->seed = measurement.method.seed;
     controls_free(&controls);
     return rc;
 }
@@ -85,9 +85,11 @@ int explain_run(struct study *study, const struct analysis *analysis, struct met
     struct run *run = study->run;
     struct difference *differences;
     size_t count = differences_find(run, analysis, &differences), waiting = 0;
-    /* An experiment with a fixed number of replicates takes what it takes, and the controls come on
-     * top. */
-    int64_t origin_ns = run->method.replicates == COUNT_AUTO ? study->origin_ns : clock_now_ns();
+    /* An experiment with a fixed number of replicates has not used the budget, so all of it is left
+     * for the controls. */
+    const struct budget budget = {run->method.replicates == COUNT_AUTO ? study->origin_ns
+                                                                       : clock_now_ns(),
+                                  (1 - RESERVED_SHARE) * method.budget};
     struct error later;
     int rc = CX_OK;
 
@@ -98,16 +100,15 @@ int explain_run(struct study *study, const struct analysis *analysis, struct met
         waiting += needs_controls(&differences[i]);
     for (size_t i = 0; rc == CX_OK && i < count; i++) {
         const struct difference *difference = &differences[i];
-        double left_s = (1 - RESERVED_SHARE) * method.budget - clock_seconds_since(origin_ns);
 
         if (difference->follows)
             APPEND(run->explanations, run->explanation_count,
                    judge_as_consequence(difference, &run->explanations[difference->follows_from]));
         else
-            rc = explain_difference(study, difference, &method, left_s, waiting, err);
+            rc = explain_difference(study, difference, &method, budget_left(budget), waiting, err);
         waiting -= needs_controls(difference);
     }
     differences_free(differences, count);
-    int stored = control_run_store_answers(study, rc == CX_OK ? err : &later);
+    int stored = trial_store_answers(study, rc == CX_OK ? err : &later);
     return rc == CX_OK ? stored : rc;
 }

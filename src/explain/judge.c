@@ -9,6 +9,7 @@
 
 #include <math.h>
 
+#include "analyze/compare.h"
 #include "explain/causes/cause.h"
 #include "util/mem.h"
 #include "util/text.h"
@@ -41,7 +42,8 @@ static const char *naming(const struct candidate *candidate)
 
 static double share_owed_elsewhere(const struct controls *controls, const struct control *control)
 {
-    return control->cause->side_effect ? control->cause->side_effect(controls, control).share : 0;
+    return control->cause->other_effects ? control->cause->other_effects(controls, control).share
+                                         : 0;
 }
 
 static void judge_by_control(const struct controls *controls, struct candidate *candidate)
@@ -76,42 +78,34 @@ static void judge_by_evidence(const struct controls *controls, struct candidate 
                     evidence.text ? ": " : "", evidence.text ? evidence.text : "");
 }
 
-/* Returns the share that no cause accounts for. The caller frees the candidates. */
-static double judge_all(const struct controls *controls, struct candidate **list, size_t *length)
+/* Returns whether the candidates that are named explain most of the difference. */
+static bool judge_all(const struct controls *controls, struct candidate candidates[CAUSE_COUNT])
 {
-    struct candidate *candidates = NULL;
-    size_t count = 0;
     double unclaimed = 1;
 
-    for (const struct cause *const *cause = all_causes; *cause; cause++)
-        APPEND(candidates, count,
-               (struct candidate){.cause = *cause,
-                                  .position = count,
-                                  .assessment = cause_assess(*cause, controls->difference),
-                                  .share = NAN});
-    *list = candidates;
-    *length = count;
-    for (struct candidate *candidate = candidates; candidate < candidates + count; candidate++) {
-        judge_by_control(controls, candidate);
-        unclaimed -= candidate->strength;
+    for (size_t i = 0; i < CAUSE_COUNT; i++) {
+        candidates[i] =
+            (struct candidate){.cause = all_causes[i],
+                               .position = i,
+                               .assessment = cause_assess(all_causes[i], controls->difference),
+                               .share = NAN};
+        judge_by_control(controls, &candidates[i]);
+        unclaimed -= candidates[i].strength;
     }
-    for (struct candidate *candidate = candidates; candidate < candidates + count; candidate++) {
-        if (candidate->strength == 0 && candidate->assessment.likelihood != EXCLUDED) {
-            judge_by_evidence(controls, candidate, unclaimed);
-            unclaimed -= candidate->strength;
+    for (size_t i = 0; i < CAUSE_COUNT; i++) {
+        if (candidates[i].strength == 0 && candidates[i].assessment.likelihood != EXCLUDED) {
+            judge_by_evidence(controls, &candidates[i], unclaimed);
+            unclaimed -= candidates[i].strength;
         }
     }
-    return unclaimed;
+    return 1 - unclaimed >= MOSTLY;
 }
 
 bool judge_is_explained(const struct controls *controls)
 {
-    struct candidate *candidates;
-    size_t count;
-    double unclaimed = judge_all(controls, &candidates, &count);
+    struct candidate candidates[CAUSE_COUNT];
 
-    free(candidates);
-    return 1 - unclaimed >= MOSTLY;
+    return judge_all(controls, candidates);
 }
 
 static const struct control *most_telling(const struct controls *controls,
@@ -119,7 +113,7 @@ static const struct control *most_telling(const struct controls *controls,
 {
     const struct control *control = NULL;
 
-    for (enum purpose purpose = PURPOSE_REMOVE; !control && purpose <= PURPOSE_SHRINK_WORK;
+    for (enum purpose purpose = PURPOSE_REMOVE; !control && purpose <= PURPOSE_TINY_LAYER;
          purpose++)
         control = controls_best(controls, cause, purpose);
     return control;
@@ -131,8 +125,8 @@ static const struct control *most_telling(const struct controls *controls,
 static bool rules_out(const struct controls *controls, const struct control *control)
 {
     return control->purpose == PURPOSE_REMOVE && control->result.outcome == OUTCOME_PERSISTS &&
-           !controls_best(controls, control->cause, PURPOSE_SHRINK_WORK) &&
-           !controls_best(controls, control->cause, PURPOSE_DILUTE);
+           !controls_best(controls, control->cause, PURPOSE_TINY_LAYER) &&
+           !controls_best(controls, control->cause, PURPOSE_MANY_CALLS);
 }
 
 static const char *reason_from(const struct controls *controls, const struct control *control)
@@ -144,7 +138,7 @@ static const char *reason_from(const struct controls *controls, const struct con
     if (result->outcome == OUTCOME_REFUSED)
         return text_format("%s cannot run: %s", control->set, control->refusal);
     if (result->outcome == OUTCOME_SHRINKS && share_owed_elsewhere(controls, control) > 0)
-        return control->cause->side_effect(controls, control).text;
+        return control->cause->other_effects(controls, control).text;
     bool misleading =
         result->outcome == OUTCOME_PERSISTS &&
         log(result->controlled.value) / log(result->uncontrolled.value) < MISLEADING_RATIO_SHARE;
@@ -166,7 +160,7 @@ static void add_unnamed(struct explanation *explanation, const struct controls *
 
     /* Nothing pointed to it, and it was not needed. */
     if (!unnamed.ruled_out && is_explained && candidate->assessment.likelihood < LIKELY &&
-        !(control && control->runs))
+        !(control && control->trials))
         return;
     if (control && !unnamed.ruled_out) {
         unnamed.ruled_out = rules_out(controls, control);
@@ -193,45 +187,41 @@ static const char *advice_of(const struct cause *cause, const struct difference 
 
 static void add_causes(struct explanation *explanation, const struct controls *controls)
 {
-    struct candidate *candidates;
-    size_t count;
-    bool is_explained = 1 - judge_all(controls, &candidates, &count) >= MOSTLY;
+    struct candidate candidates[CAUSE_COUNT];
+    bool is_explained = judge_all(controls, candidates);
 
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < CAUSE_COUNT; i++)
         if (candidates[i].strength == 0)
             add_unnamed(explanation, controls, &candidates[i], is_explained);
-    if (count)
-        qsort(candidates, count, sizeof *candidates, strongest_first);
-    for (size_t i = 0; i < count && candidates[i].strength > 0; i++)
+    qsort(candidates, CAUSE_COUNT, sizeof *candidates, strongest_first);
+    for (size_t i = 0; i < CAUSE_COUNT && candidates[i].strength > 0; i++)
         APPEND(
             explanation->named, explanation->named_count,
             (struct named_cause){.cause = candidates[i].cause->name,
                                  .share = candidates[i].share,
                                  .text = candidates[i].text,
                                  .advice = advice_of(candidates[i].cause, controls->difference)});
-    free(candidates);
 }
 
-static bool has_vanished(const struct measurement *measurement)
+static bool has_vanished(const struct controls *controls)
 {
-    return compare_verdict(measurement->again, measurement->method.threshold) == VERDICT_SAME;
+    return compare_verdict(controls->remeasured, controls->method->threshold) == VERDICT_SAME;
 }
 
-static const char *without_a_cause(const struct controls *controls,
-                                   const struct measurement *measurement)
+static const char *without_a_cause(const struct controls *controls)
 {
     const struct difference *difference = controls->difference;
-    struct estimate again = measurement->again;
+    struct estimate again = controls->remeasured;
 
-    if (has_vanished(measurement))
+    if (has_vanished(controls))
         return text_format(
             "It does not reproduce: measured again, the two take the same time, to within %s.",
             units_percent(fmax(again.high - 1, 1 - again.low)));
-    if (measurement->is_doubtful)
+    if (controls->is_doubtful)
         return text_format(
             "Undecided: measured again it is %s, which is far less. Run it again, with "
             "budget = %.0fs.",
-            estimate_as_times(again), ceil(2 * measurement->method.budget));
+            estimate_as_times(again), ceil(2 * controls->method->budget));
     if (isnan(again.value) && !difference->spread)
         return "Unexplained: no control could be run. A larger budget, or fewer points, leaves "
                "time for them.";
@@ -240,7 +230,7 @@ static const char *without_a_cause(const struct controls *controls,
             controls->items[i].purpose != PURPOSE_REMEDY)
             return text_format("Unexplained so far: the time ran out before every control was "
                                "tried. Run it again, with budget = %.0fs.",
-                               ceil(2 * measurement->method.budget));
+                               ceil(2 * controls->method->budget));
     return "Unexplained: no control removes it, and no evidence accounts for it.";
 }
 
@@ -267,19 +257,17 @@ static struct control_result result_of(const struct control *control)
                                    .directory = control->folder};
 }
 
-struct explanation judge_difference(const struct controls *controls,
-                                    const struct measurement *measurement)
+struct explanation judge_difference(const struct controls *controls)
 {
     struct explanation explanation = explanation_of(controls->difference);
 
-    explanation.vanished = has_vanished(measurement);
-    if (!explanation.vanished && !measurement->is_doubtful)
+    explanation.vanished = has_vanished(controls);
+    if (!explanation.vanished && !controls->is_doubtful)
         add_causes(&explanation, controls);
     if (!explanation.named_count)
         APPEND(explanation.named, explanation.named_count,
-               (struct named_cause){.cause = UNEXPLAINED,
-                                    .share = NAN,
-                                    .text = without_a_cause(controls, measurement)});
+               (struct named_cause){
+                   .cause = UNEXPLAINED, .share = NAN, .text = without_a_cause(controls)});
     for (size_t i = 0; i < controls->count; i++)
         if (controls->items[i].folder && controls->items[i].purpose != PURPOSE_REMEDY)
             APPEND(explanation.controls, explanation.control_count, result_of(&controls->items[i]));

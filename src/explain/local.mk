@@ -1,3 +1,5 @@
+include src/trials/local.mk
+
 src_libsupervisor_a_SOURCES += \
 	src/explain/advice.c src/explain/advice.h src/explain/answered.c src/explain/answered.h \
 	src/explain/causes/cache.c src/explain/causes/cause.c src/explain/causes/cause.h \
@@ -6,6 +8,7 @@ src_libsupervisor_a_SOURCES += \
 	src/explain/causes/reorder.c src/explain/causes/setup.c src/explain/causes/subnormals.c \
 	src/explain/causes/threads.c src/explain/causes/version.c src/explain/causes/work.c \
 	src/explain/control.c src/explain/control.h src/explain/control_file.c \
-	src/explain/control_file.h src/explain/difference.c src/explain/difference.h \
-	src/explain/explain.c src/explain/explain.h src/explain/judge.c src/explain/judge.h \
-	src/explain/measure.c src/explain/measure.h src/explain/operators.c src/explain/operators.h
+	src/explain/control_file.h src/explain/control_trial.c src/explain/control_trial.h \
+	src/explain/difference.c src/explain/difference.h src/explain/explain.c src/explain/explain.h \
+	src/explain/judge.c src/explain/judge.h src/explain/measure.c src/explain/measure.h \
+	src/explain/operators.c src/explain/operators.h

@@ -32,7 +32,8 @@ static void list_for_cpu(const struct settings *settings, bool torch, int64_t co
         names_include(words, "layout=any");
 }
 
-/* A graph is timed by events, so only against those is its gain the graph's own. */
+/* The graph timer uses events. Against any other timer, part of its gain could come from the way of
+ * timing and not from the graph. */
 static void list_for_gpu(const struct settings *settings, struct names *words)
 {
     if (text_equal(settings->timer, event_timer.name) && settings_warm_up(settings))

@@ -6,9 +6,8 @@
 
 #define COMPILING "mode=compile"
 
-/* Adds a KEY=VALUE word for each that is not among the words yet. `cores` is what threads = all
- * means.
- */
+/* Adds a KEY=VALUE word for each of them, unless `words` has it already. `cores` is the number that
+ * threads = all stands for. */
 void candidates_list(const struct point *point, int64_t cores, struct names *words);
 
 #endif

@@ -1,9 +1,9 @@
-/* Tuning is three runs, and choice.c says which remedies each gets.
+/* Tuning is three trials, and stages.c says which remedies each gets.
  *
  * 1. Screening tries them one by one.
  * 2. Combining tries the winners together.
- * 3. Confirming measures the best again. The best of many was partly lucky, so only this run's
- * figure is given as the gain. */
+ * 3. Confirming measures the best again. The best of many was partly lucky, so only this trial's
+ *    figure is given as the gain. */
 #include "tune/tune.h"
 
 #include <math.h>
@@ -11,133 +11,192 @@
 #include "store/claim.h"
 #include "store/directory.h"
 #include "store/store.h"
-#include "study/control_run.h"
+#include "trials/trial.h"
 #include "tune/candidates.h"
-#include "tune/choice.h"
-#include "util/clock.h"
+#include "tune/stages.h"
 #include "util/lookup.h"
 #include "util/mem.h"
 #include "util/path.h"
 #include "util/units.h"
 
-/* The share that each run gets of the time that is left when it starts. The last keeps a little
- * back for the figures. */
-static const double SCREENING_SHARE = 0.35, COMBINING_SHARE = 0.4, CONFIRMING_SHARE = 0.9;
-/* A trial may stop once its ratios are known this well, which is enough to choose by. */
-static const double TRIAL_PRECISION = 0.02;
-/* A change has to gain more than this to be worth making, unless the user says otherwise. */
+static const struct stage {
+    const char *name;
+    double share;     /* of the time that is left when it starts */
+    double precision; /* it may stop once its ratios are known this well */
+    int64_t fewest;   /* replicates */
+    int64_t seed;     /* is added to the experiment's */
+    bool is_last;     /* so its run is the one that is reported */
+} SCREENING = {.name = "screening", .share = 0.35, .precision = 0.02, .fewest = 3, .seed = 1},
+  COMBINING = {.name = "combining", .share = 0.4, .precision = 0.02, .fewest = 3, .seed = 2},
+  /* This one keeps a little time back for drawing the figures. */
+    CONFIRMING = {.name = "confirming", .share = 0.9, .fewest = 5, .is_last = true};
+
+/* A change has to gain more than this to be worth making, unless the user sets a threshold. */
 static const double THRESHOLD = 0.02;
-/* Compiling may take longer than the whole budget. The runs after it count on this much being left.
- */
+/* Compiling may use up the whole budget. The trials after it still act as if this part of it were
+ * left, or the larger part where the user has not set a budget. */
 static const double LEAST_LEFT = 0.1, LEAST_LEFT_OF_DEFAULT = 0.4;
-/* Three runs need more than the usual budget of one. */
+/* Three trials need more than the usual budget of one run. */
 static const double DEFAULT_BUDGET_S = 120;
 /* Compiling one layer for the first time takes about 20 s. */
 static const double LEAST_BUDGET_TO_COMPILE_S = 60;
-enum { MOST_SUBJECTS = 8, FEWEST_TO_CHOOSE = 3, FEWEST_TO_CONFIRM = 5 };
+enum { MOST_TARGETS = 8 };
 
-static int find_subjects(struct tuning *tuning, struct error *err)
+struct tuning {
+    struct study *study; /* its run is the experiment, until the last trial's replaces that */
+    struct target *targets;
+    size_t count;
+    int64_t cores; /* what threads = all stands for */
+};
+
+static int find_targets(struct tuning *tuning, struct error *err)
 {
-    const struct run *run = tuning->experiment;
+    const struct run *run = tuning->study->run;
     struct lookup known = {0};
 
     for (size_t i = 0; i < run->point_count; i++) {
         if (!point_is_live(&run->points[i]))
             continue;
         size_t place =
-            lookup_claim(&known, run_slice(run, i, run_axis(run, "shape")), tuning->subject_count);
-        if (place >= tuning->subject_count)
-            APPEND(tuning->subjects, tuning->subject_count, (struct subject){0});
-        APPEND(tuning->subjects[place].points, tuning->subjects[place].point_count, i);
+            lookup_claim(&known, run_slice(run, i, run_axis(run, "shape")), tuning->count);
+        if (place >= tuning->count)
+            APPEND(tuning->targets, tuning->count, (struct target){0});
+        APPEND(tuning->targets[place].points, tuning->targets[place].point_count, i);
     }
     lookup_free(&known);
-    if (!tuning->subject_count)
+    if (!tuning->count)
         return error_set(err, CX_EFAIL, "no point can run: %s",
                          run->point_count ? run->points->reason : "there is none");
-    if (tuning->subject_count > MOST_SUBJECTS || run_axis(run, "part") >= 0) {
+    if (tuning->count > MOST_TARGETS || run_axis(run, "part") >= 0) {
         error_describe(err, (struct where){0},
                        "tune takes up to %d layers, networks or cases, and no baseline = parts",
-                       MOST_SUBJECTS);
+                       MOST_TARGETS);
         return error_hinted(err, CX_EINPUT, "it needs no axis, so give each one value with --set");
     }
     return CX_OK;
 }
 
-/* Only a worker knows what threads = all comes to. */
+/* Only a worker knows how many threads `all` means, so the first one on a CPU is asked. */
 static void list_candidates(struct tuning *tuning)
 {
-    for (struct subject *subject = tuning->subjects;
-         subject < tuning->subjects + tuning->subject_count; subject++) {
-        for (size_t i = 0; i < subject->point_count; i++) {
-            const struct point *point = &tuning->experiment->points[subject->points[i]];
+    for (struct target *target = tuning->targets; target < tuning->targets + tuning->count;
+         target++) {
+        for (size_t i = 0; i < target->point_count; i++) {
+            const struct point *point = &tuning->study->run->points[target->points[i]];
             struct process process = point->settings.process;
             const struct worker_info *info;
             struct error ignored;
 
             process.threads = THREADS_ALL;
             if (!tuning->cores && !point->asynchronous &&
-                worker_pool_greet(tuning->parent->workers, &process, &info, &ignored) == CX_OK)
+                worker_pool_greet(tuning->study->workers, &process, &info, &ignored) == CX_OK)
                 tuning->cores = info->threads;
-            candidates_list(point, tuning->cores, &subject->candidates);
+            candidates_list(point, tuning->cores, &target->candidates);
         }
     }
 }
 
-static double time_left(const struct tuning *tuning)
+static struct method method_for(const struct study *study, const struct stage *stage)
 {
-    return tuning->experiment->method.budget - clock_seconds_since(tuning->parent->origin_ns);
-}
+    struct method method = study->run->method;
+    double least = study->run->provenance.budget_is_set ? LEAST_LEFT : LEAST_LEFT_OF_DEFAULT;
+    double left_s = budget_left((struct budget){study->origin_ns, method.budget});
 
-static struct method method_for(const struct tuning *tuning, double share, int64_t number)
-{
-    struct method method = tuning->experiment->method;
-    bool is_bound = tuning->experiment->provenance.budget_is_set;
-
-    method.budget = share * fmax(time_left(tuning),
-                                 method.budget * (is_bound ? LEAST_LEFT : LEAST_LEFT_OF_DEFAULT));
-    method.seed += number;
+    method.baseline = REMEDY_AXIS "=" NO_REMEDY;
+    method.budget = stage->share * fmax(left_s, least * method.budget);
+    method.precision = fmax(method.precision, stage->precision);
+    method.seed += stage->seed;
+    /* The remedies may turn a few cases into more than can have a process at once. */
+    if (method.isolate == ISOLATE_NO)
+        method.isolate = ISOLATE_AUTO;
     if (field_is_default(&key_find("threshold")->field, &method))
         method.threshold = THRESHOLD;
     return method;
 }
 
-static int try_entered(struct tuning *tuning, const char *name, struct method method,
-                       struct error *err)
+/* Part of a remedy may not suit every layer of a network. Such a layer gets only the rest. */
+static struct change change_for(const struct point *point, int64_t cores, const char *set)
 {
-    const struct study *parent = tuning->parent;
-    struct run run = {0};
-    struct study study = {.run = &run,
-                          .workers = parent->workers,
-                          .show = parent->show,
-                          .context = parent->context,
-                          .label = text_format("%s, ", name),
-                          .skips_tracing = true,
-                          .fewest = FEWEST_TO_CHOOSE};
-    const char *folder;
+    struct names words = {0}, candidates = {0};
+    struct buffer keys = {0};
+
+    candidates_list(point, cores, &candidates);
+    names_split(&words, set, ' ');
+    for (size_t i = 0; i < words.count; i++)
+        if (text_find(candidates.items, words.items[i]) >= 0)
+            buffer_printf(&keys, "%s ", words.items[i]);
+    names_free(&words);
+    names_free(&candidates);
+    return (struct change){.keys = buffer_finish(&keys)};
+}
+
+/* Adds each of the target's points unchanged, followed by that point under each remedy. */
+static void add_sides(const struct tuning *tuning, struct target *target, struct trial *trial)
+{
+    for (size_t i = 0; i < target->tried_count; i++)
+        target->tried[i].point = (int64_t)trial->run.point_count;
+    for (size_t i = 0; i < target->point_count; i++) {
+        const struct point *point = &tuning->study->run->points[target->points[i]];
+
+        trial_add(trial, point, (struct change){0}, NO_REMEDY);
+        for (size_t k = target->next; k < target->tried_count; k++)
+            trial_add(trial, point, change_for(point, tuning->cores, target->tried[k].set),
+                      target->tried[k].set);
+    }
+}
+
+static void read_remedies(struct target *target, struct trial *trial)
+{
+    for (target->latest = target->next; target->next < target->tried_count; target->next++) {
+        struct remedy *remedy = &target->tried[target->next];
+
+        trial_read(trial, (size_t)remedy->point + 1 + target->next - target->latest, remedy);
+    }
+}
+
+static int run_stage(struct tuning *tuning, const struct stage *stage, struct error *err)
+{
+    struct study *study = tuning->study;
+    struct trial trial = {
+        .parent = study,
+        .folder = stage->is_last ? NULL : "trials",
+        .name = stage->name,
+        .label = stage->name,
+        .axis = REMEDY_AXIS,
+        .keeps_axes = true,
+        .inspects = true,
+        .traces = stage->is_last,
+        .fewest = stage->fewest,
+        .run = {.method = method_for(study, stage), .provenance = study->run->provenance}};
     size_t entered = 0;
 
-    for (size_t i = 0; i < tuning->subject_count; i++)
-        entered += tuning->subjects[i].tried_count - tuning->subjects[i].next;
-    if (!entered)
-        return CX_OK;
-    TRY(claim_check(parent->directory, err));
-    TRY(directory_create_numbered(parent->directory, "trials", name, &folder, err));
-    study.directory = path_join(parent->directory, folder);
-    method.precision = fmax(method.precision, TRIAL_PRECISION);
-    int rc = trial_run(tuning, &study, method, err);
-    run_free(&run);
+    for (size_t i = 0; i < tuning->count; i++) {
+        entered += tuning->targets[i].tried_count - tuning->targets[i].next;
+        add_sides(tuning, &tuning->targets[i], &trial);
+    }
+    int rc = entered || stage->is_last ? trial_run(&trial, err) : CX_OK;
+    for (size_t i = 0; rc == CX_OK && i < tuning->count; i++)
+        read_remedies(&tuning->targets[i], &trial);
+    if (stage->is_last) {
+        struct run experiment = *study->run;
+
+        *study->run = trial.run;
+        study->stored = trial.stored;
+        trial.run = experiment;
+    }
+    trial_free(&trial);
     return rc;
 }
 
-/* The latest figure for each remedy, and those from `confirmed_from` on first. */
-static void keep_remedies(struct run *run, const struct subject *subject, size_t confirmed_from)
+/* The run keeps the latest figure for each remedy. The confirmed ones come first. */
+static void keep_remedies(struct run *run, const struct target *target)
 {
     struct names listed = {0};
 
-    for (size_t step = 0; step < subject->tried_count; step++) {
-        bool confirmed = confirmed_from + step < subject->tried_count;
+    for (size_t step = 0; step < target->tried_count; step++) {
+        bool confirmed = target->latest + step < target->tried_count;
         struct remedy remedy =
-            subject->tried[confirmed ? confirmed_from + step : subject->tried_count - 1 - step];
+            target->tried[confirmed ? target->latest + step : target->tried_count - 1 - step];
         size_t known = listed.count;
 
         remedy.confirmed = confirmed;
@@ -155,47 +214,44 @@ static void tell(const struct study *study, const char *text)
 
 static bool may_compile(const struct tuning *tuning)
 {
-    const struct run *run = tuning->experiment;
+    const struct run *run = tuning->study->run;
 
     if (!run->provenance.budget_is_set || run->method.budget >= LEAST_BUDGET_TO_COMPILE_S)
         return true;
-    if (text_find(tuning->subjects->candidates.items, COMPILING) >= 0)
-        tell(tuning->parent, text_format("torch.compile is not tried with a budget below %s",
-                                         units_compact_time(LEAST_BUDGET_TO_COMPILE_S)));
+    if (text_find(tuning->targets->candidates.items, COMPILING) >= 0)
+        tell(tuning->study, text_format("torch.compile is not tried with a budget below %s",
+                                        units_compact_time(LEAST_BUDGET_TO_COMPILE_S)));
     return false;
 }
 
-static int conduct(struct tuning *tuning, struct study *study, struct error *err)
+static int conduct(struct tuning *tuning, struct error *err)
 {
-    size_t from[MOST_SUBJECTS] = {0}, count = tuning->subject_count;
-    struct subject *subjects = tuning->subjects;
+    struct run *run = tuning->study->run;
 
+    for (size_t i = 0; i < run->point_count; i++)
+        if (!point_is_live(&run->points[i]))
+            tell(tuning->study,
+                 text_format("%s is left out: %s", run_label(run, i), run->points[i].reason));
     list_candidates(tuning);
     bool compiles = may_compile(tuning);
-    for (size_t i = 0; i < count; i++)
-        choice_screen(&subjects[i]);
-    TRY(try_entered(tuning, "screening", method_for(tuning, SCREENING_SHARE, 1), err));
-    for (size_t i = 0; i < count; i++) {
-        from[i] = subjects[i].next;
-        choice_combine(&subjects[i], compiles);
-    }
-    TRY(try_entered(tuning, "combining", method_for(tuning, COMBINING_SHARE, 2), err));
-    for (size_t i = 0; i < count; i++) {
-        choice_confirm(&subjects[i], from[i]);
-        from[i] = subjects[i].next;
-    }
-    study->label = "confirming, ";
-    study->fewest = FEWEST_TO_CONFIRM;
-    TRY(trial_run(tuning, study, method_for(tuning, CONFIRMING_SHARE, 0), err));
-    for (size_t i = 0; i < count; i++)
-        keep_remedies(study->run, &subjects[i], from[i]);
-    return control_run_store_answers(study, err);
+    for (size_t i = 0; i < tuning->count; i++)
+        stage_screen(&tuning->targets[i]);
+    TRY(run_stage(tuning, &SCREENING, err));
+    for (size_t i = 0; i < tuning->count; i++)
+        stage_combine(&tuning->targets[i], compiles);
+    TRY(run_stage(tuning, &COMBINING, err));
+    for (size_t i = 0; i < tuning->count; i++)
+        stage_confirm(&tuning->targets[i]);
+    TRY(run_stage(tuning, &CONFIRMING, err));
+    for (size_t i = 0; i < tuning->count; i++)
+        keep_remedies(run, &tuning->targets[i]);
+    return trial_store_answers(tuning->study, err);
 }
 
-static int claim_directory(struct study *study, const struct run *experiment, struct error *err)
+static int claim_directory(struct study *study, struct error *err)
 {
     if (!study->directory)
-        TRY(directory_create(path_stem(experiment->provenance.path), &study->directory, err));
+        TRY(directory_create(path_stem(study->run->provenance.path), &study->directory, err));
     TRY(claim_take(study->directory, err));
     if (!path_exists(path_join(study->directory, STORE_FILE)))
         return CX_OK;
@@ -205,33 +261,23 @@ static int claim_directory(struct study *study, const struct run *experiment, st
 
 int tune_run(struct study *study, struct error *err)
 {
-    struct run experiment = *study->run;
     bool under_results = !study->directory;
-    struct study parent;
-    struct tuning tuning = {.experiment = &experiment, .parent = &parent};
+    struct tuning tuning = {.study = study};
 
-    *study->run = (struct run){0};
-    if (!experiment.provenance.budget_is_set)
-        experiment.method.budget = DEFAULT_BUDGET_S;
-    int rc = find_subjects(&tuning, err);
+    if (!study->run->provenance.budget_is_set)
+        study->run->method.budget = DEFAULT_BUDGET_S;
+    int rc = find_targets(&tuning, err);
     if (rc == CX_OK)
-        rc = claim_directory(study, &experiment, err);
-    for (size_t i = 0; rc == CX_OK && i < experiment.point_count; i++)
-        if (!point_is_live(&experiment.points[i]))
-            tell(study, text_format("%s is left out: %s", run_label(&experiment, i),
-                                    experiment.points[i].reason));
-    parent = *study;
-    study->announce = NULL;
+        rc = claim_directory(study, err);
     if (rc == CX_OK)
-        rc = conduct(&tuning, study, err);
+        rc = conduct(&tuning, err);
     if (study->stored && under_results)
         directory_mark_latest(study->directory);
-    for (size_t i = 0; i < tuning.subject_count; i++) {
-        free(tuning.subjects[i].points);
-        free(tuning.subjects[i].tried);
-        names_free(&tuning.subjects[i].candidates);
+    for (size_t i = 0; i < tuning.count; i++) {
+        free(tuning.targets[i].points);
+        free(tuning.targets[i].tried);
+        names_free(&tuning.targets[i].candidates);
     }
-    free(tuning.subjects);
-    run_free(&experiment);
+    free(tuning.targets);
     return rc;
 }

@@ -9,8 +9,9 @@ declare -A may_use=(
     [backend]="worker wire dnnl.h cudnn.h cuda_runtime_api.h"
     [run]="" [experiment]="run jansson.h" [measure]="run wire" [plan]="run experiment measure stats"
     [store]="run sqlite3.h" [import]="run jansson.h" [analyze]="run stats"
-    [study]="run plan measure store analyze" [explain]="run analyze study" [tune]="run study plan store analyze"
-    [cluster]="" [report]="run analyze jansson.h"
+    [study]="run plan measure store analyze" [trials]="run experiment plan store analyze study"
+    [explain]="run analyze study trials" [tune]="run store study trials"
+    [cluster]="" [report]="run analyze trials jansson.h"
     [cli]="run stats experiment wire measure plan store import analyze study explain tune cluster report jansson.h"
 )
 
@@ -37,6 +38,7 @@ test_only_the_supervisor_links_gsl_and_it_links_no_back_end() {
         [ -x "$worker" ] || continue
         readelf -d "$worker" >needed
         lacks needed libgsl
+        lacks needed libglib
         # NVIDIA's are loaded at the start, so that one build serves CUDA 12 and 13.
         lacks needed libcud
     done

@@ -58,26 +58,38 @@ static void propose(struct controls *controls)
     if (proposal == PROPOSAL_ADDED)
         controls_latest(controls)->slow_samples = !quick;
     else if (proposal == PROPOSAL_IDENTICAL)
-        controls_propose_dilution(controls);
+        controls_propose_many_calls(controls);
 }
 
 static struct evidence observe(const struct controls *controls)
 {
-    return evidence_of_dilution(&cache_cause, controls, "flush");
+    return evidence_of_many_calls(&cache_cause, controls, "flush");
+}
+
+/* A side's keys under a change, without its layers. */
+static struct settings keys_under(struct change change, const struct side *side)
+{
+    struct settings settings = change_apply(change, side->settings);
+
+    settings_free(&settings);
+    return settings;
 }
 
 /* A sweep of the caches takes long, so it is not credited with what a mere wait achieves too. */
 static struct evidence share_of_other_effects(const struct controls *controls,
                                               const struct control *control)
 {
+    const struct difference *difference = controls->difference;
     const struct control *waiting = controls_best(controls, &idle_cause, PURPOSE_REMOVE);
 
-    if (!slow_side_may_be_colder(controls->difference))
+    if (!slow_side_may_be_colder(difference))
         return (struct evidence){
             .share = 1,
             .text = text_format("%s narrows it, but nothing leaves the slower side colder",
                                 control->set)};
-    if (control->own.flush != FLUSH_ALL || !waiting || waiting->own.idle != waiting->other.idle ||
+    if (keys_under(control->own, &difference->own).flush != FLUSH_ALL || !waiting ||
+        keys_under(waiting->own, &difference->own).idle !=
+            keys_under(waiting->other, &difference->other).idle ||
         waiting->result.outcome != OUTCOME_SHRINKS)
         return (struct evidence){0};
     return (struct evidence){.share = waiting->result.share,
@@ -99,5 +111,5 @@ const struct cause cache_cause = {
     .assess = assess,
     .propose = propose,
     .observe = observe,
-    .side_effect = share_of_other_effects,
+    .other_effects = share_of_other_effects,
 };

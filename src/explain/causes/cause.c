@@ -76,10 +76,10 @@ bool cause_is_refuted(const struct cause *cause, const struct controls *controls
     return control && control->result.outcome == OUTCOME_PERSISTS;
 }
 
-struct evidence evidence_of_dilution(const struct cause *cause, const struct controls *controls,
-                                     const char *event)
+struct evidence evidence_of_many_calls(const struct cause *cause, const struct controls *controls,
+                                       const char *event)
 {
-    const struct control *control = controls_best(controls, cause, PURPOSE_DILUTE);
+    const struct control *control = controls_best(controls, cause, PURPOSE_MANY_CALLS);
 
     if (!control || control->result.outcome != OUTCOME_SHRINKS)
         return (struct evidence){0};
@@ -91,7 +91,7 @@ struct evidence evidence_of_dilution(const struct cause *cause, const struct con
 
 struct evidence evidence_of_fixed_cost(const struct cause *cause, const struct controls *controls)
 {
-    const struct control *control = controls_best(controls, cause, PURPOSE_SHRINK_WORK);
+    const struct control *control = controls_best(controls, cause, PURPOSE_TINY_LAYER);
 
     if (!control || !(control->result.left_low > 0) ||
         1 - control->result.share < LEAST_FIXED_SHARE)

@@ -62,11 +62,13 @@ struct cause {
     bool explains_spread; /* between the visits of one point */
     double handicap;      /* the part of its control's share that does not count for its rank */
     /* The share that its control owes to something else that the control also does. */
-    struct evidence (*side_effect)(const struct controls *, const struct control *);
+    struct evidence (*other_effects)(const struct controls *, const struct control *);
 };
 
 #define DECLARE_CAUSE(name) extern const struct cause name##_cause;
 EACH_CAUSE(DECLARE_CAUSE)
+#define NUMBER_CAUSE(name) CAUSE_NUMBER_##name,
+enum { EACH_CAUSE(NUMBER_CAUSE) CAUSE_COUNT };
 extern const struct cause *const all_causes[]; /* ends with NULL */
 
 struct assessment cause_assess(const struct cause *cause, const struct difference *difference);
@@ -92,9 +94,9 @@ double share_of_kernels(const struct difference *difference, enum kernel_role ro
 struct assessment assess_operators(const struct difference *difference, enum operator_part part);
 /* Whether its control ran and left the difference, which outweighs any evidence. */
 bool cause_is_refuted(const struct cause *cause, const struct controls *controls);
-/* From controls_propose_dilution. `event` is what comes before each sample. */
-struct evidence evidence_of_dilution(const struct cause *cause, const struct controls *controls,
-                                     const char *event);
+/* From controls_propose_many_calls. `event` is what comes before each sample. */
+struct evidence evidence_of_many_calls(const struct cause *cause, const struct controls *controls,
+                                       const char *event);
 /* From controls_propose_tiny_layer. */
 struct evidence evidence_of_fixed_cost(const struct cause *cause, const struct controls *controls);
 /* From a step of the operation that each side's worker timed by itself. */

@@ -50,12 +50,12 @@ static void propose(struct controls *controls)
         controls, text_format("idle=%s %s", units_exact(wait), idle > 0 ? "" : "idle_mode=spin"));
 
     if (waiting == PROPOSAL_IDENTICAL || spinning == PROPOSAL_IDENTICAL)
-        controls_propose_dilution(controls);
+        controls_propose_many_calls(controls);
 }
 
 static struct evidence observe(const struct controls *controls)
 {
-    return evidence_of_dilution(&idle_cause, controls, "pause");
+    return evidence_of_many_calls(&idle_cause, controls, "pause");
 }
 
 const struct cause idle_cause = {

@@ -195,7 +195,7 @@ static bool force(struct controls *controls, const struct side *side)
     const struct side *rival = side == &difference->own ? &difference->other : &difference->own;
     const char *algorithm = algorithm_for(rival, side);
 
-    if (!algorithm || !control_run_offers(controls->study, rival->settings, algorithm) ||
+    if (!algorithm || !trial_offers_algorithm(controls->study, rival->settings, algorithm) ||
         controls_propose(controls, text_format("algorithm=%s", algorithm)) != PROPOSAL_ADDED)
         return false;
     /* The pair took about as long as its slow side. Now the fast side adds as much again, scaled by

@@ -52,17 +52,16 @@ static void propose(struct controls *controls)
 
 static struct evidence observe(const struct controls *controls)
 {
-    if (EITHER(controls->difference, code) ||
-        (!EITHER(controls->difference, gpu) &&
-         !EITHER(controls->difference, settings->reorder != REORDER_NO)))
-        return (struct evidence){
-            .share = operators_weigh(controls->difference, OPERATORS_CONVERTING).share};
-    if (has_kernel_times(controls->difference) && !cause_is_refuted(&reorder_cause, controls) &&
-        !EITHER(controls->difference, settings->reorder != REORDER_NO))
-        return (struct evidence){.share = share_of_kernels(controls->difference, KERNEL_CONVERTS)};
+    const struct difference *difference = controls->difference;
+    bool asked_for = EITHER(difference, settings->reorder != REORDER_NO);
+
+    if (EITHER(difference, code) || (!EITHER(difference, gpu) && !asked_for))
+        return (struct evidence){.share = operators_weigh(difference, OPERATORS_CONVERTING).share};
+    if (has_kernel_times(difference) && !cause_is_refuted(&reorder_cause, controls) && !asked_for)
+        return (struct evidence){.share = share_of_kernels(difference, KERNEL_CONVERTS)};
     return evidence_of_timed_step(&reorder_cause, controls,
-                                  difference_slow(controls->difference)->seen.converting,
-                                  difference_fast(controls->difference)->seen.converting);
+                                  difference_slow(difference)->seen.converting,
+                                  difference_fast(difference)->seen.converting);
 }
 
 const struct cause reorder_cause = {
