@@ -38,7 +38,8 @@ static bool can_run_again(const struct settings *settings)
            settings_check(settings, &ignored) == CX_OK;
 }
 
-/* A run may come from anyone, so the text that it holds is only ever compared, and never run. */
+/* A run may come from anyone, so the code that it holds is never run. It is only compared with the
+ * file that the user gives. */
 static int check_code(const struct job *job, const char *source, struct error *err)
 {
     const struct code *given = &job->registry.code, *stored = &job->run.provenance.code;
@@ -68,7 +69,8 @@ static int take_stored(struct job *job, const struct invocation *invocation, str
     const char *source = directory_pin(directory_of_run(invocation->operand));
 
     TRY(job_prepare(job, invocation, err));
-    /* Before the run is read, since it is written back. The other cases are refused below. */
+    /* The run will be written back, so it is claimed before it is read. One that cannot be written
+     * is refused below. */
     if (!study->directory && access(source, W_OK) == 0)
         TRY(claim_take(source, err));
     TRY(job_load(job, source, true, err));

@@ -26,7 +26,7 @@ static int tune_job(struct job *job, const struct invocation *invocation, bool *
                             rc == CX_OK ? err : &later);
     TRY(rc);
     TRY(shown);
-    /* A remedy that fails is an answer too, so only the points as they are must have run. */
+    /* A remedy that fails is an answer too, so only the unchanged points must have run. */
     for (const struct point *point = job->run.points;
          point < job->run.points + job->run.point_count; point++)
         if (point->status != STATUS_OK &&

@@ -6,7 +6,7 @@
 #include "trials/remedies.h"
 #include "util/text.h"
 
-/* A change is worth making if it leaves less than this part of the time. */
+/* A change is worth advising if the time with it, over the time without, is below this. */
 static const double WORTH_ADVISING_BELOW = 0.97;
 
 struct gain {
@@ -14,7 +14,7 @@ struct gain {
     struct estimate ratio;
 };
 
-/* Of two points that differ in one key, the faster one's value is itself a remedy. */
+/* Where two points differ in one key, the faster one's value of that key is itself a remedy. */
 static struct gain gain_of_fast_side(const struct difference *difference)
 {
     const struct settings *slow = difference_slow(difference)->settings,
@@ -42,7 +42,7 @@ static bool is_remedy(const struct control *control)
             (control->result.outcome == OUTCOME_SHRINKS && remedy_is_known(control->set)));
 }
 
-/* NULL for code that cannot stand on one, since it has a loop or a comment before its end. */
+/* NULL if the code has a block, or a comment before its last line, and so cannot be joined. */
 static const char *on_one_line(const char *code)
 {
     struct names lines = {0};

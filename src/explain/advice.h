@@ -1,11 +1,11 @@
-/* What to try. A change that was seen to make the slow side faster comes before any general advice.
- */
+/* Chooses what the user is told to try. A change that was measured to make the slow side faster is
+ * better advice than a cause's general text. */
 #ifndef CX_EXPLAIN_ADVICE_H
 #define CX_EXPLAIN_ADVICE_H
 
 #include "explain/control.h"
 
-/* Replaces the advice of the explanation's first cause, where there is such a change. */
+/* Where there is such a change, it becomes the explanation's only advice. */
 void advice_add(struct explanation *explanation, const struct controls *controls);
 
 #endif

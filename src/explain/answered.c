@@ -3,9 +3,9 @@
 #include "analyze/analyze.h"
 #include "util/text.h"
 
-/* Looking after every replicate gives chance many tries. So a difference must lie this many
- * half-widths of its interval from none: the first to end the run early, and the second once its
- * time is up. */
+/* The run is checked after every replicate, which gives noise many chances to look like a
+ * difference. So a ratio must lie this many half-widths of its interval away from 1: the first
+ * number to end the run early, and the second to end it once its planned time is up. */
 static const double BEYOND_DOUBT = 2.5, CLEAR = 1.4;
 enum { FEWEST_TO_END_EARLY = 6, FEWEST_TO_END = 4 };
 

@@ -83,8 +83,8 @@ static struct side side_of(const struct finder *finder, size_t index)
     implementation_append(&side.implementation, &point->implementation);
     if (!side.implementation.name)
         side.implementation.name = "unknown";
-    /* A buffer faults when it is first touched, so the first sample takes the whole visit's faults.
-     */
+    /* Faults are counted as a mean over a visit's samples. But a page faults only when it is first
+     * touched, so the first sample has them all. */
     if (finder->run->method.statistic == STATISTIC_FIRST)
         side.seen.page_faults *= (double)point->settings.iterations;
     return side;
@@ -145,7 +145,8 @@ static void add_chain(struct finder *finder, const struct comparison *comparison
                  "the chain", "its layers alone");
 }
 
-/* The point with the longest period has the most settled calls to compare with. */
+/* Of the points that show the cost, the one that refreshes least often is explained. Its calls
+ * before a refresh have had the longest to settle. */
 static void add_refresh(struct finder *finder, const struct refresh_cost *cost,
                         const struct finding *finding)
 {
@@ -188,6 +189,7 @@ static void add_first_call(struct finder *finder, const struct finding *finding)
                  "the later ones");
 }
 
+/* A run gets at most one such difference, since the same clock would explain them all. */
 static void add_spread(struct finder *finder, const struct finding *finding)
 {
     const struct observations *seen = &finder->seen[finding->strongest];
@@ -274,14 +276,14 @@ static void link_to_refresh(const struct finder *finder, const struct comparison
 {
     const struct pair *pair = &comparison->pair;
     int axis = run_axis(finder->run, "refresh");
-    const char *slice = run_slice(finder->run, (size_t)pair->point, axis);
+    const char *other_axes = run_slice(finder->run, (size_t)pair->point, axis);
 
-    if (axis < 0 || slice != run_slice(finder->run, (size_t)pair->baseline, axis))
+    if (axis < 0 || other_axes != run_slice(finder->run, (size_t)pair->baseline, axis))
         return;
     for (size_t i = 0; i < refreshes && !difference->follows; i++) {
         difference->follows_from = i;
         difference->follows =
-            slice == run_slice(finder->run, (size_t)finder->differences[i].point, axis) &&
+            other_axes == run_slice(finder->run, (size_t)finder->differences[i].point, axis) &&
             could_come_from(finder->run, comparison, finder->differences[i].ratio);
     }
 }

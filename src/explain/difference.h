@@ -21,11 +21,11 @@ struct side {
 /* A difference within one point has that point on both sides. */
 struct difference {
     enum contrast_kind kind;
-    bool spread; /* between one point's visits, which can only be observed */
+    bool spread; /* it lies between one point's visits, so no control can test it */
     struct side own, other;
     struct estimate ratio; /* own over other */
-    double seconds;        /* without its sign */
-    struct split split;    /* own less other */
+    double seconds;        /* between the two sides, without a sign */
+    struct split split;    /* of own minus other, between a GPU and the host */
     enum statistic statistic;
     bool isolated;
     bool follows;        /* an earlier difference accounts for this one */
@@ -36,7 +36,8 @@ struct difference {
     const char *finding, *headline;
 };
 
-/* The differences in a run, those first that matter most. The caller frees them. */
+/* Lists the costs of refreshes first, and then the others from the largest down. The caller frees.
+ */
 size_t differences_find(const struct run *run, const struct analysis *analysis,
                         struct difference **differences);
 void differences_free(struct difference *differences, size_t count);

@@ -6,8 +6,8 @@
 #include "study/study.h"
 
 /* Replaces the explanations of the study's run, in memory and in its directory. `method` says how
- * the controls are measured, and its budget counts from the study's origin. After an interruption
- * the run has those that were finished. */
+ * the controls are measured, and its budget counts from the start of the study. After an
+ * interruption the run keeps the explanations that were finished. */
 int explain_run(struct study *study, const struct analysis *analysis, struct method method,
                 struct error *err);
 

@@ -17,17 +17,18 @@
 
 /* Evidence is rougher than a control, so it must account for more of the difference. */
 static const double LEAST_OBSERVED = 0.25;
-/* With this much accounted for, no further cause could be named on evidence. */
+/* Once this much is explained, too little is left for another cause to be named on evidence. */
 static const double MOSTLY = 0.75;
-/* Where a log ratio falls below this part of what it was while the seconds stay, a reader would
- * take the control for a success. So the reason says that it was not. */
+/* A control that slows both sides shrinks their ratio, though the seconds between them stay. If the
+ * log of the ratio falls below this part of what it was, a reader could take that for a success, so
+ * the reason points it out. */
 static const double MISLEADING_RATIO_SHARE = 0.7;
 
 struct candidate {
     const struct cause *cause;
     size_t position; /* in the list of causes */
     struct assessment assessment;
-    double strength; /* which ranks it; 0 unless it is named */
+    double strength; /* named causes are listed by this; it is 0 for the others */
     double share;
     const char *text;
 };
@@ -40,7 +41,7 @@ static const char *naming(const struct candidate *candidate)
                        reason ? reason : "");
 }
 
-static double share_owed_elsewhere(const struct controls *controls, const struct control *control)
+static double share_of_other_effects(const struct controls *controls, const struct control *control)
 {
     return control->cause->other_effects ? control->cause->other_effects(controls, control).share
                                          : 0;
@@ -53,7 +54,7 @@ static void judge_by_control(const struct controls *controls, struct candidate *
 
     if (!control || control->result.outcome != OUTCOME_SHRINKS)
         return;
-    double credit = control->result.share - share_owed_elsewhere(controls, control);
+    double credit = control->result.share - share_of_other_effects(controls, control);
     if (credit < control->result.share && credit < LEAST_OBSERVED)
         return;
     candidate->share = control->result.share;
@@ -119,9 +120,9 @@ static const struct control *most_telling(const struct controls *controls,
     return control;
 }
 
-/* A control that left the difference rules its cause out, unless the cause also had to propose a
- * diluted or a tiny form. Then part of it is built into the sides, and no control could remove
- * that. */
+/* A control that leaves the difference in place rules its cause out. The exception is a cause that
+ * also proposed many calls or a tiny layer. It does so where part of it could not be removed
+ * without making the sides identical, and that part has not been tested. */
 static bool rules_out(const struct controls *controls, const struct control *control)
 {
     return control->purpose == PURPOSE_REMOVE && control->result.outcome == OUTCOME_PERSISTS &&
@@ -137,7 +138,7 @@ static const char *reason_from(const struct controls *controls, const struct con
         return text_format("no time was left for %s", control->set);
     if (result->outcome == OUTCOME_REFUSED)
         return text_format("%s cannot run: %s", control->set, control->refusal);
-    if (result->outcome == OUTCOME_SHRINKS && share_owed_elsewhere(controls, control) > 0)
+    if (result->outcome == OUTCOME_SHRINKS && share_of_other_effects(controls, control) > 0)
         return control->cause->other_effects(controls, control).text;
     bool misleading =
         result->outcome == OUTCOME_PERSISTS &&
@@ -158,7 +159,7 @@ static void add_unnamed(struct explanation *explanation, const struct controls *
                                     .ruled_out = candidate->assessment.likelihood == EXCLUDED,
                                     .reason = candidate->assessment.reason};
 
-    /* Nothing pointed to it, and it was not needed. */
+    /* An unlikely cause that was never tested is not worth a mention once another explains it. */
     if (!unnamed.ruled_out && is_explained && candidate->assessment.likelihood < LIKELY &&
         !(control && control->trials))
         return;

@@ -7,22 +7,23 @@
 #include "util/text.h"
 #include "util/units.h"
 
-/* Where the fast side's own operators take less than this part of the slow side's own, they do not
- * stand in for those. A layer has no operator to spare, so there any does. */
-static const double LEAST_REPLACEMENT = 0.03;
-/* More calls are more work only if each is about as long. Many short ones are the same work, cut
- * up.
+/* In the user's code, the fast side's extra operators count as replacing the slow side's only if
+ * they take at least this part of their time. A layer computes one thing, so there they always do.
  */
+static const double LEAST_REPLACEMENT = 0.03;
+/* More calls of an operator are more work only if each takes at least this part of the time that it
+ * takes on the other side. Many shorter calls are the same work, cut into pieces. */
 static const double SHORTEST_REPEAT = 0.75;
 enum { FEWEST_PIECES = 4 };
 
-/* Some kernels' excess on one side, and the one that has most of it. */
+/* How much longer some kernels take on one side, and which of them adds the most. */
 struct group {
     double seconds, most;
     const struct kernel_gap *leader;
 };
 
-static bool is_own(const struct kernel_gap *gap, int side)
+/* Whether that side computes with the kernel more often, and not just in smaller pieces. */
+static bool is_extra(const struct kernel_gap *gap, int side)
 {
     double own = (double)gap->calls[side], other = (double)gap->calls[!side];
 
@@ -49,7 +50,7 @@ static enum operator_part part_of(const struct kernel_gap *gap)
         return equally_often ? OPERATORS_UNTELLING : OPERATORS_CONVERTING;
     if (gap->use->role == KERNEL_OTHER)
         return OPERATORS_AROUND;
-    if (is_own(gap, SLOW_SIDE))
+    if (is_extra(gap, SLOW_SIDE))
         return OPERATORS_ADDED;
     if (gap->calls[SLOW_SIDE] >= FEWEST_PIECES * gap->calls[FAST_SIDE])
         return OPERATORS_CUT_UP;
@@ -78,7 +79,8 @@ static const char *describe(enum operator_part part, const struct group *group,
                        units_time(gap->seconds[SLOW_SIDE]), units_time(gap->seconds[FAST_SIDE]));
 }
 
-/* A kernel that runs twice as often brings twice its conversions and its dispatching with it. */
+/* A kernel that runs twice as often also needs twice the conversions and dispatching. So whatever
+ * is called more often in that same proportion counts as part of the added work. */
 static void add_companions(const struct kernel_gaps *gaps, struct group *groups)
 {
     const struct kernel_gap *leader = groups[OPERATORS_ADDED].leader;
@@ -97,19 +99,19 @@ static void add_companions(const struct kernel_gaps *gaps, struct group *groups)
 static struct operator_evidence weigh(const struct kernel_gaps *gaps, enum operator_part part,
                                       bool of_code, double apart_s)
 {
-    struct group groups[OPERATOR_PARTS] = {0}, spared = {0}, *added = &groups[OPERATORS_ADDED];
+    struct group groups[OPERATOR_PARTS] = {0}, only_fast = {0}, *added = &groups[OPERATORS_ADDED];
 
     for (const struct kernel_gap *gap = gaps->items; gap < gaps->items + gaps->count; gap++) {
-        if (is_own(gap, FAST_SIDE))
-            join(&spared, gap, -kernel_gap_excess(gap));
+        if (is_extra(gap, FAST_SIDE))
+            join(&only_fast, gap, -kernel_gap_excess(gap));
         else
             join(&groups[part_of(gap)], gap, kernel_gap_excess(gap));
     }
-    if (!spared.leader)
+    if (!only_fast.leader)
         add_companions(gaps, groups);
     bool replaces =
-        spared.leader && (!of_code || spared.seconds >= LEAST_REPLACEMENT * added->seconds);
-    added->seconds -= spared.seconds;
+        only_fast.leader && (!of_code || only_fast.seconds >= LEAST_REPLACEMENT * added->seconds);
+    added->seconds -= only_fast.seconds;
     if (replaces) {
         groups[OPERATORS_REPLACED] = *added;
         *added = (struct group){0};
@@ -121,7 +123,7 @@ static struct operator_evidence weigh(const struct kernel_gaps *gaps, enum opera
         .share = group->seconds / apart_s,
         .name = group->leader->use->name,
         .factor = group->leader->seconds[SLOW_SIDE] / group->leader->seconds[FAST_SIDE],
-        .text = describe(part, group, part == OPERATORS_REPLACED ? spared.leader : NULL)};
+        .text = describe(part, group, part == OPERATORS_REPLACED ? only_fast.leader : NULL)};
 }
 
 static struct traced_side traced(const struct side *side)
@@ -132,8 +134,7 @@ static struct traced_side traced(const struct side *side)
 struct operator_evidence operators_weigh(const struct difference *difference,
                                          enum operator_part part)
 {
-    /* A trace is of settled calls, so it cannot speak for a first one or for one after a refresh.
-     */
+    /* A trace shows settled calls, so it says nothing of a first call or one after a refresh. */
     if (difference->kind != CONTRAST_POINTS || difference->spread ||
         difference->statistic == STATISTIC_FIRST)
         return (struct operator_evidence){.share = NAN};

@@ -1,5 +1,5 @@
-/* What kind of kernels or operators make up a difference. The run has traced them already, so this
- * evidence costs nothing. */
+/* Sorts the kernels or PyTorch operators in the two sides' traces by how they add to a difference.
+ * The run has traced them already, so this evidence costs no time. */
 #ifndef CX_EXPLAIN_OPERATORS_H
 #define CX_EXPLAIN_OPERATORS_H
 
@@ -18,9 +18,9 @@ enum operator_part {
 
 struct operator_evidence {
     double share;     /* of the difference; NaN if the traces cannot tell */
-    const char *name; /* of the one that has most of it; NULL if that part is empty */
+    const char *name; /* of the operator that adds most; NULL if the part is empty */
     double factor;    /* how many times as long that one takes on the slow side */
-    const char *text; /* a clause about that one; NULL likewise */
+    const char *text; /* a clause about that one; NULL if the part is empty */
 };
 
 struct operator_evidence operators_weigh(const struct difference *difference,

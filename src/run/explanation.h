@@ -11,7 +11,7 @@
 /* Stands in place of a cause where none could be named. */
 #define UNEXPLAINED "unexplained"
 
-/* Of a control. A later one says more than an earlier. */
+/* What came of a control, in the order of how much it tells. */
 enum outcome {
     OUTCOME_UNTRIED,
     OUTCOME_REFUSED,
@@ -39,7 +39,7 @@ struct control_result {
     const char *cause; /* the one that it tests */
     const char *set;
     struct estimate ratio;
-    struct estimate uncontrolled; /* measured beside it */
+    struct estimate uncontrolled; /* the ratio without the control, in the same rounds */
     double share;
     enum outcome outcome;
     const char *directory; /* of its run, below this run's */

@@ -4,8 +4,8 @@
 
 #include "study/study.h"
 
-/* The study's run is a surveyed experiment. It is replaced by the run that confirms the remedies,
- * which is stored in the study's directory with all that was tried. */
+/* The study's run is a surveyed experiment. It is replaced by the trial that confirms the remedies,
+ * which is stored in the study's directory with a record of every remedy that was tried. */
 int tune_run(struct study *study, struct error *err);
 
 #endif

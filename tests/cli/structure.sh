@@ -44,6 +44,29 @@ test_only_the_supervisor_links_gsl_and_it_links_no_back_end() {
     done
 }
 
+# defines PROGRAM... lists the functions and variables that are linked into those that were built.
+defines() {
+    local program
+    for program in "$@"; do
+        [ ! -e "$program" ] || nm --defined-only --format=just-symbols "$program"
+    done
+}
+
+# The linker takes from an archive only the files that a program needs, directly or through others.
+test_every_file_of_the_model_is_needed_by_a_worker_and_by_the_supervisor() {
+    local file
+    needs_program nm
+    defines "$BUILD_DIR/convexp" >supervisor
+    defines "$BUILD_DIR"/convexp-{worker-onednn,cudnn.so,bridge.so} "$BUILD_DIR/tests/scripted_worker" >workers
+    (cd "$SOURCE_DIR" && find src/model -name '*.c') >files
+    has files src/model/settings.c
+    while read -r file; do
+        nm --defined-only --extern-only --format=just-symbols "$BUILD_DIR/${file%.c}.o" >own
+        grep -qxFf own supervisor || fail "the supervisor does not need $file"
+        grep -qxFf own workers || fail "no worker needs $file"
+    done <files
+}
+
 test_the_manuals_cover_every_command_option_and_key() {
     local word
     convexp --help >usage

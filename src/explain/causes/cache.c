@@ -17,9 +17,10 @@ static bool is_disturbed(const struct difference *difference)
            DIFFER(difference, idle);
 }
 
-/* A flush costs each side by how much data it has and how well its kernel hides the wait. So it can
- * shrink a difference that the cache had no part in. It counts only if the slow side was colder to
- * begin with: something came between its calls, or the same kernels have more data to keep. */
+/* What a flush costs a side depends on how much data it has, and on how well its kernel hides the
+ * wait. So a flush can shrink a difference that the cache had no part in. That counts only if the
+ * slow side could have had colder caches to begin with: either something came between its calls,
+ * or it runs the same kernels on more data. */
 static bool slow_side_may_be_colder(const struct difference *difference)
 {
     return is_disturbed(difference) || flushes_unequally_often(difference) ||
@@ -42,8 +43,8 @@ static struct assessment assess(const struct difference *difference)
                     NULL);
 }
 
-/* A sweep is also a long pause, so where the sides differ in their pause the quick flush is used.
- */
+/* flush = all sweeps the caches, which is also a long pause. Where the sides differ in their pause
+ * that would remove two causes at once, so the quick flush = data is used. */
 static void propose(struct controls *controls)
 {
     const struct difference *difference = controls->difference;
@@ -75,7 +76,7 @@ static struct settings keys_under(struct change change, const struct side *side)
     return settings;
 }
 
-/* A sweep of the caches takes long, so it is not credited with what a mere wait achieves too. */
+/* A sweep of the caches takes long, so it gets no credit for what a mere wait achieves as well. */
 static struct evidence share_of_other_effects(const struct controls *controls,
                                               const struct control *control)
 {

@@ -5,7 +5,7 @@
 #include "util/text.h"
 #include "util/units.h"
 
-/* A smaller part of the difference may stay on a tiny layer whatever the cause is. */
+/* Whatever the cause is, up to this part of a difference may remain on a tiny layer. */
 static const double LEAST_FIXED_SHARE = 0.2;
 
 #define ADDRESS_OF(name) &name##_cause,

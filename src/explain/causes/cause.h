@@ -6,8 +6,8 @@
 #include "explain/control.h"
 #include "explain/operators.h"
 
-/* X(NAME) for each `const struct cause NAME_cause`. Evidence that has no size of its own may claim
- * only what earlier causes have left, so the vaguer a cause's evidence, the later it stands. */
+/* X(NAME) for each `const struct cause NAME_cause`. List last the causes whose evidence cannot
+ * measure their share, since they get only what the earlier ones have left unexplained. */
 /* clang-format off */
 #define EACH_CAUSE(X) \
     X(work) X(subnormals) X(setup) X(reorder) X(clocks) X(cache) X(idle) X(launch) X(framework) \
@@ -45,23 +45,24 @@ struct cause {
     const char *name;
     const char *title;           /* follows "Cause:" */
     const char *advice;          /* follows "Try:" */
-    const char *advice_for_code; /* in its place for the user's own code; may be NULL */
+    const char *advice_for_code; /* replaces that between two of the user's cases; may be NULL */
     /* Its row of the table in convexp-method(7). Either of the last two may be NULL. */
     const char *meaning, *control, *other_evidence;
 
     struct assessment (*assess)(const struct difference *);
     /* Adds its controls. NULL if it has none. */
     void (*propose)(struct controls *);
-    /* Asked where no control has removed it. May be NULL. */
+    /* Its evidence, which is asked for where no control has removed it. May be NULL. */
     struct evidence (*observe)(const struct controls *);
-    bool evidence_gives_size; /* so it may be named even where other causes have left nothing */
+    /* Its evidence measures its share, so it may be named even where others explain everything. */
+    bool evidence_gives_size;
 
     /* Most causes need none of the rest. */
     /* On a GPU it can only make kernels run longer, so it is ruled out where they do not. */
     bool acts_in_kernels;
     bool explains_spread; /* between the visits of one point */
     double handicap;      /* the part of its control's share that does not count for its rank */
-    /* The share that its control owes to something else that the control also does. */
+    /* A control may do more than remove its cause. This gives the share that is due to the rest. */
     struct evidence (*other_effects)(const struct controls *, const struct control *);
 };
 
@@ -80,19 +81,18 @@ struct assessment cause_assess(const struct cause *cause, const struct differenc
     ((difference)->own.settings->key != (difference)->other.settings->key)
 
 struct assessment assessed(enum likelihood likelihood, const char *reason);
-/* The slow side's work over the fast side's, by settings_flops or settings_bytes. NaN if unknown.
- */
+/* The slow side's settings_flops or settings_bytes over the fast side's. NaN if unknown. */
 double work_ratio(const struct difference *difference, double (*measure)(const struct settings *));
 /* Why the difference cannot lie in the time of a GPU's kernels, as a clause; NULL if it can. */
 const char *reason_against_kernels(const struct difference *difference);
-/* Whether both sides' kernels were traced on a GPU, closely enough to size their part. */
+/* Whether both sides' kernels were traced on a GPU, precisely enough to measure their share. */
 bool has_kernel_times(const struct difference *difference);
 /* The part of the difference by which the slow side's kernels of that role take longer. */
 double share_of_kernels(const struct difference *difference, enum kernel_role role);
-/* Likely if those operators hold enough of the difference. Otherwise the
- * cause is not mentioned, since a trace cannot rule it out. */
+/* LIKELY if those operators account for enough of the difference. Otherwise the cause is not
+ * mentioned, since a trace cannot rule it out. */
 struct assessment assess_operators(const struct difference *difference, enum operator_part part);
-/* Whether its control ran and left the difference, which outweighs any evidence. */
+/* Whether its control left the difference in place, which outweighs any other evidence. */
 bool cause_is_refuted(const struct cause *cause, const struct controls *controls);
 /* From controls_propose_many_calls. `event` is what comes before each sample. */
 struct evidence evidence_of_many_calls(const struct cause *cause, const struct controls *controls,

@@ -4,7 +4,7 @@
 #include "explain/causes/cause.h"
 #include "util/text.h"
 
-/* A GPU's clock moves in steps of about 1%, so less than that is one reading's luck. */
+/* A GPU's clock moves in steps of about 1%, so a smaller difference may be chance. */
 static const double LEAST_CLOCK_RATIO = 1.01;
 
 static struct assessment assess(const struct difference *difference)
@@ -12,7 +12,7 @@ static struct assessment assess(const struct difference *difference)
     double slow = difference_slow(difference)->seen.clock_mhz,
            fast = difference_fast(difference)->seen.clock_mhz;
 
-    /* It is read once in a visit, so it cannot tell calls of one visit apart. */
+    /* The clock is read once in a visit, so it cannot tell the calls of one visit apart. */
     if (difference->kind == CONTRAST_REFRESH || difference->kind == CONTRAST_FIRST)
         return assessed(EITHER(difference, gpu) ? REMOTE : EXCLUDED, NULL);
     if (!(fast > LEAST_CLOCK_RATIO * slow))

@@ -4,18 +4,17 @@
 #include "explain/causes/cause.h"
 #include "util/text.h"
 
-/* The profiler's own cost lies among the operators around the kernels, so more is asked of those.
- */
+/* The profiler's own cost shows up in the operators around the kernels, so these must account for a
+ * larger share than other evidence has to. */
 static const double LEAST_SHARE_AROUND = 0.4;
 
-/* The user's own code can be neither run without PyTorch nor made tiny, so only its trace can tell.
- */
+/* The user's code can neither run without PyTorch nor be made tiny, so only its trace can tell. */
 static struct operator_evidence weigh_code(const struct difference *difference)
 {
     struct operator_evidence around = operators_weigh(difference, OPERATORS_AROUND),
                              pieces = operators_weigh(difference, OPERATORS_CUT_UP);
 
-    /* The tracing of so many small calls may swamp their times, but their number is certain. */
+    /* Tracing may distort the times of so many small calls, but their number is certain. */
     if (pieces.text && difference_has_one_result(difference) &&
         !(pieces.share + around.share < LEAST_SHARE_AROUND))
         return (struct operator_evidence){
@@ -98,7 +97,8 @@ const struct cause framework_cause = {
     .assess = assess,
     .propose = propose,
     .observe = observe,
-    /* Leaving the framework also removes any more specific cause inside it, such as a conversion,
-     * and that has the more useful name. So this ranks below any cause that removes 80% as much. */
+    /* Running without the framework also removes any more specific cause inside it, such as a
+     * conversion, and naming that cause helps the user more. So this one is listed after any cause
+     * that removes at least 80% as much. */
     .handicap = 0.2,
 };

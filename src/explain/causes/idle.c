@@ -36,7 +36,7 @@ static double round_up_to_two_figures(double value)
     return ceil(value / step) * step;
 }
 
-/* Either nobody gives up the core, or everybody pauses as long as the longer side did. */
+/* In one control neither side sleeps in its pause. In the other, both take the longer pause. */
 static void propose(struct controls *controls)
 {
     const struct side *own = &controls->difference->own, *other = &controls->difference->other;

@@ -81,8 +81,9 @@ static bool differ_in_algorithms(const struct difference *difference)
            !runs_nothing_else(&difference->other, &difference->own);
 }
 
-/* Training's further passes run further kernels, which is more work and not other code. And two
- * engines may differ in what they cost the host, so their names still count. */
+/* Whether the GPU's kernels alone decide. They do not where one side trains, since its further
+ * kernels are more work and not other code. Nor do they where the algorithms' names differ, since
+ * two engines with the same kernels may differ in what they cost the host. */
 static bool goes_by_kernels(const struct difference *difference)
 {
     return difference->own.gpu && difference->other.gpu &&
@@ -91,9 +92,8 @@ static bool goes_by_kernels(const struct difference *difference)
            !differ_in_algorithms(difference);
 }
 
-/* One operator may have several paths inside it. A longer time shows another only if its work is
- * the same, so otherwise this stays open. Where operators are also replaced, the reader must first
- * hear of whichever accounts for more. */
+/* Other code shows either as other operators, or as one operator that takes longer because it takes
+ * another path inside. Where there are both, the reason starts with whichever accounts for more. */
 static struct assessment assess_code(const struct difference *difference)
 {
     struct assessment replaced = assess_operators(difference, OPERATORS_REPLACED),
@@ -112,8 +112,8 @@ static const char *needs_scratch(const struct side *side)
     return side->implementation.library_count == 1 ? side->implementation.libraries->scratch : NULL;
 }
 
-/* Such as gathering the input into rows before a matrix product, which a 1x1 layer needs only with
- * a stride. */
+/* Scratch memory gives away an extra step inside a kernel. A 1x1 layer with a stride, for example,
+ * has to gather its input into rows before the matrix product. */
 static bool only_slow_side_needs_scratch(const struct difference *difference)
 {
     return text_equal(needs_scratch(difference_slow(difference)), "yes") &&
@@ -148,8 +148,8 @@ static const char *other_code(const struct difference *difference)
     return NULL;
 }
 
-/* Equal names rule it out only for equal problems. For another, one kernel may take another path,
- * and a library's name says nothing of its kernels at all. */
+/* Equal names rule this cause out only where both sides give the library the same problem. A kernel
+ * may take another path for another problem, and a library's name says nothing of its kernels. */
 static struct assessment assess(const struct difference *difference)
 {
     if (EITHER(difference, code))
@@ -162,10 +162,10 @@ static struct assessment assess(const struct difference *difference)
                           difference->other.implementation.kernel_count) ||
                          (knows_its_algorithms(&difference->own.implementation) &&
                           knows_its_algorithms(&difference->other.implementation));
-    bool one_choice = !DIFFER(difference, layers->input.at[0]) && !DIFFER(difference, tf32) &&
-                      !DIFFER(difference, deterministic) && !DIFFER(difference, process.threads);
+    bool picks_alike = !DIFFER(difference, layers->input.at[0]) && !DIFFER(difference, tf32) &&
+                       !DIFFER(difference, deterministic) && !DIFFER(difference, process.threads);
     if (difference->kind != CONTRAST_PARTS && difference_has_one_problem(difference) &&
-        (shows_kernels || one_choice))
+        (shows_kernels || picks_alike))
         return assessed(EXCLUDED, "the same on both sides");
     return assessed(REMOTE, shows_kernels
                                 ? "the kernels have the same names, but may take other paths inside"
@@ -198,8 +198,8 @@ static bool force(struct controls *controls, const struct side *side)
     if (!algorithm || !trial_offers_algorithm(controls->study, rival->settings, algorithm) ||
         controls_propose(controls, text_format("algorithm=%s", algorithm)) != PROPOSAL_ADDED)
         return false;
-    /* The pair took about as long as its slow side. Now the fast side adds as much again, scaled by
-     * its part of the work. */
+    /* The two sides together took about as long as the slow one. With the slow algorithm the fast
+     * side adds as much again, scaled by its part of the work. */
     if (side == difference_slow(difference))
         controls_latest(controls)->slowdown = 1 + 1 / work_ratio(difference, settings_flops);
     return true;
@@ -210,7 +210,7 @@ static bool runs_natively(const struct side *side)
     return implementation_uses(&side->implementation, "PyTorch");
 }
 
-/* Only an implementation that a side already runs: a third would say nothing about these two. */
+/* Both sides get the code that one of them runs. Any other code would say nothing about these. */
 static void propose_test(struct controls *controls)
 {
     const struct difference *difference = controls->difference;
@@ -242,8 +242,9 @@ static void propose(struct controls *controls)
         controls_latest(controls)->purpose = PURPOSE_REMEDY;
 }
 
-/* Whatever slows a whole process a little slows each of its operators too. And a control may yet
- * show that this one is slowed from outside, as by page faults. */
+/* A slower operator is taken for another path only on strict terms. It must be much slower, since
+ * whatever slows a whole process slows each operator a little. And no undecided control may be left
+ * that could show that it is slowed from outside, as by page faults. */
 static double share_in_code(const struct controls *controls)
 {
     static const double LEAST_FACTOR = 1.5;

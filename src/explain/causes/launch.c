@@ -46,8 +46,8 @@ static struct assessment assess(const struct difference *difference)
     return assessed(EXCLUDED, EITHER(difference, gpu) ? "the timer leaves it out" : NULL);
 }
 
-/* A timer that leaves the launch out, where there is one and the sides do not differ in just that.
- */
+/* On a GPU the gated timer leaves the launch out. On a CPU, or where that timer would make the
+ * sides identical, a tiny layer shows whether the cost is fixed for each call. */
 static void propose(struct controls *controls)
 {
     const struct difference *difference = controls->difference;

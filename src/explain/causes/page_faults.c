@@ -5,7 +5,7 @@
 #include "util/text.h"
 #include "util/units.h"
 
-/* For each call. With less than one in every second call, the median call takes none. */
+/* With fewer faults than this for each call, the median call takes none. */
 static const double LEAST_FAULTS = 0.5;
 /* Even in a virtual machine a fault takes less than this. That is only a bound, so it counts as
  * evidence only for many faults. */
@@ -18,7 +18,8 @@ static struct assessment assess(const struct difference *difference)
     bool moves = EITHER(difference, settings->refresh) &&
                  EITHER(difference, settings->refresh_mode == REFRESH_ALLOCATE);
 
-    /* The count includes a refresh's own faults and lacks a GPU's, so there it cannot decide. */
+    /* The count includes the faults of a refresh itself, and lacks those on a GPU. In these two
+     * cases it cannot decide. */
     if (moves || (EITHER(difference, gpu) && DIFFER(difference, allocator)))
         return assessed(POSSIBLE, NULL);
     if (EITHER(difference, gpu))
@@ -42,7 +43,7 @@ static void propose(struct controls *controls)
 {
     const struct difference *difference = controls->difference;
 
-    /* No allocator spares a buffer its first touch. */
+    /* A first call touches its buffers for the first time, whatever the allocator is. */
     if (difference->kind != CONTRAST_FIRST &&
         controls_propose_each(controls, keeping_addresses(difference->own.settings),
                               keeping_addresses(difference->other.settings)) == PROPOSAL_IDENTICAL)

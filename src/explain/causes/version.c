@@ -5,11 +5,11 @@
 #include "explain/causes/cause.h"
 #include "util/text.h"
 
-/* By the names of the machine's facts. PyTorch computes an operator itself unless it is one of
- * these. */
+/* The libraries to which PyTorch hands operators. `fact` names the library's version among the
+ * machine's facts. */
 static const struct library {
     const char *fact, *name;
-    const char *const *operators; /*parts of their names */
+    const char *const *operators; /* parts of their names */
 } libraries[] = {
     {"onednn", "oneDNN", WORDS("convolution ", "reorder ", "mkldnn", "matmul ")},
     {"blas", "the BLAS", WORDS("slow_conv", "mm", "aten::mv", "aten::dot")},
@@ -37,7 +37,8 @@ static bool are_one_library(const char *a, const char *b)
     return a && b && text_slice(a, strcspn(a, " ")) == text_slice(b, strcspn(b, " "));
 }
 
-/* A clause about the builds beneath that operator, which may be NULL. NULL if they are the same. */
+/* A clause about how the builds beneath `kernel` differ; NULL if they do not. `kernel` may be NULL.
+ */
 static const char *compare_builds(const struct difference *difference, const char *kernel)
 {
     const struct side *slow = difference_slow(difference), *fast = difference_fast(difference);

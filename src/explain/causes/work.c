@@ -9,8 +9,8 @@
  * call lets time grow much less than work, but hardly more. */
 static const double LEAST_MATCH = 0.7, MOST_MATCH = 3;
 
-/* For the user's own code, the sizes of its tensors are the only measure of work. Two cases that
- * return no arguments may hide any amount of data. NaN if unknown. */
+/* For the user's own code, the sizes of its tensors are the only measure of work. NaN if they are
+ * unknown, as for a case that returns no arguments and so may hide any amount of data. */
 static double elements_ratio(const struct difference *difference, bool of_weights)
 {
     const struct side *slow = difference_slow(difference), *fast = difference_fast(difference);
@@ -75,24 +75,24 @@ static bool work_matches(const struct difference *difference, struct estimate ra
 /* The work may match the whole difference, or only what another cause's control has left of it. */
 static struct evidence observe(const struct controls *controls)
 {
-    /* Training's further passes are operators that only it runs, however long they take. */
-    if (difference_slow(controls->difference)->settings->direction == DIRECTION_TRAINING &&
-        difference_fast(controls->difference)->settings->direction != DIRECTION_TRAINING &&
-        controls->difference->own.implementation.kernel_count && !EITHER(controls->difference, gpu))
-        return (struct evidence){.share = 1};
-    struct evidence evidence = {
-        .share = work_matches(controls->difference, controls->difference->ratio)};
+    const struct difference *difference = controls->difference;
 
-    if (EITHER(controls->difference, code))
-        evidence.share =
-            fmax(evidence.share, operators_weigh(controls->difference, OPERATORS_ADDED).share);
+    /* The gradients are work that only the training side does, however long they take. */
+    if (difference_slow(difference)->settings->direction == DIRECTION_TRAINING &&
+        difference_fast(difference)->settings->direction != DIRECTION_TRAINING &&
+        difference->own.implementation.kernel_count && !EITHER(difference, gpu))
+        return (struct evidence){.share = 1};
+    struct evidence evidence = {.share = work_matches(difference, difference->ratio)};
+
+    if (EITHER(difference, code))
+        evidence.share = fmax(evidence.share, operators_weigh(difference, OPERATORS_ADDED).share);
     for (size_t i = 0; i < controls->count; i++) {
         const struct control *control = &controls->items[i];
         const struct shrinkage *result = &control->result;
 
         if (control->purpose == PURPOSE_REMOVE && result->outcome == OUTCOME_SHRINKS &&
             result->left_low > 0 && 1 - result->share > evidence.share &&
-            work_matches(controls->difference, result->controlled))
+            work_matches(difference, result->controlled))
             evidence = (struct evidence){
                 .share = 1 - result->share,
                 .text = text_format("that matches what is left with %s", control->set)};
