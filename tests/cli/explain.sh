@@ -257,6 +257,30 @@ test_each_control_is_an_ordinary_run_that_anyone_can_repeat() {
     holds '[.comparisons[] | .point, .baseline] == [1, 0, 3, 2]'
 }
 
+# A run's identity is a digest of its method, and of every point's name and settings.
+identity_of() {
+    sqlite3 "$1/run.db" "SELECT identity FROM history"
+}
+
+# controls_repeat SCRIPT LINE... explains that, and runs each control's file as a user would.
+controls_repeat() {
+    local folder
+    explain "$@"
+    for folder in run/controls/*; do
+        rm -rf again
+        exits 0 convexp "$folder/control.exp" -o again --no-plots \
+            --worker "scripted=exec '$BUILD_DIR/tests/scripted_worker' noise=0.02 restless=1 $1"
+        equal "$(identity_of again)" "$(identity_of "$folder")"
+    done
+}
+
+test_the_file_of_a_control_gives_the_settings_that_were_measured() {
+    needs_program sqlite3
+    controls_repeat "after_allocate=4000" "refresh = 3" "idle_mode = spin" "algorithm = search"
+    controls_repeat subnormal=9000 "weights = subnormal" "baseline = parts" "[then]" "filters = 4" "kernel = 1"
+    controls_repeat mystery=4000 "deterministic = no, yes" "warmup = 100us" "threads = 2"
+}
+
 test_the_cost_of_a_refresh_is_asked_about_once() {
     explain after_allocate=4000 "refresh = 1, 2, 6" "baseline = refresh=6" "iterations = 12"
     causes page_faults:1

@@ -54,16 +54,18 @@ defines() {
 
 # The linker takes from an archive only the files that a program needs, directly or through others.
 test_every_file_of_the_model_is_needed_by_a_worker_and_by_the_supervisor() {
-    local file
+    local file header
     needs_program nm
     defines "$BUILD_DIR/convexp" >supervisor
     defines "$BUILD_DIR"/convexp-{worker-onednn,cudnn.so,bridge.so} "$BUILD_DIR/tests/scripted_worker" >workers
     (cd "$SOURCE_DIR" && find src/model -name '*.c') >files
     has files src/model/settings.c
     while read -r file; do
+        header=${file%.c}.h
         nm --defined-only --extern-only --format=just-symbols "$BUILD_DIR/${file%.c}.o" >own
         grep -qxFf own supervisor || fail "the supervisor does not need $file"
-        grep -qxFf own workers || fail "no worker needs $file"
+        # What a message carries is shared too, even where only the PyTorch worker sends it.
+        grep -qxFf own workers || grep -qF "${header#src/}" "$SOURCE_DIR"/src/wire/*.[ch] || fail "no worker needs $file"
     done <files
 }
 
