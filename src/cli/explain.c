@@ -10,6 +10,7 @@
 #include "explain/answered.h"
 #include "store/claim.h"
 #include "store/directory.h"
+#include "store/store.h"
 #include "util/path.h"
 
 static int measure_first(struct job *job, struct study *study, struct method *method,
@@ -62,6 +63,18 @@ static int check_code(const struct job *job, const char *source, struct error *e
                         path_shell_quote(given->path));
 }
 
+static int prepare_to_add(const struct run *run, const char *directory, struct error *err)
+{
+    const char *original;
+
+    TRY(store_upgrade(directory, run, &original, err));
+    if (original)
+        cli_say("note", text_format("the run was rewritten in today's format so that it can be "
+                                    "added to; the original is kept as %s",
+                                    original));
+    return CX_OK;
+}
+
 /* With -o the run is copied, so that one in a read-only place can be explained too. */
 static int take_stored(struct job *job, const struct invocation *invocation, struct study *study,
                        struct method *method, struct error *err)
@@ -95,7 +108,8 @@ static int take_stored(struct job *job, const struct invocation *invocation, str
     if (study->directory)
         TRY(study_store_finished(&job->run, &study->directory, err));
     else
-        study->directory = source;
+        TRY(prepare_to_add(&job->run, source, err));
+    study->directory = study->directory ? study->directory : source;
     study->stored = true;
     return CX_OK;
 }

@@ -33,7 +33,7 @@ static int keep_visit(const struct replicate *replicate, size_t index, int64_t r
     bool checked = run->points[index].status == STATUS_PENDING && !visit->abandoned;
 
     if (checked)
-        point_accept(&run->points[index], visit, &run->machine);
+        point_accept(&run->points[index], visit);
     visit->point = (int64_t)index;
     visit->replicate = replicate->number;
     visit->round = round;

@@ -211,7 +211,8 @@ int worker_pool_algorithms(struct worker_pool *pool, const struct settings *sett
     json_t *reply = NULL;
 
     TRY(switch_to(pool, settings->process, NULL, &worker, err));
-    int rc = ask(pool, worker, message_algorithms(settings), 0, pool->timeout_s, &reply, err);
+    int rc = ask(pool, worker, message_algorithms(settings, &worker->info), 0, pool->timeout_s,
+                 &reply, err);
     if (rc == CX_OK)
         reply_read_list(reply, "algorithms", algorithms);
     json_decref(reply);
@@ -229,8 +230,8 @@ static int ask_about_case(struct worker_pool *pool, const char *name,
 
     TRY(switch_to(pool, settings->process, settings, &worker, err));
     worker->child.chatter = pool->chatter;
-    int rc =
-        ask(pool, worker, message_about_case(name, settings, seed), 0, pool->timeout_s, reply, err);
+    int rc = ask(pool, worker, message_about_case(name, settings, seed, &worker->info), 0,
+                 pool->timeout_s, reply, err);
     child_end(&worker->child);
     return rc;
 }
@@ -310,7 +311,7 @@ static int attempt_visit(struct worker_pool *pool, const struct settings *settin
         rc = read_visit(pool, turns ? json_array_get(json_object_get(reply, "visits"), i) : reply,
                         &settings[i], &requests[i], &visits[i], err);
         visits[i].burst = turns ? turns->burst : 0;
-        if (rc == CX_OK && visits[i].choice && !worker->info.of_first_release)
+        if (rc == CX_OK && visits[i].choice)
             choices_note(&pool->choices, &settings[i], visits[i].choice);
     }
     json_decref(reply);

@@ -22,7 +22,6 @@ struct worker_info {
     const char *warning; /* for the user; may be NULL */
     struct facts facts;
     struct facts offers; /* see model/offers.h */
-    bool of_first_release;
 };
 
 struct visit_request {

@@ -1,30 +1,26 @@
 #include "plan/remember.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-#include "util/clock.h"
-#include "util/interrupt.h"
-#include "util/mem.h"
 #include "util/path.h"
 #include "util/random.h"
-
-/* Most searches are short. The waits grow, so that many shards do not keep a file server busy. */
-enum { FIRST_WAIT_NS = 10000000, LONGEST_WAIT_NS = 1000000000 };
 
 static const char *digest(const char *text)
 {
     return text_format("%016" PRIx64, random_hash(text, strlen(text)));
 }
 
-static const char *entry_path(const char *folder, const char *key)
+static const char *entry_path(const char *key)
 {
     const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
 
     if (!cache || *cache != '/')
         cache = home && *home ? path_join(home, ".cache") : NULL;
-    return cache ? text_format("%s/convexp/%s/%s", cache, folder, digest(key)) : NULL;
+    return cache ? text_format("%s/convexp/algorithms/%s", cache, digest(key)) : NULL;
 }
 
 /* A name that was cut short may be another algorithm's, so the entry carries a check of both parts.
@@ -51,25 +47,9 @@ const char *remember_key(const struct settings *problem, const struct worker_inf
     return text_printable(buffer_finish(&key));
 }
 
-struct lock *remember_lock(const char *key)
-{
-    const char *path = entry_path("searching", key);
-    struct lock *lock = NULL;
-    struct error ignored;
-
-    if (!path || path_make_directories(path_directory(path), &ignored) != CX_OK)
-        return NULL;
-    for (int64_t wait_ns = FIRST_WAIT_NS;
-         lock_take(&lock, path, "", &ignored) == CX_EINPUT && !strstr(ignored.message, "may be") &&
-         !interrupt_requested();
-         wait_ns = MIN(2 * wait_ns, LONGEST_WAIT_NS))
-        clock_sleep_ns(wait_ns);
-    return lock;
-}
-
 const char *remember_recall(const char *key)
 {
-    const char *path = entry_path("algorithms", key);
+    const char *path = entry_path(key);
     const char *algorithm = path ? path_read_line(path, "algorithm") : NULL;
 
     return algorithm && text_equal(path_read_line(path, "check"), check_of(key, algorithm))
@@ -77,16 +57,25 @@ const char *remember_recall(const char *key)
                : NULL;
 }
 
-void remember_store(const char *key, const char *algorithm)
+const char *remember_store(const char *key, const char *algorithm, const char *stale)
 {
-    const char *path = entry_path("algorithms", key);
+    const char *path = entry_path(key);
     struct new_file file;
     struct error ignored;
 
     if (!path || path_make_directories(path_directory(path), &ignored) != CX_OK ||
         new_file_open(&file, path, &ignored) != CX_OK)
-        return;
+        return algorithm;
     fprintf(file.stream, "algorithm: %s\ncheck: %s\nproblem: %s\n", algorithm,
             check_of(key, algorithm), key);
-    new_file_commit(&file, &ignored);
+    bool had_entry = path_exists(path);
+    const char *first = remember_recall(key);
+    if (had_entry && (!first || text_equal(first, stale)))
+        unlink(path);
+    /* A link never replaces another shard's entry, but not every file system has links. */
+    if (fclose(file.stream) == 0 && link(file.partial_path, path) != 0 && errno != EEXIST)
+        rename(file.partial_path, path);
+    unlink(file.partial_path);
+    first = remember_recall(key);
+    return first && !text_equal(first, stale) ? first : algorithm;
 }

@@ -4,17 +4,15 @@
 #define CX_PLAN_REMEMBER_H
 
 #include "model/visit.h"
-#include "util/lock.h"
 
 /* Everything on which the winner depends: the device, the library's version and the problem. */
 const char *remember_key(const struct settings *problem, const struct worker_info *info,
                          const char *cpu);
-/* Waits until no other process, on any host, is searching for this. The caller releases the lock,
- * which is NULL after an interruption or where the cache cannot be written. */
-struct lock *remember_lock(const char *key);
 /* NULL if there is no entry, or a damaged one. */
 const char *remember_recall(const char *key);
-/* A cache that cannot be written only costs another search, so this cannot fail. */
-void remember_store(const char *key, const char *algorithm);
+/* Returns the algorithm to use. Shards may search at the same time and must agree, so the first to
+ * store its winner decides. Only a damaged entry, or one that names `stale`, is replaced. A cache
+ * that cannot be written only costs another search, so this cannot fail. */
+const char *remember_store(const char *key, const char *algorithm, const char *stale);
 
 #endif

@@ -152,16 +152,15 @@ static struct result recall_or_search(struct worker_pool *workers, struct settin
     if (worker_pool_greet(workers, &problem->process, &info, &why) != CX_OK)
         return search_problem(workers, problem);
     const char *key = text_format("%s%s", remember_key(problem, info, cpu), scope);
-    struct lock *lock = remember_lock(key);
-    struct result result = {.text = remember_recall(key)};
+    const char *recalled = remember_recall(key);
+    struct result result = {.text = recalled};
 
     if (!result.text || !still_runs(workers, problem, result.text)) {
         problem->layers[0].algorithm = NULL;
         result = search_problem(workers, problem);
         if (result.code == CX_OK)
-            remember_store(key, result.text);
+            result.text = remember_store(key, result.text, recalled);
     }
-    lock_release(lock);
     return result;
 }
 

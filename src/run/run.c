@@ -367,7 +367,7 @@ void point_free(struct point *point)
     implementation_free(&point->implementation);
 }
 
-void point_accept(struct point *point, struct visit *visit, const struct facts *machine)
+void point_accept(struct point *point, struct visit *visit)
 {
     point->status = STATUS_OK;
     point->max_error = visit->max_error;
@@ -375,7 +375,6 @@ void point_accept(struct point *point, struct visit *visit, const struct facts *
     implementation_free(&point->implementation);
     point->implementation = visit->implementation;
     visit->implementation = (struct implementation){.name = visit->implementation.name};
-    (void)machine;
 }
 
 void point_take_trace(struct point *point, const struct point *from)

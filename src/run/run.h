@@ -171,7 +171,7 @@ struct point point_copy(const struct point *point, size_t axis_count);
 void point_free(struct point *point);
 /* Marks it as sound, and takes over the implementation from the visit that checked it. The
  * kernels that were traced stay. */
-void point_accept(struct point *point, struct visit *visit, const struct facts *machine);
+void point_accept(struct point *point, struct visit *visit);
 /* Takes over what tracing found at another point, or at this one in another shard. */
 void point_take_trace(struct point *point, const struct point *from);
 /* Ends a point with the status that goes with the error code. */

@@ -14,7 +14,7 @@ static int verify_point(struct run *run, struct worker_pool *workers, size_t ind
     if (save_directory)
         request.save_prefix = path_join(save_directory, text_format("%zu-", index));
     TRY(worker_pool_visit(workers, &once, &request, &visit, err));
-    point_accept(point, &visit, &run->machine);
+    point_accept(point, &visit);
     visit_free(&visit);
     return CX_OK;
 }

@@ -60,14 +60,15 @@ json_t *message_tensors(const struct settings *settings)
     return tensors;
 }
 
-json_t *message_algorithms(const struct settings *settings)
+json_t *message_algorithms(const struct settings *settings, const struct worker_info *worker)
 {
-    return request_about("algorithms", settings, NULL);
+    return request_about("algorithms", settings, &worker->offers);
 }
 
-json_t *message_about_case(const char *name, const struct settings *settings, int64_t seed)
+json_t *message_about_case(const char *name, const struct settings *settings, int64_t seed,
+                           const struct worker_info *worker)
 {
-    json_t *message = request_about(name, settings, NULL);
+    json_t *message = request_about(name, settings, &worker->offers);
 
     json_object_set_new(message, "seed", json_integer(seed));
     return message;

@@ -22,9 +22,10 @@ struct fork_purpose {
 json_t *message_fork(const char *device, struct fork_purpose purpose);
 /* The list of what a visit reads and writes. */
 json_t *message_tensors(const struct settings *settings);
-json_t *message_algorithms(const struct settings *settings);
+json_t *message_algorithms(const struct settings *settings, const struct worker_info *worker);
 /* `name` is "inspect" or "convolutions". */
-json_t *message_about_case(const char *name, const struct settings *settings, int64_t seed);
+json_t *message_about_case(const char *name, const struct settings *settings, int64_t seed,
+                           const struct worker_info *worker);
 json_t *message_visit(const struct settings *settings, const struct visit_request *request,
                       const struct worker_info *worker);
 /* Takes over `visits`, a list of what message_visit gives. */

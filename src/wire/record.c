@@ -50,7 +50,7 @@ json_t *record_of_offered(enum key_home home, const void *record, const struct f
     json_t *object = json_object();
 
     for (const struct field *field = key_fields(home); field->name; field++)
-        if (!offers || offers_call_for(offers, field, record))
+        if (offers_call_for(offers, field, record))
             json_object_set_new_nocheck(object, field->name, encode(field, record));
     return object;
 }

@@ -66,7 +66,7 @@ test_a_disk_that_fills_at_any_point() {
         rm -rf run
         (ulimit -f "$blocks" && scripted noise=0.1 e.exp -o run --no-plots 2>&1 >/dev/null || echo "status $?") | cat >said
         has said "status 1"
-        has said "cannot write run/run.db"
+        has said "cannot write run/run."
         empty "$(find run -name '*.part*')"
         [ ! -e run/run.db ] || exits 0 convexp report run
         [ ! -e run/run.db ] || stored=$((stored + 1))

@@ -39,6 +39,24 @@ test_every_shard_follows_the_same_plan_on_any_machine() {
     [ -f results/e/latest/report.html ]
 }
 
+# The second shard begins its search first, and finishes it after the other has stored its winner.
+test_shards_that_search_at_the_same_time_take_one_winner() {
+    local slower
+    small "backend = w" "algorithm = search" "replicates = 2" "rounds = 1"
+    cp "$SOURCE_DIR/tests/releases/worker.jq" .
+    sed 's/== "quick" then 500/== "plain" then 500/' worker.jq >other.jq
+    touch hold
+    convexp e.exp --shard 2/2 -o s2 --no-plots --worker "w=while read -r line; do \
+        case \$line in *algorithms*) touch held; while [ -e hold ]; do sleep 0.02; done ;; esac; \
+        printf '%s\n' \"\$line\"; done <&3 | jq -c --unbuffered -f other.jq >&3" >/dev/null &
+    slower=$!
+    eventually test -e held
+    exits 0 convexp e.exp --shard 1/2 -o s1 --no-plots --worker "w=exec jq -c --unbuffered -f worker.jq <&3 >&3"
+    rm hold
+    wait "$slower"
+    equal "$(for run in s1 s2; do sqlite3 "$run/run.db" 'SELECT algorithm FROM layers'; done | xargs)" "quick quick"
+}
+
 test_merge_refuses_strangers_and_repeats_and_names_what_is_missing() {
     small "flush = none, data" "replicates = 3" "rounds = 1"
     shard 1/3
