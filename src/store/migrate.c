@@ -109,9 +109,9 @@ static int copy_database(sqlite3 *original, sqlite3 **copy)
     sqlite3_backup *backup = sqlite3_backup_init(*copy, "main", original, "main");
     if (!backup)
         return sqlite3_errcode(*copy);
-    status = sqlite3_backup_step(backup, -1);
+    sqlite3_backup_step(backup, -1);
     sqlite3_backup_finish(backup);
-    return status == SQLITE_DONE ? SQLITE_OK : status;
+    return sqlite3_errcode(*copy);
 }
 
 int migrate_copy(sqlite3 *original, const char *path, sqlite3 **copy, struct error *err)

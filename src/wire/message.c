@@ -289,6 +289,8 @@ int reply_read_hello(json_t *reply, struct worker_info *info, struct error *err)
                          "\"system\"}");
     record_to_facts(json_object_get(reply, "facts"), &info->facts);
     record_to_facts(json_object_get(reply, "offers"), &info->offers);
+    if (!facts_get(&info->offers, "device"))
+        facts_set(&info->offers, "device", info->device);
     return CX_OK;
 }
 

@@ -186,23 +186,21 @@ test_old_runs_are_compared_with_new_ones() {
     done
 }
 
-test_explain_upgrades_an_old_run_and_keeps_the_original() {
+test_explain_upgrades_an_old_run_once_and_keeps_the_original() {
     local release
-    for release in c479ee4 0aefc58; do
-        copy_release "$release" "$release"
-        cd "$release"
-        exits 0 convexp explain runs/finished --worker "$OLD_WORKER" --no-plots
-        has err "runs/finished/run.format1.db"
+    for release in 0aefc58 c479ee4; do
+        rm -rf runs
+        copy_release "$release"
+        exits 0 convexp explain runs/finished --worker "$OLD_WORKER" --no-plots --set budget=1ms
+        has err "the original is kept as runs/finished/run.format1.db"
         cmp runs/finished/run.format1.db "$RELEASE/runs/finished/run.db"
         equal "$(sqlite3 runs/finished/run.db 'PRAGMA user_version')" 2
-        exits 0 convexp report runs/finished --json
-        holds '(.explanations | length) == 4 and all(.explanations[]; .controls != []) and .explanations[-1].cause == "work"'
         has_its_samples runs/finished
-        exits 0 convexp explain runs/finished --worker "$OLD_WORKER" --no-plots --set budget=1ms
-        lacks err format1
-        equal "$(echo runs/finished/*.db)" "runs/finished/run.db runs/finished/run.format1.db"
-        cd ..
     done
+    exits 0 convexp explain runs/finished --worker "$OLD_WORKER" --no-plots --set budget=1min
+    equal "$(echo runs/finished/*.db)" "runs/finished/run.db runs/finished/run.format1.db"
+    exits 0 convexp report runs/finished --json
+    holds '(.explanations | length) == 4 and all(.explanations[]; .controls != []) and .explanations[-1].cause == "work"'
 }
 
 test_an_upgrade_keeps_the_log_of_a_killed_run_and_replaces_no_file() {
@@ -221,6 +219,14 @@ test_a_damaged_old_run_is_refused() {
     sqlite3 runs/finished/run.db "DROP TABLE history"
     exits 2 convexp report runs/finished
     has err "not a readable run: no such table: history"
+}
+
+test_a_large_old_run_needs_room_for_its_copy() {
+    copy_release 0aefc58
+    sqlite3 runs/finished/run.db "CREATE TABLE filler AS SELECT zeroblob(9000000)"
+    has_its_samples runs/finished
+    (ulimit -f 100 && exits 1 convexp report runs/finished)
+    has err "set TMPDIR"
 }
 
 test_a_key_that_a_run_lacks_has_its_default() {

@@ -256,8 +256,8 @@ test_outputs_match_the_reference() {
         "[then]" "transposed = yes" "filters = 2" "kernel = 3" "stride = 2" "output_padding = 1" "bias = yes"
     exits 0 convexp verify e.exp --json --set backend=w --set "device=$DEVICE" --worker "w=$WORKER"
     # PyTorch has no channels_last in 1D.
-    equal "$(jq -c '.points[] | select((.status == "ok" and .max_error < 1e-3) or
-        (.status == "unsupported" and .axes.input == "2x4x9" and .axes.layout == "nhwc") | not) | [.axes, .reason, .max_error]' out)" ""
+    empty "$(jq -c '.points[] | select((.status == "ok" and .max_error < 1e-3) or
+        (.status == "unsupported" and .axes.input == "2x4x9" and .axes.layout == "nhwc") | not) | [.axes, .reason, .max_error]' out)"
 }
 
 test_training_survives_every_way_of_refreshing() {
