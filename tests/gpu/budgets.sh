@@ -2,6 +2,7 @@
 # What a budget buys at an H200's costs. Every time here is simulated, the budget's too.
 # shellcheck source=tests/gpu/harness.sh
 . "$SOURCE_DIR/tests/gpu/harness.sh"
+fork_cudnn_workers
 
 query() {
     needs_program sqlite3

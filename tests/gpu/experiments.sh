@@ -2,6 +2,7 @@
 # The shipped experiments at their GPU size, check-gpu, and the bundle.
 # shellcheck source=tests/gpu/harness.sh
 . "$SOURCE_DIR/tests/gpu/harness.sh"
+fork_cudnn_workers
 
 # Each point's output is computed in full here, so a sweep is cut to its two ends.
 test_the_shipped_experiments_at_full_size() {

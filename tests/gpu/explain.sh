@@ -2,6 +2,7 @@
 # The reasoning of `explain`, on causes planted in the stand-in GPU.
 # shellcheck source=tests/gpu/harness.sh
 . "$SOURCE_DIR/tests/gpu/harness.sh"
+fork_cudnn_workers
 
 # explain SCRIPT LINE... prints the first question's causes.
 explain() {

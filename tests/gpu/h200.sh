@@ -2,6 +2,7 @@
 # The refresh question from end to end, on stand-ins that behave as an H200 did.
 # shellcheck source=tests/gpu/harness.sh
 . "$SOURCE_DIR/tests/gpu/harness.sh"
+fork_cudnn_workers
 
 # on_h200 SCRIPT CONVEXP-ARGUMENT... leaves the first paragraph in `answers`, a line for each back end.
 on_h200() {

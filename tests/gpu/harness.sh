@@ -15,6 +15,16 @@ needs_cudnn() {
     [ -x "$BUILD_DIR/convexp-worker-cudnn" ] || skip "built without cuDNN"
 }
 
+# A file that starts many cuDNN workers calls this first. tests/standin/fork_server.c explains.
+fork_cudnn_workers() {
+    [ -x "$BUILD_DIR/tests/fork_server" ] || return 0
+    FORK_SERVER=$SCRATCH/cudnn.socket
+    FORK_SERVER=$FORK_SERVER LD_PRELOAD=$STANDIN_LIBRARY "$BUILD_DIR/tests/fork_server" >&2 &
+    disown
+    eventually test -S "$FORK_SERVER"
+    CUDNN_WORKER="cudnn=FORK_SERVER='$FORK_SERVER' exec '$BUILD_DIR/tests/fork_client'"
+}
+
 # on_standin STATUS SCRIPT CONVEXP-ARGUMENT... leaves the JSON in `out`. $BACKEND is cudnn unless it is set.
 on_standin() {
     if [ "${BACKEND:-}" = torch ]; then needs_torch; else needs_cudnn; fi

@@ -2,6 +2,7 @@
 # Tracing under cuDNN: the kernels, timer = kernel, and how a difference divides.
 # shellcheck source=tests/gpu/harness.sh
 . "$SOURCE_DIR/tests/gpu/harness.sh"
+fork_cudnn_workers
 
 layouts() {
     small "dtype = f16" "layout = nhwc, nchw" "replicates = 3" "rounds = 1" "warmup = 2" "iterations = 9" "$@"

@@ -9,7 +9,8 @@ EXTRA_DIST += $(GPU_CLI_TESTS) tests/gpu/harness.sh tests/gpu/fixture.h tests/gp
 
 if HAVE_CUDNN
 TESTS += tests/gpu/failures tests/gpu/rules
-check_PROGRAMS += tests/gpu/failures tests/gpu/rules tests/libnvidia-ml.so.1
+check_PROGRAMS += tests/gpu/failures tests/gpu/rules tests/libnvidia-ml.so.1 tests/fork_server \
+	tests/fork_client
 noinst_PROGRAMS += convexp-spin-check
 endif
 
@@ -35,7 +36,16 @@ tests_libnvidia_ml_so_1_LDADD = tests/libcupti-standin.so -ldl -lm
 tests_libnvidia_ml_so_1_SOURCES = tests/standin/compute.c tests/standin/descriptors.c \
 	tests/standin/execute.c tests/standin/kernels.c tests/standin/memory.c tests/standin/nvml.c \
 	tests/standin/queue.c tests/standin/records.h tests/standin/script.c tests/standin/standin.h \
+	tests/standin/warm_up.c \
 	src/util/dims.c src/util/error.c src/util/mem.c src/util/random.c src/util/text.c
+
+tests_fork_client_SOURCES = tests/standin/fork_client.c tests/standin/fork_request.h
+tests_fork_client_LDADD =
+tests_fork_server_SOURCES = tests/standin/fork_server.c $(convexp_worker_cudnn_SOURCES)
+tests_fork_server_CFLAGS = $(tests_spied_cudnn_CFLAGS)
+tests_fork_server_LDFLAGS = $(convexp_worker_cudnn_LDFLAGS) -Wl,--wrap=worker_serve
+tests_fork_server_DEPENDENCIES = $(convexp_worker_cudnn_DEPENDENCIES)
+tests_fork_server_LDADD = $(convexp_worker_cudnn_LDADD)
 
 # The stand-in comes before the real libraries, which must be loaded even so.
 STANDIN_LIBS = src/libcudnn_backend.a $(WORKER_LIBS) tests/libnvidia-ml.so.1 \

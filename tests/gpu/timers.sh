@@ -3,6 +3,7 @@
 # and waking from a wait 2.
 # shellcheck source=tests/gpu/harness.sh
 . "$SOURCE_DIR/tests/gpu/harness.sh"
+fork_cudnn_workers
 
 test_each_timer_sees_its_own_part_of_the_launch() {
     once "timer = host, event, gated, graph, kernel, auto"
@@ -71,7 +72,8 @@ test_allocating_the_output_is_free_from_the_pool() {
 
 test_what_is_asked_for_may_lie_between_the_events() {
     once "[case system]" "output = allocate" "allocator = system" "[case plans]" "setup = each" "ops_per_iter = 3"
-    on_gpu "busy_intervals=1"
+    # Long calls, since each makes a real plan, and a trace begins with 50 ms of them.
+    on_gpu "busy_intervals=1 op=5000000"
     holds 'all(.points[]; .status == "ok")'
 }
 

@@ -2,6 +2,7 @@
 # The cuDNN worker's plans, devices, sensors and remembered searches.
 # shellcheck source=tests/gpu/harness.sh
 . "$SOURCE_DIR/tests/gpu/harness.sh"
+fork_cudnn_workers
 
 test_a_seeded_sweep_of_random_layers() {
     local i rank sizes

@@ -32,10 +32,12 @@ static cudnnStatus_t set_device(cudnnBackendDescriptor_t descriptor,
                                 cudnnBackendAttributeName_t name)
 {
     static cudnnBackendDescriptor_t device;
+    static const struct profile *described;
     const struct profile *p = standin_profile();
     char json[1024];
 
-    if (!device) {
+    if (p != described) {
+        described = p;
         snprintf(
             json, sizeof json,
             "{\"deviceName\":\"%s\",\"deviceVer\":%d,\"driverVer\":13000,\"cudaDeviceId\":0,"
@@ -220,6 +222,8 @@ static void charge_planning(cudnnBackendDescriptorType_t type)
 {
     static long heuristics, plans;
 
+    if (script.h200 == 0)
+        return;
     if (type == CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR)
         queue_charge_h200(heuristics++ ? H200_HEURISTIC_NS : H200_FIRST_HEURISTIC_NS);
     if (type == CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR)

@@ -41,14 +41,14 @@ static const char *failed_call;
 
 #define READ_WORD(name) script.name = standin_word(#name, script.name);
 
-__attribute__((constructor)) static void read_script(void)
+__attribute__((constructor)) void standin_read_script(void)
 {
     if (standin_word("h200", 0) > 0)
         script = h200;
     SCRIPT_WORDS(READ_WORD)
 }
 
-__attribute__((destructor)) static void check_leaks(void)
+__attribute__((destructor)) void standin_check_leaks(void)
 {
     require(live_objects == 0, RULE_LIFETIMES, "something was never freed");
 }

@@ -40,6 +40,12 @@ void standin_fail_call(long n);
 const char *standin_failed_call(void);
 long standin_live_objects(void);
 
+/* For fork_server.c: the first is called before it forks, and the others as a fork starts and ends.
+ */
+void standin_warm_up(void);
+void standin_read_script(void);
+void standin_check_leaks(void);
+
 /* The rest is shared between the stand-in's own files. */
 
 /* What a cuDNN worker paid on the H200. The later ones of a kind cost less than a process's first.

@@ -7,6 +7,8 @@
 : "${SOURCE_DIR:?}" "${BUILD_DIR:?}"
 export PATH="$BUILD_DIR:$PATH" LC_ALL=C
 readonly SKIPPED=77
+SCRATCH=$(mktemp -d)
+trap 'rm -rf "$SCRATCH"' EXIT
 JQ_CHECKS=$(<"$SOURCE_DIR/tests/support/checks.jq")
 
 fail() {
@@ -187,12 +189,11 @@ run_test() (
 )
 
 run_tests() {
-    local name number=0 status scratch NOTES TIMEFORMAT
-    scratch=$(mktemp -d)
+    local name number=0 status NOTES TIMEFORMAT
     for name in $(compgen -A function test_); do
         name=${name#test_}
         [[ ${0##*/}/$name =~ ${ONLY:-} ]] || continue
-        number=$((number + 1)) NOTES=$scratch/$number
+        number=$((number + 1)) NOTES=$SCRATCH/$number
         mkdir -p "$NOTES/work"
         TIMEFORMAT="# time: %2R s, %2U user, %2S system: ${0##*/}/$name"
         { time run_test "$name" >"$NOTES/output" 2>&1 </dev/null; } 2>"$NOTES/time"
@@ -209,5 +210,4 @@ run_tests() {
     done
     [ "$number" != 0 ] || [ -n "${ONLY:-}" ] || echo "Bail out! This file has no tests."
     echo "1..$number"
-    rm -rf "$scratch"
 }
