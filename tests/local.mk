@@ -9,22 +9,23 @@ AM_TESTS_ENVIRONMENT = export SOURCE_DIR='$(abs_top_srcdir)' BUILD_DIR='$(abs_to
 # Cancels make's own rule, which would rebuild a folder such as tests/cli/files from files.sh.
 %: %.sh
 
-CLI_TESTS = tests/cli/code.sh tests/cli/code_faults.sh tests/cli/layers.sh tests/cli/tune.sh \
-	tests/cli/answer.sh tests/cli/plots.sh tests/cli/python.sh \
-	tests/cli/kernel_causes.sh tests/cli/analyze.sh tests/cli/docs.sh tests/cli/errors.sh tests/cli/explain.sh \
-	tests/cli/failures.sh tests/cli/files.sh tests/cli/findings.sh tests/cli/releases.sh tests/cli/gate.sh \
-	tests/cli/interruptions.sh tests/cli/language.sh tests/cli/loop.sh \
-	tests/cli/onednn.sh tests/cli/operations.sh tests/cli/outputs.sh tests/cli/pages.sh tests/cli/shapes.sh \
-	tests/cli/shards.sh tests/cli/slurm.sh tests/cli/starter.sh tests/cli/structure.sh \
-	tests/cli/study.sh tests/cli/text.sh tests/cli/torch.sh tests/cli/turns.sh tests/cli/verdicts.sh \
-	tests/cli/pauses.sh tests/cli/retries.sh tests/cli/writers.sh tests/support/self_test.sh
+CLI_TESTS = tests/cli/code.sh tests/cli/torch.sh tests/cli/docs.sh tests/cli/tune.sh \
+	tests/cli/code_faults.sh tests/cli/python.sh tests/cli/layers.sh tests/cli/interruptions.sh \
+	tests/cli/slurm.sh tests/cli/failures.sh tests/cli/shapes.sh tests/cli/releases.sh \
+	tests/cli/explain.sh tests/cli/kernel_causes.sh tests/cli/text.sh tests/cli/shards.sh \
+	tests/cli/outputs.sh tests/cli/onednn.sh tests/cli/operations.sh tests/cli/analyze.sh \
+	tests/cli/answer.sh tests/cli/errors.sh tests/cli/files.sh tests/cli/findings.sh tests/cli/gate.sh \
+	tests/cli/language.sh tests/cli/loop.sh tests/cli/pages.sh tests/cli/pauses.sh tests/cli/plots.sh \
+	tests/cli/retries.sh tests/cli/starter.sh tests/cli/structure.sh tests/cli/study.sh \
+	tests/cli/turns.sh tests/cli/verdicts.sh tests/cli/writers.sh tests/support/self_test.sh
 UNIT_TESTS = tests/unit/counts tests/unit/data tests/unit/elements tests/unit/kernels tests/unit/keys \
 	tests/unit/onnx tests/unit/own_code tests/unit/stats tests/unit/corpus tests/unit/properties
 if SIMULATIONS
 UNIT_TESTS += tests/unit/calibration tests/unit/findings
 endif
 
-TESTS = $(UNIT_TESTS) $(CLI_TESTS)
+# The longest come first, here and in CLI_TESTS, so that no core is left idle at the end.
+TESTS = $(UNIT_TESTS) $(GPU_TESTS) $(CONFORMANCE_TESTS) $(CLI_TESTS)
 check_PROGRAMS = $(UNIT_TESTS) tests/scripted_worker
 EXTRA_DIST += $(CLI_TESTS) tests/cli/against_torch.py tests/cli/traced_worker.py tests/cli/verdicts tests/cli/files tests/support/harness.sh tests/support/code.sh tests/support/leaks.supp \
 	tests/support/checks.jq tests/support/run-unit tests/support/slurm.sh tests/support/unit.h

@@ -2,15 +2,15 @@
 # What `explain` makes of the kernels on a CPU. The kernels and their times are planted.
 # shellcheck source=tests/support/harness.sh
 . "$SOURCE_DIR/tests/support/harness.sh"
-WORKER="exec python3 '$SOURCE_DIR/tests/cli/traced_worker.py'"
 
 # explain TORCH-KERNELS ONEDNN-KERNELS LINE... leaves the JSON in `out`, and the text in `said`.
 explain() {
-    needs_program python3
+    needs_python
+    local worker="exec $PYTHON '$SOURCE_DIR/tests/cli/traced_worker.py'"
     small "rounds = 1" "warmup = 1" "iterations = 5" "${@:3}"
     rm -rf run
     exits 0 convexp explain e.exp -o run --json --no-plots ${OPTIONS:+"${OPTIONS[@]}"} \
-        --worker "torch=$WORKER \"PyTorch \${VERSION:-2}\" \"\${BLAS:-MKL}\" \"$1\"" --worker "onednn=$WORKER 'oneDNN 3' none \"$2\""
+        --worker "torch=$worker \"PyTorch \${VERSION:-2}\" \"\${BLAS:-MKL}\" \"$1\"" --worker "onednn=$worker 'oneDNN 3' none \"$2\""
     convexp report run 2>/dev/null | xargs -d '\n' | tr -s ' ' >said
 }
 

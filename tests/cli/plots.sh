@@ -4,8 +4,8 @@
 . "$SOURCE_DIR/tests/support/harness.sh"
 
 labels() {
-    needs_program python3
-    python3 "$SOURCE_DIR/tests/cli/labels.py" "$@"
+    needs_python
+    $PYTHON "$SOURCE_DIR/tests/cli/labels.py" "$@"
 }
 
 # draw CSV [OPTION...] draws a table of timings into `run`.

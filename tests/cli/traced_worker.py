@@ -5,12 +5,11 @@ each kernel by its name, and a call takes their sum. A name that ends in + needs
 """
 
 import json
+import os
 import random
-import socket
 import sys
 
 version, blas, expression = sys.argv[1:]
-channel = socket.socket(fileno=3).makefile("rw")
 KEYS = "groups stride dilation padding padding_end bias direction dtype layout reorder device threads flush"
 KEYS += " pin ftz allocator output timer idle idle_mode ops_per_iter mode"
 
@@ -46,7 +45,7 @@ def visit(request):
     }
 
 
-for line in channel:
+for line in os.fdopen(3):
     request = json.loads(line)
     if request["request"] == "hello":
         process = request["process"]
@@ -55,4 +54,4 @@ for line in channel:
         reply.update(traces=True, offers=offers, facts={"blas": blas})
     else:
         reply = visit(request) if request["request"] == "visit" else {"algorithms": ["only"]}
-    print(json.dumps({"protocol": 1, "status": "ok", **reply}), file=channel, flush=True)
+    os.write(3, json.dumps({"protocol": 1, "status": "ok", **reply}).encode() + b"\n")

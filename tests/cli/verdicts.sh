@@ -143,8 +143,8 @@ test_few_samples_against_many_of_the_same_kind() {
 }
 
 test_a_chain_that_is_the_sum_of_its_layers() {
-    needs_program python3
-    exits 0 convexp "$FILES/parts.exp" -o run --json --no-plots --worker "m=exec python3 '$FILES/additive_worker.py' 0.1"
+    needs_python
+    exits 0 convexp "$FILES/parts.exp" -o run --json --no-plots --worker "m=exec $PYTHON '$FILES/additive_worker.py' 0.1"
     holds '.comparisons[0].verdict == "same" and none(.findings[]; .kind == "non_additive")'
 }
 

@@ -1,6 +1,5 @@
 CONFORMANCE_TESTS = tests/conformance/cudnn.sh tests/conformance/onednn.sh \
 	tests/conformance/torch.sh tests/conformance/torch_gpu.sh
-TESTS += $(CONFORMANCE_TESTS)
 EXTRA_DIST += $(CONFORMANCE_TESTS) tests/conformance/spy.py tests/conformance/suite.sh
 
 check_PROGRAMS += tests/converse

@@ -1,6 +1,6 @@
 GPU_CLI_TESTS = tests/gpu/code.sh tests/gpu/budgets.sh tests/gpu/h200.sh tests/gpu/experiments.sh tests/gpu/explain.sh tests/gpu/kernels.sh \
 	tests/gpu/timers.sh tests/gpu/torch.sh tests/gpu/worker.sh
-TESTS += $(GPU_CLI_TESTS)
+GPU_TESTS = $(GPU_CLI_TESTS)
 EXTRA_DIST += $(GPU_CLI_TESTS) tests/gpu/harness.sh tests/gpu/fixture.h tests/gpu/check-gpu \
 	tests/gpu/make-bundle tests/gpu/bundle-launcher tests/gpu/profiler_time.py \
 	tests/gpu/framework.exp tests/gpu/identical.exp tests/gpu/outputs.exp tests/gpu/profiled.exp \
@@ -8,7 +8,7 @@ EXTRA_DIST += $(GPU_CLI_TESTS) tests/gpu/harness.sh tests/gpu/fixture.h tests/gp
 	tests/support/torch_worker.py
 
 if HAVE_CUDNN
-TESTS += tests/gpu/failures tests/gpu/rules
+GPU_TESTS += tests/gpu/failures tests/gpu/rules
 check_PROGRAMS += tests/gpu/failures tests/gpu/rules tests/libnvidia-ml.so.1 tests/fork_server \
 	tests/fork_client
 noinst_PROGRAMS += convexp-spin-check

@@ -6,6 +6,11 @@
 
 : "${SOURCE_DIR:?}" "${BUILD_DIR:?}"
 export PATH="$BUILD_DIR:$PATH" LC_ALL=C
+# Tests run side by side, and threads that spin while they wait would take the others' time.
+export OMP_WAIT_POLICY=passive
+# Importing PyTorch takes seconds, so only tests that ask for it can find it.
+GIVEN_PYTHON=${CONVEXP_PYTHON:-}
+export CONVEXP_PYTHON=absent
 readonly SKIPPED=77
 SCRATCH=$(mktemp -d)
 trap 'rm -rf "$SCRATCH"' EXIT
@@ -27,13 +32,13 @@ needs_onednn() {
     [ -x "$BUILD_DIR/convexp-worker-onednn" ] || skip "built without oneDNN"
 }
 
-# Points CONVEXP_PYTHON at a Python that has PyTorch, unless it is set.
+# Points CONVEXP_PYTHON at a Python that has PyTorch: the one that was given, or else the first found.
 find_torch() {
-    local python
-    for python in "$SOURCE_DIR/.torch/bin/python" python3 /usr/bin/python3 absent; do
-        [ -n "${CONVEXP_PYTHON:-}" ] || ! has_torch "$python" || export CONVEXP_PYTHON=$python
+    local python candidates=("$SOURCE_DIR/.torch/bin/python" python3 /usr/bin/python3)
+    [ -z "$GIVEN_PYTHON" ] || candidates=("$GIVEN_PYTHON")
+    for python in "${candidates[@]}"; do
+        [ "$CONVEXP_PYTHON" != absent ] || ! has_torch "$python" || CONVEXP_PYTHON=$python
     done
-    export CONVEXP_PYTHON=${CONVEXP_PYTHON:-absent} PYTHONDONTWRITEBYTECODE=1
 }
 
 has_torch() {
@@ -41,7 +46,22 @@ has_torch() {
 }
 
 needs_torch() {
-    has_torch "$CONVEXP_PYTHON" || skip "no Python here has PyTorch"
+    find_torch
+    [ "$CONVEXP_PYTHON" != absent ] || skip "no Python here has PyTorch"
+}
+
+# For tests that wait a minute or so for torch.compile to build C++.
+needs_real_compiler() {
+    [ "${REAL_COMPILER:-}" = yes ] || skip "REAL_COMPILER is not yes"
+}
+
+# Sets PYTHON to a command that starts quickly, for scripts that need only the standard library.
+needs_python() {
+    needs_program python3
+    # The python3 on PATH may be a slow script that chooses among versions.
+    [ -x "$SCRATCH/python" ] || ln -s "$(python3 -c 'import sys; print(sys.executable)')" "$SCRATCH/python"
+    # shellcheck disable=SC2034
+    PYTHON="$SCRATCH/python -IS"
 }
 
 needs_program() {
