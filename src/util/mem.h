@@ -16,7 +16,7 @@
 #endif
 
 /* Returns `block`, which a library has allocated, and ends the process if that is NULL. */
-void *mem_checked(void *block) __attribute__((returns_nonnull));
+void *mem_checked(void *block) __attribute__((returns_nonnull, visibility("hidden")));
 void *mem_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 void *mem_resize(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
 void *mem_copy(const void *from, size_t count, size_t size) __attribute__((returns_nonnull));

@@ -66,7 +66,7 @@ const char *text_trimmed(const char *start, size_t length)
 
 void buffer_add(struct buffer *buffer, const char *bytes, size_t length)
 {
-    if (buffer->length + length >= buffer->capacity) {
+    if (!buffer->data || buffer->length + length >= buffer->capacity) {
         /* Doubling a large buffer would take twice the memory that its contents need. */
         size_t step = buffer->capacity < 64 << 20 ? buffer->capacity : buffer->capacity / 8;
 
