@@ -128,6 +128,11 @@ class Session:
     def check_algorithm(self, request: dict[str, Any]) -> None:
         """All layers must have the same one, which is more than the offers can say."""
         algorithms = {layer["algorithm"] or "default" for layer in request["layers"]}
+        if request["case"]["call"]:
+            # No search is made for a case, so its key may still be a policy.
+            asked = request["settings"]["algorithm"]
+            is_policy = asked in ("heuristic", "search", "remembered", "each")
+            algorithms = {self.algorithms(asked)[0] if is_policy else asked}
         if len(algorithms) > 1 or not algorithms <= {"default", "benchmark", "native"}:
             backend, offered = self.process["backend"], ", ".join(self.algorithms(None))
             raise Unsupported(
@@ -135,7 +140,7 @@ class Session:
             )
 
     def prepare_case(self, request: dict[str, Any], seed: int) -> Case:
-        if not self.source or not request["layers"][0]["call"]:
+        if not self.source or not request["case"]["call"]:
             raise Unsupported("that needs a case of your own code, and --code to give the file")
         self.check_algorithm(request)
         self.case = Case(self.source, self.device, request)
@@ -153,7 +158,7 @@ class Session:
 
     def make_workload(self, request: dict[str, Any]) -> Workload:
         self.check_algorithm(request)
-        if not request["layers"][0]["call"]:
+        if not request["case"]["call"]:
             return LayersWorkload(self.device, Problem.of(request), request["settings"]["mode"])
         case = self.case
         if not case or not case.is_ready:

@@ -105,7 +105,7 @@ static void add_warnings(const struct run *run, struct analysis *analysis)
     if (run->method.order == ORDER_SEQUENTIAL)
         names_add(warnings,
                   "order = sequential: drift over time can pose as a difference between points");
-    if (run->provenance.source)
+    if (run->provenance.imported_from)
         add_import_warnings(run, analysis);
     else if (run->state.finished_replicates == 1 && analysis->comparison_count)
         names_add(warnings,

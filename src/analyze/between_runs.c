@@ -32,13 +32,14 @@ static void list_settings(const struct point *point, struct facts *keys)
         return;
     settings_as_keys(&point->settings, keys);
     facts_set(keys, "algorithm", point->settings.algorithm);
-    code_list_arguments(point->settings.layers, keys);
+    case_list_arguments(&point->settings.user_case, keys);
     EACH_KEY (key) {
         if (key->flags & KEY_PLANNED)
             facts_set(keys, key->name, "");
-        for (size_t i = 0; key->home == HOME_LAYER && i < point->settings.layer_count; i++)
+        for (size_t i = 0; key->group == GROUP_LAYER && i < key_record_count(key, &point->settings);
+             i++)
             facts_set(keys, i ? text_format("%zu.%s", i + 1, key->name) : key->name,
-                      key_text(key, &point->settings.layers[i]));
+                      key_text(key, key_record(key, &point->settings, i)));
     }
 }
 

@@ -63,7 +63,7 @@ struct location compare_locate(const struct index *index, const struct pair *pai
     pairing_collect(index, pair, statistic, false, &pairs);
     bool has_replicates =
         pairs.count && pairs.items[0].replicate != pairs.items[pairs.count - 1].replicate;
-    if (has_replicates || !index->run->provenance.source) {
+    if (has_replicates || !index->run->provenance.imported_from) {
         location = paired_locate(&pairs, statistic);
     } else {
         location = locate_imported(index, pair, &pairs, statistic);
@@ -182,7 +182,7 @@ void compare_pairs(const struct index *index, struct analysis *analysis)
         comparison.verdict = has_unsynchronized_side(run, &run->pairs[i])
                                  ? VERDICT_INVALID
                                  : compare_verdict(comparison.ratio, run->method.threshold);
-        if (comparison.verdict == VERDICT_INCONCLUSIVE && !run->provenance.source)
+        if (comparison.verdict == VERDICT_INCONCLUSIVE && !run->provenance.imported_from)
             comparison.replicates_needed =
                 replicates_needed(locations[i], replicates_shared(index, &run->pairs[i]), alpha,
                                   run->method.threshold);

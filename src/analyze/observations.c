@@ -148,8 +148,8 @@ static const char *kind_of_worker(const struct run *run, size_t point)
 {
     const struct settings *settings = &run->points[point].settings;
 
-    return text_format("%s %d %d", settings->process.backend, settings->mode,
-                       settings_call_code(settings));
+    return text_format("%s %d %s", settings->process.backend, settings->mode,
+                       workload_of(settings)->name);
 }
 
 /* Estimates what a new worker costs, from the gap before its first visit (its start) and that

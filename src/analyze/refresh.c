@@ -129,7 +129,8 @@ static struct estimate ratio_of(const struct run *run, struct paired_values call
 {
     /* An imported series has no replicates, so runs of neighbouring refreshes stand in for them. */
     for (size_t i = 0;
-         run->provenance.source && run->state.finished_replicates == 1 && i < calls.count; i++)
+         run->provenance.imported_from && run->state.finished_replicates == 1 && i < calls.count;
+         i++)
         calls.items[i].replicate = (int64_t)(i * IMPORTED_BATCHES / calls.count);
     return paired_interval(run, paired_locate(&calls, STATISTIC_MEDIAN), family);
 }

@@ -141,7 +141,7 @@ struct summary summary_of(const struct index *index, size_t point)
     summary.mean = across_replicates(entries, (struct figure){.pooled = stats_mean}, alpha);
     allow_for_step(&summary.median, index_slack(index, point, STATISTIC_MEDIAN));
     allow_for_step(&summary.mean, index_slack(index, point, STATISTIC_MEAN));
-    if (summary.replicates == 1 && index->run->provenance.source) {
+    if (summary.replicates == 1 && index->run->provenance.imported_from) {
         take_unpaired_interval(&summary.median, unpaired_locate(index, point, STATISTIC_MEDIAN),
                                alpha);
         take_unpaired_interval(&summary.mean, unpaired_locate(index, point, STATISTIC_MEAN), alpha);
@@ -149,8 +149,7 @@ struct summary summary_of(const struct index *index, size_t point)
     summary.first = across_replicates(
         entries, (struct figure){.series = &all_series[SERIES_times], .statistic = STATISTIC_FIRST},
         alpha);
-    /* What the user's code does before it returns its callable is not to be timed. */
-    bool counts_setup = !settings_call_code(&index->run->points[point].settings);
+    bool counts_setup = workload_of(&index->run->points[point].settings)->times_setup;
     summary.first_call = across_replicates(
         entries,
         (struct figure){.of_visit = counts_setup ? setup_and_first_execution : first_execution},

@@ -48,7 +48,7 @@ static struct raw_times gather(const struct index *index, size_t id)
 
     for (const struct entry *entry = entries.items; entry < entries.items + entries.count; entry++)
         for (size_t i = 0; i < entry->visit->count && times.count < MOST_SAMPLES; i++)
-            if (index->run->provenance.source || entry->visit->count == 1 ||
+            if (index->run->provenance.imported_from || entry->visit->count == 1 ||
                 point->settings.refresh == 1 || point_sample_age(point, i) > 0)
                 APPEND(times.items, times.count, entry->visit->times[i] * operations_of(point));
     return times;
@@ -156,7 +156,7 @@ static size_t group_of(struct lookup *known, const struct point *point)
 struct timer_step *timer_steps_find(const struct index *index)
 {
     const struct run *run = index->run;
-    bool imported = run->provenance.source;
+    bool imported = run->provenance.imported_from;
     struct timer_step *steps = NEW(struct timer_step, run->point_count);
     struct timer_group *groups = NEW(struct timer_group, run->point_count);
     struct lookup known = {0};

@@ -97,6 +97,7 @@ int command_doctor(const struct invocation *invocation, struct error *err);
 
 /* An experiment, and the workers that it may need. */
 struct job {
+    struct source source; /* the user's code, which only the command line can name */
     struct worker_registry registry;
     struct worker_pool workers;
     struct run run;

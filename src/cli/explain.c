@@ -39,28 +39,39 @@ static bool can_run_again(const struct settings *settings)
            settings_check(settings, &ignored) == CX_OK;
 }
 
-/* A run may come from anyone, so the code that it holds is never run. It is only compared with the
- * file that the user gives. */
-static int check_code(const struct job *job, const char *source, struct error *err)
+/* A run may come from anyone, so the text that it holds is only ever compared, and never run. What
+ * runs is the file on the command line. */
+static int take_source(struct job *job, const char *directory, struct error *err)
 {
-    const struct code *given = &job->registry.code, *stored = &job->run.provenance.code;
+    const struct source *given = &job->source;
 
     if (!run_count_cases(&job->run))
         return given->text
-                   ? error_set(err, CX_EINPUT, "%s timed no code, so it takes no --code", source)
+                   ? error_set(err, CX_EINPUT, "%s timed no code, so it takes no --code", directory)
                    : CX_OK;
-    if (!given->text) {
-        error_describe(err, (struct where){0},
-                       "%s timed your own code, which is never run from a stored run", source);
-        return error_hinted(err, CX_EINPUT, "add --code %s",
-                            stored->path ? path_shell_quote(stored->path) : "FILE.py");
+    for (size_t i = 0; i < job->run.point_count; i++) {
+        struct source *stored = &job->run.points[i].settings.source;
+
+        if (!workload_of(&job->run.points[i].settings)->has_source)
+            continue;
+        if (!given->text) {
+            error_describe(err, (struct where){0},
+                           "%s timed your own code, which is never run from a stored run",
+                           directory);
+            return error_hinted(err, CX_EINPUT, "add --code %s",
+                                stored->path ? path_shell_quote(stored->path) : "FILE.py");
+        }
+        if (!text_equal(given->text, stored->text)) {
+            error_describe(err, (struct where){0}, "%s is not the code that %s timed", given->path,
+                           directory);
+            return error_hinted(
+                err, CX_EINPUT,
+                "convexp explain %s starts anew; the run's report.html shows the old text",
+                path_shell_quote(given->path));
+        }
+        *stored = *given;
     }
-    if (text_equal(given->text, stored->text))
-        return CX_OK;
-    error_describe(err, (struct where){0}, "%s is not the code that %s timed", given->path, source);
-    return error_hinted(err, CX_EINPUT,
-                        "convexp explain %s starts anew; the run's report.html shows the old text",
-                        path_shell_quote(given->path));
+    return CX_OK;
 }
 
 static int prepare_to_add(const struct run *run, const char *directory, struct error *err)
@@ -79,37 +90,39 @@ static int prepare_to_add(const struct run *run, const char *directory, struct e
 static int take_stored(struct job *job, const struct invocation *invocation, struct study *study,
                        struct method *method, struct error *err)
 {
-    const char *source = directory_pin(directory_of_run(invocation->operand));
+    const char *directory = directory_pin(directory_of_run(invocation->operand));
 
     TRY(job_prepare(job, invocation, err));
     /* The run will be written back, so it is claimed before it is read. One that cannot be written
      * is refused below. */
-    if (!study->directory && access(source, W_OK) == 0)
-        TRY(claim_take(source, err));
-    TRY(job_load(job, source, true, err));
-    if (job->run.provenance.source) {
+    if (!study->directory && access(directory, W_OK) == 0)
+        TRY(claim_take(directory, err));
+    TRY(job_load(job, directory, true, err));
+    if (job->run.provenance.imported_from) {
         error_describe(err, (struct where){0},
-                       "%s holds another tool's timings, which cannot be measured again", source);
+                       "%s holds another tool's timings, which cannot be measured again",
+                       directory);
         return error_hinted(err, CX_EINPUT,
                             "describe the layer in an experiment file, and explain that");
     }
     for (size_t i = 0; i < job->run.point_count; i++)
         if (point_was_measured(&job->run.points[i]) && !can_run_again(&job->run.points[i].settings))
             return error_set(err, CX_EINPUT, "the settings of point %zu in %s are damaged", i,
-                             source);
-    TRY(check_code(job, source, err));
+                             directory);
+    TRY(take_source(job, directory, err));
     *method = job->run.method;
     TRY(stored_apply_settings(method, &job->run.provenance.budget_is_set,
                               &invocation->options[OPTION_SET], err));
-    if (!study->directory && access(source, W_OK) != 0) {
-        error_describe(err, (struct where){0}, "cannot write to %s: %s", source, strerror(errno));
+    if (!study->directory && access(directory, W_OK) != 0) {
+        error_describe(err, (struct where){0}, "cannot write to %s: %s", directory,
+                       strerror(errno));
         return error_hinted(err, CX_EFAIL, "-o DIR explains a copy of the run");
     }
     if (study->directory)
         TRY(study_store_finished(&job->run, &study->directory, err));
     else
-        TRY(prepare_to_add(&job->run, source, err));
-    study->directory = study->directory ? study->directory : source;
+        TRY(prepare_to_add(&job->run, directory, err));
+    study->directory = study->directory ? study->directory : directory;
     study->stored = true;
     return CX_OK;
 }

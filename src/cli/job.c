@@ -56,7 +56,7 @@ static int load_code(struct job *job, const struct invocation *invocation, struc
     }
     if (!given->count && !is_operand)
         return CX_OK;
-    return code_load(&job->registry.code,
+    return code_load(&job->source,
                      find_experiment(is_operand ? invocation->operand : *given->items), err);
 }
 
@@ -83,9 +83,10 @@ int job_survey(struct job *job, const struct invocation *invocation, enum survey
     struct names notes = {0};
 
     TRY(job_prepare(job, invocation, err));
-    bool is_code = job->registry.code.path && !cli_option(invocation, OPTION_CODE);
+    bool is_code = job->source.path && !cli_option(invocation, OPTION_CODE);
     struct survey_request request = {
-        .path = is_code ? job->registry.code.path : find_experiment(invocation->operand),
+        .path = is_code ? job->source.path : find_experiment(invocation->operand),
+        .source = job->source,
         .overrides = &invocation->options[OPTION_SET],
         .keep_absent = purpose == SURVEY_TO_LIST,
         .as_in_a_script = purpose == SURVEY_TO_TUNE,

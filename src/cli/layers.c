@@ -10,7 +10,7 @@ static int list_layers(struct job *job, const struct invocation *invocation, str
     TRY(job_survey(job, invocation, SURVEY_TO_LIST, err));
     const struct run *run = &job->run;
     const struct point *point = run->points;
-    if (!settings_call_code(&point->settings)) {
+    if (!workload_of(&point->settings)->has_source) {
         error_describe(err, (struct where){0}, "layers needs Python code, and %s describes a layer",
                        invocation->operand);
         return error_hinted(err, CX_EINPUT, "write a function case_NAME in a .py file");
@@ -28,9 +28,9 @@ static int list_layers(struct job *job, const struct invocation *invocation, str
         cli_say("warning", job->workers.warnings.items[i]);
     if (!census->count)
         return error_set(err, CX_EFAIL, "case_%s ran no convolution that can be listed",
-                         point->settings.layers->call);
+                         point->settings.user_case.call);
     report_census(stdout, census);
-    cli_say("note", networks_on_census(point->settings.layers->call, census));
+    cli_say("note", networks_on_census(point->settings.user_case.call, census));
     return CX_OK;
 }
 

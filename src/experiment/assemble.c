@@ -288,7 +288,7 @@ static int check_file(const struct variant *variant, const char *name, struct di
     const struct value *value = variant_value(variant, key_find(name), 0);
     struct dims shape;
 
-    if (source_named(value->text) != SOURCE_FILE)
+    if (data_kind_of(value->text) != DATA_FILE)
         return CX_OK;
     TRY(npy_read_shape(value->text, &shape, err));
     if (!dims_equal(&shape, &needed))
@@ -342,13 +342,13 @@ int assemble_settings(const struct variant *variant, struct settings *settings, 
                        *call = variant_value(variant, key_find("call"), 0);
 
     *settings = (struct settings){.layers = NEW(struct layer, variant->layers),
-                                  .layer_count = call ? 1 : variant->layers};
-    TRY(call ? assemble_code(variant, settings->layers, err)
+                                  .layer_count = call ? 0 : variant->layers};
+    TRY(call ? assemble_code(variant, &settings->user_case, err)
              : assemble_check_no_arguments(variant, err));
     int rc = call    ? CX_OK
              : shape ? check_beside_shapes(variant, err)
                      : find_rank(variant, &assembly.rank, err);
-    for (size_t i = 0; !shape && !call && rc != CX_EINPUT && i < variant->layers; i++) {
+    for (size_t i = 0; !shape && rc != CX_EINPUT && i < settings->layer_count; i++) {
         begin_layer(variant, i, &settings->layers[i]);
         TRY(require_keys(variant, i, &settings->layers[i], err));
     }
@@ -366,13 +366,15 @@ int assemble_settings(const struct variant *variant, struct settings *settings, 
     }
     if (call && text_equal(settings->process.backend, "auto"))
         settings->process.backend = text_intern("torch");
-    for (size_t i = 0; !call && rc == CX_OK && i < variant->layers; i++)
+    for (size_t i = 0; rc == CX_OK && i < settings->layer_count; i++)
         rc = shape ? take_shape(&assembly, shape, err) : assemble_layer(&assembly, i, err);
     TRY(rc);
     if (settings_check(settings, err) != CX_OK) {
         err->where = variant->owner->where;
         return CX_EUNSUPPORTED;
     }
+    if (call)
+        return CX_OK;
     TRY(check_file(variant, "data", layer_shape(settings->layers, settings_data_role(settings)),
                    err));
     return check_file(variant, "weights", layer_shape(settings->layers, ROLE_WEIGHTS), err);

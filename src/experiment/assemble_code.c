@@ -63,12 +63,11 @@ static const char *list_unset_keys(const struct variant *variant)
     return buffer_finish(&names);
 }
 
-int assemble_code(const struct variant *variant, struct layer *layer, struct error *err)
+int assemble_code(const struct variant *variant, struct user_case *user_case, struct error *err)
 {
-    *layer = layer_default();
-    layer->call = variant_value(variant, key_find("call"), 0)->text;
-    layer->arguments = list_arguments(variant);
-    layer->as_written = list_unset_keys(variant);
+    *user_case = (struct user_case){.call = variant_value(variant, key_find("call"), 0)->text,
+                                    .arguments = list_arguments(variant),
+                                    .as_written = list_unset_keys(variant)};
     return check_beside_call(variant, err);
 }
 

@@ -162,7 +162,7 @@ static int add_item(struct list *list, const struct piece *item)
 {
     const struct key *key = list->binding->key;
     struct piece inner = {value_unquote(item->text), item->where};
-    bool named = key->type == KEY_SOURCE || key->type == KEY_NAME || key->type == KEY_BACKEND;
+    bool named = key->type == KEY_DATA || key->type == KEY_NAME || key->type == KEY_BACKEND;
     struct value value;
 
     inner.where.column += inner.text != item->text;

@@ -23,15 +23,15 @@ bool code_is_path(const char *path)
     return text_ends_with(text_lower(path), ".py");
 }
 
-int code_load(struct code *code, const char *path, struct error *err)
+int code_load(struct source *code, const char *path, struct error *err)
 {
     struct buffer text;
 
     TRY(decode_file(path, DOCUMENT_BYTES_MAX, &text, err));
     char *file = realpath(path, NULL);
-    *code = (struct code){.path = text_intern(path),
-                          .file = text_intern(file ? file : path),
-                          .text = text_intern(text.data)};
+    *code = (struct source){.path = text_intern(path),
+                            .file = text_intern(file ? file : path),
+                            .text = text_intern(text.data)};
     free(file);
     free(text.data);
     return CX_OK;
@@ -74,7 +74,7 @@ static const char *case_defined_by(const char *line)
 }
 
 /* Python keeps only the last of two functions with one name, which is seldom what was meant. */
-static int find_cases(const struct code *code, struct section **cases, size_t *count,
+static int find_cases(const struct source *code, struct section **cases, size_t *count,
                       struct error *err)
 {
     struct where where = {code->path, 1, 1};
@@ -95,7 +95,7 @@ static int find_cases(const struct code *code, struct section **cases, size_t *c
 }
 
 /* A case need not come from a plain def, so any mention of its name is accepted here. */
-static bool mentions(const struct code *code, const char *name)
+static bool mentions(const struct source *code, const char *name)
 {
     const char *function = text_format(CASE_PREFIX "%s", name);
 
@@ -105,7 +105,7 @@ static bool mentions(const struct code *code, const char *name)
     return false;
 }
 
-static int check_calls(const struct section *section, const struct code *code,
+static int check_calls(const struct section *section, const struct source *code,
                        const struct names *defined, struct error *err)
 {
     const struct binding *call = section_find(section, key_find("call"), 0);
@@ -126,7 +126,7 @@ static int check_calls(const struct section *section, const struct code *code,
     return CX_OK;
 }
 
-static int check_all_calls(const struct document *document, const struct code *code,
+static int check_all_calls(const struct document *document, const struct source *code,
                            const struct names *defined, struct error *err)
 {
     const struct section *shared[] = {&document->top, &document->on_cpu, &document->on_gpu,
@@ -139,7 +139,7 @@ static int check_all_calls(const struct document *document, const struct code *c
     return CX_OK;
 }
 
-static int add_cases(struct document *document, const struct code *code,
+static int add_cases(struct document *document, const struct source *code,
                      const struct section *cases, const struct names *names, struct error *err)
 {
     if (!names->count) {
@@ -170,7 +170,7 @@ static bool describes_a_layer(const struct document *document)
            text_find(document->appearance.items, "shapes") >= 0;
 }
 
-int code_join(struct document *document, const struct code *code, struct names *notes,
+int code_join(struct document *document, const struct source *code, struct names *notes,
               struct error *err)
 {
     struct section *cases = NULL;

@@ -4,15 +4,15 @@
 #define CX_EXPERIMENT_CODE_H
 
 #include "experiment/document.h"
-#include "model/operations/code.h"
+#include "model/workload.h"
 
 bool code_is_path(const char *path);
-int code_load(struct code *code, const char *path, struct error *err);
+int code_load(struct source *code, const char *path, struct error *err);
 /* The length of the Python identifier at the start of the text. */
 size_t code_name_length(const char *text);
 /* Adds the code's cases to the document. If the document sets `call`, that key's values are checked
  * instead. `code` may be {0}. Anything that the user should know is added to `notes`. */
-int code_join(struct document *document, const struct code *code, struct names *notes,
+int code_join(struct document *document, const struct source *code, struct names *notes,
               struct error *err);
 
 #endif

@@ -48,7 +48,7 @@ const char *key_allowed(const struct key *key)
         [KEY_COUNT_OR_DURATION] = "a count, a duration",
         [KEY_BYTES] = "a size in bytes, KiB, MiB or GiB",
         [KEY_PERCENT] = "a percentage",
-        [KEY_SOURCE] = "a .npy file",
+        [KEY_DATA] = "a .npy file",
         [KEY_DEVICE] = "gpu:N",
         [KEY_BACKEND] = "a --worker name",
         [KEY_NAME] = "a name",

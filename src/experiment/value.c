@@ -341,7 +341,7 @@ int value_parse(const struct key *key, const char *text, struct where where,
         return parse_quantity(key, text, where, value, err);
     case KEY_ARGUMENT:
         return parse_argument(key, text, where, value, err);
-    case KEY_SOURCE:
+    case KEY_DATA:
         return parse_file(key, text, where, scope, value, err);
     default:
         return not_allowed(key, text, where, err);

@@ -20,7 +20,7 @@ static const char *as_value(const struct fact *key)
 {
     const char *value = text_printable(key->value), *quote = strchr(value, '"') ? "'" : "\"";
 
-    if (key_find(key->name)->type != KEY_SOURCE || source_named(key->value) != SOURCE_FILE)
+    if (key_find(key->name)->type != KEY_DATA || data_kind_of(key->value) != DATA_FILE)
         return value;
     return text_format("%s%s%s", quote, value, quote);
 }
@@ -29,6 +29,7 @@ void control_file_describe(struct run *run)
 {
     struct provenance *provenance = &run->provenance;
     struct buffer text = {0}, given = {0};
+    const char *source = NULL;
 
     buffer_printf(&text,
                   "# A control experiment, written by convexp explain. It runs like any other.\n");
@@ -40,6 +41,7 @@ void control_file_describe(struct run *run)
     for (const struct point *point = run->points; point < run->points + run->point_count; point++) {
         struct facts keys = {0};
 
+        source = source ? source : point->settings.source.file;
         settings_as_keys(&point->settings, &keys);
         buffer_printf(&text, "\n[case %s]\n", point->axes[0]);
         for (const struct fact *key = keys.items; key < keys.items + keys.count; key++)
@@ -50,8 +52,7 @@ void control_file_describe(struct run *run)
     provenance->path = CONTROL_FILE;
     provenance->text = buffer_finish(&text);
     provenance->given = buffer_finish(&given);
-    provenance->command = provenance->code.file
-                              ? text_format("convexp " CONTROL_FILE " --code %s",
-                                            path_shell_quote(provenance->code.file))
-                              : "convexp " CONTROL_FILE;
+    provenance->command =
+        source ? text_format("convexp " CONTROL_FILE " --code %s", path_shell_quote(source))
+               : "convexp " CONTROL_FILE;
 }

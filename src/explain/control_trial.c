@@ -121,7 +121,7 @@ static void shorten_visits(const struct control_trial *plan, struct run *run)
 /* In the control's file a relative path would start at the control's own folder. */
 static const char *from_anywhere(const char *source)
 {
-    return source_named(source) == SOURCE_FILE ? path_absolute(source) : source;
+    return data_kind_of(source) == DATA_FILE ? path_absolute(source) : source;
 }
 
 /* A side runs the algorithm that the parent's search found, without searching again. A difference
@@ -177,7 +177,7 @@ static const char *worker_of(const struct settings *settings)
 {
     return text_format(
         "%s %s", fields_identity(key_fields(HOME_PROCESS), &settings->process),
-        settings_call_code(settings) ? code_case_identity(settings)
+        settings_process_identity(settings) ? settings_process_identity(settings)
         : settings->mode == MODE_COMPILE
             ? text_format("%s %s", settings_layer_lines(settings), settings->algorithm)
             : "");
@@ -300,7 +300,6 @@ int control_trial_run(const struct control_trial *plan, double budget_s, struct 
     trial.saves_text = true;
     trial.run.method = method_for(plan, budget_s);
     trial.run.provenance.budget_is_set = method->replicates == COUNT_AUTO;
-    trial.run.provenance.code = trial.parent->workers->registry->code;
     control_file_describe(&trial.run);
 
     int rc = trial_run(&trial, err);

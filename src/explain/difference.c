@@ -37,10 +37,12 @@ bool difference_has_one_problem(const struct difference *difference)
 {
     const struct settings *own = difference->own.settings, *other = difference->other.settings;
     const struct field *fields = key_fields(HOME_LAYER);
-    bool same = own->layer_count == other->layer_count && own->layout == other->layout &&
-                own->dtype == other->dtype && own->direction == other->direction &&
-                own->mode == other->mode && own->process.isa == other->process.isa &&
-                own->process.env == other->process.env &&
+    bool same = own->layer_count == other->layer_count &&
+                fields_identity(key_fields(HOME_CASE), &own->user_case) ==
+                    fields_identity(key_fields(HOME_CASE), &other->user_case) &&
+                own->layout == other->layout && own->dtype == other->dtype &&
+                own->direction == other->direction && own->mode == other->mode &&
+                own->process.isa == other->process.isa && own->process.env == other->process.env &&
                 difference->own.worker == difference->other.worker;
 
     for (size_t i = 0; same && i < own->layer_count; i++) {
@@ -54,8 +56,8 @@ bool difference_has_one_problem(const struct difference *difference)
 
 bool difference_has_one_result(const struct difference *difference)
 {
-    const struct layer *own = difference->own.settings->layers,
-                       *other = difference->other.settings->layers;
+    const struct user_case *own = &difference->own.settings->user_case,
+                           *other = &difference->other.settings->user_case;
     enum likeness likeness =
         inspection_compare(difference->own.inspection, difference->other.inspection).likeness;
 
@@ -77,7 +79,7 @@ static struct side side_of(const struct finder *finder, size_t index)
         .machine = &finder->run->machine,
         .inspection = &point->inspection,
         .gpu = point->asynchronous,
-        .code = settings_call_code(&point->settings),
+        .code = workload_of(&point->settings)->has_source,
     };
 
     implementation_append(&side.implementation, &point->implementation);

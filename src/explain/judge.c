@@ -181,7 +181,7 @@ static int strongest_first(const void *left, const void *right)
 
 static const char *advice_of(const struct cause *cause, const struct difference *difference)
 {
-    bool is_other_code = EITHER(difference, code) && DIFFER(difference, layers->call);
+    bool is_other_code = EITHER(difference, code) && DIFFER(difference, user_case.call);
 
     return is_other_code && cause->advice_for_code ? cause->advice_for_code : cause->advice;
 }

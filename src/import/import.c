@@ -42,19 +42,19 @@ static int refuse_printed_series(struct builder *builder, const char *text)
 /* Reads text that is no table: a list of numbers, or else a log. */
 static int read_plain(struct builder *builder, const char *text, bool *found)
 {
-    builder->run->provenance.source = "a list of numbers";
+    builder->run->provenance.imported_from = "a list of numbers";
     if (is_list(text)) {
         *found = true;
         return read_list(builder, text);
     }
-    builder->run->provenance.source = "a log";
+    builder->run->provenance.imported_from = "a log";
     return read_labelled_lines(builder, text, found);
 }
 
 static int read_any(struct builder *builder, struct buffer *text)
 {
     const struct import_choices *choices = builder->choices;
-    const char **source = &builder->run->provenance.source;
+    const char **source = &builder->run->provenance.imported_from;
     struct sheet sheet;
     bool found = false;
 
@@ -95,7 +95,7 @@ static int check_choices(struct builder *builder)
         return CX_OK;
     builder_refuse(
         builder, text_format("--time and --by name the columns of a table, but this is read as %s",
-                             builder->run->provenance.source));
+                             builder->run->provenance.imported_from));
     return error_hinted(builder->err, CX_EINPUT,
                         "leave them out, or check the names against the header");
 }
@@ -193,7 +193,7 @@ int import_timings(const char *path, const struct import_choices *choices, struc
         rc = settle_points(&builder);
     note_running_totals(&builder);
     if (rc == CX_OK)
-        *reading = text_format("read as %s; %s", run->provenance.source,
+        *reading = text_format("read as %s; %s", run->provenance.imported_from,
                                builder.reading ? builder.reading
                                                : units_count((double)run->point_count, "point"));
     run->provenance.path = builder.path;

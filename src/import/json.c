@@ -82,7 +82,7 @@ static int read_root(struct builder *builder, json_t *root, bool *found)
 
     for (size_t i = 0; i < COUNT_OF(tools); i++) {
         if (tools[i].matches(root)) {
-            builder->run->provenance.source = tools[i].source;
+            builder->run->provenance.imported_from = tools[i].source;
             return tools[i].read(builder, root);
         }
     }

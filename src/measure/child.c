@@ -165,7 +165,7 @@ static void pass_on_output(const struct child *child)
          offset += length) {
         if (!child->chatter)
             continue;
-        if (!child->code || !offset)
+        if (!child->source.text || !offset)
             fwrite(chunk, 1, (size_t)length, child->chatter);
         else if (offset == sizeof chunk)
             fputs("\n(the rest of what it printed is left out)\n", child->chatter);
@@ -208,7 +208,8 @@ static const char *reap(struct child *child, double patience_s, bool pass_on)
     while (waitid(P_PID, (id_t)child->pid, &info, WEXITED) != 0 && errno == EINTR)
         continue;
 
-    const char *place = child->code ? fault_line_read(child->output_fd, child->code) : NULL;
+    const char *place =
+        child->source.text ? fault_line_read(child->output_fd, &child->source) : NULL;
     const char *words = place ? text_format(" at %s", place) : last_words(child);
     if (pass_on)
         pass_on_output(child);
@@ -267,9 +268,9 @@ static int report_death(struct child *child, struct error *err)
 static int report_silence(struct child *child, double timeout_s, struct error *err)
 {
     const char *place =
-        child->code ? fault_line_ask(child->pid, child->output_fd, child->code) : NULL;
+        child->source.text ? fault_line_ask(child->pid, child->output_fd, &child->source) : NULL;
 
-    reap(child, 0, !child->code);
+    reap(child, 0, !child->source.text);
     return error_set(err, CX_ETIMEOUT, "%s%sno answer within the timeout of %s", place ? place : "",
                      place ? ": " : "", units_time(timeout_s));
 }

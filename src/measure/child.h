@@ -17,8 +17,8 @@ struct child {
     int output_fd; /* a file, so that a talkative library never wakes the supervisor */
     FILE *chatter; /* where that output is passed on between requests; may be NULL */
     int lifeline_fd;
-    const struct code *code; /* the user's source if the child runs it, else NULL */
-    int handed[HANDED_FDS];  /* descriptors that came with its replies */
+    struct source source;   /* the user's code, if the child runs any */
+    int handed[HANDED_FDS]; /* descriptors that came with its replies */
     size_t handed_count;
 };
 

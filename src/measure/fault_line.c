@@ -35,7 +35,7 @@ static const char *as_printed(const char *file)
 
 /* faulthandler prints the innermost frame first, as `File "F", line N in NAME`. An ordinary
  * traceback has a comma after N, and so does not match. */
-const char *fault_line_read(int output_fd, const struct code *code)
+const char *fault_line_read(int output_fd, const struct source *code)
 {
     static char tail[TAIL_BYTES + 1];
     const char *frame = text_format("File \"%s\", line ", as_printed(code->file));
@@ -53,7 +53,7 @@ const char *fault_line_read(int output_fd, const struct code *code)
     return NULL;
 }
 
-const char *fault_line_ask(pid_t worker, int output_fd, const struct code *code)
+const char *fault_line_ask(pid_t worker, int output_fd, const struct source *code)
 {
     const char *place = NULL;
 

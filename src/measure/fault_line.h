@@ -5,11 +5,11 @@
 
 #include <sys/types.h>
 
-#include "model/operations/code.h"
+#include "model/workload.h"
 
 /* "FILE.py:LINE", from the end of the worker's output. NULL if that shows no such place. */
-const char *fault_line_read(int output_fd, const struct code *code);
+const char *fault_line_read(int output_fd, const struct source *code);
 /* The same for a hung worker that is about to be killed, which is first made to print its stack. */
-const char *fault_line_ask(pid_t worker, int output_fd, const struct code *code);
+const char *fault_line_ask(pid_t worker, int output_fd, const struct source *code);
 
 #endif

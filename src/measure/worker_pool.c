@@ -21,6 +21,7 @@ struct worker {
     /* Its first visit's values of the keys in info.separates. Other values need another worker. */
     const char *separated;
     const char *own_case; /* the only case of the user's code that it runs; may be NULL */
+    struct source source; /* of that case */
     struct process process;
     struct child child;
     struct worker_info info;
@@ -45,7 +46,7 @@ static int greet(struct worker_pool *pool, struct worker *worker, const struct p
     json_t *reply = NULL;
 
     TRY(child_ask_for_offspring(&worker->child,
-                                message_hello(process, pool->first_cpu, &pool->registry->code),
+                                message_hello(process, pool->first_cpu, &worker->source),
                                 MAX(pool->timeout_s, LEAST_START_TIMEOUT_S), &reply, err));
     templates_collect(&pool->templates, process, &worker->child, reply);
     reply_read_list(reply, "warnings", &pool->warnings);
@@ -163,7 +164,7 @@ static int switch_to(struct worker_pool *pool, struct process process,
                      const struct settings *visited, struct worker **out, struct error *err)
 {
     const char *identity = fields_identity(key_fields(HOME_PROCESS), &process);
-    const char *own_case = visited ? code_case_identity(visited) : NULL;
+    const char *own_case = visited ? settings_process_identity(visited) : NULL;
     size_t index = 0;
 
     while (index < pool->count && !serves(&pool->workers[index], identity, own_case, visited))
@@ -172,7 +173,9 @@ static int switch_to(struct worker_pool *pool, struct process process,
         child_suspend(&pool->workers[pool->running].child);
     if (index == pool->count)
         APPEND(pool->workers, pool->count,
-               (struct worker){.identity = identity, .own_case = own_case});
+               (struct worker){.identity = identity,
+                               .own_case = own_case,
+                               .source = own_case ? visited->source : (struct source){0}});
     struct worker *worker = *out = &pool->workers[index];
     if (index != pool->running)
         child_resume(&worker->child);
@@ -188,7 +191,7 @@ static int switch_to(struct worker_pool *pool, struct process process,
     if (worker->refusal)
         worker->reason = text_intern(err->message);
     if (own_case) {
-        worker->child.code = &pool->registry->code;
+        worker->child.source = worker->source;
         worker->child.chatter = NULL;
     }
     return worker->refusal;

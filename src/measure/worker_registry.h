@@ -2,7 +2,7 @@
 #ifndef CX_MEASURE_WORKER_REGISTRY_H
 #define CX_MEASURE_WORKER_REGISTRY_H
 
-#include "model/operations/code.h"
+#include "model/settings.h"
 #include "util/error.h"
 #include "util/names.h"
 
@@ -12,7 +12,6 @@ struct worker_registry {
     struct facts commands;
     struct names environments;
     struct facts variables; /* each named ENVIRONMENT:VARIABLE */
-    struct code code;       /* the user's source, which only the command line can name */
 };
 
 struct launch {

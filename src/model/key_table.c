@@ -163,16 +163,16 @@ const struct key key_table[] = {
      .example = "yes",
      .summary = "torch only: let autograd record the call"},
 
-    {.name = "data", .group = GROUP_DATA, .type = KEY_SOURCE, KEPT_IN(settings, data),
-     .initial = "normal", .words = source_names, .flags = KEY_NOT_FOR_CODE,
+    {.name = "data", .group = GROUP_DATA, .type = KEY_DATA, KEPT_IN(settings, data),
+     .initial = "normal", .words = data_kind_names, .flags = KEY_NOT_FOR_CODE,
      .example = "normal, zeros, frame.npy",
      .summary = "the input's values",
      .manual = "uniform is between 0 and 1. imagenet is normal, scaled and shifted by the statistics of "
                "ImageNet's three colours in turn. subnormal is random values too small to be normal in "
                "dtype. A file holds f2, f4 or f8 values and has the input's shape; in backward_data it "
                "is the output's gradient, and has the output's."},
-    {.name = "weights", .group = GROUP_DATA, .type = KEY_SOURCE, KEPT_IN(settings, weights),
-     .initial = "xavier", .words = source_names, .flags = KEY_NOT_FOR_CODE, .example = "trained.npy",
+    {.name = "weights", .group = GROUP_DATA, .type = KEY_DATA, KEPT_IN(settings, weights),
+     .initial = "xavier", .words = data_kind_names, .flags = KEY_NOT_FOR_CODE, .example = "trained.npy",
      .summary = "the values of the weights and the bias",
      .manual = "xavier is normal with a variance of 2 / (fan in + fan out). A file has the shape "
                "filters x (channels / groups) x kernel, unless the layer is transposed, and the bias "

@@ -6,7 +6,7 @@
 
 #include "model/method.h"
 #include "model/pytorch_names.h"
-#include "model/settings.h"
+#include "model/workload.h"
 #include "util/mem.h"
 #include "util/text.h"
 #include "util/units.h"
@@ -24,6 +24,7 @@ static void *defaults_of(enum key_home home)
     static struct settings settings;
     static struct method method;
     static void *const records[HOME_COUNT] = {[HOME_LAYER] = &layer,
+                                              [HOME_CASE] = &settings.user_case,
                                               [HOME_PROCESS] = &settings.process,
                                               [HOME_SETTINGS] = &settings,
                                               [HOME_METHOD] = &method};
@@ -89,6 +90,7 @@ static void join_rows(void)
         add_rows(key_table, group);
         for (const struct operation *const *operation = all_operations; *operation; operation++)
             add_rows((*operation)->keys, group);
+        add_rows(case_keys, group);
     }
     APPEND(all.keys, all.count, (struct key){0});
     for (enum key_home home = HOME_LAYER; home < HOME_COUNT; home++) {
@@ -149,9 +151,17 @@ const struct key *key_find(const char *name)
     return pytorch_key_as_ours(name) != name ? key_find(pytorch_key_as_ours(name)) : NULL;
 }
 
+size_t key_record_count(const struct key *key, const struct settings *settings)
+{
+    return key->home == HOME_LAYER  ? settings->layer_count
+           : key->home == HOME_CASE ? settings->user_case.call != NULL
+                                    : key->home == HOME_PROCESS || key->home == HOME_SETTINGS;
+}
+
 void *key_record(const struct key *key, const struct settings *settings, size_t layer)
 {
     return key->home == HOME_LAYER     ? (void *)&settings->layers[layer]
+           : key->home == HOME_CASE    ? (void *)&settings->user_case
            : key->home == HOME_PROCESS ? (void *)&settings->process
                                        : (void *)settings;
 }

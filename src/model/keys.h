@@ -22,7 +22,7 @@ enum key_type {
     KEY_COUNT_OR_DURATION,
     KEY_BYTES,
     KEY_PERCENT,
-    KEY_SOURCE,
+    KEY_DATA,
     KEY_DEVICE,
     KEY_BACKEND,
     KEY_NAME,
@@ -32,7 +32,15 @@ enum key_type {
 #define ARGUMENT_PREFIX "arg."
 
 /* The struct that holds a key's value. Each value of a process key gets a worker of its own. */
-enum key_home { HOME_NONE, HOME_LAYER, HOME_PROCESS, HOME_SETTINGS, HOME_METHOD, HOME_COUNT };
+enum key_home {
+    HOME_NONE,
+    HOME_LAYER,
+    HOME_CASE,
+    HOME_PROCESS,
+    HOME_SETTINGS,
+    HOME_METHOD,
+    HOME_COUNT
+};
 
 enum key_flag {
     KEY_REQUIRED = 1 << 0,      /* by every operation that takes it */
@@ -75,7 +83,8 @@ struct key {
 /* clang-format off */
 #define KEPT_IN(record, member) \
     .home = _Generic((struct record *)NULL, struct layer *: HOME_LAYER, struct process *: HOME_PROCESS, \
-                     struct settings *: HOME_SETTINGS, struct method *: HOME_METHOD), \
+                     struct user_case *: HOME_CASE, struct settings *: HOME_SETTINGS, \
+                     struct method *: HOME_METHOD), \
     .field = {.offset = offsetof(struct record, member), \
               .type = _Generic(((struct record *)NULL)->member, int64_t: FIELD_INT, double: FIELD_REAL, \
                                bool: FIELD_BOOL, const char *: FIELD_TEXT, struct dims: FIELD_DIMS, \
@@ -86,6 +95,7 @@ struct layer;
 struct process;
 struct settings;
 struct method;
+struct user_case;
 
 extern const struct key key_table[]; /* every row but the operations'; it ends with a NULL name */
 extern const char *const key_group_names[];
@@ -103,7 +113,10 @@ const struct field *key_fields(enum key_home home);
 /* That home's struct, with every default. */
 const void *key_defaults(enum key_home home);
 
-/* The struct within the settings that holds a key of the layers, the process or the settings. */
+/* How many values the key has in these settings. That is one in each layer for a layer's key, and
+ * none for a key of another workload or of the run. */
+size_t key_record_count(const struct key *key, const struct settings *settings);
+/* The struct within the settings that holds one of those values. */
 void *key_record(const struct key *key, const struct settings *settings, size_t layer);
 /* `input`, or one of the keys that refine it. */
 bool key_describes_input(const struct key *key);

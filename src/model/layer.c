@@ -98,7 +98,7 @@ int layer_check(const struct layer *layer, const char **faulty_key, struct error
 
     faulty_key = faulty_key ? faulty_key : &ignored;
     *faulty_key = "input";
-    if (!operation->makes_its_tensors && (rank < 1 || rank > SPATIAL_MAX))
+    if (rank < 1 || rank > SPATIAL_MAX)
         return error_set(err, CX_EUNSUPPORTED, "the input needs 3, 4 or 5 dimensions");
     EACH_KEY (key) {
         *faulty_key = key->name;

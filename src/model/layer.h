@@ -13,7 +13,7 @@ enum { LAYERS_MAX = 64, SPATIAL_MAX = 3 };
 
 /* X(NAME) for each `const struct operation NAME_operation`. A layer is the last one that chooses
  * it. */
-#define EACH_OPERATION(X) X(convolution) X(transposed) X(code)
+#define EACH_OPERATION(X) X(convolution) X(transposed)
 
 /* The keys of every operation. Those that a layer's own does not take keep their defaults. */
 struct layer {
@@ -28,10 +28,7 @@ struct layer {
     bool bias;
     bool transposed;
     struct dims output_padding;
-    const char *algorithm;  /* the library's name for it; NULL lets its heuristic choose */
-    const char *call;       /* a case of the user's own code, which has none of the above */
-    const char *arguments;  /* for that case: a line of NAME=VALUE for each, or NULL */
-    const char *as_written; /* keys that are not set, so that the code decides; between spaces */
+    const char *algorithm; /* the library's name for it; NULL lets its heuristic choose */
 };
 
 enum role { ROLE_INPUT, ROLE_WEIGHTS, ROLE_BIAS, ROLE_OUTPUT, ROLE_COUNT };
@@ -75,8 +72,6 @@ struct operation {
     int (*check)(const struct layer *, const char **faulty_key, struct error *);
     /* Sets the shape of each tensor that the layer has, and leaves the others empty. */
     void (*list_tensors)(const struct layer *, struct dims shapes[ROLE_COUNT]);
-
-    bool makes_its_tensors; /* so it has no `input`, and their sizes are unknown */
 
     /* The rest may be NULL. */
     /* Works out the sizes that a file gave as `words`, such as padding = same, or left unset. */

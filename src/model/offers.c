@@ -67,13 +67,8 @@ static int check_key(const struct facts *offers, const struct settings *settings
 
 int offers_check(const struct facts *offers, const struct settings *settings, struct error *err)
 {
-    EACH_KEY (key) {
-        size_t records = key->home == HOME_LAYER
-                             ? settings->layer_count
-                             : key->home == HOME_PROCESS || key->home == HOME_SETTINGS;
-
-        for (size_t layer = 0; layer < records; layer++)
+    EACH_KEY (key)
+        for (size_t layer = 0; layer < key_record_count(key, settings); layer++)
             TRY(check_key(offers, settings, key, layer, err));
-    }
     return CX_OK;
 }

@@ -2,21 +2,21 @@
 
 #include <math.h>
 
-#include "model/operations/code.h"
+#include "model/workload.h"
 #include "util/mem.h"
 #include "util/text.h"
 
 const char *const direction_names[] = {"forward", "backward_data", "backward_weights", "training",
                                        NULL};
 
-const char *const source_names[] = {"normal",   "uniform",   "zeros",  "ones",
-                                    "imagenet", "subnormal", "xavier", NULL};
+const char *const data_kind_names[] = {"normal",   "uniform",   "zeros",  "ones",
+                                       "imagenet", "subnormal", "xavier", NULL};
 
-enum source source_named(const char *text)
+enum data_kind data_kind_of(const char *text)
 {
-    int found = text_find(source_names, text);
+    int found = text_find(data_kind_names, text);
 
-    return found < 0 ? SOURCE_FILE : (enum source)found;
+    return found < 0 ? DATA_FILE : (enum data_kind)found;
 }
 
 struct settings settings_default(void)
@@ -34,13 +34,14 @@ struct settings settings_copy(const struct settings *settings)
 
 struct settings settings_for_layer(const struct settings *settings, size_t layer)
 {
+    if (settings->layer_count < 2)
+        return settings_copy(settings);
     struct settings alone = *settings;
-
     alone.layers = mem_copy(&settings->layers[layer], 1, sizeof *alone.layers);
     alone.layer_count = 1;
     /* A file fits the first layer only. */
-    if (layer > 0 && source_named(alone.data) == SOURCE_FILE)
-        alone.data = source_names[SOURCE_NORMAL];
+    if (layer > 0 && data_kind_of(alone.data) == DATA_FILE)
+        alone.data = data_kind_names[DATA_NORMAL];
     return alone;
 }
 
@@ -50,6 +51,9 @@ const char *settings_identity(const struct settings *settings)
 
     buffer_printf(&identity, "%s%s", fields_identity(key_fields(HOME_PROCESS), &settings->process),
                   fields_identity(key_fields(HOME_SETTINGS), settings));
+    if (settings->user_case.call)
+        buffer_printf(&identity, "%s",
+                      fields_identity(key_fields(HOME_CASE), &settings->user_case));
     for (size_t i = 0; i < settings->layer_count; i++)
         buffer_printf(&identity, "%s",
                       fields_identity(key_fields(HOME_LAYER), &settings->layers[i]));
@@ -73,46 +77,6 @@ void settings_free(struct settings *settings)
     settings->layer_count = 0;
 }
 
-static int check_layers(const struct settings *settings, struct error *err)
-{
-    if (settings->layer_count < 1 || settings->layer_count > LAYERS_MAX)
-        return error_set(err, CX_EUNSUPPORTED, "a chain has from 1 to %d layers", LAYERS_MAX);
-    for (size_t i = 0; i < settings->layer_count; i++) {
-        const struct layer *layer = &settings->layers[i];
-
-        if (layer_check(layer, NULL, err) != CX_OK)
-            return settings->layer_count == 1
-                       ? CX_EUNSUPPORTED
-                       : error_set(err, CX_EUNSUPPORTED, "layer %zu: %s", i + 1, err->message);
-        if (layer->call && settings->layer_count > 1)
-            return error_set(err, CX_EUNSUPPORTED, "your own code cannot be a part of a chain");
-        struct dims expected = i ? layer_shape(layer - 1, ROLE_OUTPUT) : layer->input;
-        if (!dims_equal(&expected, &layer->input))
-            return error_set(err, CX_EUNSUPPORTED, "layer %zu does not fit the one before", i + 1);
-    }
-    return CX_OK;
-}
-
-static const char *contradiction(const struct settings *s)
-{
-    if (settings_call_code(s) && !settings_runs(s, DIRECTION_FORWARD))
-        return "your own code needs direction = forward or training";
-    for (const struct key *key = keys_all(); settings_call_code(s) && key->name; key++)
-        if (key->flags & KEY_NOT_FOR_CODE && !field_is_default(&key->field, s))
-            return text_format("%s cannot act on your own code; pass it an arg.NAME instead",
-                               key->name);
-    if (s->layer_count > 1 && !settings_runs(s, DIRECTION_FORWARD))
-        return "a chain needs direction = forward or training";
-    if (s->layer_count > 1 && source_named(s->weights) == SOURCE_FILE)
-        return "one weights file cannot serve every layer of a chain";
-    if (s->direction == DIRECTION_BACKWARD_WEIGHTS && s->refresh &&
-        s->refresh_target == TARGET_WEIGHTS)
-        return "backward_weights reads no weights, so there are none to refresh";
-    if (s->direction == DIRECTION_BACKWARD_WEIGHTS && source_named(s->weights) == SOURCE_FILE)
-        return "backward_weights reads no weights, so a weights file would go unused";
-    return NULL;
-}
-
 /* The rest of a sentence that begins with the timer's name. */
 static const char *timer_contradiction(const struct settings *s)
 {
@@ -131,9 +95,7 @@ static const char *timer_contradiction(const struct settings *s)
 
 int settings_check(const struct settings *settings, struct error *err)
 {
-    TRY(check_layers(settings, err));
-    if (contradiction(settings))
-        return error_set(err, CX_EUNSUPPORTED, "%s", contradiction(settings));
+    TRY(workload_of(settings)->check(settings, err));
     if (timer_contradiction(settings))
         return error_set(err, CX_EUNSUPPORTED, "the %s timer %s", settings->timer,
                          timer_contradiction(settings));
@@ -202,39 +164,13 @@ enum role settings_data_role(const struct settings *settings)
 
 struct dims settings_result_shape(const struct settings *settings)
 {
+    if (!settings->layer_count)
+        return (struct dims){0};
     const struct layer *last = &settings->layers[settings->layer_count - 1];
-
     if (settings->direction == DIRECTION_BACKWARD_DATA)
         return last->input;
     return settings_runs(settings, DIRECTION_FORWARD) ? layer_shape(last, ROLE_OUTPUT)
                                                       : layer_shape(last, ROLE_WEIGHTS);
-}
-
-double settings_flops(const struct settings *settings)
-{
-    double flops = 0;
-
-    for (size_t i = 0; i < settings->layer_count; i++)
-        flops += 2 * layer_multiply_adds(&settings->layers[i]);
-    /* Each gradient multiplies the same pairs as the forward pass does. */
-    return settings->direction == DIRECTION_TRAINING ? PASS_KINDS * flops : flops;
-}
-
-double settings_bytes(const struct settings *settings)
-{
-    double elements = settings_call_code(settings) ? NAN : dims_product(&settings->layers[0].input);
-
-    for (size_t i = 0; i < settings->layer_count; i++) {
-        for (enum role role = ROLE_WEIGHTS; role < ROLE_COUNT; role++) {
-            struct dims shape = layer_shape(&settings->layers[i], role);
-
-            elements += shape.count ? dims_product(&shape) : 0;
-        }
-    }
-    /* Training holds a gradient beside every tensor. */
-    if (settings->direction == DIRECTION_TRAINING)
-        elements *= 2;
-    return elements * (double)dtype_bytes(settings->dtype);
 }
 
 double settings_peak_bytes(const struct settings *settings)

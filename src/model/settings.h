@@ -43,18 +43,18 @@ enum output { OUTPUT_REUSE, OUTPUT_ALLOCATE };
 enum setup { SETUP_ONCE, SETUP_EACH };
 
 /* Where a tensor's values come from; any other text in `data` or `weights` is a file's path. */
-enum source {
-    SOURCE_NORMAL,
-    SOURCE_UNIFORM,
-    SOURCE_ZEROS,
-    SOURCE_ONES,
-    SOURCE_IMAGENET,
-    SOURCE_SUBNORMAL,
-    SOURCE_XAVIER,
-    SOURCE_FILE,
+enum data_kind {
+    DATA_NORMAL,
+    DATA_UNIFORM,
+    DATA_ZEROS,
+    DATA_ONES,
+    DATA_IMAGENET,
+    DATA_SUBNORMAL,
+    DATA_XAVIER,
+    DATA_FILE,
 };
-extern const char *const source_names[];
-enum source source_named(const char *text);
+extern const char *const data_kind_names[];
+enum data_kind data_kind_of(const char *text);
 
 /* What is fixed for the life of a worker. */
 struct process {
@@ -67,10 +67,27 @@ struct process {
     const char *env; /* a name given with --env, or default */
 };
 
+/* A file of the user's code, as it was when convexp read it. {0} is none. */
+struct source {
+    const char *path; /* as the user gave it */
+    const char
+        *file; /* absolute. It is not stored, so a run from a stranger cannot name what is run */
+    const char *text;
+};
+
+struct user_case {
+    const char *call;       /* the NAME of the function case_NAME */
+    const char *arguments;  /* a line of NAME=VALUE for each, or NULL */
+    const char *as_written; /* the keys that are left to the code, between spaces */
+};
+
 struct settings {
     struct process process;
+    /* The workload (see workload.h) is either layers, or a case with its source. */
     struct layer *layers; /* owned; more than one is a chain */
     size_t layer_count;
+    struct user_case user_case;
+    struct source source;
 
     enum direction direction;
     enum dtype dtype;
@@ -106,7 +123,7 @@ struct settings {
 /* Every key at its default, and no layer. */
 struct settings settings_default(void);
 struct settings settings_copy(const struct settings *settings);
-/* The same settings for one layer of a chain, alone. */
+/* The same settings for one layer of a chain, alone. Settings without a chain are copied. */
 struct settings settings_for_layer(const struct settings *settings, size_t layer);
 /* An interned string that is the same exactly for equal settings. */
 const char *settings_identity(const struct settings *settings);
@@ -135,12 +152,9 @@ bool settings_can_take_turns(const struct settings *settings);
 bool settings_runs(const struct settings *settings, enum direction pass);
 /* The tensor that a `data` file fills: the input, or in backward_data the output's gradient. */
 enum role settings_data_role(const struct settings *settings);
-/* The shape of what the operation writes: the output, or the one gradient asked for. */
+/* The shape of what the layers write: the output, or the one gradient asked for. Empty if there are
+ * no layers. */
 struct dims settings_result_shape(const struct settings *settings);
-double settings_flops(const struct settings *settings);
-/* All the operation's tensors, without padding or workspace. NaN for the user's own code. */
-double settings_bytes(const struct settings *settings);
-
 /* With the spare sets of a refresh, and the check's float32 copy of them. */
 double settings_peak_bytes(const struct settings *settings);
 

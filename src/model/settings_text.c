@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "model/operations/code.h"
+#include "model/workload.h"
 #include "util/text.h"
 #include "util/units.h"
 
@@ -37,9 +37,8 @@ const char *key_text(const struct key *key, const void *record)
 
 bool key_is_relevant(const struct key *key, const void *record)
 {
-    if (key->home == HOME_LAYER &&
-        (key_describes_input(key) ? layer_operation(record)->makes_its_tensors
-                                  : !operation_takes(layer_operation(record), key)))
+    if (key->home == HOME_LAYER && !key_describes_input(key) &&
+        !operation_takes(layer_operation(record), key))
         return false;
     if (key->flags & KEY_RARE && field_is_default(&key->field, record))
         return false;
@@ -48,8 +47,9 @@ bool key_is_relevant(const struct key *key, const void *record)
 
 static const char *chosen_algorithm(const struct settings *settings)
 {
+    if (!settings->layer_count)
+        return settings->algorithm;
     const char *first = settings->layers[0].algorithm;
-
     for (size_t i = 1; i < settings->layer_count; i++)
         if (!text_equal(settings->layers[i].algorithm, first))
             return "search";
@@ -60,18 +60,21 @@ void settings_as_keys(const struct settings *settings, struct facts *keys)
 {
     EACH_KEY (key)
         if ((key->home == HOME_PROCESS || key->home == HOME_SETTINGS) &&
-            !code_decides(settings, key) && key_is_relevant(key, key_record(key, settings, 0)))
+            !settings_leave_to_code(settings, key) &&
+            key_is_relevant(key, key_record(key, settings, 0)))
             facts_set(keys, key->name, key_text(key, key_record(key, settings, 0)));
-    if (!code_decides(settings, key_find("algorithm")))
+    if (!settings_leave_to_code(settings, key_find("algorithm")))
         facts_set(keys, "algorithm", chosen_algorithm(settings));
 }
 
 /* Quotes protect a comma or a #, but only in a list. The comma at the end makes it one. */
-static void add_argument_lines(struct buffer *lines, const struct layer *layer)
+static void add_case_lines(struct buffer *lines, const struct user_case *user_case)
 {
     struct facts arguments = {0};
 
-    code_list_arguments(layer, &arguments);
+    if (user_case->call)
+        buffer_printf(lines, "call = %s\n", user_case->call);
+    case_list_arguments(user_case, &arguments);
     for (const struct fact *each = arguments.items; each < arguments.items + arguments.count;
          each++) {
         const char *quote = strchr(each->value, '"') ? "'" : "\"";
@@ -96,8 +99,8 @@ const char *settings_layer_lines(const struct settings *settings)
             if (key_is_relevant(key, &settings->layers[i]))
                 buffer_printf(&lines, "%s = %s\n", key->name, key_text(key, &settings->layers[i]));
         }
-        add_argument_lines(&lines, &settings->layers[i]);
     }
+    add_case_lines(&lines, &settings->user_case);
     return buffer_finish(&lines);
 }
 
@@ -109,10 +112,9 @@ void settings_apply(struct settings *settings, const char *words)
     for (size_t i = 0; i < changes.count; i++) {
         const struct key *key = key_find(changes.items[i].name);
 
-        for (size_t layer = 0; layer < (key->home == HOME_LAYER ? settings->layer_count : 1);
-             layer++)
+        for (size_t layer = 0; layer < key_record_count(key, settings); layer++)
             field_assign(&key->field, key_record(key, settings, layer), changes.items[i].value);
-        code_impose(settings, key);
+        case_impose(settings, key);
     }
     if (facts_get(&changes, "algorithm"))
         settings_name_algorithm(settings);

@@ -40,7 +40,7 @@ static int list_common(struct worker_pool *workers, const struct settings *setti
     struct names duplicates = {0};
     int rc = CX_OK;
 
-    for (size_t layer = 0; rc == CX_OK && layer < settings->layer_count; layer++) {
+    for (size_t layer = 0; rc == CX_OK && layer < MAX(settings->layer_count, 1); layer++) {
         struct settings alone = settings_for_layer(settings, layer);
         struct names offered = {0}, favourites = {0};
 

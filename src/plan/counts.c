@@ -71,8 +71,8 @@ static void join_group(struct group *group, const struct point *point, const str
     group->least_warmup = MAX(group->least_warmup, least_warmup);
     group->takes_turns |= point->turns.burst > 0;
     group->largest_refresh = MAX(group->largest_refresh, settings->refresh);
-    group->needs_warmup |=
-        point->asynchronous || settings->mode == MODE_COMPILE || settings_call_code(settings);
+    group->needs_warmup |= point->asynchronous || settings->mode == MODE_COMPILE ||
+                           workload_of(settings)->may_start_slowly;
 }
 
 /* `allowance` is what one visit may take if the budget is to hold the wanted replicates. */

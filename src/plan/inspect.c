@@ -7,7 +7,7 @@
 
 static bool chooses_its_device(const struct point *point)
 {
-    return code_decides(&point->settings, key_find("device"));
+    return settings_leave_to_code(&point->settings, key_find("device"));
 }
 
 int inspect_cases(struct run *run, struct worker_pool *workers, bool only_to_locate,
@@ -19,7 +19,7 @@ int inspect_cases(struct run *run, struct worker_pool *workers, bool only_to_loc
     for (size_t i = 0; rc != CX_EINTERRUPTED && i < run->point_count; i++) {
         struct point *point = &run->points[i];
 
-        if (!point_is_live(point) || !settings_call_code(&point->settings) ||
+        if (!point_is_live(point) || !workload_of(&point->settings)->is_inspected ||
             (only_to_locate && !(point->asynchronous && chooses_its_device(point))))
             continue;
         const struct point *twin = &run->points[lookup_claim(&inspected, point_case(point), i)];
@@ -50,10 +50,10 @@ bool inspect_follow_code(struct point *point, struct names *notes)
         names_include(notes,
                       text_format("case_%s runs on the CPU, as it is written; --set device=gpu "
                                   "moves a case that returns its arguments",
-                                  point->settings.layers->call));
+                                  point->settings.user_case.call));
     if (rethreads)
         names_include(notes, text_format("case_%s asks for %s, and gets them",
-                                         point->settings.layers->call,
+                                         point->settings.user_case.call,
                                          units_count((double)seen->threads, "thread")));
     process->device = moves ? seen->device : process->device;
     process->threads = rethreads ? seen->threads : process->threads;

@@ -95,7 +95,7 @@ static int measure(struct worker_pool *workers, const struct settings *pilot, do
  * may also compile there, which can take any length of time. */
 static bool may_hold_a_search(const struct point *point, const struct attempt *first)
 {
-    if (settings_call_code(&point->settings))
+    if (workload_of(&point->settings)->may_start_slowly)
         return true;
     return first->samples == 1 && first->cost.operation < LONGEST_SEARCH_S &&
            (point->asynchronous || point->settings.output == OUTPUT_ALLOCATE);

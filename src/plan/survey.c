@@ -125,7 +125,7 @@ static int match_to_worker(struct survey *survey, struct run *run, struct point 
     point->asynchronous = info->asynchronous;
     if (info->allocates_output && !point->output_is_set)
         settings->output = OUTPUT_ALLOCATE;
-    if (!settings_call_code(settings))
+    if (!workload_of(settings)->is_inspected)
         settings_resolve(settings, process_on_gpu(process));
     return offers_check(&info->offers, settings, err);
 }
@@ -160,7 +160,7 @@ static int follow_devices_of_cases(struct survey *survey, const struct survey_re
             return rc;
         if (rc != CX_OK)
             point_reject(point, rc, err);
-        if (point_is_live(point) && !point->reason && settings_call_code(&point->settings))
+        if (point_is_live(point) && !point->reason && workload_of(&point->settings)->is_inspected)
             settings_resolve(&point->settings, process_on_gpu(&point->settings.process));
     }
     return CX_OK;
@@ -204,12 +204,14 @@ static int survey_document(struct survey *survey, const struct survey_request *r
     TRY(expand_document(document, &(struct placement){.on_gpu = runs_on_gpu, .context = survey},
                         run, &baseline_where, err));
     TRY(check_samples(run, document, err));
-    run->provenance.code = survey->workers->registry->code;
     describe_machine(survey->workers->registry, &run->machine);
-    for (struct point *point = run->points; point < run->points + run->point_count; point++)
-        if (request->as_in_a_script && settings_call_code(&point->settings) &&
-            !point->threads_are_set)
+    for (struct point *point = run->points; point < run->points + run->point_count; point++) {
+        if (!workload_of(&point->settings)->has_source)
+            continue;
+        point->settings.source = request->source;
+        if (request->as_in_a_script && !point->threads_are_set)
             point->settings.process.threads = THREADS_ALL;
+    }
     TRY(match_all_to_workers(survey, run, request->keep_absent, err));
     survey->workers->timeout_s = run->method.timeout;
     TRY(algorithms_expand(run, survey->workers, err));
@@ -236,8 +238,7 @@ int survey_experiment(const struct survey_request *request, struct worker_pool *
     struct survey survey = {
         .workers = workers, .notes = notes, .prefers_torch = request->as_in_a_script};
     struct document document = {0};
-    const struct code *code = &workers->registry->code;
-    int rc = text_equal(request->path, code->path)
+    int rc = text_equal(request->path, request->source.path)
                  ? document_parse(&document, request->path, "", backends, err)
                  : document_load(&document, request->path, backends, err);
 
@@ -246,7 +247,7 @@ int survey_experiment(const struct survey_request *request, struct worker_pool *
     if (rc == CX_OK && workers->registry->environments.count)
         rc = document_add_first_axis(&document, "env", workers->registry->environments.items, err);
     if (rc == CX_OK)
-        rc = code_join(&document, code, notes, err);
+        rc = code_join(&document, &request->source, notes, err);
     if (rc == CX_OK)
         rc = survey_document(&survey, request, &document, run, err);
     document_free(&document);

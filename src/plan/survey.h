@@ -8,6 +8,7 @@
 
 struct survey_request {
     const char *path;              /* an experiment file, or the user's source if there is none */
+    struct source source;          /* of the cases; {0} if there is none */
     const struct names *overrides; /* KEY=VALUE */
     bool
         /* If a back end does not start, keep its points pending and only note the reason. */

@@ -169,7 +169,7 @@ static void add_layer_keys(struct columns *columns, const struct run *run)
 
 struct columns columns_of_run(const struct run *run)
 {
-    bool has_shapes = run_axis(run, "shape") >= 0 && !run->provenance.source;
+    bool has_shapes = run_axis(run, "shape") >= 0 && !run->provenance.imported_from;
     struct columns columns = {0};
 
     for (size_t i = 0; i < COUNT_OF(of_every_run); i++)

@@ -88,7 +88,7 @@ static double weight_of(const struct run *run, const struct comparison *comparis
     int refresh = run_axis(run, "refresh");
     if (refresh >= 0 && run_slice(run, point, refresh) == run_slice(run, baseline, refresh))
         return 0;
-    if (differs && traced && settings_call_code(&run->points[point].settings))
+    if (differs && traced && workload_of(&run->points[point].settings)->has_source)
         return 2 + fabs(log(comparison->ratio.value));
     if (!(differs && !isnan(comparison->split.dispatch)) &&
         (!traced || comparison->pair.parts || run_alike(run, point, baseline)))

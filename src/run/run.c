@@ -13,12 +13,10 @@ const char *const ending_names[] = {"unfinished", "count", "precision", "budget"
 const struct field provenance_fields[] = {
     FIELD(provenance, path, TEXT),
     FIELD(provenance, text, TEXT),
-    FIELD(provenance, code.path, TEXT),
-    FIELD(provenance, code.text, TEXT),
     FIELD(provenance, command, TEXT),
     FIELD_AS("given_keys", provenance, given, TEXT),
     FIELD(provenance, started, TEXT),
-    FIELD_AS("imported_from", provenance, source, TEXT),
+    FIELD(provenance, imported_from, TEXT),
     FIELD(provenance, notes, TEXT),
     FIELD(provenance, first_cpu, INT),
     FIELD(provenance, budget_is_set, BOOL),
@@ -180,9 +178,31 @@ bool run_studies_first_calls(const struct run *run)
     return cold;
 }
 
+size_t source_position(const struct source *sources, size_t count, const struct source *wanted)
+{
+    size_t position = 0;
+
+    while (position < count &&
+           (sources[position].path != wanted->path || sources[position].text != wanted->text))
+        position++;
+    return position;
+}
+
+struct source *run_sources(const struct run *run, size_t *count)
+{
+    struct source *sources = NULL;
+
+    *count = 0;
+    for (const struct point *point = run->points; point < run->points + run->point_count; point++)
+        if (point->settings.source.text &&
+            source_position(sources, *count, &point->settings.source) == *count)
+            APPEND(sources, *count, point->settings.source);
+    return sources;
+}
+
 const char *point_case(const struct point *point)
 {
-    return text_format("%s%s", code_case_identity(&point->settings),
+    return text_format("%s%s", settings_process_identity(&point->settings),
                        fields_identity(key_fields(HOME_PROCESS), &point->settings.process));
 }
 
@@ -191,7 +211,7 @@ size_t run_count_cases(const struct run *run)
     struct lookup cases = {0};
 
     for (const struct point *point = run->points; point < run->points + run->point_count; point++)
-        if (point_is_live(point) && settings_call_code(&point->settings))
+        if (point_is_live(point) && workload_of(&point->settings)->process_identity)
             lookup_claim(&cases, point_case(point), 0);
     size_t count = cases.count;
     lookup_free(&cases);
@@ -202,8 +222,8 @@ struct agreement run_compare_results(const struct run *run, const struct pair *p
 {
     const struct point *own = &run->points[pair->point], *other = &run->points[pair->baseline];
 
-    if (!settings_call_code(&own->settings) || !settings_call_code(&other->settings) ||
-        point_case(own) == point_case(other))
+    if (!workload_of(&own->settings)->is_inspected ||
+        !workload_of(&other->settings)->is_inspected || point_case(own) == point_case(other))
         return (struct agreement){.distance = NAN};
     return inspection_compare(&own->inspection, &other->inspection);
 }
@@ -423,12 +443,7 @@ bool point_is_live(const struct point *point)
 
 bool point_has_shape(const struct point *point)
 {
-    struct error ignored;
-
-    for (size_t i = 0; i < point->settings.layer_count; i++)
-        if (layer_check(&point->settings.layers[i], NULL, &ignored) != CX_OK)
-            return false;
-    return point->settings.layer_count > 0;
+    return workload_of(&point->settings)->is_complete(&point->settings);
 }
 
 size_t point_sample_age(const struct point *point, size_t sample)

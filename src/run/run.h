@@ -4,8 +4,8 @@
 
 #include "model/inspection.h"
 #include "model/method.h"
-#include "model/operations/code.h"
 #include "model/visit.h"
+#include "model/workload.h"
 #include "run/explanation.h"
 #include "run/remedy.h"
 
@@ -21,16 +21,15 @@ extern const char *const ending_names[];
 struct provenance {
     const char *path; /* of the experiment file */
     const char *text; /* of that file */
-    struct code code; /* a record for the reader, which is never run; `file` is not stored */
     const char *command;
     const char *given; /* the keys that the file or --set named, between spaces; NULL if unknown */
     const char *started;
     const char
-        *release;       /* of the convexp that began it; NULL until the run is loaded from a file */
-    const char *source; /* what another tool's timings came as; NULL for a run of our own */
-    const char *notes;  /* warnings from reading them, or from the workers, one to a line */
-    int64_t first_cpu;  /* pinned threads take cores from this one on */
-    bool budget_is_set; /* by the user, so that it is never extended */
+        *release; /* of the convexp that began it; NULL until the run is loaded from a file */
+    const char *imported_from; /* what another tool's timings came as; NULL for a run of our own */
+    const char *notes;         /* warnings from reading them, or from the workers, one to a line */
+    int64_t first_cpu;         /* pinned threads take cores from this one on */
+    bool budget_is_set;        /* by the user, so that it is never extended */
 
     /* A digest of the experiment, which a resumed run or another shard must share. */
     const char *identity;
@@ -138,6 +137,10 @@ double run_planned_samples(const struct run *run);
 double run_peak_bytes(const struct run *run);
 /* Whether what a new process's first calls cost is the question, so that none may be spared. */
 bool run_studies_first_calls(const struct run *run);
+/* The distinct sources of its points, in their order. The caller frees. */
+struct source *run_sources(const struct run *run, size_t *count);
+/* `count` if it is not among them. */
+size_t source_position(const struct source *sources, size_t count, const struct source *wanted);
 /* The same for points that can share a process for the user's code. */
 const char *point_case(const struct point *point);
 /* How many different cases of the user's code its live points prepare. */

@@ -68,6 +68,11 @@ static const struct step steps[] = {
             "CREATE TABLE IF NOT EXISTS unnamed_causes"
             "  (id INTEGER PRIMARY KEY, question INTEGER, cause TEXT, ruled_out TEXT, reason TEXT)"},
     ADD_COLUMN("history", "given_keys", "TEXT"),
+    ADD_COLUMN("history", "code.path", "TEXT"),
+    ADD_COLUMN("history", "code.text", "TEXT"),
+    ADD_COLUMN("layers", "call", "TEXT"),
+    ADD_COLUMN("layers", "arguments", "TEXT"),
+    ADD_COLUMN("layers", "as_written", "TEXT"),
     ADD_COLUMN("history", "prepared", "REAL"),
     ADD_COLUMN("points", "env", "TEXT DEFAULT 'default'"),
     ADD_COLUMN("points", "framework", "TEXT"),
@@ -81,6 +86,12 @@ static const struct step steps[] = {
 
     /* From there to format 2. */
     {.sql = "ALTER TABLE history RENAME COLUMN source TO imported_from"},
+    /* A case was a row of `layers`, and the run had one source for them all. */
+    {.sql = "CREATE TABLE sources AS"
+            "  SELECT 0 AS id, [code.path] AS path, [code.text] AS text FROM history WHERE [code.text] NOT NULL;"
+            "CREATE TABLE cases AS"
+            "  SELECT point, 0 AS source, call, arguments, as_written FROM layers WHERE call NOT NULL;"
+            "DELETE FROM layers WHERE call NOT NULL"},
     {.sql = "ALTER TABLE explanations RENAME TO named_causes;"
             "ALTER TABLE questions RENAME TO explanations;"
             "ALTER TABLE named_causes RENAME COLUMN question TO explanation;"

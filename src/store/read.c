@@ -89,6 +89,20 @@ static bool read_layer(sqlite3_stmt *row, struct run *run)
     return valid;
 }
 
+/* The row is one of `cases`, joined with its source. */
+static bool read_case(sqlite3_stmt *row, struct run *run)
+{
+    static const struct field source_fields[] = {
+        FIELD(source, path, TEXT), FIELD(source, text, TEXT), {0}};
+
+    if (!is_point(run, sqlite3_column_int64(row, 0)))
+        return false;
+    struct settings *settings = &run->points[sqlite3_column_int64(row, 0)].settings;
+    return table_read(row, key_fields(HOME_CASE), &settings->user_case) &&
+           table_read(row, source_fields, &settings->source) && settings->user_case.call &&
+           settings->source.path && settings->source.text && !settings->layer_count;
+}
+
 static bool read_pair(sqlite3_stmt *row, struct run *run)
 {
     APPEND(run->pairs, run->pair_count, (struct pair){0});
@@ -106,36 +120,41 @@ static bool are_finite(const double *values, size_t count)
     return true;
 }
 
-static bool read_dispatches(sqlite3_stmt *row, struct visit *visit)
+/* Each series that the visit has must be as long as the others. */
+static bool read_series(sqlite3_stmt *row, const struct series *series, struct visit *visit)
 {
-    size_t count = 0;
+    int column = 0;
+    size_t count;
 
-    for (int column = 0; !visit->dispatches && column < sqlite3_column_count(row); column++)
-        if (text_equal(sqlite3_column_name(row, column), "dispatches"))
-            visit->dispatches = table_read_doubles(row, column, &count);
-    return !visit->dispatches || (count == visit->count && are_finite(visit->dispatches, count));
+    while (column < sqlite3_column_count(row) &&
+           !text_equal(sqlite3_column_name(row, column), series->member))
+        column++;
+    if (column == sqlite3_column_count(row) ||
+        !(SERIES_SAMPLES(series, visit) = table_read_doubles(row, column, &count)))
+        return true;
+    visit->count = visit->count ? visit->count : count;
+    return count && count == visit->count && are_finite(SERIES_SAMPLES(series, visit), count);
 }
 
 static bool read_visit(sqlite3_stmt *row, struct run *run)
 {
     APPEND(run->visits, run->visit_count, visit_blank());
     struct visit *visit = &run->visits[run->visit_count - 1];
-    visit->times = table_read_doubles(row, 1, &visit->count);
-    return are_finite(visit->times, visit->count) && read_dispatches(row, visit) &&
-           table_read(row, visit_place_fields, visit) &&
+    EACH_SAMPLED_SERIES (series)
+        if (!read_series(row, series, visit))
+            return false;
+    return table_read(row, visit_place_fields, visit) &&
            table_read(row, visit_measured_fields, visit) && is_point(run, visit->point) &&
-           visit->times && visit->count;
+           visit->times;
 }
 
-static bool read_visit_with_starts(sqlite3_stmt *row, struct run *run)
+static bool read_visit_without_starts(sqlite3_stmt *row, struct run *run)
 {
-    size_t count;
+    bool valid = read_visit(row, run);
 
-    if (!read_visit(row, run))
-        return false;
-    struct visit *visit = &run->visits[run->visit_count - 1];
-    visit->starts = table_read_doubles(row, 2, &count);
-    return !visit->starts || count == visit->count;
+    free(run->visits[run->visit_count - 1].starts);
+    run->visits[run->visit_count - 1].starts = NULL;
+    return valid;
 }
 
 static bool read_library(sqlite3_stmt *row, struct run *run)
@@ -234,12 +253,13 @@ static int damaged(const char *path, const char *why, struct error *err)
                     why);
 }
 
-static int read_table(sqlite3 *db, const char *path, const char *table, row_reader *read,
-                      struct run *run, struct error *err)
+static int read_table(sqlite3 *db, const char *path, const char *table, const char *join,
+                      row_reader *read, struct run *run, struct error *err)
 {
     sqlite3_stmt *row = NULL;
-    int status = sqlite3_prepare_v2(db, text_format("SELECT * FROM %s ORDER BY rowid", table), -1,
-                                    &row, NULL);
+    int status = sqlite3_prepare_v2(
+        db, text_format("SELECT * FROM %s%s ORDER BY %s.rowid", table, join ? join : "", table), -1,
+        &row, NULL);
     bool valid = true;
 
     while (valid && (status == SQLITE_OK || status == SQLITE_ROW) &&
@@ -259,6 +279,7 @@ static int read_tables(sqlite3 *db, const char *path, bool with_starts, struct r
     const struct {
         const char *table;
         row_reader *read;
+        const char *join;
     } readers[] = {
         {"method", read_method},
         {"history", read_history},
@@ -267,11 +288,12 @@ static int read_tables(sqlite3 *db, const char *path, bool with_starts, struct r
         {"points", read_point},
         {"point_axes", read_point_axis},
         {"layers", read_layer},
+        {"cases", read_case, " LEFT JOIN sources ON sources.id = source"},
         {"libraries", read_library},
         {"kernels", read_kernel},
         {"remedies", read_remedy},
         {"pairs", read_pair},
-        {"visits", with_starts ? read_visit_with_starts : read_visit},
+        {"visits", with_starts ? read_visit : read_visit_without_starts},
         {"explanations", read_explanation},
         {"named_causes", read_named_cause},
         {"unnamed_causes", read_unnamed_cause},
@@ -279,7 +301,7 @@ static int read_tables(sqlite3 *db, const char *path, bool with_starts, struct r
     };
 
     for (size_t i = 0; i < COUNT_OF(readers); i++)
-        TRY(read_table(db, path, readers[i].table, readers[i].read, run, err));
+        TRY(read_table(db, path, readers[i].table, readers[i].join, readers[i].read, run, err));
     return run->method.title && run->provenance.release
                ? CX_OK
                : damaged(path, "it ended before it had a plan", err);

@@ -6,6 +6,10 @@
 #include "store/table.h"
 #include "util/text.h"
 
+/* A series of each visit is among the visit's fields. */
+#define BLOB_COLUMN(member, ...) ", " #member " BLOB"
+#define NO_BLOB(...)
+
 struct table_layout schema_layout(enum table table)
 {
     const struct table_layout layouts[TABLE_COUNT] = {
@@ -26,12 +30,16 @@ struct table_layout schema_layout(enum table table)
         [LAYERS] = {.name = "layers",
                     .own_columns = "point INTEGER",
                     .records = {key_fields(HOME_LAYER)}},
+        [SOURCES] = {.name = "sources",
+                     .own_columns = "id INTEGER PRIMARY KEY, path TEXT, text TEXT"},
+        [CASES] = {.name = "cases",
+                   .own_columns = "point INTEGER PRIMARY KEY, source INTEGER",
+                   .records = {key_fields(HOME_CASE)}},
         [PAIRS] = {.name = "pairs",
                    .own_columns = "id INTEGER PRIMARY KEY",
                    .records = {pair_fields}},
         [VISITS] = {.name = "visits",
-                    .own_columns =
-                        "id INTEGER PRIMARY KEY, times BLOB, starts BLOB, dispatches BLOB",
+                    .own_columns = "id INTEGER PRIMARY KEY" EACH_SERIES(BLOB_COLUMN, NO_BLOB),
                     .records = {visit_place_fields, visit_measured_fields}},
         [LIBRARIES] = {.name = "libraries",
                        .own_columns = "point INTEGER",

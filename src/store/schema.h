@@ -14,6 +14,8 @@ enum table {
     POINTS,
     POINT_AXES,
     LAYERS,
+    SOURCES,
+    CASES,
     PAIRS,
     VISITS,
     LIBRARIES,

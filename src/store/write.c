@@ -230,6 +230,28 @@ static void insert_point(struct store *store, const struct run *run, size_t inde
         insert(store, KERNELS, (int64_t)index, RECORDS(&point->implementation.kernels[i]));
 }
 
+static void insert_cases(struct store *store, const struct run *run)
+{
+    size_t count;
+    struct source *sources = run_sources(run, &count);
+
+    for (size_t i = 0; i < count; i++) {
+        bind_text(store, SOURCES, 2, sources[i].path);
+        bind_text(store, SOURCES, 3, sources[i].text);
+        insert(store, SOURCES, (int64_t)i, NULL);
+    }
+    for (size_t i = 0; i < run->point_count; i++) {
+        const struct settings *settings = &run->points[i].settings;
+
+        if (!settings->user_case.call)
+            continue;
+        sqlite3_bind_int64(store->inserts[CASES], 2,
+                           (int64_t)source_position(sources, count, &settings->source));
+        insert(store, CASES, (int64_t)i, RECORDS(&settings->user_case));
+    }
+    free(sources);
+}
+
 int store_write_plan(struct store *store, const struct run *run, struct error *err)
 {
     execute(store, "BEGIN; DELETE FROM point_axes; DELETE FROM layers; DELETE FROM machine; DELETE "
@@ -255,6 +277,7 @@ int store_write_plan(struct store *store, const struct run *run, struct error *e
         for (size_t layer = 0; layer < run->points[i].settings.layer_count; layer++)
             insert(store, LAYERS, (int64_t)i, RECORDS(&run->points[i].settings.layers[layer]));
     }
+    insert_cases(store, run);
     for (size_t i = 0; i < run->pair_count; i++)
         insert(store, PAIRS, (int64_t)i, RECORDS(&run->pairs[i]));
     return commit(store, err);
@@ -321,9 +344,11 @@ int store_abandon(struct store *store, int64_t from_replicate, struct error *err
 static void insert_visits(struct store *store, const struct visit *visits, size_t count)
 {
     for (const struct visit *visit = visits; visit < visits + count; visit++) {
-        table_bind_doubles(store->inserts[VISITS], 2, visit->times, visit->count);
-        table_bind_doubles(store->inserts[VISITS], 3, visit->starts, visit->count);
-        table_bind_doubles(store->inserts[VISITS], 4, visit->dispatches, visit->count);
+        int parameter = 2;
+
+        EACH_SAMPLED_SERIES (series)
+            table_bind_doubles(store->inserts[VISITS], parameter++, SERIES_SAMPLES(series, visit),
+                               visit->count);
         insert(store, VISITS, -1, RECORDS(visit, visit));
     }
 }

@@ -15,19 +15,19 @@ static uint64_t add_text(uint64_t digest, const char *text)
 }
 
 /* A file goes by its values, since it may lie elsewhere on another machine. */
-static const char *source_identity(const char *source, struct lookup *files)
+static const char *data_identity(const char *data, struct lookup *files)
 {
     size_t digest = 0;
     struct error ignored;
     struct dims shape;
     float *values;
 
-    if (source_named(source) != SOURCE_FILE)
-        return source;
-    if (!lookup_find(files, text_intern(source), &digest) &&
-        npy_read(source, &shape, &values, &ignored) == CX_OK) {
+    if (data_kind_of(data) != DATA_FILE)
+        return data;
+    if (!lookup_find(files, text_intern(data), &digest) &&
+        npy_read(data, &shape, &values, &ignored) == CX_OK) {
         digest = lookup_claim(
-            files, text_intern(source),
+            files, text_intern(data),
             (size_t)random_hash(values, (size_t)dims_product(&shape) * sizeof *values));
         free(values);
     }
@@ -45,14 +45,14 @@ const char *resume_identity(const struct run *run)
     for (const struct point *point = run->points; point < run->points + run->point_count; point++) {
         struct settings settings = point->settings;
 
-        settings.data = settings.data ? source_identity(settings.data, &files) : NULL;
-        settings.weights = settings.weights ? source_identity(settings.weights, &files) : NULL;
+        settings.data = settings.data ? data_identity(settings.data, &files) : NULL;
+        settings.weights = settings.weights ? data_identity(settings.weights, &files) : NULL;
         digest =
             add_text(random_derive(digest, (uint64_t)point->repeats), settings_identity(&settings));
+        digest = add_text(digest, settings.source.text);
         for (size_t i = 0; i < run->axes.count; i++)
             digest = add_text(add_text(digest, run->axes.items[i]), point->axes[i]);
     }
-    digest = add_text(digest, run->provenance.code.text);
     /* The variables of --env. */
     for (const struct fact *fact = run->machine.items;
          fact < run->machine.items + run->machine.count; fact++)
@@ -118,6 +118,7 @@ static void set_aside(struct run *run)
 /* Files may lie elsewhere now, and what failed before the first replicate may work this time. */
 static void take_from_survey(struct point *stored, const struct point *surveyed)
 {
+    stored->settings.source = surveyed->settings.source;
     stored->settings.data = surveyed->settings.data;
     stored->settings.weights = surveyed->settings.weights;
     stored->awaits_plan = point_has_failed(stored) && !stored->ended_in && point_is_live(surveyed);

@@ -17,8 +17,6 @@ enum { REFRESH_PERIOD = 5, GPU_SAMPLES = 12 * REFRESH_PERIOD + 1, CPU_SAMPLES = 
 enum { MOST_GPU_OPERATIONS = 1000, MOST_CPU_OPERATIONS = 4 };
 /* Traced times are compared with the samples, so a GPU first gets time to reach its clock rate. */
 static const double GPU_WARMUP_S = 0.05, GPU_LIMIT_S = 0.5, CPU_LIMIT_S = 0.02;
-/* A case may be a whole model, and only its trace shows where its time goes, so it gets longer. */
-static const double CODE_LIMIT_S = 0.5;
 /* Each point's visit keeps the GPU warm for the next, so the points divide this much warmup among
  * them, down to a minimum for each. */
 static const double ALL_GPU_WARMUPS_S = 0.5, LEAST_GPU_WARMUP_S = 0.01;
@@ -49,9 +47,9 @@ static int visit_once(struct point *point, struct worker_pool *workers,
                       const struct settings *settings, bool trace, struct error *err)
 {
     struct visit_request request = {.trace = trace,
-                                    .time_limit = settings_call_code(settings) ? CODE_LIMIT_S
-                                                  : point->asynchronous        ? GPU_LIMIT_S
-                                                                               : CPU_LIMIT_S};
+                                    .time_limit =
+                                        MAX(workload_of(settings)->least_trace_s,
+                                            point->asynchronous ? GPU_LIMIT_S : CPU_LIMIT_S)};
     struct visit visit;
 
     TRY(worker_pool_visit(workers, settings, &request, &visit, err));

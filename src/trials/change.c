@@ -28,7 +28,7 @@ bool change_can_make_tiny(const struct settings *settings)
     for (size_t i = 0; i < settings->layer_count; i++)
         if (!layer_operation(&settings->layers[i])->make_tiny)
             return false;
-    return true;
+    return settings->layer_count > 0;
 }
 
 void change_list_keys(const struct settings *before, const struct settings *after,

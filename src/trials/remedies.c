@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "model/operations/code.h"
+#include "model/workload.h"
 #include "util/mem.h"
 #include "util/names.h"
 #include "util/text.h"
@@ -112,7 +112,7 @@ const char *remedy_code(const char *set, const struct settings *settings,
 {
     if (!text_equal(settings->process.backend, "torch"))
         return NULL;
-    if (settings_call_code(settings))
+    if (workload_of(settings)->is_inspected)
         return lines_for(set, inspection);
     return lines_for(set, &(struct inspection){.has_volumes = settings->layer_count &&
                                                               settings->layers->kernel.count == 3});

@@ -145,9 +145,9 @@ void trial_read(struct trial *trial, size_t side, struct remedy *remedy)
         if (point_was_measured(baseline) && changed->status != STATUS_OK)
             remedy->reason = reason_of(changed);
         of_baseline = of_baseline ? of_baseline : reason_of(baseline);
-        remedy->change =
-            fmax(remedy->change,
-                 settings_call_code(&baseline->settings) ? agreement.distance : changed->max_error);
+        remedy->change = fmax(remedy->change, workload_of(&baseline->settings)->is_inspected
+                                                  ? agreement.distance
+                                                  : changed->max_error);
         remedy->changes_result |= agreement.likeness >= RESULTS_DIFFERENT;
     }
     if (!remedy->reason)

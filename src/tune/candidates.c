@@ -6,10 +6,10 @@
 
 static bool may_have_subnormals(const struct settings *settings)
 {
-    const enum source sources[] = {source_named(settings->data), source_named(settings->weights)};
+    const enum data_kind kinds[] = {data_kind_of(settings->data), data_kind_of(settings->weights)};
 
-    return settings_call_code(settings) || sources[0] == SOURCE_FILE || sources[1] == SOURCE_FILE ||
-           sources[0] == SOURCE_SUBNORMAL || sources[1] == SOURCE_SUBNORMAL;
+    return workload_of(settings)->has_source || kinds[0] == DATA_FILE || kinds[1] == DATA_FILE ||
+           kinds[0] == DATA_SUBNORMAL || kinds[1] == DATA_SUBNORMAL;
 }
 
 static void list_for_cpu(const struct settings *settings, bool torch, int64_t cores,
@@ -53,7 +53,7 @@ void candidates_list(const struct point *point, int64_t cores, struct names *wor
                     text_equal(settings->algorithm, "benchmark");
 
     /* PyTorch has no channels_last in 1D. */
-    if (!torch || settings_call_code(settings) || settings->layers->kernel.count > 1)
+    if (!torch || !settings->layer_count || settings->layers->kernel.count > 1)
         names_include(words, settings->layout == LAYOUT_NHWC ? "layout=nchw" : "layout=nhwc");
     if (!searches && (point->asynchronous || !torch))
         names_include(words, "algorithm=search");

@@ -7,18 +7,18 @@
 #include "util/text.h"
 #include "wire/record.h"
 
-json_t *message_hello(const struct process *process, int64_t first_cpu, const struct code *code)
+json_t *message_hello(const struct process *process, int64_t first_cpu, const struct source *source)
 {
     json_t *message =
         json_pack("{s:s, s:i, s:o, s:I}", "request", "hello", "protocol", PROTOCOL_VERSION,
                   "process", record_add(json_object(), key_fields(HOME_PROCESS), process),
                   "first_cpu", (json_int_t)first_cpu);
 
-    if (code->text)
+    if (source->text)
         json_object_set_new(message, "code",
-                            json_pack("{s:o, s:o, s:o}", "path", record_from_text(code->path),
-                                      "file", record_from_text(code->file), "text",
-                                      record_from_text(code->text)));
+                            json_pack("{s:o, s:o, s:o}", "path", record_from_text(source->path),
+                                      "file", record_from_text(source->file), "text",
+                                      record_from_text(source->text)));
     return message;
 }
 
@@ -45,6 +45,9 @@ static json_t *request_about(const char *name, const struct settings *settings,
 
     for (size_t i = 0; i < settings->layer_count; i++)
         json_array_append_new(layers, record_of_offered(HOME_LAYER, &settings->layers[i], offers));
+    /* In the protocol, a case stands where the layers would. */
+    if (settings->user_case.call)
+        json_array_append_new(layers, record_of_offered(HOME_CASE, &settings->user_case, offers));
     return json_pack("{s:s, s:o, s:o}", "request", name, "settings",
                      record_of_offered(HOME_SETTINGS, settings, offers), "layers", layers);
 }
@@ -144,7 +147,11 @@ int message_read_settings(json_t *request, const struct process *process, struct
 
     *settings = settings_default();
     settings->process = *process;
-    settings->layer_count = json_array_size(layers);
+    if (json_array_size(layers) == 1 && json_object_get(json_array_get(layers, 0), "call"))
+        TRY(record_take_exactly(json_array_get(layers, 0), key_fields(HOME_CASE),
+                                &settings->user_case, err));
+    else
+        settings->layer_count = json_array_size(layers);
     settings->layers = NEW(struct layer, settings->layer_count);
     for (size_t i = 0; i < settings->layer_count; i++) {
         settings->layers[i] = layer_default();

@@ -6,13 +6,14 @@
 
 #include "model/census.h"
 #include "model/inspection.h"
-#include "model/operations/code.h"
 #include "model/visit.h"
+#include "model/workload.h"
 
 enum { PROTOCOL_VERSION = 1 };
 
-/* `code` may be {0}. */
-json_t *message_hello(const struct process *process, int64_t first_cpu, const struct code *code);
+/* `source` may be {0}. */
+json_t *message_hello(const struct process *process, int64_t first_cpu,
+                      const struct source *source);
 /* What a new worker will do, so that the template can load the code for it once. */
 struct fork_purpose {
     bool will_compile, will_differentiate;

@@ -9,7 +9,7 @@ static int load_file(const char *source, struct dims needed, float **values, str
 {
     struct dims shape;
 
-    if (source_named(source) != SOURCE_FILE)
+    if (data_kind_of(source) != DATA_FILE)
         return CX_OK;
     TRY(npy_read(source, &shape, values, err));
     if (!dims_equal(&shape, &needed))
@@ -24,6 +24,8 @@ int contents_open(struct contents *contents, const struct problem *problem, uint
     const struct settings *settings = problem->settings;
 
     *contents = (struct contents){.problem = problem, .seed = seed};
+    if (!settings->layer_count)
+        return CX_OK;
     TRY(load_file(settings->data, layer_shape(settings->layers, settings_data_role(settings)),
                   &contents->data_file, err));
     return load_file(settings->weights, layer_shape(settings->layers, ROLE_WEIGHTS),
@@ -55,30 +57,30 @@ struct fill contents_fill(const struct contents *contents, size_t index, uint64_
 {
     const struct settings *settings = contents->problem->settings;
     const struct tensor *tensor = &contents->problem->tensors[index];
-    enum source source =
-        source_named(tensor_is_parameter(tensor) ? settings->weights : settings->data);
+    enum data_kind source =
+        data_kind_of(tensor_is_parameter(tensor) ? settings->weights : settings->data);
     struct fill fill = {.recipe = {.pattern = PATTERN_NORMAL, .scale = 1}};
 
     fill.recipe.seed = random_derive(random_derive(contents->seed, generation),
                                      (ROLE_COUNT - 1) * tensor->layer + tensor->role);
-    if (source == SOURCE_FILE && tensor->role == ROLE_WEIGHTS)
+    if (source == DATA_FILE && tensor->role == ROLE_WEIGHTS)
         fill.values = contents->weights_file;
-    else if (source == SOURCE_FILE && tensor->role == ROLE_BIAS)
-        source = SOURCE_XAVIER;
-    else if (source == SOURCE_FILE && tensor->role == settings_data_role(settings))
+    else if (source == DATA_FILE && tensor->role == ROLE_BIAS)
+        source = DATA_XAVIER;
+    else if (source == DATA_FILE && tensor->role == settings_data_role(settings))
         fill.values = contents->data_file;
 
-    if (source == SOURCE_XAVIER) {
+    if (source == DATA_XAVIER) {
         fill.recipe.scale = xavier_scale(&settings->layers[tensor->layer]);
-    } else if (source == SOURCE_ZEROS || source == SOURCE_ONES) {
+    } else if (source == DATA_ZEROS || source == DATA_ONES) {
         fill.recipe.pattern = PATTERN_CONSTANT;
-        fill.recipe.scale = source == SOURCE_ONES ? 1 : 0;
-    } else if (source == SOURCE_UNIFORM) {
+        fill.recipe.scale = source == DATA_ONES ? 1 : 0;
+    } else if (source == DATA_UNIFORM) {
         fill.recipe.pattern = PATTERN_UNIFORM;
-    } else if (source == SOURCE_SUBNORMAL) {
+    } else if (source == DATA_SUBNORMAL) {
         fill.recipe.pattern = PATTERN_TINY;
         fill.recipe.tiny_f16 = settings->dtype == DTYPE_F16;
-    } else if (source == SOURCE_IMAGENET) {
+    } else if (source == DATA_IMAGENET) {
         fill.recipe.pattern = PATTERN_IMAGENET;
         fill.recipe.channels = (uint32_t)tensor->shape.at[tensor->shape.count > 1];
         fill.recipe.channel_elements = 1;

@@ -4,6 +4,7 @@
 
 #include "model/tensors.h"
 #include "model/visit.h"
+#include "model/workload.h"
 
 struct problem {
     const struct settings *settings;

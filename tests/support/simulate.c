@@ -85,7 +85,7 @@ static struct run empty_run(const struct design *design, gsl_rng *rng)
                 .finished_replicates = (int64_t)design->replicates,
                 .ending = ENDING_COUNT,
             },
-        .provenance = {.source = design->imported ? "a simulation" : NULL},
+        .provenance = {.imported_from = design->imported ? "a simulation" : NULL},
     };
 
     names_add(&run.axes, "case");

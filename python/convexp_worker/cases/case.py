@@ -31,11 +31,11 @@ def seed_generators(seed: int) -> None:
 
 class Case:
     def __init__(self, source: Source, device: Device, request: dict[str, Any]) -> None:
-        layer, self.settings = request["layers"][0], request["settings"]
+        case, self.settings = request["case"], request["settings"]
         self.source, self.device = source, device
-        self.name: str = layer["call"]
-        self.argument_lines: str = layer["arguments"] or ""
-        unset = (layer["as_written"] or "").split()
+        self.name: str = case["call"]
+        self.argument_lines: str = case["arguments"] or ""
+        unset = (case["as_written"] or "").split()
         values = {**self.settings, "device": device.place}
         self.keys = {key: values[key] for key in LEFT_TO_CODE if key not in unset}
         self.function: Callable[..., Any] | None = None

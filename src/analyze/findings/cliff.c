@@ -30,8 +30,8 @@ static bool is_size_axis(const struct run *run, const char *axis)
     const struct key *key =
         key_find(isdigit((unsigned char)*axis) && strchr(axis, '.') ? strchr(axis, '.') + 1 : axis);
 
-    return run->provenance.source ? text_find(protocol, text_lower(axis)) < 0
-                                  : key && key->flags & KEY_IS_SIZE;
+    return run->provenance.imported_from ? text_find(protocol, text_lower(axis)) < 0
+                                         : key && key->flags & KEY_IS_SIZE;
 }
 
 static int by_line_and_size(const void *left, const void *right)
@@ -66,7 +66,7 @@ static void examine_gap(struct search *search, int axis, const struct sized_poin
     const struct run *run = search->run;
     const struct settings *old = &run->points[before->point].settings,
                           *new = &run->points[after->point].settings;
-    bool known = !settings_call_code(new) && point_has_shape(&run->points[before->point]) &&
+    bool known = workload_of(new)->flops && point_has_shape(&run->points[before->point]) &&
                  point_has_shape(&run->points[after->point]);
     double growth = after->size / before->size;
     double work = known ? settings_flops(new) / settings_flops(old) : pow(growth, exponent);

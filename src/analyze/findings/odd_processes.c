@@ -29,7 +29,7 @@ static void look_at(struct search *search, const struct pair *pair, const struct
 
         /* Without a scatter we could not tell this from one disturbed visit. Imports are exempt,
          * since they rarely have enough pairs for one. */
-        if ((scatter > 0 || search->run->provenance.source) &&
+        if ((scatter > 0 || search->run->provenance.imported_from) &&
             fabs(departure) > fmax(limit, OWN_SCATTERS * scatter)) {
             odd++;
             furthest = fabs(departure) > fabs(furthest) ? departure : furthest;

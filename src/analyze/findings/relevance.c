@@ -99,8 +99,8 @@ static bool sets_sides_apart(const struct search *search, const struct finding *
 /* Whether the points were measured in a mixed order, and not one after the other. */
 static bool is_interleaved(const struct run *run)
 {
-    return run->provenance.source ? run->state.finished_replicates > 1
-                                  : run->method.order == ORDER_SHUFFLED;
+    return run->provenance.imported_from ? run->state.finished_replicates > 1
+                                         : run->method.order == ORDER_SHUFFLED;
 }
 
 bool relevance_is_notable(const struct search *search, const struct finding_kind *kind,

@@ -27,7 +27,7 @@ static struct assessment assess(const struct difference *difference)
         return assessed(EXCLUDED, "there are none");
     return assessed(CERTAIN,
                     text_format("%s of the %s%s are subnormal", units_percent(share), tensor,
-                                source && source_named(source) == SOURCE_FILE
+                                source && data_kind_of(source) == DATA_FILE
                                     ? text_format(" in %s", source)
                                     : ""));
 }

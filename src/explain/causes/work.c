@@ -15,7 +15,7 @@ static double elements_ratio(const struct difference *difference, bool of_weight
 {
     const struct side *slow = difference_slow(difference), *fast = difference_fast(difference);
     bool comparable = (slow->inspection->inputs && fast->inspection->inputs) ||
-                      slow->settings->layers->call == fast->settings->layers->call;
+                      slow->settings->user_case.call == fast->settings->user_case.call;
     int64_t own = of_weights ? slow->inspection->weight_elements : slow->inspection->elements,
             other = of_weights ? fast->inspection->weight_elements : fast->inspection->elements;
 

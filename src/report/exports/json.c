@@ -68,19 +68,6 @@ static void add_plan(json_t *object, const struct point *point)
                                 : json_null());
 }
 
-static void add_keys(json_t *object, const struct settings *settings, size_t layer)
-{
-    EACH_KEY (key) {
-        if (key->home == HOME_NONE || key->home == HOME_METHOD ||
-            (layer && key->home != HOME_LAYER) || code_decides(settings, key))
-            continue;
-        const void *record = key_record(key, settings, layer);
-        if (key_is_relevant(key, record))
-            json_put(object, layer ? text_format("%zu.%s", layer + 1, key->name) : key->name,
-                     json_of_string(key_text(key, record)));
-    }
-}
-
 /* The keys in force, as a file would write them. Another tool's timings have none. */
 static json_t *settings_object(const struct point *point)
 {
@@ -90,9 +77,16 @@ static json_t *settings_object(const struct point *point)
     if (!point_has_shape(point))
         return json_null();
     json_t *object = json_object();
-    for (size_t layer = 0; layer < settings->layer_count; layer++)
-        add_keys(object, settings, layer);
-    code_list_arguments(settings->layers, &arguments);
+    EACH_KEY (key) {
+        for (size_t layer = 0; layer < key_record_count(key, settings); layer++) {
+            const void *record = key_record(key, settings, layer);
+
+            if (!settings_leave_to_code(settings, key) && key_is_relevant(key, record))
+                json_put(object, layer ? text_format("%zu.%s", layer + 1, key->name) : key->name,
+                         json_of_string(key_text(key, record)));
+        }
+    }
+    case_list_arguments(&settings->user_case, &arguments);
     for (size_t i = 0; i < arguments.count; i++)
         json_put(object, arguments.items[i].name, json_of_string(arguments.items[i].value));
     facts_free(&arguments);
@@ -232,6 +226,18 @@ static void add_networks(json_t *root, const struct run *run, const struct analy
     }
 }
 
+static json_t *first_source(const struct run *run)
+{
+    size_t count;
+    struct source *sources = run_sources(run, &count);
+    json_t *object = count ? json_pack("{s:o, s:o}", "path", json_of_string(sources->path), "text",
+                                       json_of_string(sources->text))
+                           : json_null();
+
+    free(sources);
+    return object;
+}
+
 void report_json(FILE *out, const struct run *run, const struct analysis *analysis)
 {
     json_t *root = json_object(), *machine = json_object(), *list;
@@ -243,15 +249,12 @@ void report_json(FILE *out, const struct run *run, const struct analysis *analys
     json_put(root, "title", json_of_string(run->method.title));
     json_put(root, "complete", json_boolean(run->state.ending != ENDING_UNFINISHED));
     json_put(root, "machine", machine);
-    json_put(root, "code",
-             run->provenance.code.text
-                 ? json_pack("{s:o, s:o}", "path", json_of_string(run->provenance.code.path),
-                             "text", json_of_string(run->provenance.code.text))
-                 : json_null());
+    json_put(root, "code", first_source(run));
     json_put(root, "started", json_of_string(run->provenance.started));
     json_put(root, "elapsed",
-             json_of_number(run->provenance.started && !run->provenance.source ? run->state.elapsed
-                                                                               : NAN));
+             json_of_number(run->provenance.started && !run->provenance.imported_from
+                                ? run->state.elapsed
+                                : NAN));
     json_put(root, "ending", json_of_string(ending_names[run->state.ending]));
     json_put(root, "rounds", chosen_count(run->method.rounds));
     json_put(root, "threshold", json_of_number(run->method.threshold));

@@ -195,7 +195,9 @@ static void put_file(const struct page *page, const char *path, const char *text
 static void put_origin(const struct page *page)
 {
     const struct provenance *provenance = &page->run->provenance;
-    bool is_from_python = code_is_from_python(&provenance->code);
+    size_t count;
+    struct source *sources = run_sources(page->run, &count);
+    bool is_from_python = count && source_is_from_python(sources);
     struct facts settings = {0};
 
     page->markup->heading(page->out, "Machine and versions");
@@ -209,9 +211,11 @@ static void put_origin(const struct page *page)
             page->out, "It was started from Python, with the functions and the settings below.");
     else if (provenance->command)
         page->markup->code(page->out, provenance->command);
-    if (!text_equal(provenance->path, provenance->code.path))
+    if (!count || !text_equal(provenance->path, sources->path))
         put_file(page, provenance->path, provenance->text);
-    put_file(page, is_from_python ? "The code" : provenance->code.path, provenance->code.text);
+    for (size_t i = 0; i < count; i++)
+        put_file(page, is_from_python ? "The code" : sources[i].path, sources[i].text);
+    free(sources);
     settings_describe(page->run, &settings);
     put_facts(page, "settings in force", &settings);
     facts_free(&settings);

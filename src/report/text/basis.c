@@ -35,14 +35,14 @@ static const char *describe_basis(const struct run *run, const struct analysis *
                                           [ENDING_BUDGET] = ", which is what its budget allowed"};
     struct buffer text = {0};
 
-    bool lone = run->provenance.source && run->state.finished_replicates == 1;
+    bool lone = run->provenance.imported_from && run->state.finished_replicates == 1;
 
-    if (!run->provenance.source && !run->provenance.shard && !in_full)
+    if (!run->provenance.imported_from && !run->provenance.shard && !in_full)
         buffer_printf(&text, "%s in %s%s. ",
                       units_count((double)run->state.finished_replicates, "replicate"),
                       units_time(run->state.elapsed),
                       run->state.ending == ENDING_UNFINISHED ? ", cut short" : "");
-    else if (!run->provenance.source && !run->provenance.shard)
+    else if (!run->provenance.imported_from && !run->provenance.shard)
         buffer_printf(&text, "The run made %s of %s in %s%s. ",
                       units_count((double)run->state.finished_replicates, "replicate"),
                       units_count((double)run->method.rounds, "round"),
@@ -54,7 +54,7 @@ static const char *describe_basis(const struct run *run, const struct analysis *
         buffer_printf(&text, "Compared points took turns within their visits. ");
     if (run->method.alternate == ALTERNATE_YES && why_kept_apart(run))
         buffer_printf(&text, "Some points could not take turns, since %s. ", why_kept_apart(run));
-    if (!run->provenance.source && run->state.finished_replicates == 1)
+    if (!run->provenance.imported_from && run->state.finished_replicates == 1)
         return text_format("%sOne replicate gives no interval.", buffer_finish(&text));
     buffer_printf(&text, "Ranges are %s intervals%s", label_confidence(run),
                   !lone ? (in_full ? " across replicates" : "")

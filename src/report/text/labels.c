@@ -6,8 +6,8 @@ const char *label_platform(const struct run *run)
 {
     struct names platforms = {0};
 
-    if (run->provenance.source)
-        return text_format("timings from %s", run->provenance.source);
+    if (run->provenance.imported_from)
+        return text_format("timings from %s", run->provenance.imported_from);
     for (size_t i = 0; i < run->point_count; i++) {
         const struct process *process = &run->points[i].settings.process;
         const char *library = facts_get(&run->machine, process_name(process));
@@ -32,7 +32,8 @@ const char *label_statistic(enum statistic statistic)
 const char *label_ratio_name(const struct run *run)
 {
     /* Another tool's series were timed one after the other, so there is nothing to pair. */
-    return run->provenance.source && run->state.finished_replicates == 1 ? "ratio" : "paired ratio";
+    return run->provenance.imported_from && run->state.finished_replicates == 1 ? "ratio"
+                                                                                : "paired ratio";
 }
 
 const char *label_confidence(const struct run *run)

@@ -1,4 +1,6 @@
 /* What `check` and `verify` print: the points, without times. */
+#include <stdlib.h>
+
 #include "report/report.h"
 #include "report/text/results.h"
 #include "report/text/settings.h"
@@ -10,10 +12,12 @@ static const char *sum_up(const struct run *run)
 {
     const char *points = units_count((double)run->point_count, "point"),
                *comparisons = units_count((double)run->pair_count, "comparison");
+    size_t sources;
 
-    if (run->provenance.code.text && run->state.ending != ENDING_UNFINISHED)
+    free(run_sources(run, &sources));
+    if (sources && run->state.ending != ENDING_UNFINISHED)
         return text_format("%zu of %s ran.", run_count_status(run, STATUS_OK), points);
-    if (run->provenance.code.text)
+    if (sources)
         return text_format("%s, %s. The code has not been run; convexp verify does that.", points,
                            comparisons);
     if (run_count_status(run, STATUS_OK) || run->state.ending != ENDING_UNFINISHED)

@@ -37,7 +37,7 @@ static const char *describe_change(const struct run *run, const struct remedy *r
 {
     if (isnan(remedy->change))
         return "how far is unknown";
-    return text_format(settings_call_code(&run->points[remedy->point].settings)
+    return text_format(workload_of(&run->points[remedy->point].settings)->is_inspected
                            ? "it differs by %.1e of its size"
                            : "its error against float64 is %.1e of the largest value",
                        remedy->change);

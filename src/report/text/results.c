@@ -49,7 +49,7 @@ static void add_pair(const struct run *run, const struct pair *pair, struct tall
     /* Other arguments, such as another batch size, are expected to give another shape. */
     if (agreement.likeness == RESULTS_UNKNOWN ||
         (agreement.likeness == RESULTS_OF_OTHER_SHAPES &&
-         own->settings.layers->arguments != other->settings.layers->arguments))
+         own->settings.user_case.arguments != other->settings.user_case.arguments))
         return;
     if (++tally->different <= MOST_DIFFERENCES_TOLD)
         names_add(
@@ -65,7 +65,7 @@ static void add_pair(const struct run *run, const struct pair *pair, struct tall
 
 static void add_remark(const struct run *run, const struct point *point, struct names *sentences)
 {
-    const char *call = point->settings.layers->call;
+    const char *call = point->settings.user_case.call;
 
     if (!point->inspection.shapes && run_count_cases(run) > 1)
         names_include(
@@ -95,9 +95,8 @@ void results_describe(const struct run *run, struct names *sentences)
                                         tally.alike > 1 ? "at most " : "", as_size(tally.farthest))
                           : "are identical"));
     for (const struct point *point = run->points; point < run->points + run->point_count; point++)
-        if (settings_call_code(&point->settings) && point->status == STATUS_OK &&
-            point->inspection.device &&
-            lookup_claim(&calls, point->settings.layers->call, (size_t)(point - run->points)) ==
+        if (point->status == STATUS_OK && point->inspection.device &&
+            lookup_claim(&calls, point->settings.user_case.call, (size_t)(point - run->points)) ==
                 (size_t)(point - run->points))
             add_remark(run, point, sentences);
     lookup_free(&calls);

@@ -47,7 +47,8 @@ static void add_key(struct buffer *words, const struct listing *listing, const s
     for (size_t i = 0; i < run->point_count; i++) {
         const struct settings *settings = &run->points[i].settings;
 
-        if (!listing->shaped[i] || layer >= settings->layer_count || code_decides(settings, key))
+        if (!listing->shaped[i] || layer >= key_record_count(key, settings) ||
+            settings_leave_to_code(settings, key))
             continue;
         bool matters_here = key_is_relevant(key, key_record(key, settings, layer));
         relevant |= matters_here;
@@ -75,8 +76,8 @@ static const char *group_words(const struct listing *listing, enum key_group gro
     struct buffer words = {0};
 
     EACH_KEY (key)
-        if (key->group == group && key->home != HOME_NONE && !(key->flags & KEY_UNLISTED) &&
-            !text_equal(key->name, "call"))
+        if (key->group == group && key->home != HOME_NONE && key->home != HOME_CASE &&
+            !(key->flags & KEY_UNLISTED))
             add_key(&words, listing, key, layer);
     return buffer_finish(&words);
 }
@@ -88,18 +89,21 @@ static const char *code_words(const struct listing *listing)
     struct names words = {0};
     struct facts arguments = {0};
     bool left_to_code = false;
+    size_t count;
+    struct source *sources = run_sources(run, &count);
 
-    if (!run->provenance.code.path)
+    for (size_t i = 0; i < count; i++)
+        names_add(&words,
+                  source_is_from_python(&sources[i]) ? "(functions from Python)" : sources[i].path);
+    free(sources);
+    if (!count)
         return "";
-    names_add(&words, code_is_from_python(&run->provenance.code) ? "(functions from Python)"
-                                                                 : run->provenance.code.path);
-    for (const struct point *point = run->points; point < run->points + run->point_count; point++) {
-        if (!settings_call_code(&point->settings))
-            continue;
-        facts_set(&arguments, "call",
-                  run_axis(run, "case") < 0 ? point->settings.layers->call : NULL);
-        code_list_arguments(point->settings.layers, &arguments);
-        left_to_code |= point->settings.layers->as_written && *point->settings.layers->as_written;
+    for (size_t i = 0; i < run->point_count; i++) {
+        const struct user_case *user_case = &run->points[i].settings.user_case;
+
+        facts_set(&arguments, "call", run_axis(run, "case") < 0 ? user_case->call : NULL);
+        case_list_arguments(user_case, &arguments);
+        left_to_code |= user_case->as_written && *user_case->as_written;
     }
     for (const struct fact *each = arguments.items; each < arguments.items + arguments.count;
          each++)
@@ -121,7 +125,7 @@ static const char *method_words(const struct listing *listing)
 
     EACH_KEY (key) {
         if (key->home != HOME_METHOD || key->flags & KEY_UNLISTED ||
-            (run->provenance.source && !(key->flags & KEY_OF_ANALYSIS)) ||
+            (run->provenance.imported_from && !(key->flags & KEY_OF_ANALYSIS)) ||
             !key_is_relevant(key, &run->method))
             continue;
         const char *value = key_text(key, &run->method);

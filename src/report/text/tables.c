@@ -66,7 +66,7 @@ static void add_layer_sizes(struct grid *grid, const struct point *point, bool v
 static bool has_layers(const struct run *run)
 {
     for (size_t i = 0; i < run->point_count; i++)
-        if (!settings_call_code(&run->points[i].settings))
+        if (workload_of(&run->points[i].settings)->flops)
             return true;
     return false;
 }
@@ -93,7 +93,7 @@ struct grid table_of_points(const struct run *run, struct names *notes)
         }
         add_point_name(&grid, run, i);
         grid_add(&grid, ALIGN_LEFT, is_axis ? "" : point->settings.process.backend);
-        if (settings_call_code(&point->settings))
+        if (workload_of(&point->settings)->is_inspected)
             grid_add(&grid, ALIGN_LEFT, point->inspection.shapes);
         else
             add_layer_sizes(&grid, point, verified);
