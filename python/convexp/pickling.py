@@ -12,6 +12,7 @@ import importlib.util
 import inspect
 import io
 import linecache
+import operator
 import os
 import pickle
 import re
@@ -123,6 +124,10 @@ def pickle_whole(function: Callable[..., Any], record: Record) -> bytes:
                 for name, module in list(sys.modules.items()):
                     if module is value:
                         return importlib.import_module, (name,)
+            # The newest cloudpickle drops the file's name, without which errors cannot show a line.
+            if isinstance(value, types.CodeType) and value.co_filename:
+                name_again = operator.methodcaller("replace", co_filename=value.co_filename)
+                return name_again, (value.replace(co_filename=""),)
             record.add(value)
             return super().reducer_override(value)
 
