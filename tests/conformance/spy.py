@@ -46,4 +46,5 @@ def watch_torch(torch):
     time.sleep = lambda seconds: note("sleep", round(seconds * 1e9))
 
 
+torch_worker.load_cupti_first(build)
 torch_worker.serve(build, watch_torch)

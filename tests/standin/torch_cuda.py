@@ -76,7 +76,7 @@ class Machine:
         self.note = lambda event: None
 
     def load_shared(self, build):
-        self.shared = shared = ctypes.CDLL(f"{build}/tests/libcupti-standin.so")
+        self.shared = shared = torch_worker.load_cupti_first(build)
         shared.h200_workload.restype = ctypes.c_char_p
         shared.h200_next_noise_ns.restype = ctypes.c_double
         shared.tracing_is_on.restype = ctypes.c_bool
@@ -208,10 +208,10 @@ class Profile:
     def __init__(self, activities):
         self.events = []
 
-    def start(self):
+    def __enter__(self):
         machine.profile = self
 
-    def stop(self):
+    def __exit__(self, *_):
         machine.profile = None
 
     def note_kernel(self, duration_ns):
@@ -360,4 +360,6 @@ def install(torch, build):
 
 if __name__ == "__main__":
     BUILD = sys.argv[1]
+    if not SCRIPT.get("no_cupti"):
+        torch_worker.load_cupti_first(BUILD)
     torch_worker.serve(BUILD, lambda torch: install(torch, BUILD))

@@ -1,5 +1,6 @@
 """Runs the real PyTorch worker, with a test's changes made in each process that is greeted."""
 
+import ctypes
 import importlib
 import os
 import sys
@@ -17,6 +18,11 @@ def load(build):
     del sys.path[0]
     module("bridge").load(f"{build}/convexp-bridge.so")
     return server
+
+
+def load_cupti_first(build):
+    """The worker takes the first CUPTI that was loaded, and a PyTorch for CUDA loads NVIDIA's."""
+    return ctypes.CDLL(f"{build}/tests/libcupti-standin.so")
 
 
 def serve(build, change):

@@ -111,6 +111,11 @@ class Watcher(TorchDispatchMode):  # type: ignore[misc]
         self.backward: list[dict[str, str]] = []
         self.unlisted: Counter[str] = Counter()
 
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        """Compiling is turned off anyway, and PyTorch would take seconds to import Dynamo."""
+        return False
+
     def __torch_dispatch__(self, operator: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
         name, kwargs = str(operator).rpartition(".")[0], kwargs or {}
         if name in ("aten.convolution", "aten._convolution"):

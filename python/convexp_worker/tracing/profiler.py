@@ -39,14 +39,16 @@ class ProfilerTimer(HostTimer):
         # Its warnings are about how it is used, which is not the user's doing.
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            self.profile = torch.profiler.profile(
-                activities=[kinds.CPU] + [kinds.CUDA] * self.device.asynchronous
-            )
-            self.profile.start()
+            if self.device.asynchronous:
+                self.profile = torch.profiler.profile(activities=[kinds.CPU, kinds.CUDA])
+            else:
+                # torch.profiler only wraps this one, and takes seconds to import the compiler.
+                self.profile = torch.autograd.profiler.profile()
+            self.profile.__enter__()
 
     def close(self) -> None:
         self.device.drain()
-        self.profile.stop()
+        self.profile.__exit__(None, None, None)
 
     def sample(self, index: int, call: Callable[[], Any], wait: bool) -> None:
         with torch.profiler.record_function(SAMPLE_MARK):
@@ -55,7 +57,7 @@ class ProfilerTimer(HostTimer):
             self.device.drain()
 
     def named(self, name: str) -> list[Any]:
-        found = [event for event in self.profile.events() if event.name == name]
+        found = [event for event in self.profile.function_events if event.name == name]
         return sorted(found, key=lambda event: event.time_range.start)
 
     def export(self) -> list[dict[str, Any]]:

@@ -104,7 +104,7 @@ const char *bridge_offers(void)
 
 const char *bridge_process(void)
 {
-    return as_text(record_add_all(json_object(), key_fields(HOME_PROCESS), &state.process));
+    return as_text(record_add(json_object(), key_fields(HOME_PROCESS), &state.process));
 }
 
 const char *bridge_request(void)
@@ -114,13 +114,13 @@ const char *bridge_request(void)
 
     for (size_t i = 0; i < settings->layer_count; i++)
         json_array_append_new(
-            layers, record_add_all(json_object(), key_fields(HOME_LAYER), &settings->layers[i]));
-    return as_text(
-        json_pack("{s:o, s:o, s:o, s:o, s:o}", "case",
-                  record_add_all(json_object(), key_fields(HOME_CASE), &settings->user_case),
-                  "settings", record_add_all(json_object(), key_fields(HOME_SETTINGS), settings),
-                  "layers", layers, "tensors", message_tensors(settings), "visit",
-                  record_add_all(json_object(), visit_request_fields, &slot->request)));
+            layers, record_add(json_object(), key_fields(HOME_LAYER), &settings->layers[i]));
+    return as_text(json_pack("{s:o, s:o, s:o, s:o, s:o}", "case",
+                             record_add(json_object(), key_fields(HOME_CASE), &settings->user_case),
+                             "settings",
+                             record_add(json_object(), key_fields(HOME_SETTINGS), settings),
+                             "layers", layers, "tensors", message_tensors(settings), "visit",
+                             record_add(json_object(), visit_request_fields, &slot->request)));
 }
 
 int bridge_read_turns(const char *line)
