@@ -35,6 +35,12 @@ EXTRA_DIST += pyproject.toml python/build_hook.py python/copy-licences python/ma
 	python/convexp/program.py python/convexp/progress.py \
 	python/convexp/py.typed python/convexp/result.py
 
+EXTRA_DIST += tests/support/warm_python.py tests/support/warm_python.sh tests/python/conftest.py \
+	tests/python/report_in_tap.py tests/python/test_case_result.py tests/python/test_cases.py \
+	tests/python/test_layers.py tests/python/test_list_layers.py tests/python/test_loop.py \
+	tests/python/test_sketch.py tests/python/test_source.py tests/python/test_startup.py \
+	tests/python/test_structure.py tests/python/test_tracing.py
+
 .PHONY: wheel
 wheel: all
 	@MAKE='$(MAKE)' $(srcdir)/python/make-wheel

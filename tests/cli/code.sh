@@ -1,7 +1,11 @@
 #!/usr/bin/env bash
 # The user's own code: its cases, the keys that act on them, and their results.
+# What the worker alone decides is tested in tests/python/test_cases.py.
 # shellcheck source=tests/support/code.sh
 . "$SOURCE_DIR/tests/support/code.sh"
+WARM_IMPORTS=torch._dynamo
+# shellcheck source=tests/support/warm_python.sh
+. "$SOURCE_DIR/tests/support/warm_python.sh"
 
 test_cases_keep_the_files_order_and_only_the_call_is_timed() {
     code <<'PYTHON'
@@ -31,6 +35,7 @@ PYTHON
 }
 
 test_each_replicate_of_each_case_has_a_process_and_they_are_seeded_alike() {
+    use_real_processes
     code <<'PYTHON'
 import os, random
 def note(name):
@@ -41,7 +46,7 @@ def case_a(): return note("a")
 def case_b(): return note("b")
 PYTHON
     timed 0 --set replicates=3
-    equal "$(cut -d' ' -f2 log | sort | uniq -d)" ""
+    empty "$(cut -d' ' -f2 log | sort | uniq -d)"
     equal "$(tail -n 6 log | cut -d' ' -f3 | uniq -c | awk '{ print $1 }' | xargs)" "2 2 2"
 }
 
@@ -80,26 +85,6 @@ def case_two(form): return FORMS[form], (torch.randn(20, 20000 if form == "index
 PYTHON
     exits 0 convexp verify m.py --set arg.form=indexes,mask,infinite
     equal "$(grep -c "computes something different" out)" 3
-}
-
-test_a_model_is_found_behind_helpers_or_else_the_key_is_refused() {
-    code <<'PYTHON'
-import types
-class Spy(nn.Conv2d):
-    def forward(self, x):
-        print(self.weight.stride(1), file=open("log", "a"))
-        return super().forward(x)
-def case_found():
-    pipeline = types.SimpleNamespace(parts={"net": Spy(2, 2, 3)})
-    def helper(x): return pipeline.parts["net"](x)
-    return lambda x: helper(x), (torch.randn(1, 2, 4, 4),)
-def case_hidden():
-    torch.stowed = nn.Conv2d(2, 2, 3)
-    return lambda x: torch.stowed(x), (torch.randn(1, 2, 4, 4),)
-PYTHON
-    tried 0 --set layout=nhwc
-    equal "$(sort -u log)" 1
-    holds '.points[1] | .status == "unsupported" and (.reason | test("Conv2d that convexp cannot reach"))'
 }
 
 test_arguments_arrive_as_python_values() {
@@ -155,42 +140,14 @@ PYTHON
     has err "arg.batch passes it to the case"
 }
 
-test_training_computes_every_gradient_and_keeps_none() {
-    code <<'PYTHON'
-class Watched(nn.Conv2d):
-    def forward(self, x):
-        # PyTorch 1 calls no hook of a leaf under autograd.grad, so the hooks are on copies.
-        copies = {name: tensor.clone() for name, tensor in (("x", x), *self.named_parameters())}
-        for name, tensor in copies.items():
-            tensor.register_hook(lambda _, name=name: print(name, self.training, self.weight.grad, file=open("log", "a")))
-        return nn.functional.conv2d(*copies.values())
-def case_a(): return Watched(2, 2, 1).eval(), (torch.randn(1, 2, 4, 4),)
-PYTHON
-    tried 0 --set direction=training
-    equal "$(sort -u log | xargs)" "bias True None weight True None x True None"
-}
-
-test_a_refresh_replaces_what_it_names_and_gives_the_case_its_tensors_back() {
-    code <<'PYTHON'
-class Spy(nn.Linear):
-    def forward(self, x, labels):
-        print(x.data_ptr(), x[0].item(), x.sum().item(), self.weight.data_ptr(), labels.data_ptr(), file=open("log", "a"))
-        spend(1)
-def case_a(): return Spy(4, 4), (torch.arange(8.0), torch.arange(3))
-PYTHON
-    timed 0 --set refresh=2,never --set refresh_target=input --set iterations=4 --set replicates=1 --set order=sequential
-    # The last two visits: a warmup and four samples each.
-    tail -n 10 log >seen
-    equal "$(cut -d' ' -f2 seen | xargs)" "0.0 7.0 7.0 6.0 6.0 0.0 0.0 0.0 0.0 0.0"
-    equal "$(head -n 5 seen | cut -d' ' -f1 | uniq | wc -l)" 3
-    equal "$(cut -d' ' -f3- seen | uniq | wc -l)" 1
-}
-
-# The profiler reads the real clock, so the slow case must also really spend its time in Python.
 test_time_outside_any_operator_is_pythons() {
     code <<'PYTHON'
-def case_quick(): return lambda: spend(10)
-def case_slow(): return lambda: spend(5000 + 0 * sum(range(500000)))
+def costing(microseconds):
+    # The profiler reads the real clock, so it is told this time too. Its only event is the sample.
+    torch.autograd.profiler_util.FunctionEvent.self_cpu_time_total = microseconds
+    return lambda: spend(microseconds)
+def case_quick(): return costing(10)
+def case_slow(): return costing(5000)
 PYTHON
     exits 0 convexp explain m.py --json "${BRIEFLY[@]}"
     holds '.explanations[0] | .cause == "framework" and (.text | contains("outside any operator"))'
@@ -241,19 +198,6 @@ PYTHON
     echo "# edited" >>m.py
     exits 2 convexp m.py --shard 1/2 -o first --resume "${options[@]}"
     has err "the experiment has changed"
-}
-
-test_compiled_code_is_compared_with_eager() {
-    code <<'PYTHON'
-compile = torch.compile
-torch.compile = lambda function: compile(function, backend="eager")
-def case_a(): return nn.Linear(4, 4), (torch.randn(2, 4),)
-def case_nothing(): return lambda: None
-PYTHON
-    "$CONVEXP_PYTHON" -c 'import torch; torch.compile' 2>/dev/null || skip "this PyTorch has no torch.compile"
-    exits 0 convexp verify m.py --set mode=eager,compile --set baseline=mode=eager
-    has out "unsupported: torch.compile found nothing to compile in case_nothing"
-    has out "first call are identical"
 }
 
 test_the_shipped_files_run() {

@@ -2,8 +2,11 @@
 # The user's own code, when it goes wrong or has habits of its own.
 # shellcheck source=tests/support/code.sh
 . "$SOURCE_DIR/tests/support/code.sh"
+# shellcheck source=tests/support/warm_python.sh
+. "$SOURCE_DIR/tests/support/warm_python.sh"
 
 test_a_fault_costs_only_its_point_and_shows_its_line() {
+    use_real_processes
     code <<'PYTHON'
 import ctypes, os, sys, helper
 def case_sound(): return lambda: spend(1)
@@ -33,6 +36,7 @@ PYTHON
 }
 
 test_a_hang_shows_its_line_and_leaves_the_budget_to_the_others() {
+    use_real_processes
     code <<'PYTHON'
 def case_sound(): return lambda: spend(1)
 def case_hangs():
@@ -85,17 +89,21 @@ PYTHON
 }
 
 test_it_imports_its_neighbours_as_under_python() {
+    use_real_processes
     code <<'PYTHON'
-import dataclasses, multiprocessing, os, pickle, sys
-import layers, session, package.part
+import dataclasses, inspect, json, multiprocessing, os, pickle, sys
+import convexp, layers, loop, session, package.part
 @dataclasses.dataclass
 class Options:
     size: int = 2
-@torch.jit.script
 def scripted(x):
     return x + 1
+# TorchScript, which the newest PyTorch no longer has, reads a function's source in this way.
+assert inspect.getsource(scripted).startswith("def scripted")
+scripted = getattr(torch.jit, "script", lambda function: function)(scripted)
 def case_a():
-    assert (layers.MINE, session.MINE, package.part.MINE) == (1, 1, 1)
+    assert {each.MINE for each in (convexp, layers, loop, session, package.part)} == {1}
+    assert sys.path[1:] == json.load(open("usual_path"))
     assert sys.argv == ["project/m.py"] and os.path.samefile(__file__, "project/m.py")
     if not os.path.exists("spawned"):
         with multiprocessing.get_context("spawn").Pool(1) as pool:
@@ -104,8 +112,9 @@ def case_a():
     return scripted, (torch.ones(pickle.loads(pickle.dumps(Options())).size),)
 PYTHON
     mkdir -p project/package && mv m.py clock.py project
-    echo "MINE = 1" | tee project/{layers,session,package/part}.py >/dev/null
-    echo 'raise SystemExit("the working directory is not searched")' >layers.py
+    echo "MINE = 1" | tee project/{convexp,layers,loop,session,package/part}.py >/dev/null
+    echo 'raise SystemExit("the working directory is not searched")' | tee layers.py >torch.py
+    "$CONVEXP_PYTHON" -c 'import json, sys; print(json.dumps(sys.path[1:]))' >usual_path
     exits 0 convexp verify project/m.py
 }
 

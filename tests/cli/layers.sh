@@ -2,6 +2,8 @@
 # The layers of a model: from its code, and from a trace of PyTorch's profiler.
 # shellcheck source=tests/support/code.sh
 . "$SOURCE_DIR/tests/support/code.sh"
+# shellcheck source=tests/support/warm_python.sh
+. "$SOURCE_DIR/tests/support/warm_python.sh"
 TRACES=$SOURCE_DIR/tests/standin/h200
 
 # cells COLUMN... of the CSV in `out`, a row to a word.

@@ -2,8 +2,9 @@
 # `import convexp`, on the scripted back end and with functions as cases.
 # shellcheck source=tests/support/harness.sh
 . "$SOURCE_DIR/tests/support/harness.sh"
-find_torch
 export PYTHONPATH=$SOURCE_DIR/python
+# shellcheck source=tests/support/warm_python.sh
+. "$SOURCE_DIR/tests/support/warm_python.sh"
 
 # in_python runs its standard input as a script. `scripted(...)` there gives the keywords for a tiny
 # layer on the scripted back end, and `raised(KIND, CALL)` the exception that the call must raise.
@@ -33,7 +34,7 @@ PYTHON
 needs_packages() {
     needs_torch
     needs_no_sanitizer
-    PYTHON=$CONVEXP_PYTHON
+    PYTHON=$REAL_PYTHON
     "$PYTHON" -c 'import importlib.util as u, sys; sys.exit(not all(map(u.find_spec, sys.argv[1:])))' "$@" ||
         skip "this Python lacks one of: $*"
 }
@@ -204,27 +205,29 @@ PYTHON
 # Each call of the script is a new process, whose pickles have other bytes.
 test_a_run_is_resumed_only_with_the_same_functions_and_values() {
     needs_packages cloudpickle
-    export SIZE=4 FACTOR=2
     in_python <<'PYTHON'
 import torch
 
-SIZE, NAMES = int(os.environ["SIZE"]), {"a", "b", "c"}
+SIZE, NAMES = 4, {"a", "b", "c"}
 
 class Scale(torch.nn.Module):
-    factor = int(os.environ["FACTOR"])
+    factor = 2
     def forward(self, x):
         return x * self.factor * len(NAMES)
 
 def case_scale():
     return Scale(), (torch.ones(SIZE),)
 
-convexp.run(case_scale, directory="run", resume=True, replicates=2, rounds=1, warmup=1, iterations=5, plots=False)
+def resume():
+    convexp.run(case_scale, directory="run", resume=True, replicates=2, rounds=1, warmup=1, iterations=5, plots=False)
+
+resume()
+SIZE = 5
+raised(convexp.InputError, resume)
+SIZE, Scale.factor = 4, 3
+raised(convexp.InputError, resume)
 PYTHON
     exits 0 "$PYTHON" script.py
-    SIZE=5 exits 1 "$PYTHON" script.py
-    has err "InputError"
-    FACTOR=3 exits 1 "$PYTHON" script.py
-    has err "InputError"
 }
 
 test_a_result_becomes_a_frame() {

@@ -3,7 +3,9 @@
 . "$SOURCE_DIR/tests/support/harness.sh"
 
 # The PyTorch worker's GPU path, on the stand-in for torch.cuda. No time here is a measurement.
-find_torch
+WARM_IMPORTS=torch.fx.experimental.symbolic_shapes
+# shellcheck source=tests/support/warm_python.sh
+. "$SOURCE_DIR/tests/support/warm_python.sh"
 DEVICE=gpu OWN_GENERATOR=yes
 SPIED="exec '$CONVEXP_PYTHON' '$SOURCE_DIR/tests/conformance/spy.py' '$BUILD_DIR' gpu"
 WORKER=$SPIED

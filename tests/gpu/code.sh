@@ -2,6 +2,9 @@
 # The user's own code, on the stand-in for torch.cuda. Only conv2d launches anything there.
 # shellcheck source=tests/gpu/harness.sh
 . "$SOURCE_DIR/tests/gpu/harness.sh"
+# shellcheck source=tests/support/warm_python.sh
+. "$SOURCE_DIR/tests/support/warm_python.sh"
+TORCH_WORKER=${TORCH_WORKER/"$REAL_PYTHON"/"$CONVEXP_PYTHON"}
 BACKEND=torch
 
 cases() {

@@ -2,13 +2,11 @@
 # The PyTorch worker's timers, on the stand-in for torch.cuda.
 # shellcheck source=tests/gpu/harness.sh
 . "$SOURCE_DIR/tests/gpu/harness.sh"
+# shellcheck source=tests/support/warm_python.sh
+. "$SOURCE_DIR/tests/support/warm_python.sh"
+REAL_WORKER=$TORCH_WORKER
+TORCH_WORKER=${TORCH_WORKER/"$REAL_PYTHON"/"$CONVEXP_PYTHON"}
 BACKEND=torch
-
-# in_worker CODE runs Python with the worker's modules in reach.
-in_worker() {
-    needs_torch
-    PYTHONPATH=$BUILD_DIR/python "$CONVEXP_PYTHON" -c "$1" "${@:2}"
-}
 
 # On the H200, events read 44.1 us for this layer, the gate 8.9 and CUPTI 6.46.
 test_each_timer_sees_its_own_part() {
@@ -53,7 +51,8 @@ test_the_gate_cannot_deadlock() {
 
 test_the_gates_source_assembles() {
     needs_program ptxas
-    in_worker 'from convexp_worker.pytorch import driver; print(driver.GATE_SOURCE.decode())' >gate.ptx
+    needs_torch
+    PYTHONPATH=$BUILD_DIR/python "$REAL_PYTHON" -c 'from convexp_worker.pytorch import driver; print(driver.GATE_SOURCE.decode())' >gate.ptx
     ptxas -arch=sm_75 gate.ptx -o gate.cubin && ptxas -arch=sm_90 gate.ptx -o gate.cubin
 }
 
@@ -63,8 +62,19 @@ test_a_lost_record_fails_the_point() {
     holds '.points[0] | .status == "failed" and (.reason | test("were lost"))'
 }
 
+# Such a PyTorch loads a CUPTI of its own, which may crash where there is no driver.
+torch_is_for_cuda() {
+    needs_torch
+    ! grep -q '^cuda.* = None' "$("$REAL_PYTHON" -c 'import importlib.util as u; print(u.find_spec("torch").origin)' | xargs -d '\n' dirname)/version.py"
+}
+
 # A machine may have NVIDIA's own in every program's reach, which then has no device to trace.
 test_without_cupti_the_kernels_are_unknown_and_the_run_says_so() {
+    TORCH_WORKER=$REAL_WORKER
+    if torch_is_for_cuda; then
+        cc -shared -x c /dev/null -o libcupti-empty.so
+        TORCH_WORKER="torch=LD_PRELOAD='$PWD/libcupti-empty.so' ${REAL_WORKER#torch=}"
+    fi
     once
     CUDA_VISIBLE_DEVICES=-1 on_gpu "no_cupti=1"
     holds '.points[0] | .status == "ok" and .kernels == null'
@@ -76,10 +86,11 @@ test_without_cupti_the_kernels_are_unknown_and_the_run_says_so() {
 test_cupti_is_found_beside_the_cuda_runtime() {
     local runtime
     needs_cudnn
+    ! torch_is_for_cuda || skip "this PyTorch brings its own CUPTI"
     runtime=$(ldd "$BUILD_DIR/convexp-spin-check" | awk '/libcudart/ { print $3 }')
     ls "${runtime%/*}"/libcupti.so.* >/dev/null 2>&1 || skip "this toolkit keeps no CUPTI there"
     once "timer = kernel"
-    TORCH_WORKER="torch=CUDA_VISIBLE_DEVICES=-1 LD_PRELOAD='$runtime' ${TORCH_WORKER#torch=}" on_standin 1 "no_cupti=1" verify e.exp
+    TORCH_WORKER="torch=CUDA_VISIBLE_DEVICES=-1 LD_PRELOAD='$runtime' ${REAL_WORKER#torch=}" on_standin 1 "no_cupti=1" verify e.exp
     holds '.points[0].reason | test("CUPTI refuses to trace|were lost")'
 }
 
@@ -90,7 +101,8 @@ test_a_device_in_exclusive_mode_gets_a_hint() {
 }
 
 test_the_plain_script_tells_the_host_from_the_gpu() {
-    STANDIN="h200=1 noise=0 evicts=3000" in_worker '
+    needs_torch
+    cat >script.py <<'PYTHON'
 import sys, time, torch
 sys.path += [f"{sys.argv[1]}/bench", f"{sys.argv[1]}/tests/standin"]
 import refresh_check
@@ -101,34 +113,10 @@ torch.cuda._sleep = lambda cycles: machine.occupy(machine.host_ns, cycles / 2)
 torch.nn.functional.conv2d = lambda x, *rest: machine.convolve(x)
 before(refresh_check, "new_operands", lambda *_: machine.do_other_work())
 refresh_check.INPUT = (32, 3, 4, 4)
-refresh_check.print_table("cpu")' "$SOURCE_DIR" "$BUILD_DIR" >out
+refresh_check.print_table("cpu")
+PYTHON
+    STANDIN="h200=1 noise=0 evicts=3000" "$CONVEXP_PYTHON" script.py "$SOURCE_DIR" "$BUILD_DIR" >out
     equal "$(awk 'NR > 1 { printf "%.0f %.0f, ", $(NF - 1) + 0.3, $NF + 0.3 }' out)" "0 0, 18 15, 3 15, 18 15, 18 15, "
-}
-
-# The trace is of a real GPU. It has overhead events, and autograd's thread launches its gradients.
-test_the_profiler_sums_the_devices_own_events() {
-    gzip -dc "$SOURCE_DIR/tests/standin/h200/profiler_trace.json.gz" >trace.json
-    in_worker '
-import json
-from convexp_worker import errors
-from convexp_worker.tracing import gpu_events
-events = json.load(open("trace.json"))["traceEvents"]
-whole = next(event for event in events if event.get("cat") == "Trace")
-mark = {"name": "m", "cat": "user_annotation", "ts": whole["ts"], "dur": whole["dur"]}
-print(round(gpu_events.sum_samples([*events, mark], "m", True)[0], 2))
-
-def later(event):
-    link = {"args": {"correlation": -event["args"]["correlation"]}} if "correlation" in event.get("args", {}) else {}
-    return {**event, "ts": event["ts"] + 1e6, **link}
-
-twice = [*events, mark, *map(later, [*events, mark])]
-assert len(set(gpu_events.sum_samples(twice, "m", True))) == 1
-for lost in ([event for event in twice if event.get("cat") == "kernel"][index] for index in (0, -1)):
-    try:
-        print(gpu_events.sum_samples([event for event in twice if event is not lost], "m", True))
-    except errors.Failed:
-        print("failed")' >out
-    equal "$(xargs <out)" "$(jq '[.traceEvents[] | select(.cat == "kernel" or .cat == "gpu_memset") | .dur] | add * 100 | round / 100' trace.json) failed failed"
 }
 
 run_tests
