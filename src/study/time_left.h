@@ -1,6 +1,6 @@
 /* Tells the user early on how long a run will take, and whether its budget allows a verdict. */
-#ifndef CX_STUDY_OUTLOOK_H
-#define CX_STUDY_OUTLOOK_H
+#ifndef CX_STUDY_TIME_LEFT_H
+#define CX_STUDY_TIME_LEFT_H
 
 #include "run/run.h"
 

@@ -1,4 +1,4 @@
-#include "study/outlook.h"
+#include "study/time_left.h"
 
 #include <math.h>
 
