@@ -5,9 +5,10 @@
 
 # explain SCRIPT LINE... leaves the JSON in `out`. Every count is fixed, so no real time matters.
 explain() {
-    small "replicates = 6" "rounds = 3" "${@:2}"
-    grep -q '^warmup' e.exp || sed -i '1i warmup = 2' e.exp
-    grep -q '^iterations' e.exp || sed -i '1i iterations = 6' e.exp
+    local counts=("replicates = 6" "rounds = 3")
+    [[ $* = *"warmup ="* ]] || counts+=("warmup = 2")
+    [[ $* = *"iterations ="* ]] || counts+=("iterations = 6")
+    small "${counts[@]}" "${@:2}"
     rm -rf run
     exits 0 scripted "noise=0.02 restless=1 $1" explain e.exp -o run --json --no-plots
 }
@@ -18,9 +19,29 @@ causes() {
         "\(.cause):\(if .share then .share * 10 | round / 10 else "null" end)") | join(" ")' out)" "$*"
 }
 
+# says TEXT... finds each in the explanations.
 says() {
+    local text
     jq -r '.explanations[].text' out >said
-    has said "$1"
+    for text in "$@"; do
+        has said "$text"
+    done
+}
+
+# A run's identity is a digest of its method, and of every point's name and settings.
+identity_of() {
+    sqlite3 "$1/run.db" "SELECT identity FROM history"
+}
+
+# controls_repeat SCRIPT runs each control's file as a user would, and expects the same settings.
+controls_repeat() {
+    local folder
+    for folder in run/controls/*; do
+        rm -rf again
+        exits 0 convexp "$folder/control.exp" -o again --no-plots \
+            --worker "scripted=exec '$BUILD_DIR/tests/scripted_worker' noise=0.02 restless=1 $1"
+        equal "$(identity_of again)" "$(identity_of "$folder")"
+    done
 }
 
 test_causes_from_before_later_replicates_are_marked_as_such() {
@@ -35,10 +56,8 @@ test_causes_from_before_later_replicates_are_marked_as_such() {
 test_subnormals() {
     explain subnormal=800000 "[case random]" "[case trained]" "weights = subnormal"
     causes subnormals:1
-    says "trained is 201x slower"
-    says "100% of the weights are subnormal"
-    says "Try: ftz=yes made the slower side 201x faster"
-    says "implementation (the same on both sides)"
+    says "trained is 201x slower" "100% of the weights are subnormal" \
+        "Try: ftz=yes made the slower side 201x faster" "implementation (the same on both sides)"
     holds '.explanations[0] | .point == 1 and .baseline == 0 and [.controls[] | .set, .outcome] == ["ftz=yes", "shrinks", "flush=all", "persists"]'
     holds '.explanations[0] | (.ruled_out | contains(["implementation", "cache"])) and .left_open == []'
     exits 0 convexp report run --json
@@ -89,6 +108,7 @@ test_cache() {
 test_a_flush_that_only_takes_long_is_not_blamed_on_the_cache() {
     explain after_pause=4000 "flush = none, all"
     causes idle:1
+    says "cache (ops_per_iter=200 does no more than a wait as long)"
 }
 
 test_page_faults() {
@@ -255,30 +275,12 @@ test_each_control_is_an_ordinary_run_that_anyone_can_repeat() {
         --worker "scripted=exec '$BUILD_DIR/tests/scripted_worker' noise=0.02 restless=1 subnormal=9000"
     equal "$(jq -c .comparisons out)" "$(jq -c .comparisons ../stored)"
     holds '[.comparisons[] | .point, .baseline] == [1, 0, 3, 2]'
-}
-
-# A run's identity is a digest of its method, and of every point's name and settings.
-identity_of() {
-    sqlite3 "$1/run.db" "SELECT identity FROM history"
-}
-
-# controls_repeat SCRIPT LINE... explains that, and runs each control's file as a user would.
-controls_repeat() {
-    local folder
-    explain "$@"
-    for folder in run/controls/*; do
-        rm -rf again
-        exits 0 convexp "$folder/control.exp" -o again --no-plots \
-            --worker "scripted=exec '$BUILD_DIR/tests/scripted_worker' noise=0.02 restless=1 $1"
-        equal "$(identity_of again)" "$(identity_of "$folder")"
-    done
+    equal "$(identity_of results/control/latest)" "$(identity_of ../run/controls/1-subnormals)"
 }
 
 test_the_file_of_a_control_gives_the_settings_that_were_measured() {
-    needs_program sqlite3
-    controls_repeat "after_allocate=4000" "refresh = 3" "idle_mode = spin" "algorithm = search"
-    controls_repeat subnormal=9000 "weights = subnormal" "baseline = parts" "[then]" "filters = 4" "kernel = 1"
-    controls_repeat mystery=4000 "deterministic = no, yes" "warmup = 100us" "threads = 2"
+    explain after_allocate=4000 "refresh = 3" "idle_mode = spin" "algorithm = search" "warmup = 100us"
+    controls_repeat after_allocate=4000
 }
 
 test_the_cost_of_a_refresh_is_asked_about_once() {
@@ -309,6 +311,10 @@ test_a_chain_against_its_layers_and_a_cliff() {
     explain subnormal=9000 "weights = subnormal" "baseline = parts" "[then]" "filters = 4" "kernel = 1"
     causes subnormals:1
     holds '.explanations[0] | .finding == "non_additive" and .baseline == null'
+    controls_repeat subnormal=9000
+    exits 0 convexp report run/controls/1-subnormals
+    tr -s ' \n' ' ' <out >listed
+    has listed "[then] input=1x4x4x4 filters=4 groups=1 kernel=1x1"
     explain "slow=6" "filters = 4..6" "baseline = none"
     causes implementation:1
     holds '.explanations[0] | .finding == "cliff" and .point == 2'

@@ -6,10 +6,10 @@ COUNTS=("replicates = 4" "rounds = 1" "warmup = 1" "iterations = 5")
 
 # tune MICROSECONDS [OPTION...]: a Python expression, as for traced_worker.py. The text is left in `said`.
 tune() {
-    needs_program python3
+    needs_python
     rm -rf run
     exits 0 convexp tune e.exp -o run --json --no-plots "${@:2}" \
-        --worker "torch=exec python3 '$SOURCE_DIR/tests/cli/traced_worker.py' 'PyTorch 2' MKL \"{'convolution jit': $1}\""
+        --worker "torch=exec $PYTHON '$SOURCE_DIR/tests/cli/traced_worker.py' 'PyTorch 2' MKL \"{'convolution jit': $1}\""
     convexp report run 2>/dev/null | xargs -d '\n' | tr -s ' ' >said
 }
 
@@ -84,7 +84,6 @@ PYTHON
 }
 
 test_the_lines_fit_what_the_case_returns() {
-    local name
     code <<'PYTHON'
 def spend_on(weight):
     spend(100 / (1 + (weight.stride(1) == 1 and weight.dim() > 2)) / (1 + (weight.dtype == torch.bfloat16)))
@@ -99,16 +98,25 @@ def case_function():
         return x + bias
     return add, (torch.randn(1, 2, 4, 4), torch.randn(4))
 PYTHON
-    exits 0 convexp tune m.py --json "${BRIEFLY[@]}" --set budget=59s --set threads=1
-    cp out tuned
-    for name in volumes function; do
-        jq -r --arg name $name '.points as $points | first(.remedies[] | select($points[.point].axes.case == $name and
-            .set == "layout=nhwc dtype=bf16")).code' tuned >lines
-        printf '%s\n' "import clock, m, torch" "model, given = m.case_$name()" "converted = []" "for x in given:" \
-            "    exec(open('lines').read())" "    converted.append(x)" \
-            "start = clock.now[0]; model(*converted); print(clock.now[0] - start)" >applied.py
-        equal "$("$CONVEXP_PYTHON" applied.py)" 25000
-    done
+    # A remedy that is in force already is not tried, which spares a process for each case and trial.
+    exits 0 convexp tune m.py --json "${BRIEFLY[@]}" --set budget=59s --set threads=1 \
+        --set allocator=pool --set ftz=yes --set grad=no
+    cat >applied.py <<'PYTHON'
+import json, clock, m, torch
+tuned = json.load(open("out"))
+for name in "volumes", "function":
+    lines = next(each["code"] for each in tuned["remedies"] if each["set"] == "layout=nhwc dtype=bf16"
+                 and tuned["points"][each["point"]]["axes"]["case"] == name)
+    model, given = getattr(m, "case_" + name)()
+    converted = []
+    for x in given:
+        exec(lines)
+        converted.append(x)
+    start = clock.now[0]
+    model(*converted)
+    print(clock.now[0] - start)
+PYTHON
+    equal "$("$CONVEXP_PYTHON" applied.py | xargs)" "25000 25000"
 }
 
 test_a_gain_that_noise_hid_at_first_is_tried_again() {
