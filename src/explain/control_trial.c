@@ -119,9 +119,9 @@ static void shorten_visits(const struct control_trial *plan, struct run *run)
 }
 
 /* In the control's file a relative path would start at the control's own folder. */
-static const char *from_anywhere(const char *source)
+static const char *from_anywhere(const char *data)
 {
-    return data_kind_of(source) == DATA_FILE ? path_absolute(source) : source;
+    return data_kind_of(data) == DATA_FILE ? path_absolute(data) : data;
 }
 
 /* A side runs the algorithm that the parent's search found, without searching again. A difference

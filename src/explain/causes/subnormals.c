@@ -14,9 +14,9 @@ static struct assessment assess(const struct difference *difference)
     const char *tensor = share == seen->subnormal_weights ? "weights"
                          : share == seen->subnormal_input ? "input values"
                                                           : "output values";
-    const char *source = share == seen->subnormal_weights ? slow->settings->weights
-                         : share == seen->subnormal_input ? slow->settings->data
-                                                          : NULL;
+    const char *data = share == seen->subnormal_weights ? slow->settings->weights
+                       : share == seen->subnormal_input ? slow->settings->data
+                                                        : NULL;
 
     /* A GPU computes with them at full speed. */
     if (slow->gpu || slow->settings->process.ftz)
@@ -25,11 +25,10 @@ static struct assessment assess(const struct difference *difference)
         return assessed(REMOTE, NULL);
     if (share == 0)
         return assessed(EXCLUDED, "there are none");
-    return assessed(CERTAIN,
-                    text_format("%s of the %s%s are subnormal", units_percent(share), tensor,
-                                source && data_kind_of(source) == DATA_FILE
-                                    ? text_format(" in %s", source)
-                                    : ""));
+    return assessed(
+        CERTAIN,
+        text_format("%s of the %s%s are subnormal", units_percent(share), tensor,
+                    data && data_kind_of(data) == DATA_FILE ? text_format(" in %s", data) : ""));
 }
 
 static void propose(struct controls *controls)
