@@ -39,13 +39,23 @@ static bool can_run_again(const struct settings *settings)
            settings_check(settings, &ignored) == CX_OK;
 }
 
+/* A point that failed in a late replicate keeps its samples, so a control may run it again. */
+static bool may_run_code(const struct run *run)
+{
+    for (const struct point *point = run->points; point < run->points + run->point_count; point++)
+        if (workload_of(&point->settings)->has_source &&
+            (point_is_live(point) || point_was_measured(point)))
+            return true;
+    return false;
+}
+
 /* A run may come from anyone, so the text that it holds is only ever compared, and never run. What
  * runs is the file on the command line. */
 static int take_source(struct job *job, const char *directory, struct error *err)
 {
     const struct source *given = &job->source;
 
-    if (!run_count_cases(&job->run))
+    if (!may_run_code(&job->run))
         return given->text
                    ? error_set(err, CX_EINPUT, "%s timed no code, so it takes no --code", directory)
                    : CX_OK;
