@@ -74,7 +74,8 @@ static const char *find_job_number(const char *output)
     return number;
 }
 
-/* The user's options may replace the first of ours, but not `essential`. */
+/* sbatch takes the last of a repeated option, so the user's can override ours, except for
+ * `essential`, which follows them. */
 static int sbatch(const struct submission *submission, const char *folder, const char *job,
                   const char *log, const char *essential, const char **number, struct error *err)
 {
@@ -126,7 +127,8 @@ static int submit_jobs(struct submission *submission, const char *folder, struct
     TRY(new_file_open(&record, path_join(folder, "submitted"), err));
     fprintf(record.stream, "%s\n", submission->array_job);
     TRY(new_file_commit(&record, err));
-    /* After any ending, since it is the merge that names a shard which was killed. */
+    /* The merge runs even if a shard fails, because it is what tells the user how to finish that
+     * shard. */
     if (sbatch(submission, folder, "merge", "merge.log",
                text_format("--dependency=afterany:%s", submission->array_job),
                &submission->merge_job, err) == CX_OK)
@@ -147,7 +149,8 @@ int slurm_submit(struct submission *submission, struct error *err)
     }
     TRY(path_make_directories(submission->directory, err));
     const char *folder = path_join(path_absolute(submission->directory), "slurm");
-    /* Not the run's own lock, which the merge may need before sbatch has returned. */
+    /* The run's own lock will not do here, because the merge job may need it before sbatch has
+     * returned. */
     TRY(lock_take(&lock, text_format("%s.lock", folder),
                   text_format("submitting to %s", submission->directory), err));
     int rc = submit_jobs(submission, folder, err);

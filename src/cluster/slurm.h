@@ -6,11 +6,10 @@
 #include "util/names.h"
 
 struct submission {
-    const char
-        *directory; /* gets shards/I/, slurm/ with the scripts and logs, and then the merged run */
+    const char *directory; /* for shards/, slurm/ and the merged run */
     long shards;
-    const struct names *run_arguments;   /* convexp's, for every shard */
-    const struct names *merge_arguments; /* and for the merge */
+    const struct names *run_arguments;   /* for convexp in every shard */
+    const struct names *merge_arguments; /* for convexp in the merge */
     const struct names *sbatch_options;  /* the user's, for both jobs */
     const char *array_job, *merge_job;   /* set on success */
 };

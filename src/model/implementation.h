@@ -7,8 +7,7 @@
 #include "model/field.h"
 #include "util/names.h"
 
-/* The code that carried out one layer or one pass of it, or one step beside the layers, such as a
- * padding. */
+/* The library that ran one layer, one pass of a layer, or an extra step such as padding. */
 struct library_use {
     const char *library;
     const char *version;
@@ -20,7 +19,7 @@ struct library_use {
 enum kernel_role { KERNEL_COMPUTES, KERNEL_CONVERTS, KERNEL_OTHER };
 extern const char *const kernel_role_names[];
 
-/* Of one operation. */
+/* One kernel's part in one operation. */
 struct kernel_use {
     const char *name;   /* shortened, so two kernels may share it */
     const char *symbol; /* as its library names it */
@@ -29,7 +28,7 @@ struct kernel_use {
     double seconds; /* of all those calls */
 };
 
-/* It owns its lists; {0} knows nothing. */
+/* It owns its lists. In {0} everything is unknown. */
 struct implementation {
     const char *name;      /* all of it in one line, for people; nothing is decided from it */
     const char *framework; /* through which the libraries were called; NULL if there is none */
@@ -42,8 +41,8 @@ struct implementation {
 extern const struct field library_use_fields[];
 extern const struct field kernel_use_fields[];
 
-/* For one that a worker or a file gave. It gets its name for a symbol, if it lacks one. Returns
- * whether it has a name and possible figures. */
+/* Checks a kernel that came from a worker or a file: it needs a name, and figures that are
+ * possible. If it has no symbol, its name is used. */
 bool kernel_use_complete(struct kernel_use *kernel);
 
 /* Replaces its kernels with a copy of the other's. */

@@ -27,8 +27,8 @@ const struct field inspection_fields[] = {
 const char *const likeness_names[] = {"unknown",   "identical",    "rounding",
                                       "different", "other_shapes", NULL};
 
-/* The first elements get a sum each, so that a short result is compared exactly. The others are
- * dealt at random, so that no pattern in a tensor can favour a few sums. */
+/* Each of the first elements gets a sum of its own, so that a short result is compared exactly. The
+ * others go to sums chosen at random, so that no pattern in a tensor can favour a few. */
 void sketch_add(double sums[SKETCH_SUMS], const double *values, size_t count, uint64_t first)
 {
     for (uint64_t place = first; place < first + count; place++) {
@@ -41,7 +41,8 @@ void sketch_add(double sums[SKETCH_SUMS], const double *values, size_t count, ui
     }
 }
 
-/* Of the next sums of two sketches, which it moves past. NaN if either lacks them. */
+/* The relative distance between the next sets of sums in two sketches. Both pointers move past
+ * those sets. NaN if either sketch ends early. */
 static double distance_of_next(const char **own, const char **other)
 {
     double apart = 0, size_a = 0, size_b = 0;
@@ -60,7 +61,8 @@ static double distance_of_next(const char **own, const char **other)
     return apart > 0 ? apart / fmax(size_a, size_b) : 0;
 }
 
-/* The largest over the tensors. The logarithms count only where they show what the values hide. */
+/* The largest distance over the tensors. The distance of the logarithms is used only where the
+ * values agree to within rounding and the logarithms do not. */
 static double distance_between(const struct inspection *own, const struct inspection *other)
 {
     const char *a = own->sketch, *b = other->sketch;

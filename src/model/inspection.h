@@ -16,10 +16,10 @@
 
 enum { SKETCH_SUMS = 256 };
 
-/* {0} knows nothing. */
+/* In {0} everything is unknown. */
 struct inspection {
     const char *device;      /* where the call ran; NULL if the case was not inspected */
-    int64_t threads;         /* if the code asked for others than it had */
+    int64_t threads;         /* if the code set another number than it was given; else 0 */
     bool records_needlessly; /* autograd records a model that is in eval mode */
     const char *shapes;      /* of its results, between commas; NULL if it returns no numbers */
     const char *sketch;      /* the sums, between spaces */
@@ -51,7 +51,7 @@ struct agreement {
     bool other_inputs;
 };
 
-/* `first` is the place of the first value among all the results' elements. */
+/* Adds values to a sketch. `first` is the position of values[0] among all the results' elements. */
 void sketch_add(double sums[SKETCH_SUMS], const double *values, size_t count, uint64_t first);
 struct agreement inspection_compare(const struct inspection *own, const struct inspection *other);
 

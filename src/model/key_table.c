@@ -1,5 +1,5 @@
-/* The keys that belong to no one operation. Their order is that of the manual and of the report's
- * list of settings, and nothing else depends on it. */
+/* The keys that belong to no one kind of layer. The manual and the report list them in this order,
+ * and nothing else depends on it. */
 #include "model/keys.h"
 #include "model/method.h"
 #include "model/settings.h"
@@ -73,7 +73,7 @@ const struct key key_table[] = {
                "device and algorithm that ran it. Those hold unless the experiment sets the key; setting backend "
                "drops the last two. A CSV may have such columns too, and PyTorch's names such as out_channels. "
                "Other columns, and whatever else the file holds, are left out with a warning. Shapes are ranked, and never a default baseline."},
-    /* What the key `algorithm` came to for this layer. */
+    /* The algorithm that was chosen for this layer, as the key `algorithm` asked. */
     {.name = "algorithm", .group = GROUP_LAYER, .type = KEY_NAME, KEPT_IN(layer, algorithm),
      .flags = KEY_DERIVED},
 
@@ -206,7 +206,7 @@ const struct key key_table[] = {
      .example = "0, 10, 100ms",
      .summary = "untimed operations at the start of each visit",
      .manual = "0 means none. They run back to back, with no refresh, flush or idle."},
-    /* Where `warmup` is a duration. */
+    /* This holds the value when `warmup` is given as a duration. */
     {.name = "warmup_time", .group = GROUP_PROTOCOL, .type = KEY_DURATION, KEPT_IN(settings, warmup_time),
      .initial = "0", .flags = KEY_DERIVED},
     {.name = "iterations", .group = GROUP_PROTOCOL, .type = KEY_COUNT, KEPT_IN(settings, iterations),

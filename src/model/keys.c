@@ -1,5 +1,5 @@
-/* Joins the rows of key_table.c and of the operations into one list, and derives from it each
- * home's fields and defaults. That is done once, on first use. */
+/* Joins the rows of key_table.c with those that are defined elsewhere, and derives each home's
+ * fields and defaults from them. That is done once, on first use. */
 #include "model/keys.h"
 
 #include <string.h>
@@ -37,7 +37,7 @@ int64_t key_word_as_count(const char *word)
     return text_equal(word, "auto") ? COUNT_AUTO : 0;
 }
 
-/* A default is written for people, as in 1GiB or 95%, and its field wants the bare number. */
+/* A default is written for people, as in 1GiB or 95%, but its field holds a bare number. */
 static const char *bare_default(const struct key *key)
 {
     const struct unit *unit;
@@ -123,7 +123,7 @@ const void *key_defaults(enum key_home home)
     return defaults_of(home);
 }
 
-/* Keys are told apart by their addresses, so each argument gets one row, which is then kept. */
+/* Keys are compared by their addresses, so each `arg.NAME` gets one row, which is then kept. */
 static const struct key *argument_key(const char *name)
 {
     static struct key **rows;

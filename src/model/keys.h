@@ -1,6 +1,6 @@
-/* The experiment keys. A key is one row, in key_table.c or in the file of the operation that has
- * it. The parser, --help, convexp.exp(5), the worker protocol and run.db all follow from that row.
- */
+/* The experiment keys. A key is one row, in key_table.c or in the file of the kind of layer or
+ * workload that has it. The parser, --help, convexp.exp(5), the worker protocol and run.db all
+ * follow from that row. */
 #ifndef CX_MODEL_KEYS_H
 #define CX_MODEL_KEYS_H
 
@@ -31,7 +31,8 @@ enum key_type {
 };
 #define ARGUMENT_PREFIX "arg."
 
-/* The struct that holds a key's value. Each value of a process key gets a worker of its own. */
+/* A key's home is the struct that holds its value. Points that differ in a key of the process get
+ * separate workers. */
 enum key_home {
     HOME_NONE,
     HOME_LAYER,
@@ -43,7 +44,7 @@ enum key_home {
 };
 
 enum key_flag {
-    KEY_REQUIRED = 1 << 0,      /* by every operation that takes it */
+    KEY_REQUIRED = 1 << 0,      /* by every kind of layer that takes it */
     KEY_DERIVED = 1 << 1,       /* it is sent and stored, but no file can set it */
     KEY_BESIDE_SHAPES = 1 << 2, /* a layer key that may be set for all the layers of `shapes` */
     KEY_IS_SIZE = 1 << 3,       /* the work grows with it, so its axis is searched for cliffs */
@@ -68,12 +69,14 @@ struct key {
     /* The default, as a file writes it; NULL if there is none. A request or a stored run that lacks
      * the key has this value, so it must mean what convexp did before the key was added. */
     const char *initial;
-    /* Allowed besides what the type allows. Those of an enum are in the enum's order. */
+    /* Words that are allowed besides the type's own values. For an enum they are its names, in
+     * order. */
     const char *const *words;
-    double least, most; /* of a number, which needs both */
+    double least, most; /* a number's range; both must be set */
     unsigned flags;
-    int input_part; /* from 1: the size of NxCxDxHxW that it replaces */
-    /* Whether it has any bearing, given the struct that holds it. NULL is always. */
+    int input_part; /* which size of NxCxDxHxW it replaces, counted from 1 */
+    /* Whether the key has any effect, given the struct that holds it. NULL means that it always
+     * has. */
     bool (*matters)(const void *record);
     const char *summary; /* required: its line in --help */
     const char *manual;  /* whatever more convexp.exp(5) is to say */
@@ -97,20 +100,20 @@ struct settings;
 struct method;
 struct user_case;
 
-extern const struct key key_table[]; /* every row but the operations'; it ends with a NULL name */
+extern const struct key key_table[]; /* the keys of no one kind; it ends with a NULL name */
 extern const char *const key_group_names[];
 
 /* Every key that a file can set, group by group. It ends with a NULL name. */
 const struct key *keys_all(void);
 size_t keys_count(void);
 #define EACH_KEY(row) for (const struct key *row = keys_all(); (row)->name; (row)++) /* NOLINT */
-/* By its own name, or by PyTorch's for it. */
+/* Finds a key by its name, or by PyTorch's name for it. NULL if there is none. */
 const struct key *key_find(const char *name);
 
 /* The fields of one home, derived ones too. They are sorted by name, so that moving a row cannot
  * change an identity (fields_identity). */
 const struct field *key_fields(enum key_home home);
-/* That home's struct, with every default. */
+/* The struct of that home, with every key at its default. */
 const void *key_defaults(enum key_home home);
 
 /* How many values the key has in these settings. That is one in each layer for a layer's key, and

@@ -1,5 +1,5 @@
-/* A layer is one operation on one input. What differs between operations is in a struct operation,
- * and each has a file in operations/. Sizes have PyTorch's meanings, so dilation 1 is dense. */
+/* A layer has a kind, such as the convolution, and one input. Each kind has a file in operations/.
+ * Sizes have PyTorch's meanings, so dilation 1 is dense. */
 #ifndef CX_MODEL_LAYER_H
 #define CX_MODEL_LAYER_H
 
@@ -11,11 +11,11 @@ enum { LAYERS_MAX = 64, SPATIAL_MAX = 3 };
 /* With every size below 2^31, products of two sizes cannot overflow. */
 #define LAYER_SIZE_MAX INT32_MAX
 
-/* X(NAME) for each `const struct operation NAME_operation`. A layer is the last one that chooses
- * it. */
+/* X(NAME) for each `const struct operation NAME_operation`. A layer is of the last listed kind
+ * whose chooses() returns true, or else of the first. */
 #define EACH_OPERATION(X) X(convolution) X(transposed)
 
-/* The keys of every operation. Those that a layer's own does not take keep their defaults. */
+/* The keys of every kind of layer. Those that a layer's kind does not take keep their defaults. */
 struct layer {
     struct dims input; /* batch, channels, then one to three sizes */
     int64_t filters;
@@ -56,19 +56,19 @@ static inline float operand_at(struct operand operand, int64_t index)
 struct reference_sum {
     double value;
     double terms;
-    double squares;   /* of the terms: rounding errors grow with its root */
+    double squares;   /* the sum of the terms' squares; rounding errors grow with its root */
     double flushable; /* the size of the terms that flushing subnormals to zero would lose */
 };
 
 struct operation {
     const char *name;
-    const struct key *keys;          /* the rows that it brings; they end with a NULL name */
-    const struct operation *extends; /* whose keys it takes too; may be NULL */
-    /* It may look only at switches, choices and names. NULL for the first operation, the default.
-     */
+    const struct key *keys;          /* its own keys; they end with a NULL name */
+    const struct operation *extends; /* a kind whose keys it also takes; may be NULL */
+    /* Whether the layer is of this kind. It may look only at switches, choices and names. It is
+     * NULL for the first kind, which is the default. */
     bool (*chooses)(const struct layer *);
-    /* Each key is within its own range by now. A failure names the key that is likeliest at fault.
-     */
+    /* Checks that the keys fit together; each is already within its own range. After a failure,
+     * `*faulty_key` is the key that is most likely at fault. */
     int (*check)(const struct layer *, const char **faulty_key, struct error *);
     /* Sets the shape of each tensor that the layer has, and leaves the others empty. */
     void (*list_tensors)(const struct layer *, struct dims shapes[ROLE_COUNT]);
@@ -83,10 +83,9 @@ struct operation {
     struct reference_sum (*reference)(const struct layer *,
                                       const struct operand tensors[ROLE_COUNT], enum role,
                                       size_t index);
-    /* Makes it a layer of the same kind with next to no work, whose output has its input's shape.
-     */
+    /* Shrinks the layer until it does next to no work. Its output then has its input's shape. */
     void (*make_tiny)(struct layer *);
-    /* What follows the input's shape in the name of a layer that was given none. */
+    /* A layer without a name is called by its input's shape, followed by this. */
     const char *(*label)(const struct layer *);
 };
 
@@ -99,7 +98,7 @@ struct layer layer_default(void);
  * gives padding_end the value of padding if it has none. */
 void layer_spread_defaults(struct layer *layer);
 const struct operation *layer_operation(const struct layer *layer);
-/* Whether the key is the operation's own, or one of an operation that it extends. */
+/* Whether the key belongs to this kind of layer, or to one that it extends. */
 bool operation_takes(const struct operation *operation, const struct key *key);
 
 /* CX_EUNSUPPORTED, with the reason, for a layer that no library could compute. `faulty_key` may be
@@ -108,7 +107,7 @@ int layer_check(const struct layer *layer, const char **faulty_key, struct error
 
 /* Empty for a tensor that the layer lacks. */
 struct dims layer_shape(const struct layer *layer, enum role role);
-/* NaN where the operation does not know. */
+/* NaN if its kind does not count them. */
 double layer_multiply_adds(const struct layer *layer);
 
 #endif

@@ -1,4 +1,5 @@
-/* The keys that hold for a whole run. They are here since the table of keys is one. */
+/* The keys that hold for a whole run. Only the supervisor uses them, but they are in model/ because
+ * all keys share one table. */
 #ifndef CX_MODEL_METHOD_H
 #define CX_MODEL_METHOD_H
 

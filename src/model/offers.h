@@ -1,5 +1,5 @@
-/* What a back end can carry out. It lists each key with the values that it can take, and of a key
- * that it does not list it can take only the default. So no back end silently ignores a new key. */
+/* What a back end can carry out. It lists each key with the values that it accepts. Of a key that
+ * it does not list it accepts only the default, so no back end can silently ignore a new key. */
 #ifndef CX_MODEL_OFFERS_H
 #define CX_MODEL_OFFERS_H
 
@@ -7,8 +7,8 @@
 
 #define ANY_VALUE "*"
 
-/* Both are words between spaces: every one of the keys is offered with those values. A choice or a
- * switch should name its values, or one that is added later would pass unnoticed. */
+/* Offers each of the keys with those values. Both are lists of words between spaces. For a choice
+ * or a switch, name the values: ANY_VALUE would also accept one that is added later. */
 void offers_add(struct facts *offers, const char *keys, const char *values);
 /* Whether a request to this back end includes the field, which is one of key_fields. It gets the
  * keys that it offers, and those that need no offer. */

@@ -3,7 +3,7 @@
 #ifndef CX_MODEL_PYTORCH_NAMES_H
 #define CX_MODEL_PYTORCH_NAMES_H
 
-/* These two return what they are given, unless it is one of PyTorch's names. */
+/* These two translate one of PyTorch's names, and return any other text as it is. */
 const char *pytorch_key_as_ours(const char *name);
 /* `lower` is in lower case. It may begin with "torch.", as in torch.float16. */
 const char *pytorch_value_as_ours(const char *key, const char *lower);

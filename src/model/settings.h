@@ -93,7 +93,7 @@ struct settings {
     enum dtype dtype;
     enum layout layout;
     enum reorder reorder;
-    const char *algorithm; /* as asked for; the plan writes the outcome into each layer */
+    const char *algorithm; /* as the user gave it; the plan writes its choice into each layer */
     bool tf32;
     bool deterministic;
     int64_t workspace_limit;
@@ -127,7 +127,8 @@ struct settings settings_copy(const struct settings *settings);
 struct settings settings_for_layer(const struct settings *settings, size_t layer);
 /* An interned string that is the same exactly for equal settings. */
 const char *settings_identity(const struct settings *settings);
-/* The briefest visit that still does all the point's kinds of work. It shares the layers. */
+/* The settings for the shortest visit that still does every kind of work that the point does. The
+ * copy shares the layers. */
 struct settings settings_brief(const struct settings *settings);
 void settings_free(struct settings *settings);
 
@@ -141,12 +142,12 @@ void settings_resolve(struct settings *settings, bool on_gpu);
 
 bool process_on_gpu(const struct process *process);
 bool process_has_own_env(const struct process *process);
-/* What its library goes by among the machine's facts: "torch", or "torch in old". */
+/* The name of the machine's fact that holds its library's version: "torch", or "torch in old". */
 const char *process_name(const struct process *process);
 size_t dtype_bytes(enum dtype dtype);
 /* Whether a visit has any warmup. */
 bool settings_warm_up(const struct settings *settings);
-/* Whether nothing in its protocol needs a visit of its own. */
+/* Whether it may share a joint visit with other points. */
 bool settings_can_take_turns(const struct settings *settings);
 /* Whether the operation has a pass in that direction. */
 bool settings_runs(const struct settings *settings, enum direction pass);
@@ -155,7 +156,8 @@ enum role settings_data_role(const struct settings *settings);
 /* The shape of what the layers write: the output, or the one gradient asked for. Empty if there are
  * no layers. */
 struct dims settings_result_shape(const struct settings *settings);
-/* With the spare sets of a refresh, and the check's float32 copy of them. */
+/* The tensors, and beside them either the spare tensors of a refresh or the check's float32
+ * copy. */
 double settings_peak_bytes(const struct settings *settings);
 
 #endif

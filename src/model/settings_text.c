@@ -67,7 +67,8 @@ void settings_as_keys(const struct settings *settings, struct facts *keys)
         facts_set(keys, "algorithm", chosen_algorithm(settings));
 }
 
-/* Quotes protect a comma or a #, but only in a list. The comma at the end makes it one. */
+/* A value with a comma or a # needs quotes, and the parser accepts quotes only in a list. A comma
+ * at the end makes the value a list of one. */
 static void add_case_lines(struct buffer *lines, const struct user_case *user_case)
 {
     struct facts arguments = {0};

@@ -13,7 +13,7 @@ bool key_is_relevant(const struct key *key, const void *record);
 void settings_as_keys(const struct settings *settings, struct facts *keys);
 /* The layers' lines, with their [then] headings. */
 const char *settings_layer_lines(const struct settings *settings);
-/* Sets the keys of KEY=VALUE words, whose values are as the keys' fields hold them. */
+/* Applies KEY=VALUE words. Each value is written as field_text gives it, without a unit. */
 void settings_apply(struct settings *settings, const char *words);
 
 #endif

@@ -43,8 +43,9 @@ bool tensor_is_parameter(const struct tensor *tensor)
     return tensor->role == ROLE_WEIGHTS || tensor->role == ROLE_BIAS;
 }
 
-/* The chain's ends are `input` and `output`, and what lies between carries its layer's number. Only
- * training has both a tensor and its gradient, so only there does the name tell them apart. */
+/* The first layer's tensors and the chain's output have plain names, and the others carry their
+ * layer's number. Only training has both a tensor and its gradient, so only there does a gradient
+ * get a suffix. */
 static const char *name_of(const struct tensor *tensor, const struct settings *settings)
 {
     bool at_an_end =
@@ -56,7 +57,7 @@ static const char *name_of(const struct tensor *tensor, const struct settings *s
                                                                                      : "");
 }
 
-/* Its first use decides whether a tensor must be filled beforehand. */
+/* A tensor that is read before any pass has written it is an operand, which must be filled. */
 static int find_or_add(struct tensor_list *list, const struct settings *settings, size_t layer,
                        enum role role, enum access access)
 {

@@ -16,7 +16,7 @@ struct tensor {
     enum use use;
     struct dims shape;
     size_t elements;
-    size_t bytes; /* dense to begin with; a back end's plan may raise it */
+    size_t bytes; /* without padding, until a back end's plan raises it */
 };
 
 extern const struct field tensor_fields[]; /* those that a worker is sent */

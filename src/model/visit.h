@@ -1,4 +1,5 @@
-/* One stay at a point: what a worker is asked, and what it measured. Times are in seconds. */
+/* A visit is one request to a worker to time a point: what is asked, and what was measured. Times
+ * are in seconds. */
 #ifndef CX_MODEL_VISIT_H
 #define CX_MODEL_VISIT_H
 
@@ -16,8 +17,8 @@ struct worker_info {
     bool allocates_output; /* in every call, so it has no output = reuse */
     bool traces;           /* it can list the kernels that ran */
     bool alternates;       /* it can make joint visits */
-    /* Words between spaces. Of a KEY, no two values may share a process. With KEY=VALUE, that one
-     * value may not share a process with the others. */
+    /* Which points need separate processes, as words between spaces. KEY separates every value of
+     * that key, and KEY=VALUE separates that one value from the others. */
     const char *separates;
     const char *warning; /* for the user; may be NULL */
     struct facts facts;
@@ -39,7 +40,7 @@ struct visit_request {
 enum { JOINT_POINTS_MAX = 32 };
 struct turns {
     int64_t lead, burst;
-    bool in_order; /* for trials, in which every turn must follow another point's */
+    bool in_order; /* not shuffled, so that no point has two turns in a row */
 };
 
 struct visit {
@@ -55,7 +56,7 @@ struct visit {
     struct implementation implementation; /* its lists only in a visit that was checked or traced */
     double setup;                         /* creating the plan */
     double first_execution;               /* the visit's first operation, warmup or not */
-    double wall; /* as the worker saw it; of a joint visit, an equal part */
+    double wall;                          /* the whole visit; a joint visit's is divided equally */
     double max_error;
 
     /* What the library's heuristic chose, in the worker's own words. It is not stored. */
@@ -66,10 +67,11 @@ struct visit {
     double context_switches;
     double busy_cores; /* processor time over wall time */
 
-    /* From the check: the share of each tensor's values that are subnormal, at most in any layer.
-     */
+    /* From the check: the share of each tensor's values that are subnormal. A chain gives the
+     * largest among its layers. */
     double subnormal_input, subnormal_weights, subnormal_output;
-    /* Asked for as evidence, where an operation includes them. */
+    /* The parts of an operation that go to creating the plan and to converting layouts. They are
+     * measured only if the request asks for `evidence`. */
     double planning, converting;
 
     /* The device's state after the last sample. */
@@ -89,7 +91,7 @@ extern const struct field turns_fields[];
 extern const struct field visit_place_fields[];
 extern const struct field visit_measured_fields[];
 
-/* Every figure unknown. */
+/* A visit in which every figure is unknown. */
 struct visit visit_blank(void);
 bool visit_was_throttled(const struct visit *visit);
 void visit_free(struct visit *visit);

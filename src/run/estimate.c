@@ -6,7 +6,7 @@
 #include "util/text.h"
 #include "util/units.h"
 
-/* An interval that reaches this many times its estimate allows for almost anything. */
+/* An interval whose upper end is more than this many times its estimate says next to nothing. */
 static const double WIDEST = 10;
 
 struct estimate estimate_unknown(void)
@@ -57,7 +57,7 @@ double estimate_clarity(struct estimate ratio)
     return ratio.low > 0 && size > 0 ? size / (log(ratio.high / ratio.low) / 2) : 0;
 }
 
-/* Three figures would show a factor this near to 1 as 1.00. */
+/* Near 1, three digits would show a factor as 1.00, so it gets four. */
 static int digits_for(struct estimate ratio)
 {
     static const double NEAR_TO_ONE = 0.02;

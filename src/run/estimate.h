@@ -16,8 +16,7 @@ struct estimate estimate_exact(double value);
 bool estimate_is_bounded(struct estimate estimate);
 /* "12.3 us [12.1, 12.6]" */
 const char *estimate_as_time(struct estimate time);
-/* People are told every ratio on one scale: the slower side's time over the faster's, as in
- * "1.20x faster [1.18, 1.22]". */
+/* A ratio is always shown as the slower time over the faster, as in "1.20x faster [1.18, 1.22]". */
 const char *estimate_as_times(struct estimate ratio);
 /* For a ratio whose direction is in doubt, the interval alone: "1.02x faster to 1.14x slower". */
 const char *estimate_as_range(struct estimate ratio);

@@ -296,8 +296,9 @@ size_t *run_groups(const struct run *run)
     return groups;
 }
 
-/* A layer without a name is stored under one such as "1x3x8x8 f32 k3x3", for 32 filters. That must
- * stay, since runs are matched by it, but a reader would take f32 for the type. */
+/* A layer without a name is stored under one such as "1x3x8x8 f32 k3x3", where f32 means 32
+ * filters. `compare` matches points by that name, but a reader would take f32 for the type, so it
+ * is shown as filters=32. */
 const char *run_axis_text(const struct run *run, size_t point, size_t axis)
 {
     const char *value = run->points[point].axes[axis];
@@ -453,7 +454,8 @@ size_t point_sample_age(const struct point *point, size_t sample)
 
 double run_budget_for_a_verdict(double prepared_s, double replicate_s)
 {
-    /* One more than is needed, and a margin, since the next run may find the machine slower. */
+    /* One replicate more than a verdict needs, and a margin, since the machine may be slower next
+     * time. */
     static const double REPLICATES = 7, MARGIN = 1.3;
 
     return MARGIN * (prepared_s + REPLICATES * replicate_s);

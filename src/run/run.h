@@ -24,14 +24,13 @@ struct provenance {
     const char *command;
     const char *given; /* the keys that the file or --set named, between spaces; NULL if unknown */
     const char *started;
-    const char
-        *release; /* of the convexp that began it; NULL until the run is loaded from a file */
+    const char *release;       /* of convexp, which began it; NULL in a new run */
     const char *imported_from; /* what another tool's timings came as; NULL for a run of our own */
     const char *notes;         /* warnings from reading them, or from the workers, one to a line */
     int64_t first_cpu;         /* pinned threads take cores from this one on */
     bool budget_is_set;        /* by the user, so that it is never extended */
 
-    /* A digest of the experiment, which a resumed run or another shard must share. */
+    /* A digest of the experiment. A run is resumed, and shards are merged, only if it is equal. */
     const char *identity;
     int64_t shard, shards; /* from 1; 0 for a whole run */
     int64_t machine_kinds; /* more than 1 where unlike machines were merged */
@@ -50,7 +49,7 @@ struct run_state {
     int64_t explained_after; /* this many replicates; not positive if that is unknown */
 };
 
-/* All that a file gives of a point whose samples it lacks. An unknown count is 0. */
+/* The summary of an imported point that came without its samples. An unknown count is 0. */
 struct given {
     int64_t count;
     double mean, median, sd;
@@ -68,18 +67,19 @@ struct point {
     struct settings settings;
     enum status status;
     const char *reason;
-    /* The replicate in which it was rejected, counted from 1; else 0. Those before it count. */
+    /* The replicate in which it was rejected, counted from 1, or else 0. Its earlier replicates
+     * still count. */
     int64_t ended_in;
     bool awaits_plan; /* it failed before it had counts, and is to be tried again; not stored */
     int64_t repeats;  /* how often its layer occurs in a file of shapes; else 0 */
     /* That layer's part of the time of the model that it was found in, and its gradients' part. */
     double model_share, gradient_share;
-    /* By the user, so that no back end and no code may change them; not stored. */
+    /* The user set these keys, so neither a back end nor the user's code may change them. They are
+     * not stored. */
     bool output_is_set, threads_are_set;
     bool asynchronous;
     bool warmup_is_chosen; /* by convexp, since the experiment left it at auto */
-    /* Points with the same `joint`, unless that is 0, share their visits while they have a burst.
-     */
+    /* Points with the same `joint` take turns in one visit, unless it or `turns.burst` is 0. */
     int64_t joint;
     const char *kept_apart; /* why it could not take turns with its baseline; may be NULL */
     struct turns turns;
@@ -124,35 +124,38 @@ extern const struct field pair_fields[];
 
 void run_free(struct run *run);
 void run_drop_explanations(struct run *run);
-/* Adds those that are not among its notes yet. */
+/* Adds each note that the run does not have yet. */
 void run_add_notes(struct run *run, const struct names *notes);
 /* The axis's position, or -1. */
 int run_axis(const struct run *run, const char *name);
 size_t run_count_status(const struct run *run, enum status status);
-/* The points of which point_was_measured holds. */
+/* How many points point_was_measured is true of. */
 size_t run_count_measured(const struct run *run);
-/* In one replicate, with every `auto` count as small as it can be. */
+/* The samples in one replicate, with every `auto` count as small as it can be. */
 double run_planned_samples(const struct run *run);
-/* Of the point that needs most. Points share a visit only where there is room to spare. */
+/* The memory of the point that needs most. Points share a visit only where there is room to
+ * spare. */
 double run_peak_bytes(const struct run *run);
-/* Whether what a new process's first calls cost is the question, so that none may be spared. */
+/* Whether the run is about the cost of a new process's first calls. If so, no start-up work may be
+ * skipped. */
 bool run_studies_first_calls(const struct run *run);
 /* The distinct sources of its points, in their order. The caller frees. */
 struct source *run_sources(const struct run *run, size_t *count);
 /* `count` if it is not among them. */
 size_t source_position(const struct source *sources, size_t count, const struct source *wanted);
-/* The same for points that can share a process for the user's code. */
+/* An interned string that is equal for points whose code can run in one process. */
 const char *point_case(const struct point *point);
 /* How many different cases of the user's code its live points prepare. */
 size_t run_count_cases(const struct run *run);
-/* Unknown where the two points prepare their code alike, so that there is nothing to compare. */
+/* How far a pair's results agree. That is unknown where both points run the same case in the same
+ * way, since there is nothing to compare. */
 struct agreement run_compare_results(const struct run *run, const struct pair *pair);
 /* Whether any visit measured it. */
 bool run_has_series(const struct run *run, const struct series *series);
 /* Whether the analysis uses it: both the run and its point got to the end of its replicate. */
 bool run_counts_visit(const struct run *run, const struct visit *visit);
-/* What must be the same for absolute times to be alike: the processor, the GPUs and the libraries.
- */
+/* Names the processor, the GPUs and the libraries. Absolute times are comparable only where these
+ * are the same. */
 const char *run_machine_kind(const struct run *run);
 /* For each point, the lowest point that comparisons connect it with. The caller frees. */
 size_t *run_groups(const struct run *run);
@@ -165,30 +168,31 @@ const char *run_axis_text(const struct run *run, size_t point, size_t axis);
 const char *run_describe(const struct run *run, size_t point, int except);
 /* Like run_describe, but never empty. */
 const char *run_label(const struct run *run, size_t point);
-/* The same interned string for points that differ in the axis at `except` alone. */
+/* An interned string that is equal for points that differ only in the axis at `except`. */
 const char *run_slice(const struct run *run, size_t point, int except);
 
 /* Pending, with every figure unknown. */
 struct point point_blank(void);
 struct point point_copy(const struct point *point, size_t axis_count);
 void point_free(struct point *point);
-/* Marks it as sound, and takes over the implementation from the visit that checked it. The
- * kernels that were traced stay. */
+/* Gives it the status ok, and takes over the implementation from the visit that checked it. Kernels
+ * that were traced earlier are kept. */
 void point_accept(struct point *point, struct visit *visit);
 /* Takes over what tracing found at another point, or at this one in another shard. */
 void point_take_trace(struct point *point, const struct point *from);
 /* Ends a point with the status that goes with the error code. */
 void point_reject(struct point *point, int code, const struct error *why);
-/* The same while a run is under way. A point that hung must not use up the others' budget, so the
- * wait for it does not count. */
+/* As point_reject, while a run is under way. The wait for a point that hung is not charged to the
+ * budget, which the other points need. */
 void run_reject_point(struct run *run, size_t point, int code, const struct error *why);
-/* Makes it live again. Unless it `has_visits` that count, its next one is checked. */
+/* Lets a rejected point be visited again. Unless it `has_visits` that count, its next visit checks
+ * its result. */
 void point_revive(struct point *point, bool has_visits);
 /* Whether it is still to be visited. */
 bool point_is_live(const struct point *point);
 /* Whether it crashed, hung or gave a wrong result, as opposed to being unsupported. */
 bool point_has_failed(const struct point *point);
-/* Whether it is sound, or was so for a whole replicate at least. */
+/* Whether its status is ok, or it finished at least one replicate before it was rejected. */
 bool point_was_measured(const struct point *point);
 bool point_is_summarised(const struct point *point);
 bool point_has_shape(const struct point *point);

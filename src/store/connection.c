@@ -19,10 +19,11 @@
 #include "util/mem.h"
 #include "util/text.h"
 
-/* SQLite's own default, and the size of its pages unless told otherwise. */
+/* SQLite's defaults for the length at which the log is folded into the file, and for a page's
+ * size. */
 enum { LEAST_LOG_PAGES = 1000, PAGE_BYTES = 4096 };
 /* Folding the log into the file makes a reader start again (snapshot.c). A large run takes long to
- * read, so its log may first grow to this part of the file. */
+ * read, so its log may first grow to this share of the file's size. */
 static const double LOG_SHARE = 0.5;
 
 /* SQLite never locks the first byte, so nothing but the file system can refuse this. */
@@ -68,9 +69,9 @@ int connection_open(struct connection *connection, const char *file)
         return status;
     table_distrust(connection->db);
     sqlite3_wal_hook(connection->db, fold_long_log, NULL);
-    /* A local disk is synced only at the end, so that no visit has a disk's work beside it. A
-     * shared one must have the log before it is folded in, or other hosts would see half of that.
-     */
+    /* A local disk is synced only at the end, so that its work does not disturb a visit. On a
+     * shared disk the log must reach the server before it is folded in, or other hosts could see a
+     * half-written file. */
     return sqlite3_exec(connection->db,
                         connection->is_shared_disk
                             ? "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = NORMAL; "

@@ -15,8 +15,8 @@ int directory_create_numbered(const char *run, const char *folder, const char *n
 void directory_mark_latest(const char *directory);
 /* The run that a user means by its directory, its run.db, or the folder that holds `latest`. */
 const char *directory_of_run(const char *path);
-/* `latest` moves on when another run of that name starts. A writer therefore goes by the directory
- * that it points to now. Any other path is returned as it is. */
+/* Resolves a `latest` link, which moves when another run of that name starts, so that a writer
+ * stays with its own run. Any other path is returned as it is. */
 const char *directory_pin(const char *directory);
 
 #endif

@@ -116,7 +116,8 @@ static int check_complete(const struct merger *merger, struct names *repairs, st
                : CX_OK;
 }
 
-/* The first of the kind of machine that made the most visits. */
+/* The merged run takes its facts about the machine from one shard: the first among those on the
+ * kind of machine that made the most visits. */
 static struct shard *leading_shard(const struct merger *merger)
 {
     struct names kinds = {0};
@@ -138,7 +139,8 @@ static struct shard *leading_shard(const struct merger *merger)
     return leading;
 }
 
-/* A failure anywhere counts. A point that one machine lacks and another measured was measured. */
+/* The point gets the weightiest status that it has in any shard: a failure outweighs a success, and
+ * a success outweighs being unsupported on another machine. */
 static void join_point(struct point *point, const struct point *other, bool alike)
 {
     static const int weights[] = {[STATUS_PENDING] = 0,
@@ -157,14 +159,14 @@ static void join_point(struct point *point, const struct point *other, bool alik
         implementation_take_kernels(&point->implementation, &own);
         implementation_free(&own);
     }
-    /* Only one shard has traced it, and another kind of machine would run other kernels. */
+    /* Only one shard traces each point. Its kernels are kept only if it ran on the leading kind of
+     * machine, since another kind would run other kernels. */
     if (point != other && alike && (other->implementation.kernel_count || other->untraced))
         point_take_trace(point, other);
 }
 
-/* A point that failed in one shard went on in the others, so no single replicate divides its visits
- * that count from those that do not. Each shard's own are therefore marked before they are joined.
- */
+/* A point that failed in one shard went on in the others, so `ended_in` cannot say which of its
+ * visits count in the merged run. Those that do not count are therefore marked first. */
 static void abandon_uncounted(struct run *shard)
 {
     for (struct visit *visit = shard->visits; visit < shard->visits + shard->visit_count; visit++)

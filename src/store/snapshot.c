@@ -110,8 +110,8 @@ int snapshot_open(struct snapshot *snapshot, const char *file)
     if (status != SQLITE_OK)
         return status;
     table_distrust(snapshot->db);
-    /* Believing itself alone, SQLite keeps the log's index in memory, and would tidy up at the end.
-     */
+    /* In exclusive mode SQLite keeps the log's index in memory. It would also fold the log in on
+     * closing, which a reader must not do. */
     sqlite3_db_config(snapshot->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     return sqlite3_exec(snapshot->db, "PRAGMA locking_mode = EXCLUSIVE; BEGIN", NULL, NULL, NULL);
 }

@@ -9,8 +9,8 @@ enum { STORE_FORMAT = 2, STORE_APPLICATION_ID = 0x63767870 /* "cvxp" */ };
 
 struct store;
 
-/* Claims the directory (claim.h). The caller closes `*out`, also after a failure. One of the next
- * two follows. */
+/* Claims the directory (claim.h). Call store_create or store_reopen next. The caller closes `*out`,
+ * also after a failure. */
 int store_open(struct store **out, const char *directory, struct error *err);
 /* Stores all that the run has so far. A directory that holds a run already is bad input. */
 int store_create(struct store *store, const struct run *run, struct error *err);
@@ -34,7 +34,7 @@ struct redone {
     const bool *is_replaced; /* its earlier visits in that replicate are abandoned */
 };
 
-/* Stores all of that and the run's state, or nothing. */
+/* Stores the changed points, the new visits and the run's state in one transaction. */
 int store_redo_replicate(struct store *store, const struct run *run, const struct redone *redone,
                          struct error *err);
 void store_close(struct store *store);

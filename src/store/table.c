@@ -85,7 +85,7 @@ bool table_read(sqlite3_stmt *statement, const struct field *fields, void *recor
     return true;
 }
 
-/* Its own inverse. */
+/* Converts to or from little-endian, which is the same swap. */
 static double *little_endian_copy(const void *values, size_t count)
 {
     double *copy = mem_copy(values, count, sizeof *copy);

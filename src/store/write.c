@@ -49,7 +49,8 @@ static int commit(struct store *store, struct error *err)
     return rc;
 }
 
-/* For what finishes a replicate. Its visits count only from then on, so they can wait for this. */
+/* For the commit that finishes a replicate. Only this one waits for a shared disk's server, since
+ * the replicate's visits do not count before it. */
 static void begin_durable(struct store *store)
 {
     store->status = connection_set_durable(&store->connection, true);
@@ -64,7 +65,8 @@ static int commit_durable(struct store *store, struct error *err)
     return rc;
 }
 
-/* The table's own columns after the first are bound already. A negative `id` takes the next. */
+/* The caller has bound the table's own columns, except the first, which is `id`. If that is
+ * negative, SQLite takes the next free number. */
 static void insert(struct store *store, enum table table, int64_t id,
                    const void *const records[MOST_RECORDS])
 {
@@ -177,7 +179,7 @@ int store_create(struct store *store, const struct run *run, struct error *err)
         return refuse_overwriting(store, err);
     connection_remove_logs(store->path);
     int rc = write_draft(store, run, err);
-    /* A link never replaces, but not every file system has them. */
+    /* Unlike rename, link never replaces a file. But not every file system has links. */
     if (rc == CX_OK && link(draft_of(store), store->path) != 0)
         rc = errno == EEXIST ? refuse_overwriting(store, err)
              : rename(draft_of(store), store->path) == 0

@@ -12,15 +12,15 @@ enum { CHANNEL_WORKER_FD = 3 };
 struct channel {
     int fd;
     struct buffer pending;
-    size_t longest; /* line; 0 for a request's limit */
+    size_t longest; /* the longest line that is accepted; 0 for the limit on requests */
     size_t scanned; /* bytes of `pending` known to hold no line end */
 };
 
-/* Consumes the message. */
+/* Takes over the message, also after a failure. */
 int channel_send(struct channel *channel, json_t *message, struct error *err);
 /* One read, which may block. False once the other side has gone. */
 bool channel_read(struct channel *channel);
-/* Gives NULL until a whole line has been read. */
+/* `*message` is NULL until a whole line has been read. */
 int channel_take(struct channel *channel, json_t **message, struct error *err);
 void channel_close(struct channel *channel);
 

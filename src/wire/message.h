@@ -54,13 +54,14 @@ json_t *reply_joint_visit(json_t *visits);
 /* CX_OK, or the refusal or failure that the reply reports. */
 int reply_read_status(const json_t *reply, struct error *err);
 int reply_read_hello(json_t *reply, struct worker_info *info, struct error *err);
-/* Of the process that came with the reply; 0 for none. */
+/* The number of the forked process that came with the reply; 0 if there is none. */
 int reply_read_pid(const json_t *reply);
 /* Adds the strings of a list, such as `algorithms`, that are not among the texts yet. */
 void reply_read_list(const json_t *reply, const char *name, struct names *texts);
 int reply_read_inspection(const json_t *reply, struct inspection *inspection, struct error *err);
 void reply_read_census(const json_t *reply, struct census *census);
-/* The implementation's lists are read only for a visit that was checked. */
+/* The lists of libraries and kernels are read only `with_lists`, for a visit that was checked or
+ * traced. */
 int reply_read_visit(const json_t *reply, int64_t ops_per_iter, bool with_lists,
                      struct visit *visit, struct error *err);
 

@@ -140,8 +140,8 @@ static double multiply_adds(const struct layer *layer)
     return dims_product(&output) * (dims_product(&weights) / (double)layer->filters);
 }
 
-/* One channel of 3 positions each way. A padded kernel of 3 keeps that shape, so a chain still
- * fits. */
+/* The input becomes one channel of size 3 in each dimension. A padded kernel of 3 keeps that shape,
+ * so the layers of a chain still fit together. */
 static void make_tiny(struct layer *layer)
 {
     layer->input.at[1] = layer->filters = layer->groups = 1;
@@ -166,7 +166,8 @@ static const char *label(const struct layer *layer)
     return buffer_finish(&name);
 }
 
-/* The rest is the reference. It treats every layer as 3D, with leading sizes of 1. */
+/* The rest of this file computes the reference result. It treats every layer as 3D, with leading
+ * sizes of 1. */
 struct geometry {
     int64_t batch, channels, filters, group_channels, group_filters;
     int64_t input[3], kernel[3], output[3], stride[3], dilation[3], padding[3];

@@ -1,4 +1,4 @@
-/* What the operations that extend the convolution share with it. */
+/* What the convolution shares with the kinds of layer that extend it. */
 #ifndef CX_MODEL_OPERATIONS_CONVOLUTION_H
 #define CX_MODEL_OPERATIONS_CONVOLUTION_H
 
