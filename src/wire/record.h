@@ -11,7 +11,6 @@
 
 /* Adds the fields to `object` and returns it. */
 json_t *record_add(json_t *object, const struct field *fields, const void *record);
-#define record_add_all record_add
 /* A new object with the keys of that home that a worker with these offers is sent. */
 json_t *record_of_offered(enum key_home home, const void *record, const struct facts *offers);
 /* A field that is absent keeps its value; members that are no field are passed over. */
