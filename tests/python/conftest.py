@@ -122,7 +122,7 @@ def fresh_process(tmp_path, monkeypatch):
             warnings.simplefilter("ignore", category)
         yield
     for name in set(sys.modules) - modules:
-        if str(tmp_path) in repr(vars(sys.modules[name]).get("__spec__")):
+        if str(tmp_path) in repr(getattr(sys.modules[name], "__dict__", {}).get("__spec__")):
             del sys.modules[name]
     os.environ.clear()
     os.environ.update(environment)

@@ -111,6 +111,8 @@ def case_learns(): return lambda x: x.sum().backward(), (torch.ones(2, requires_
         ("matrix", {"layout": "nhwc"}, "has no tensor of 4 or 5 dimensions"),
         ("matrix", {"refresh": 1, "refresh_target": "weights"}, "has no tensor for that refresh"),
         ("matrix", {"visit": {"save_prefix": "x"}}, "--save is for layers"),
+        ("matrix", {"algorithm": "nonesuch"}, "torch has no algorithm = nonesuch"),
+        ("matrix", {"algorithm": "remembered"}, "use algorithm = search"),
         ("gaps", {"refresh": 1}, "a view with gaps"),
         ("integers", {"direction": "training"}, "returns nothing that has a gradient"),
         ("fixed", {"dtype": "bf16"}, "(with dtype as set)"),
@@ -245,7 +247,7 @@ def test_subnormals_are_reported_only_where_they_are_found(start):
 def test_a_trace_gives_pythons_own_time_and_tells_copies_from_conversions(start):
     worker = start("""
 import time
-def case_a(): return lambda x: (x.double(), x.t().contiguous(), time.sleep(0.002)), (torch.ones(3, 4),)
+def case_a(): return lambda x: (x.double(), x.t().contiguous(), time.sleep(0.002)), (torch.ones(300, 400),)
 """)
     kernels = worker.visit(case="a", iterations=2, visit={"trace": True})["kernels"]
     roles = {kernel["name"]: kernel["role"] for kernel in kernels}

@@ -6,7 +6,7 @@ import warnings
 
 import pytest
 import torch
-from convexp_worker.layers import workload
+from convexp_worker.layers import compiled
 
 needs_compile = pytest.mark.skipif(not hasattr(torch, "compile"), reason="no torch.compile")
 # Large enough for PyTorch to choose oneDNN.
@@ -190,7 +190,7 @@ def test_code_compiled_for_some_threads_and_switches_is_not_used_for_others(star
     monkeypatch.setattr(torch, "compile", lambda *a, **k: real(*a, **k, backend=note_cache))
     for threads in (1, 2):
         # Another number of threads has another process.
-        monkeypatch.setattr(workload, "compiled_problems", {})
+        compiled.compile_operation.cache_clear()
         worker = start(threads=threads)
         for deterministic in (False, True, False):
             reply = worker.visit(mode="compile", deterministic=deterministic)

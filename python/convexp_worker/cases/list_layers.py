@@ -6,9 +6,8 @@ So that operator is watched. The profiler then says how long each of its calls t
 
 from __future__ import annotations
 
-import contextlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from statistics import median
 from typing import Any
 
@@ -95,13 +94,6 @@ class RunningModules:
         is_layer = hasattr(module, "kernel_size") or isinstance(module, torch.jit.ScriptModule)
         return self.names[id(module)] + ("" if is_layer else ".functional")
 
-    @contextlib.contextmanager
-    def following(self) -> Iterator[None]:
-        hooks = torch.nn.modules.module
-        with hooks.register_module_forward_pre_hook(self.enter):  # noqa: SIM117
-            with hooks.register_module_forward_hook(self.leave):
-                yield
-
 
 class Watcher(TorchDispatchMode):  # type: ignore[misc]
     def __init__(self, modules: RunningModules) -> None:
@@ -182,8 +174,9 @@ def tabulate(watcher: Watcher, forward: list[float], backward: list[float]) -> l
 
 
 def list_layers(case: Case) -> list[dict[str, str]]:
-    watcher = Watcher(RunningModules(case.returned.modules()))
-    with watcher.modules.following(), watcher:
+    modules, hooks = RunningModules(case.returned.modules()), torch.nn.modules.module
+    entering = hooks.register_module_forward_pre_hook(modules.enter)
+    with entering, hooks.register_module_forward_hook(modules.leave), Watcher(modules) as watcher:
         case.call()
     for name, count in watcher.unlisted.items():
         notice(f"the list lacks {count} calls of {name}, which convexp cannot time as a layer")

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import types
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import torch
@@ -26,16 +28,17 @@ OPERATORS = {
 }
 
 
-def unshared(function: Callable[..., Any]) -> Callable[..., Any]:
+def compile_whole(function: Callable[..., Any]) -> Any:
     """Dynamo limits the compilations of one code object, so each problem gets its own."""
 
     def entry(*operands: torch.Tensor) -> Any:
         return function(*operands)
 
     name = f"problem_{id(function)}"
-    return types.FunctionType(
+    own = types.FunctionType(
         entry.__code__.replace(co_name=name), globals(), name, closure=entry.__closure__
     )
+    return torch.compile(own, fullgraph=True, dynamic=False)
 
 
 def paths_taken(problem: Problem, call: Callable[[], Any], place: Any) -> list[Path]:
@@ -54,13 +57,9 @@ def paths_taken(problem: Problem, call: Callable[[], Any], place: Any) -> list[P
     ]
 
 
-def compile_whole(function: Callable[..., Any]) -> Callable[..., Any]:
-    compiled: Callable[..., Any] = torch.compile(unshared(function), fullgraph=True, dynamic=False)
-    return compiled
-
-
+@lru_cache(maxsize=None)
 def compile_operation(problem: Problem, place: Any) -> tuple[Callable[..., Any], dict[str, Any]]:
-    """Returns the compiled function and its implementation."""
+    """Returns the compiled function and its implementation. Later visits get the same ones."""
     config = compiler.dynamo().config
     config.suppress_errors, config.error_on_recompile = False, True
     compiler.use_own_cache("layers", problem.switches._asdict())
@@ -76,4 +75,7 @@ def compile_operation(problem: Problem, place: Any) -> tuple[Callable[..., Any],
     if compiler.count_graphs() == graphs:
         raise Unsupported("torch.compile compiled nothing; the environment may have turned it off")
     paths = paths_taken(problem, lambda: compiled(*operands), place)
+    # The collection after each visit need not look through all that the compiler has made.
+    gc.collect()
+    gc.freeze()
     return compiled, implementation.describe(paths, "compiled ")

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import torch
 
-from ..pytorch.tensors import DTYPES
 from ..pytorch.versions import versions
 from .problem import Problem
 
@@ -58,14 +58,11 @@ def selected(problem: Problem, number: int, place: Any) -> Path:
     select = getattr(torch._C, "_select_conv_backend", None)
     if not select:
         return Path("unknown", None)
-    options = {"dtype": DTYPES[problem.dtype], "device": place}
-    x = torch.empty(layer.padded_input, memory_format=problem.memory_format, **options)
-    shape = problem.weights_shape(number)
-    weights = torch.empty(shape, memory_format=problem.memory_format, **options)
+    x = problem.empty(layer.padded_input, place)
+    weights = problem.empty(problem.weights_shape(number), place)
     weights.requires_grad_(problem.grad or problem.direction != "forward")
-    bias = torch.empty(layer.filters, **options) if layer.bias else None
-    window = (layer.stride, layer.even_padding, layer.dilation)
-    chosen = select(x, weights, bias, *window, layer.transposed, layer.output_padding, layer.groups)
+    bias = problem.empty((layer.filters,), place) if layer.bias else None
+    chosen = select(x, weights, bias, *layer.options)
     path = UNNAMED_PATHS.get(int(chosen), "unknown") if chosen.name == "???" else str(chosen.name)
     if "Depthwise" in path:
         return Path(f"depthwise:{path}", "PyTorch depthwise", f"depthwise:{path}")
@@ -76,6 +73,7 @@ def selected(problem: Problem, number: int, place: Any) -> Path:
     return Path(name, library, None if name == library else name)
 
 
+@lru_cache(maxsize=None)
 def eager(problem: Problem, place: Any) -> dict[str, Any]:
     return describe(
         [

@@ -6,17 +6,13 @@ One result is returned as it is, and several as a sequence, in the order of the 
 from __future__ import annotations
 
 import operator
-from functools import partial
 from typing import Any, Callable
 
 import torch
 from torch.nn import functional
 
-from ..pytorch.tensors import DTYPES
 from .problem import Layer, Problem
 
-# Takes the operands, and gives the call without arguments.
-Binder = Callable[..., Callable[[], Any]]
 Compiler = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 
@@ -78,22 +74,10 @@ def backward(problem: Problem, place: Any) -> Callable[..., Any]:
     )
     unpadding = tuple(-side for side in of_input)
     with_bias = layer.bias and not of_data
-    settings = (
-        [layer.filters] if with_bias else None,
-        layer.stride,
-        layer.even_padding,
-        layer.dilation,
-        layer.transposed,
-        layer.output_padding,
-        layer.groups,
-        (of_data, not of_data, with_bias),
-    )
-    unread = torch.empty(
-        layer.padded_input if of_data else problem.weights_shape(0),
-        dtype=DTYPES[problem.dtype],
-        device=place,
-        memory_format=problem.memory_format,
-    ).zero_()
+    wanted = (of_data, not of_data, with_bias)
+    settings = ([layer.filters] if with_bias else None, *layer.options, wanted)
+    unread = problem.empty(layer.padded_input if of_data else problem.weights_shape(0), place)
+    unread.zero_()
 
     def data(weights: torch.Tensor, gradient: torch.Tensor) -> Any:
         gradient = functional.pad(gradient, of_output) if of_output else gradient
@@ -160,17 +144,14 @@ def build(
     return compiler(with_conversions(problem, inner))
 
 
-def binder(function: Callable[..., Any]) -> Binder:
-    return lambda *operands: partial(function, *operands)
-
-
-def eager_binder(problem: Problem, place: Any) -> Binder:
-    """A lone convolution is called with no Python frame of ours around it."""
+def eager(problem: Problem, place: Any) -> tuple[Callable[..., Any], tuple[Any, ...]]:
+    """Returns the function, and the arguments that follow the operands."""
     layer, converts = problem.layers[0], any(map(problem.converts, problem.tensors))
     if len(problem.layers) > 1 or problem.direction != "forward" or layer.extra_padding or converts:
-        return binder(build(problem, place))
-    convolve, rest = call_of(layer)
-    return lambda x, weights, bias=None: partial(convolve, x, weights, bias, *rest)
+        return build(problem, place), ()
+    # A lone convolution is called directly, so that no Python code of ours is timed with it.
+    convolve, options = call_of(layer)
+    return convolve, options if layer.bias else (None, *options)
 
 
 def every_tensor(

@@ -42,6 +42,12 @@ class Layer:
         return extra if any(extra) else ()
 
     @property
+    def options(self) -> tuple[Any, ...]:
+        """The arguments that PyTorch's general operators for convolutions all take."""
+        window = (self.stride, self.even_padding, self.dilation)
+        return (*window, self.transposed, self.output_padding, self.groups)
+
+    @property
     def padded_input(self) -> tuple[int, ...]:
         if self.transposed:
             return self.input
@@ -132,14 +138,9 @@ class Problem:
     def size(self, info: TensorInfo) -> int:
         return math.prod(info.shape) * (4 if self.dtype == "f32" else 2)
 
-    def empty(self, info: TensorInfo, place: Any) -> torch.Tensor:
-        plain = info.role == "bias" or self.converts(info)
-        return torch.empty(
-            info.shape,
-            dtype=DTYPES[self.dtype],
-            device=place,
-            memory_format=torch.contiguous_format if plain else self.memory_format,
-        )
+    def empty(self, shape: tuple[int, ...], place: Any, plain: bool = False) -> torch.Tensor:
+        layout = torch.contiguous_format if plain or len(shape) == 1 else self.memory_format
+        return torch.empty(shape, dtype=DTYPES[self.dtype], device=place, memory_format=layout)
 
     def operand(self, info: TensorInfo, place: Any) -> torch.Tensor:
         """With `grad`, the parameters require a gradient. In training the input does too."""
@@ -147,4 +148,4 @@ class Problem:
             recorded = not info.gradient
         else:
             recorded = self.grad and (info.is_parameter or self.direction == "backward_weights")
-        return self.empty(info, place).requires_grad_(recorded)
+        return self.empty(info.shape, place, self.converts(info)).requires_grad_(recorded)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import ctypes
-import gc
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import torch
@@ -15,10 +15,6 @@ from ..loop.workload import Operand
 from ..pytorch.devices import Device
 from . import compiled, implementation, operation
 from .problem import Problem
-
-# Both are kept for later visits. They say what ran, and the first also holds the compiled code.
-compiled_problems: dict[Problem, tuple[Callable[..., Any], dict[str, Any]]] = {}
-eager_paths: dict[Problem, dict[str, Any]] = {}
 
 
 def compare_with_reference(tensors: list[torch.Tensor]) -> None:
@@ -49,7 +45,7 @@ class LayersWorkload:
     def __init__(self, device: Device, problem: Problem, mode: str) -> None:
         if problem.layout == "nhwc" and len(problem.layers[0].kernel) == 1:
             raise Unsupported("PyTorch has no channels_last form of a 1D input")
-        self.device, self.problem, self.mode = device, problem, mode
+        self.device, self.problem = device, problem
         self.operands = [
             Operand(info.index, info.is_parameter, problem.size(info))
             for info in problem.operands()
@@ -60,17 +56,12 @@ class LayersWorkload:
         self.launches = len(problem.layers) * (3 if problem.direction == "training" else 1)
         self.switches = problem.switches
         self.switches.apply()
-        self.binder = self.plan()
-
-    def plan(self) -> operation.Binder:
-        problem, place = self.problem, self.device.place
-        if self.mode == "eager":
-            return operation.eager_binder(problem, place)
-        if problem not in compiled_problems:
-            compiled_problems[problem] = compiled.compile_operation(problem, place)
-            gc.collect()
-            gc.freeze()
-        return operation.binder(compiled_problems[problem][0])
+        self.compiled_paths: dict[str, Any] | None = None
+        if mode == "eager":
+            self.function, self.options = operation.eager(problem, device.place)
+        else:
+            self.function, self.compiled_paths = compiled.compile_operation(problem, device.place)
+            self.options = ()
 
     def empty(self, operand: Operand) -> torch.Tensor:
         return self.problem.operand(self.problem.tensors[operand.number], self.device.place)
@@ -79,7 +70,7 @@ class LayersWorkload:
         self.device.fill(tensor, operand.number, generation)
 
     def bind(self, tensors: list[torch.Tensor]) -> Callable[[], Any]:
-        return self.binder(*tensors)
+        return partial(self.function, *tensors, *self.options)
 
     def touched(self, tensors: list[torch.Tensor], result: Any) -> list[torch.Tensor]:
         return tensors + operation.as_list(result)
@@ -94,11 +85,7 @@ class LayersWorkload:
         return {}
 
     def describe(self) -> dict[str, Any]:
-        if self.mode != "eager":
-            return compiled_problems[self.problem][1]
-        if self.problem not in eager_paths:
-            eager_paths[self.problem] = implementation.eager(self.problem, self.device.place)
-        return eager_paths[self.problem]
+        return self.compiled_paths or implementation.eager(self.problem, self.device.place)
 
     def verify(self, operands: list[torch.Tensor], result: Any) -> None:
         tensors = operation.every_tensor(self.problem, operands, result)
@@ -111,10 +98,8 @@ class LayersWorkload:
         """Returns seconds. Other tensors of the results' shapes stand in for the results."""
         problem, memory_format = self.problem, self.problem.memory_format
         inward = [t for info, t in zip(problem.operands(), operands) if problem.converts(info)]
-        outward = [
-            problem.empty(info, self.device.place).zero_().contiguous(memory_format=memory_format)
-            for info in filter(problem.converts, problem.results())
-        ]
+        results = filter(problem.converts, problem.results())
+        outward = [problem.empty(info.shape, self.device.place).zero_() for info in results]
 
         def convert(_: int) -> None:
             for tensor in inward:
