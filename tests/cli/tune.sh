@@ -2,6 +2,9 @@
 # `tune`, on planted times.
 # shellcheck source=tests/support/code.sh
 . "$SOURCE_DIR/tests/support/code.sh"
+WARM_IMPORTS=torch._dynamo
+# shellcheck source=tests/support/warm_python.sh
+. "$SOURCE_DIR/tests/support/warm_python.sh"
 COUNTS=("replicates = 4" "rounds = 1" "warmup = 1" "iterations = 5")
 
 # tune MICROSECONDS [OPTION...]: a Python expression, as for traced_worker.py. The text is left in `said`.
