@@ -17,16 +17,23 @@ start() {
     set +m
 }
 
+# A kill may leave a journal, which sqlite3 can undo only by writing. It then gets a copy.
 stored() {
-    [ ! -e run/run.db ] || sqlite3 -readonly run/run.db "$1"
+    if [ -e run/run.db-journal ]; then
+        rm -rf copy
+        cp -r run copy
+        [ ! -e copy/run.db ] || sqlite3 copy/run.db "$1"
+    elif [ -e run/run.db ]; then
+        sqlite3 -readonly run/run.db "$1"
+    fi
 }
 
 # Sets `complete` to true or false.
 check_killed_run() {
-    # convexp goes first: a kill while closing leaves a journal, which a read-only sqlite3 cannot undo.
     exits 0 convexp report run --json
     equal "$(stored 'PRAGMA integrity_check')" ok
-    complete=$(jq .complete out)
+    # Not by jq, which takes as long to start as the rest of one kill.
+    complete=$(sed -n 's/^ "complete": \(true\|false\),$/\1/p' out)
     [ "$complete" = true ] || has err "the run is incomplete"
     # A visit is stored before the next is asked for. Up to 8 more are the pilot's.
     [ "$(stored 'SELECT count(*) FROM visits')" -ge $((visits + $(grep -c '^plan' log || true) - 1 - pilot)) ]
