@@ -41,3 +41,4 @@ for name, tensor in tensors.items():
         error = (load(saved, expected.shape) - expected).abs().max() / expected.abs().max()
         assert error < 1e-5, f"the {saved} is off by {error}"
 assert compared == set(Path().glob(f"{prefix}*")), "a saved tensor has no match in PyTorch"
+print("agrees")

@@ -4,7 +4,9 @@
 . "$SOURCE_DIR/tests/support/harness.sh"
 # shellcheck source=tests/support/slurm.sh
 . "$SOURCE_DIR/tests/support/slurm.sh"
-find_torch
+WARM_IMPORTS=torch.fx.experimental.symbolic_shapes
+# shellcheck source=tests/support/warm_python.sh
+. "$SOURCE_DIR/tests/support/warm_python.sh"
 
 # What a page calls convexp. A real time may trip a gate, and that is no fault of the page.
 shorten() {
@@ -54,6 +56,7 @@ test_own_code() {
 test_python() {
     needs_torch
     needs_no_sanitizer
+    use_real_processes
     shorten
     printf '#!/bin/sh\nexec "%s" "$@"\n' "$(command -v "$CONVEXP_PYTHON")" >bin/python
     chmod +x bin/python
@@ -68,7 +71,9 @@ test_layers_by_hand() {
 
 test_layers_of_a_pytorch_model() {
     needs_torch
-    "$CONVEXP_PYTHON" -c 'import torchvision' 2>/dev/null || skip "this Python has no torchvision"
+    use_real_processes
+    "$CONVEXP_PYTHON" -c 'from importlib.metadata import version; version("torchvision")' 2>/dev/null ||
+        skip "this Python has no torchvision"
     follow layers "Which of my layers"
     has err "ran 52 convolutions"
     has out "Over the whole network"

@@ -3,7 +3,9 @@
 # tests/conformance checks what each worker computes for them.
 # shellcheck source=tests/support/harness.sh
 . "$SOURCE_DIR/tests/support/harness.sh"
-find_torch
+WARM_IMPORTS=torch.fx.experimental.symbolic_shapes
+# shellcheck source=tests/support/warm_python.sh
+. "$SOURCE_DIR/tests/support/warm_python.sh"
 
 # agrees INPUT MODULES LINE...: the scripted worker's results are the reference's, in every element.
 agrees() {
@@ -11,7 +13,8 @@ agrees() {
     experiment "direction = training" "input = $1" "${@:3}"
     rm -rf saved
     exits 0 scripted "" verify e.exp --save saved
-    "$CONVEXP_PYTHON" "$SOURCE_DIR/tests/cli/against_torch.py" saved/0- "(${1//x/,})" "$2"
+    "$CONVEXP_PYTHON" "$SOURCE_DIR/tests/cli/against_torch.py" saved/0- "(${1//x/,})" "$2" >verdict
+    equal "$(cat verdict)" agrees
 }
 
 test_the_reference_agrees_with_pytorch() {

@@ -2,6 +2,10 @@
 # The refresh question from end to end, on stand-ins that behave as an H200 did.
 # shellcheck source=tests/gpu/harness.sh
 . "$SOURCE_DIR/tests/gpu/harness.sh"
+# shellcheck source=tests/support/warm_python.sh
+. "$SOURCE_DIR/tests/support/warm_python.sh"
+REAL_WORKER=$TORCH_WORKER
+TORCH_WORKER=${TORCH_WORKER/"$REAL_PYTHON"/"$CONVEXP_PYTHON"}
 fork_cudnn_workers
 
 # on_h200 SCRIPT CONVEXP-ARGUMENT... leaves the first paragraph in `answers`, a line for each back end.
@@ -24,7 +28,8 @@ explain_briefly() {
 }
 
 test_the_shipped_experiment_finds_the_host() {
-    on_h200 "" "$SOURCE_DIR/experiments/refresh_rate.exp" -o run --no-plots
+    # Its workers' ages are added up below, so they must be forked as they are for a user.
+    TORCH_WORKER=$REAL_WORKER on_h200 "" "$SOURCE_DIR/experiments/refresh_rate.exp" -o run --no-plots
     says "^With backend=cudnn, the first call after a refresh takes the usual time"
     says "^With backend=torch, .* slower .* A refresh costs that call 1[3-7]\.[0-9]+ us .* Of that, (9[5-9]|100)% is the host's"
     # The ages of all its workers, on their virtual clocks. The H200 took 84 s for six replicates.
