@@ -11,6 +11,8 @@ export OMP_WAIT_POLICY=passive
 # Importing PyTorch takes seconds, so only tests that ask for it can find it.
 GIVEN_PYTHON=${CONVEXP_PYTHON:-}
 export CONVEXP_PYTHON=absent
+# ./bootstrap installs it without bytecode, which the first import must therefore leave behind.
+unset PYTHONDONTWRITEBYTECODE
 readonly SKIPPED=77
 SCRATCH=$(mktemp -d)
 trap 'rm -rf "$SCRATCH"' EXIT
