@@ -1,4 +1,4 @@
-"""The C functions of backend/torch/bridge.h and worker/host.h, as attributes of `c`."""
+"""The C functions of backend/torch/bridge.h, and a few of worker/, as attributes of `c`."""
 
 from __future__ import annotations
 
@@ -77,6 +77,10 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "host_trim_allocator": (None,),
     "host_free_bytes": (c_double,),
     "host_cache_bytes": (c_size_t,),
+    "resident_begin": (c_double,),
+    "resident_peak": (c_double, c_double, c_bool),
+    "resident_before_fork": (None,),
+    "resident_leave_out": (None, c_size_t),
     "host_core_count": (c_int,),
     "host_choose_cpus": (None, c_int64, POINTER(c_int), c_int),
 }

@@ -41,7 +41,10 @@ struct series {
     /* A GPU's state after the last sample. */ \
     OF_EACH_VISIT(clock_mhz, .name = "clock_mhz") \
     OF_EACH_VISIT(temperature_c, .name = "temperature_c") \
-    OF_EACH_VISIT(power_w, .name = "power_w")
+    OF_EACH_VISIT(power_w, .name = "power_w") \
+    /* In bytes: resident memory on a CPU, and what is allocated on a GPU. */ \
+    OF_EACH_VISIT(peak_memory, .name = "peak_memory", .heading = "peak memory", .show = units_bytes, \
+                  .ratio_name = "memory_ratio", .least_difference = 1 << 20)
 /* clang-format on */
 
 #define SERIES_NUMBER(member, ...) SERIES_##member,

@@ -41,6 +41,10 @@ struct backend_ops {
     int (*enqueue)(struct backend *, struct error *);
     int (*drain)(struct backend *, struct error *);
 
+    /* Whether the buffers are ordinary memory of this process. The peak memory is then what is
+     * resident, and else the size of the buffers. */
+    bool buffers_are_resident;
+
     /* The members below may be NULL. */
     /* For joint visits: makes another state, which shares this one's device but holds its own plan.
      * That state is never asked to flush. */

@@ -54,7 +54,7 @@ static void size_ring(struct buffers *buffers)
     buffers->ring_sets = MIN(refreshes + 1, beyond_cache);
 }
 
-static double peak_bytes(const struct buffers *buffers)
+double buffers_peak_bytes(const struct buffers *buffers)
 {
     static const double spare_sets[] = {
         [REFRESH_ALLOCATE] = 1, [REFRESH_DECOY] = 2, [REFRESH_PAUSE] = 2};
@@ -165,7 +165,7 @@ int buffers_open(struct buffers *buffers, uint64_t seed, struct error *err)
     buffers->pool.backend = buffers->backend;
     buffers->pool.recycle = settings->allocator == ALLOCATOR_POOL;
     size_ring(buffers);
-    TRY(buffers_check_memory(buffers, peak_bytes(buffers), err));
+    TRY(buffers_check_memory(buffers, buffers_peak_bytes(buffers), err));
     TRY(contents_open(&buffers->contents, problem, seed, err));
     TRY(prepare_refresh(buffers, err));
     for (size_t i = 0; i < problem->tensor_count; i++) {

@@ -27,6 +27,9 @@ struct buffers {
 int buffers_open(struct buffers *buffers, uint64_t seed, struct error *err);
 void buffers_close(struct buffers *buffers);
 
+/* The most that is allocated at once, with the workspace and the spare buffers of a refresh. */
+double buffers_peak_bytes(const struct buffers *buffers);
+
 int buffers_refresh(struct buffers *buffers, struct error *err);
 /* Undoes an untimed operation's effect on the caches. The operands are left as the last refresh
  * left them: just written, or with `rotate`, out of the cache. */

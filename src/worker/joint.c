@@ -4,6 +4,7 @@
 #include "util/mem.h"
 #include "util/random.h"
 #include "worker/buffers.h"
+#include "worker/host.h"
 #include "worker/loop.h"
 #include "worker/usage.h"
 
@@ -43,8 +44,12 @@ static int take_turns(const struct joint *joint, struct error *err)
 
 static int measure(const struct joint *joint, struct error *err)
 {
-    for (size_t i = 0; i < joint->count; i++)
+    for (size_t i = 0; i < joint->count; i++) {
+        /* Or this point would reuse, unseen, the memory that the one before it has freed. */
+        host_trim_allocator();
         TRY(loop_prepare(joint->loops[i], err));
+        loop_note_memory(joint->loops[i]);
+    }
     TRY(take_turns(joint, err));
     for (size_t i = 0; i < joint->count; i++) {
         TRY(loop_finish(joint->loops[i], err));

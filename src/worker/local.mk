@@ -6,4 +6,5 @@ src_libworker_a_SOURCES += \
 	src/worker/kernels.h src/worker/libraries.c src/worker/libraries.h src/worker/loop.c \
 	src/worker/loop.h src/worker/nvml.c src/worker/nvml.h src/worker/problem.c \
 	src/worker/problem.h src/worker/readback.c src/worker/readback.h src/worker/serve.c \
-	src/worker/usage.c src/worker/usage.h src/worker/verify.c src/worker/verify.h
+	src/worker/usage.c src/worker/usage.h src/worker/verify.c src/worker/verify.h \
+	src/worker/resident.c src/worker/resident.h

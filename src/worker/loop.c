@@ -5,6 +5,7 @@
 #include "util/text.h"
 #include "worker/buffers.h"
 #include "worker/kernels.h"
+#include "worker/resident.h"
 #include "worker/usage.h"
 #include "worker/verify.h"
 
@@ -22,6 +23,7 @@ struct loop {
     struct problem problem;
     struct buffers buffers;
     struct trace trace;
+    double resident_at_begin;
     int64_t began_ns;
     int64_t deadline_ns;
     int64_t until_refresh; /* samples */
@@ -203,6 +205,8 @@ int loop_prepare(struct loop *loop, struct error *err)
 
     TRY(problem_check_counts(settings, err));
     TRY(buffers_check_memory(&loop->buffers, settings_bytes(settings), err));
+    if (loop->ops->buffers_are_resident)
+        loop->resident_at_begin = resident_begin();
     problem_init(&loop->problem, settings);
     loop->problem.choice = loop->request->choice;
 
@@ -218,7 +222,17 @@ int loop_prepare(struct loop *loop, struct error *err)
     visit->starts = touched_array(settings->iterations);
     visit->dispatches = loop->ops->clock ? touched_array(settings->iterations) : NULL;
     TRY(buffers_open(&loop->buffers, (uint64_t)loop->request->seed, err));
+    /* The copies through which the tensors were filled are no part of the peak. */
+    if (loop->ops->buffers_are_resident)
+        resident_begin();
     return warm_up(loop, err);
+}
+
+void loop_note_memory(struct loop *loop)
+{
+    loop->visit->peak_memory = loop->ops->buffers_are_resident
+                                   ? resident_peak(loop->resident_at_begin, false)
+                                   : buffers_peak_bytes(&loop->buffers);
 }
 
 int loop_finish(struct loop *loop, struct error *err)
@@ -313,6 +327,7 @@ static int visit_alone(struct loop *loop, struct error *err)
     TRY(loop_sample(loop, loop->settings->iterations, err));
     usage_end(&usage);
     usage_share(&usage, 1, loop->visit);
+    loop_note_memory(loop);
     TRY(loop_finish(loop, err));
     return loop_check(loop, err);
 }

@@ -19,6 +19,8 @@ struct loop *loop_open(const struct backend_ops *ops, struct backend *backend,
                        int64_t began_ns, struct visit *visit);
 /* The plan, the buffers and the warmup. */
 int loop_prepare(struct loop *loop, struct error *err);
+/* Sets the visit's peak memory, since loop_prepare began. No other point may have run meanwhile. */
+void loop_note_memory(struct loop *loop);
 int loop_run_untimed(struct loop *loop, int64_t operations, struct error *err);
 /* Takes `wanted` more samples, or fewer if that completes the visit. */
 int loop_sample(struct loop *loop, int64_t wanted, struct error *err);

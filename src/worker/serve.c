@@ -109,7 +109,6 @@ static int answer_joint_visit(struct server *server, json_t *request, json_t **r
         if (rc == CX_OK)
             rc = message_read_visit(json_array_get(requests, i), &members[i].request, err);
     }
-    host_trim_allocator();
     if (rc == CX_OK)
         rc = joint_visit(server->ops, server->backend, members, count, turns, err);
     json_t *visits = rc == CX_OK ? json_array() : NULL;

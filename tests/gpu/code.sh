@@ -34,6 +34,17 @@ test_a_case_is_timed_where_it_runs() {
     holds '.points[1] | .status == "unsupported" and (.reason | test("runs on cpu, and not on gpu:0"))'
 }
 
+test_peak_memory_is_what_pytorch_has_allocated() {
+    # A result has 128 bytes, and the second layer's is made while the first one's still lives.
+    cases "call = one, two"
+    on_gpu "" --code m.py
+    holds '[.points[].peak_memory.value] == [128, 256] and (.comparisons[0].memory_ratio.value | near(2))'
+    # These share a process, in which the larger must not count for the smaller.
+    once "batch = 4, 1" "order = sequential"
+    on_gpu ""
+    holds '[.points[].peak_memory.value] == [1024, 256]'
+}
+
 test_a_kernel_that_runs_more_often_is_work() {
     cases "call = one, two" "budget = 1s"
     on_standin 0 "" explain e.exp --code m.py -o run --no-plots

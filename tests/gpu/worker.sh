@@ -4,6 +4,13 @@
 . "$SOURCE_DIR/tests/gpu/harness.sh"
 fork_cudnn_workers
 
+test_peak_memory_is_the_tensors_the_workspace_and_the_spares_of_a_refresh() {
+    # The input has 288 bytes, the weights as many, and the output 256.
+    once "refresh = never, 2" "refresh_target = input"
+    on_gpu ""
+    holds '[.points[].peak_memory.value] | .[0] >= 832 and .[1] - .[0] == 512'
+}
+
 test_a_seeded_sweep_of_random_layers() {
     local i rank sizes
     pick() {

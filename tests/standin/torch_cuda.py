@@ -3,7 +3,8 @@
 Usage: torch_cuda.py BUILD-DIRECTORY
 
 Its tensors live on the CPU, and its clock is virtual. It shows what the worker makes of a device's
-behaviour, not that PyTorch accepts the worker's calls on a real one. Only conv2d launches anything.
+behaviour, not that PyTorch accepts the worker's calls on a real one. Only conv2d launches anything,
+and only its results count as allocated.
 
 $STANDIN holds the script. Besides the words of cupti.c:
   h200=1        the H200's kernels, floors, start-up costs and noise; else a call is 4 us on the device
@@ -70,7 +71,7 @@ class Machine:
         self.host_ns = self.device_ns = 1
         self.gate_closed_at = self.capture = self.profile = self.shared = None
         self.delays, self.evicted, self.has_run = [], False, False
-        self.calls = 0
+        self.calls = self.allocated = self.most_allocated = 0
         self.signals = (ctypes.c_uint32 * 2)()
         self.plain_name = ctypes.create_string_buffer(b"_Z8convolvePKfPf")
         self.note = lambda event: None
@@ -89,6 +90,16 @@ class Machine:
 
     def spend(self, nanoseconds):
         self.host_ns += round(nanoseconds)
+
+    def allocate(self, size):
+        self.allocated += size
+        self.most_allocated = max(self.most_allocated, self.allocated)
+
+    def hold(self, tensor):
+        """Counts it as the device's memory for as long as it lives."""
+        size = tensor.numel() * tensor.element_size()
+        self.allocate(size)
+        weakref.finalize(tensor, self.allocate, -size)
 
     def is_traced(self):
         return self.shared and self.shared.tracing_is_on()
@@ -268,8 +279,10 @@ def replace_cuda(torch):
         device_count=lambda: 1,
         set_device=lambda index: None,
         get_device_properties=lambda index: properties,
-        memory_reserved=int,
-        memory_allocated=int,
+        memory_reserved=lambda: machine.allocated,
+        memory_allocated=lambda: machine.allocated,
+        max_memory_allocated=lambda: machine.most_allocated,
+        reset_peak_memory_stats=lambda: setattr(machine, "most_allocated", machine.allocated),
         mem_get_info=lambda: (1 << 30, 1 << 30),
         empty_cache=lambda: None,
         is_initialized=lambda: True,
@@ -342,6 +355,7 @@ def install(torch, build):
 
     def conv2d(*arguments):
         result = convolve(*arguments)
+        machine.hold(result)
         machine.convolve(arguments[0])
         if machine.capture is not None:
             machine.capture.calls.append((lambda: convolve(*arguments), result.fill_(float("nan"))))

@@ -54,23 +54,31 @@ def make_visits(
 ) -> list[dict[str, Any]]:
     """Returns a reply for each. Without `turns` there is one visit."""
     first, largest_bytes = visits[0], max(visit.workload.largest_bytes for visit in visits)
-    if largest_bytes:
-        device.reset_allocator(largest_bytes, first.settings["allocator"] == "pool")
-    loops = []
+    # Only a case brings tensors that exist already, and a case shares its process with no other.
+    has_own_process = not largest_bytes
+    loops, peaks = [], []
     for visit in visits:
+        # Before each point, or it would reuse unseen the memory that the one before has freed.
+        if largest_bytes:
+            device.reset_allocator(largest_bytes, first.settings["allocator"] == "pool")
         visit.select()
+        at_begin = device.begin_peak()
         loops.append(Loop(device, visit.workload, visit.settings, visit.timer, began_ns))
+        # The copies through which the tensors were filled are no part of the peak.
+        device.begin_peak()
         loops[-1].warm_up()
+        if not turns:
+            usage = loops[0].take_all_samples(first.request["time_limit"] or 0)
+        peaks.append(device.peak_memory(at_begin, has_own_process))
     if turns:
         usage = take_turns(loops, turns, first.request["seed"])
-    else:
-        usage = loops[0].take_all_samples(first.request["time_limit"] or 0)
 
     # Every point's figures are gathered before any check, whose work would disturb them.
     figures = []
-    for visit, loop in zip(visits, loops):
+    for visit, loop, peak in zip(visits, loops, peaks):
         visit.select()
-        figures.append({**usage, **loop.finish(len(visits)), "setup": visit.setup})
+        finished = loop.finish(len(visits))
+        figures.append({**usage, **finished, "setup": visit.setup, "peak_memory": peak})
     return list(map(conclude, visits, loops, figures))
 
 

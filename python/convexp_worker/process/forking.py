@@ -67,6 +67,7 @@ def spawn(body: Callable[[], int]) -> Offspring:
         return body()
 
     sys.stdout.flush()
+    c.resident_before_fork()
     # Python warns of a fork with threads. The only ones are a BLAS's, which it restarts by itself.
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")

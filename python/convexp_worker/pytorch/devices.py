@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Callable
 from functools import cached_property
@@ -38,6 +39,7 @@ class Cpu:
     def __init__(self) -> None:
         self.place = torch.device("cpu")
         self.sweep: torch.Tensor | None = None
+        self.highest_peak = 0.0
 
     def free_bytes(self) -> float:
         return float(c.host_free_bytes())
@@ -48,6 +50,21 @@ class Cpu:
     def reset_allocator(self, largest_bytes: int, recycle: bool) -> None:
         c.host_settle_allocator(largest_bytes, recycle)
         c.host_trim_allocator()
+
+    def begin_peak(self) -> float:
+        """Starts the peak of memory again. The result is for `read_peak`."""
+        return float(c.resident_begin())
+
+    def read_peak(self, at_begin: float, has_own_process: bool) -> float:
+        return float(c.resident_peak(at_begin, has_own_process))
+
+    def peak_memory(self, at_begin: float, has_own_process: bool) -> float | None:
+        """With a process of its own, a rare large allocation in any visit so far counts."""
+        peak = self.read_peak(at_begin, has_own_process)
+        if math.isnan(peak):
+            return None
+        self.highest_peak = max(self.highest_peak, peak)
+        return self.highest_peak if has_own_process else peak
 
     def fill(self, tensor: torch.Tensor, index: int, generation: int) -> None:
         direct = tensor.is_contiguous() and not self.asynchronous
@@ -62,6 +79,7 @@ class Cpu:
         if kind == "all":
             if self.sweep is None:
                 self.sweep = torch.ones(2 * self.cache_bytes() // 4, dtype=torch.float32)
+                c.resident_leave_out(self.sweep.numel() * 4)
             self.sweep.sum()
 
     def drain(self) -> None:
@@ -114,6 +132,17 @@ class Gpu(Cpu):
 
     def reset_allocator(self, largest_bytes: int, recycle: bool) -> None:
         torch.cuda.empty_cache()
+
+    def without_sweep(self, allocated: int) -> float:
+        return allocated - (0 if self.sweep is None else self.sweep.numel())
+
+    def begin_peak(self) -> float:
+        torch.cuda.reset_peak_memory_stats()
+        return self.without_sweep(torch.cuda.memory_allocated())
+
+    def read_peak(self, at_begin: float, has_own_process: bool) -> float:
+        peak = self.without_sweep(torch.cuda.max_memory_allocated())
+        return peak if has_own_process else peak - at_begin
 
     def fill(self, tensor: torch.Tensor, index: int, generation: int) -> None:
         """The GPU draws the values, as in a script. A copy from the host would leave it idle."""

@@ -7,6 +7,7 @@
 #include "util/text.h"
 #include "worker/backend.h"
 #include "worker/host.h"
+#include "worker/resident.h"
 
 /* A cache line, as in PyTorch's allocator. */
 enum { BUFFER_ALIGNMENT = 64 };
@@ -163,6 +164,7 @@ static int sweep_caches(struct backend *backend, struct error *err)
         TRY(onednn_allocate(backend, backend->sweep_bytes, (void **)&backend->sweep, err));
         /* Unwritten pages all map to the same zero page, so reading them would evict nothing. */
         memset(backend->sweep, 1, backend->sweep_bytes);
+        resident_leave_out(backend->sweep_bytes);
     }
     team_sweep(backend->sweep, backend->sweep_bytes);
     return CX_OK;
@@ -212,6 +214,7 @@ int main(void)
         .flush = onednn_flush,
         .enqueue = onednn_enqueue,
         .drain = onednn_drain,
+        .buffers_are_resident = true,
         .open_clone = onednn_open_clone,
         .close_clone = onednn_close_clone,
         .tracer = &steps_tracer,

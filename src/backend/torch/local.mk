@@ -11,6 +11,7 @@ convexp-worker-torch: src/backend/torch/launcher
 
 # A shared library, built as a program so that the project needs no libtool.
 pkglibexec_PROGRAMS += convexp-bridge.so
-convexp_bridge_so_LDFLAGS = -shared -Wl,-Bsymbolic -Wl,--no-undefined
+# Python calls the functions of resident.h itself, so the linker must be told to take them.
+convexp_bridge_so_LDFLAGS = -shared -Wl,-Bsymbolic -Wl,--no-undefined -Wl,--undefined=resident_begin
 convexp_bridge_so_LDADD = $(WORKER_LIBS)
 convexp_bridge_so_SOURCES = src/backend/torch/bridge.c src/backend/torch/bridge.h
