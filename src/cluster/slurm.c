@@ -29,6 +29,12 @@ static int write_scripts(const struct submission *submission, const char *folder
     TRY(new_file_open(&file, path_join(folder, "shard.sh"), err));
     put_start(file.stream, text_format("%s\"$SLURM_ARRAY_TASK_ID\".log",
                                        path_shell_quote(path_join(folder, "shard-"))));
+    /* Not every shared disk can show that the holder of a lock has ended, but Slurm requeues a task
+     * only once it has. A holder that lives after all stops writing when it loses the lock. */
+    fprintf(file.stream,
+            "[ \"${SLURM_RESTART_COUNT:-0}\" = 0 ] || rm -f -- "
+            "%s/shards/\"$SLURM_ARRAY_TASK_ID\"/run.lock\n",
+            directory);
     fprintf(file.stream,
             "exec %s --shard \"$SLURM_ARRAY_TASK_ID/%ld\" -o %s/shards/\"$SLURM_ARRAY_TASK_ID\" "
             "--resume --no-plots",

@@ -288,4 +288,17 @@ test_the_job_number_comes_from_the_standard_output_of_sbatch() {
     has err "no such partition"
 }
 
+test_a_requeued_task_takes_over_its_lock_on_any_disk() {
+    two_points
+    sbatch_that 'echo 4711'
+    exits 0 convexp "${RUN[@]}" --slurm 1 -o run
+    node one "MOUNT=lustre rw,localflock"
+    hold "$THIRD_REPLICATE" "${NODE[@]}" SLURM_ARRAY_TASK_ID=1 sh run/slurm/shard.sh
+    kill_writer
+    node two "MOUNT=lustre rw,localflock"
+    exits 2 "${NODE[@]}" SLURM_ARRAY_TASK_ID=1 sh run/slurm/shard.sh
+    exits 0 "${NODE[@]}" SLURM_ARRAY_TASK_ID=1 SLURM_RESTART_COUNT=1 sh run/slurm/shard.sh
+    has_replicates run/shards/1 5
+}
+
 run_tests
