@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "model/pytorch_names.h"
 #include "util/mem.h"
 #include "util/path.h"
 
@@ -16,6 +17,14 @@ int worker_registry_add(struct worker_registry *registry, const char *assignment
         text_equal(text_lower(name), "auto")) {
         error_describe(err, (struct where){0}, "--worker cannot be '%.200s'", assignment);
         return error_hinted(err, CX_EINPUT, "write --worker NAME=COMMAND, then use backend = NAME");
+    }
+    const char *meant = pytorch_value_as_ours("backend", text_lower(name));
+    if (!text_equal(meant, text_lower(name))) {
+        error_describe(err, (struct where){0},
+                       "backend = %s means %s, so no worker can have that name", name, meant);
+        return error_hinted(
+            err, CX_EINPUT,
+            "give it another, or replace the built-in worker with --worker %s=COMMAND", meant);
     }
     names_include(&registry->names, name);
     facts_set(&registry->commands, name, equals + 1);

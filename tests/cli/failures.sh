@@ -162,4 +162,10 @@ test_size_arithmetic_cannot_overflow() {
     exits 2 convexp check e.exp
 }
 
+test_a_worker_cannot_take_a_name_that_means_another_back_end() {
+    small "backend = mkldnn"
+    exits 2 convexp e.exp --worker "mkldnn=$GOOD"
+    has err "backend = mkldnn means onednn, so no worker can have that name"
+}
+
 run_tests
