@@ -96,6 +96,12 @@ struct evidence evidence_of_fixed_cost(const struct cause *cause, const struct c
     if (!control || !(control->result.left_low > 0) ||
         1 - control->result.share < LEAST_FIXED_SHARE)
         return (struct evidence){0};
+    /* A tiny layer shows that the cost is fixed, but not which of two fixed costs it is. */
+    for (const struct control *other = controls->items; other < controls->items + controls->count;
+         other++)
+        if (other->purpose == PURPOSE_TINY_LAYER && other->cause != cause &&
+            !cause_is_refuted(other->cause, controls))
+            return (struct evidence){0};
     return (struct evidence){.share = 1 - control->result.share,
                              .text = text_format("it is a fixed cost, as %s of the difference is "
                                                  "still there on a layer with next to no work",
