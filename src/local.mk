@@ -25,6 +25,7 @@ include src/store/local.mk
 include src/import/local.mk
 include src/analyze/local.mk
 include src/study/local.mk
+include src/trials/local.mk
 include src/explain/local.mk
 include src/tune/local.mk
 include src/cluster/local.mk

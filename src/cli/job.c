@@ -84,13 +84,13 @@ int job_survey(struct job *job, const struct invocation *invocation, enum survey
 
     TRY(job_prepare(job, invocation, err));
     bool is_code = job->source.path && !cli_option(invocation, OPTION_CODE);
-    struct survey_request request = {
-        .path = is_code ? job->source.path : find_experiment(invocation->operand),
-        .source = job->source,
-        .overrides = &invocation->options[OPTION_SET],
-        .keep_absent = purpose == SURVEY_TO_LIST,
-        .as_in_a_script = purpose == SURVEY_TO_TUNE,
-        .inspects = purpose == SURVEY_TO_LIST ? INSPECT_NONE : INSPECT_ALL};
+    struct survey_request request = {.path = is_code ? job->source.path
+                                                     : find_experiment(invocation->operand),
+                                     .source = job->source,
+                                     .overrides = &invocation->options[OPTION_SET],
+                                     .keep_absent = purpose == SURVEY_TO_LIST,
+                                     .as_in_a_script = purpose == SURVEY_TO_TUNE,
+                                     .inspects = purpose != SURVEY_TO_LIST};
     int rc = survey_experiment(&request, &job->workers, &job->run, &notes, err);
     for (size_t i = 0; rc == CX_OK && i < notes.count; i++)
         cli_say("note", notes.items[i]);

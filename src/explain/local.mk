@@ -1,5 +1,3 @@
-include src/trials/local.mk
-
 src_libsupervisor_a_SOURCES += \
 	src/explain/advice.c src/explain/advice.h src/explain/answered.c src/explain/answered.h \
 	src/explain/causes/cache.c src/explain/causes/cause.c src/explain/causes/cause.h \

@@ -5,13 +5,7 @@
 #include "util/text.h"
 #include "util/units.h"
 
-static bool chooses_its_device(const struct point *point)
-{
-    return settings_leave_to_code(&point->settings, key_find("device"));
-}
-
-int inspect_cases(struct run *run, struct worker_pool *workers, bool only_to_locate,
-                  struct error *err)
+int inspect_cases(struct run *run, struct worker_pool *workers, struct error *err)
 {
     struct lookup inspected = {0};
     int rc = CX_OK;
@@ -19,8 +13,7 @@ int inspect_cases(struct run *run, struct worker_pool *workers, bool only_to_loc
     for (size_t i = 0; rc != CX_EINTERRUPTED && i < run->point_count; i++) {
         struct point *point = &run->points[i];
 
-        if (!point_is_live(point) || !workload_of(&point->settings)->is_inspected ||
-            (only_to_locate && !(point->asynchronous && chooses_its_device(point))))
+        if (!point_is_live(point) || !workload_of(&point->settings)->is_inspected)
             continue;
         const struct point *twin = &run->points[lookup_claim(&inspected, point_case(point), i)];
         if (twin != point) {
@@ -42,7 +35,8 @@ bool inspect_follow_code(struct point *point, struct names *notes)
 {
     const struct inspection *seen = &point->inspection;
     struct process *process = &point->settings.process;
-    bool moves = seen->device && chooses_its_device(point) && seen->device != process->device;
+    bool moves = seen->device && settings_leave_to_code(&point->settings, key_find("device")) &&
+                 seen->device != process->device;
     bool rethreads =
         seen->threads > 0 && !point->threads_are_set && seen->threads != process->threads;
 

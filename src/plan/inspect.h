@@ -6,10 +6,8 @@
 #include "measure/worker_pool.h"
 #include "run/run.h"
 
-/* Fills in each live point's inspection, or rejects the point. With `only_to_locate` it inspects
- * only the points whose code could choose between a CPU and a GPU. Fails only if interrupted. */
-int inspect_cases(struct run *run, struct worker_pool *workers, bool only_to_locate,
-                  struct error *err);
+/* Fills in each live point's inspection, or rejects the point. Fails only if interrupted. */
+int inspect_cases(struct run *run, struct worker_pool *workers, struct error *err);
 /* Gives the point the device and the threads that its code chose, unless the experiment sets them.
  * Returns whether anything changed. What the user should know is added to `notes`. */
 bool inspect_follow_code(struct point *point, struct names *notes);

@@ -149,8 +149,8 @@ static int match_all_to_workers(struct survey *survey, struct run *run, bool kee
 static int follow_devices_of_cases(struct survey *survey, const struct survey_request *request,
                                    struct run *run, struct error *err)
 {
-    if (request->inspects != INSPECT_NONE)
-        TRY(inspect_cases(run, survey->workers, request->inspects == INSPECT_TO_LOCATE, err));
+    if (request->inspects)
+        TRY(inspect_cases(run, survey->workers, err));
     for (struct point *point = run->points; point < run->points + run->point_count; point++) {
         int rc = inspect_follow_code(point, survey->notes)
                      ? match_to_worker(survey, run, point, false, err)
@@ -256,7 +256,7 @@ int survey_experiment(const struct survey_request *request, struct worker_pool *
 
 int survey_points(struct worker_pool *workers, struct run *run, bool inspects, struct error *err)
 {
-    const struct survey_request request = {.inspects = inspects ? INSPECT_ALL : INSPECT_NONE};
+    const struct survey_request request = {.inspects = inspects};
     struct names notes = {0};
     struct survey survey = {.workers = workers, .notes = &notes};
 

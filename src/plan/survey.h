@@ -10,10 +10,9 @@ struct survey_request {
     const char *path;              /* an experiment file, or the user's source if there is none */
     struct source source;          /* of the cases; {0} if there is none */
     const struct names *overrides; /* KEY=VALUE */
-    bool
-        /* If a back end does not start, keep its points pending and only note the reason. */
-        keep_absent;
-    enum { INSPECT_ALL, INSPECT_TO_LOCATE, INSPECT_NONE } inspects; /* which cases to call */
+    /* If a back end does not start, keep its points pending and only note the reason. */
+    bool keep_absent;
+    bool inspects; /* calls each case of the user's code once */
     /* Unless the experiment says otherwise, behave like a PyTorch script: use PyTorch if it is
      * installed, and give the user's code all threads. */
     bool as_in_a_script;

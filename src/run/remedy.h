@@ -4,8 +4,7 @@
 
 #include <stdint.h>
 
-#include "model/inspection.h"
-#include "model/settings.h"
+#include "model/field.h"
 #include "run/estimate.h"
 
 /* The axis of a tuning run, and its value for a point that is left as it is. */
@@ -26,9 +25,5 @@ struct remedy {
 };
 
 extern const struct field remedy_fields[];
-
-/* See trials/remedies.h. */
-const char *remedy_code(const char *set, const struct settings *settings,
-                        const struct inspection *inspection);
 
 #endif

@@ -107,6 +107,9 @@ static int scripted_plan(struct backend *backend, struct problem *problem, struc
 {
     const struct layer *layer = problem->settings->layers;
 
+    /* It computes in float32, whatever the type. */
+    for (size_t i = 0; i < problem->tensor_count; i++)
+        problem->tensors[i].bytes = problem->tensors[i].elements * sizeof(float);
     backend->problem = problem;
     backend->algorithm = layer->algorithm                        ? layer->algorithm
                          : (double)layer->filters == script.slow ? "glacial"

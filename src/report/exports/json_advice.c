@@ -5,6 +5,7 @@
 #include "report/exports/json_values.h"
 #include "report/text/breakdown.h"
 #include "report/text/explanations.h"
+#include "trials/remedies.h"
 #include "util/text.h"
 
 static json_t *point_or_null(int64_t point)

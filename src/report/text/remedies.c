@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analyze/analysis.h"
+#include "trials/remedies.h"
 #include "util/mem.h"
 #include "util/text.h"
 #include "util/units.h"
