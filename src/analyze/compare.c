@@ -31,7 +31,7 @@ static struct location locate_imported(const struct index *index, const struct p
     for (size_t i = 0; i < rounds->count; i++)
         ratios[i] = log_time(rounds->items[i].own) - log_time(rounds->items[i].other);
     struct location location = stats_locate_series(ratios, rounds->count);
-    location.slack = rounds->slack;
+    location.bias = rounds->bias;
     free(ratios);
     return location;
 }
@@ -103,10 +103,10 @@ static double replicates_needed(struct location location, double have, double al
                                 double threshold)
 {
     double size = fabs(location.centre), margin = log1p(threshold);
-    double wanted = (size > margin ? size : margin - size) - location.slack;
+    double wanted = (size > margin ? size : margin - size) - location.bias;
 
     /* No number of replicates makes up for a coarse timer. */
-    if (isnan(location.error) || (location.slack > 0 && wanted <= 0))
+    if (isnan(location.error) || (location.bias > 0 && wanted <= 0))
         return NAN;
     double n = have + 1;
     while (n < MOST_REPLICATES &&

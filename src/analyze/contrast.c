@@ -20,7 +20,7 @@ static void collect_within_visits(const struct index *index, const struct contra
     size_t period = (size_t)index->run->points[contrast->point].settings.refresh;
     struct entries entries = index_point(index, contrast->point);
 
-    values->slack = 2 * index_slack(index, contrast->point, STATISTIC_MEDIAN);
+    values->bias = 2 * index_step_bias(index, contrast->point, STATISTIC_MEDIAN);
     for (size_t i = 0; i < entries.count; i++) {
         const struct visit *visit = entries.items[i].visit;
 
@@ -46,7 +46,7 @@ static struct pair pair_of(const struct contrast *contrast)
                          .parts = (int64_t)contrast->run->points[point].settings.layer_count};
 }
 
-void contrast_read(const struct contrast *contrast, struct contrast_readings *into)
+void contrast_collect(const struct contrast *contrast, struct contrast_ratios *into)
 {
     const struct run *run = contrast->run;
     bool of_visits = contrast->kind == CONTRAST_POINTS || contrast->kind == CONTRAST_PARTS;
@@ -59,22 +59,23 @@ void contrast_read(const struct contrast *contrast, struct contrast_readings *in
         pairing_collect(&index, &pair, run->method.statistic, contrast->warm_only, &values);
     else
         collect_within_visits(&index, contrast, &values);
-    for (size_t i = 0; into->readings.count && i < values.count; i++)
-        values.items[i].replicate += into->readings.items[into->readings.count - 1].replicate + 1;
-    paired_reduce(&values, of_visits ? run->method.statistic : STATISTIC_MEDIAN, &into->readings);
+    for (size_t i = 0; into->replicates.count && i < values.count; i++)
+        values.items[i].replicate +=
+            into->replicates.items[into->replicates.count - 1].replicate + 1;
+    paired_reduce(&values, of_visits ? run->method.statistic : STATISTIC_MEDIAN, &into->replicates);
     if (into->ending != ENDING_PRECISION)
         into->ending = run->state.ending;
     index_free(&index);
 }
 
-struct estimate contrast_ratio(const struct contrast_readings *read, double alpha)
+struct estimate contrast_ratio(const struct contrast_ratios *ratios, double alpha)
 {
-    return estimate_from_log(readings_locate(&read->readings, false),
-                             paired_alpha(alpha, read->ending));
+    return estimate_from_log(replicate_ratios_locate(&ratios->replicates, false),
+                             paired_alpha(alpha, ratios->ending));
 }
 
 struct test {
-    const struct readings *plain, *controlled;
+    const struct replicate_ratios *plain, *controlled;
     bool paired;
     double sign, alpha;
 };
@@ -85,7 +86,7 @@ static struct location scaled(struct location location, double weight)
 {
     location.centre *= weight;
     location.error *= fabs(weight);
-    location.slack *= fabs(weight);
+    location.bias *= fabs(weight);
     return location;
 }
 
@@ -93,28 +94,28 @@ static struct location scaled(struct location location, double weight)
 static struct location locate_paired_sum(const struct test *test, enum scale scale,
                                          double plain_weight, double controlled_weight)
 {
-    const struct readings *plain = test->plain, *controlled = test->controlled;
-    struct readings sums = {
+    const struct replicate_ratios *plain = test->plain, *controlled = test->controlled;
+    struct replicate_ratios sums = {
         .of_means = plain->of_means,
-        .slack = fabs(plain_weight) * plain->slack + fabs(controlled_weight) * controlled->slack,
-        .slack_s =
-            fabs(plain_weight) * plain->slack_s + fabs(controlled_weight) * controlled->slack_s};
+        .bias = fabs(plain_weight) * plain->bias + fabs(controlled_weight) * controlled->bias,
+        .bias_s =
+            fabs(plain_weight) * plain->bias_s + fabs(controlled_weight) * controlled->bias_s};
 
     for (size_t i = 0, j = 0; i < test->plain->count && j < test->controlled->count;) {
-        const struct reading *a = &test->plain->items[i], *b = &test->controlled->items[j];
+        const struct replicate_ratio *a = &test->plain->items[i], *b = &test->controlled->items[j];
 
         if (a->replicate == b->replicate)
             APPEND(
                 sums.items, sums.count,
-                (struct reading){
+                (struct replicate_ratio){
                     .log_ratio = plain_weight * a->log_ratio + controlled_weight * b->log_ratio,
                     .difference = plain_weight * a->difference + controlled_weight * b->difference,
                     .scatter = hypot(plain_weight * a->scatter, controlled_weight * b->scatter)});
         i += a->replicate <= b->replicate;
         j += b->replicate <= a->replicate;
     }
-    struct location location = readings_locate(&sums, scale == IN_SECONDS);
-    readings_free(&sums);
+    struct location location = replicate_ratios_locate(&sums, scale == IN_SECONDS);
+    replicate_ratios_free(&sums);
     return location;
 }
 
@@ -125,29 +126,30 @@ static double least(const struct test *test, enum scale scale, double plain_weig
 {
     double first = test->sign * plain_weight, second = test->sign * controlled_weight;
     struct location sum =
-        test->paired ? locate_paired_sum(test, scale, first, second)
-                     : stats_difference(
-                           scaled(readings_locate(test->plain, scale == IN_SECONDS), first),
-                           scaled(readings_locate(test->controlled, scale == IN_SECONDS), -second));
+        test->paired
+            ? locate_paired_sum(test, scale, first, second)
+            : stats_difference(
+                  scaled(replicate_ratios_locate(test->plain, scale == IN_SECONDS), first),
+                  scaled(replicate_ratios_locate(test->controlled, scale == IN_SECONDS), -second));
 
     /* A one-sided bound at alpha is one end of a two-sided interval at twice alpha. */
     return sum.centre - stats_half_width(sum, 2 * test->alpha);
 }
 
-struct shrinkage contrast_judge(const struct contrast_readings *uncontrolled,
-                                const struct contrast_readings *controlled, bool paired,
-                                double sign, double alpha)
+struct shrinkage contrast_judge(const struct contrast_ratios *uncontrolled,
+                                const struct contrast_ratios *controlled, bool paired, double sign,
+                                double alpha)
 {
-    const struct test test = {.plain = &uncontrolled->readings,
-                              .controlled = &controlled->readings,
+    const struct test test = {.plain = &uncontrolled->replicates,
+                              .controlled = &controlled->replicates,
                               .paired = paired,
                               .sign = sign,
                               .alpha = paired_alpha(alpha, controlled->ending)};
-    double difference = readings_locate(test.plain, true).centre;
+    double difference = replicate_ratios_locate(test.plain, true).centre;
     struct shrinkage result = {
         .uncontrolled = contrast_ratio(uncontrolled, alpha),
         .controlled = contrast_ratio(controlled, alpha),
-        .share = 1 - readings_locate(test.controlled, true).centre / difference,
+        .share = 1 - replicate_ratios_locate(test.controlled, true).centre / difference,
         .left_low = least(&test, IN_SECONDS, 0, 1) / fabs(difference),
         .outcome = OUTCOME_UNDECIDED,
     };

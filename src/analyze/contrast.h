@@ -21,8 +21,8 @@ struct contrast {
 };
 
 /* A contrast's ratio in each replicate of one or more runs. {0} is empty. */
-struct contrast_readings {
-    struct readings readings;
+struct contrast_ratios {
+    struct replicate_ratios replicates;
     enum ending ending; /* ENDING_PRECISION if any of the runs ended so */
 };
 
@@ -34,13 +34,13 @@ struct shrinkage {
 };
 
 /* Appends the ratio of each finished replicate, numbered after those already in `into`. */
-void contrast_read(const struct contrast *contrast, struct contrast_readings *into);
+void contrast_collect(const struct contrast *contrast, struct contrast_ratios *into);
 /* The interval misses with probability `alpha`. */
-struct estimate contrast_ratio(const struct contrast_readings *read, double alpha);
+struct estimate contrast_ratio(const struct contrast_ratios *ratios, double alpha);
 /* `sign` is the sign of the original log ratio. Set `paired` if both come from one run, so that
  * they can be compared replicate by replicate. */
-struct shrinkage contrast_judge(const struct contrast_readings *uncontrolled,
-                                const struct contrast_readings *controlled, bool paired,
-                                double sign, double alpha);
+struct shrinkage contrast_judge(const struct contrast_ratios *uncontrolled,
+                                const struct contrast_ratios *controlled, bool paired, double sign,
+                                double alpha);
 
 #endif

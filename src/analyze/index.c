@@ -69,11 +69,11 @@ struct entries index_point(const struct index *index, size_t point)
                             index->offsets[point + 1] - index->offsets[point]};
 }
 
-double index_slack(const struct index *index, size_t point, enum statistic statistic)
+double index_step_bias(const struct index *index, size_t point, enum statistic statistic)
 {
     const struct timer_step *step = &index->steps[point];
 
-    return statistic == STATISTIC_MEAN ? step->mean_slack : step->median_slack;
+    return statistic == STATISTIC_MEAN ? step->mean_bias : step->median_bias;
 }
 
 struct entries entries_take_replicate(struct entries *rest)

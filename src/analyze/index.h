@@ -30,7 +30,7 @@ void index_build_alike(struct index *index, const struct run *run);
 void index_free(struct index *index);
 struct entries index_point(const struct index *index, size_t point);
 /* The largest bias that the timer's step can give the point's statistic, on a log scale. */
-double index_slack(const struct index *index, size_t point, enum statistic statistic);
+double index_step_bias(const struct index *index, size_t point, enum statistic statistic);
 
 /* Removes the first replicate's entries from `rest`, and returns them. */
 struct entries entries_take_replicate(struct entries *rest);

@@ -23,7 +23,7 @@ static double scale_of(struct traced_side side)
     return side.gpu ? 1 : side.time / traced;
 }
 
-static bool are_sized(struct traced_side slow, struct traced_side fast)
+static bool times_are_sound(struct traced_side slow, struct traced_side fast)
 {
     return fabs(log(scale_of(slow))) < log(MOST_DISTORTION) &&
            (fabs(log(scale_of(fast))) < log(MOST_DISTORTION) ||
@@ -62,10 +62,10 @@ struct kernel_gaps kernel_gaps_find(struct traced_side slow, struct traced_side 
     if (!slow.ran->kernel_count || !fast.ran->kernel_count || slow.gpu != fast.gpu)
         return gaps;
     gaps.items = NEW(struct kernel_gap, slow.ran->kernel_count + fast.ran->kernel_count);
-    gaps.are_sized = are_sized(slow, fast);
+    gaps.times_are_sound = times_are_sound(slow, fast);
     for (int side = 0; side < BOTH_SIDES; side++) {
         const struct implementation *ran = sides[side].ran;
-        double scale = gaps.are_sized ? scale_of(sides[side]) : 1;
+        double scale = gaps.times_are_sound ? scale_of(sides[side]) : 1;
 
         for (const struct kernel_use *use = ran->kernels; use < ran->kernels + ran->kernel_count;
              use++) {

@@ -22,7 +22,7 @@ struct kernel_gaps {
     struct kernel_gap *items; /* the one that costs the slow side most comes first */
     size_t count;
     /* Whether the traced times are close enough to the samples for `seconds` to be trusted. */
-    bool are_sized;
+    bool times_are_sound;
 };
 
 /* Empty unless both sides were traced, on one kind of device. The caller frees the items. */

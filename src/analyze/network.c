@@ -103,25 +103,25 @@ static void add_layer(const struct index *index, size_t point, struct lookup *nu
 }
 
 /* The bias from the timer's step, with each layer weighted by its share of its network's time. */
-static double slack_of(const struct index *index, const struct analysis *analysis,
-                       const struct layers *layers)
+static double bias_of(const struct index *index, const struct analysis *analysis,
+                      const struct layers *layers)
 {
     enum statistic statistic = index->run->method.statistic;
-    double slack = 0;
+    double bias = 0;
 
     for (const struct pair *pair = layers->pairs; pair < layers->pairs + layers->count; pair++)
-        slack += analysis->summaries[pair->point].share *
-                     index_slack(index, (size_t)pair->point, statistic) +
-                 analysis->summaries[pair->baseline].share *
-                     index_slack(index, (size_t)pair->baseline, statistic);
-    return slack;
+        bias += analysis->summaries[pair->point].share *
+                    index_step_bias(index, (size_t)pair->point, statistic) +
+                analysis->summaries[pair->baseline].share *
+                    index_step_bias(index, (size_t)pair->baseline, statistic);
+    return bias;
 }
 
 /* Only replicates that have every layer on both sides count. */
 static struct location locate(const struct index *index, const struct analysis *analysis,
                               const struct layers *layers)
 {
-    struct paired_values totals = {.slack = slack_of(index, analysis, layers)};
+    struct paired_values totals = {.bias = bias_of(index, analysis, layers)};
     size_t most = 0;
 
     for (const struct pair *pair = layers->pairs; pair < layers->pairs + layers->count; pair++)

@@ -45,38 +45,39 @@ static struct paired_value mean_of(const struct paired_value *pairs, size_t coun
 /* A mean must keep its rare slow samples, so nothing is trimmed or weighted. The log of a mean of
  * few samples is biased low, so we take the log once, of the means over `all` replicates, and add
  * this replicate's relative departure from them. */
-static struct reading reading_of_means(const struct paired_value *pairs, size_t count,
-                                       struct paired_value all)
+static struct replicate_ratio ratio_of_means(const struct paired_value *pairs, size_t count,
+                                             struct paired_value all)
 {
     struct paired_value mean = mean_of(pairs, count);
     double departure =
         all.own > 0 && all.other > 0 ? mean.own / all.own - mean.other / all.other : 0;
 
-    return (struct reading){.replicate = pairs->replicate,
-                            .log_ratio = log_time(all.own) - log_time(all.other) + departure,
-                            .difference = mean.own - mean.other};
+    return (struct replicate_ratio){.replicate = pairs->replicate,
+                                    .log_ratio =
+                                        log_time(all.own) - log_time(all.other) + departure,
+                                    .difference = mean.own - mean.other};
 }
 
-static struct reading trimmed_reading(const struct paired_value *pairs, size_t count, double trim,
-                                      bool weighted)
+static struct replicate_ratio trimmed_ratio(const struct paired_value *pairs, size_t count,
+                                            double trim, bool weighted)
 {
-    struct reading reading = {.replicate = pairs->replicate};
+    struct replicate_ratio ratio = {.replicate = pairs->replicate};
     double *values = NEW(double, count);
 
     for (size_t i = 0; i < count; i++)
         values[i] = pairs[i].own - pairs[i].other;
-    reading.difference = stats_trimmed_mean(values, count, trim);
+    ratio.difference = stats_trimmed_mean(values, count, trim);
     for (size_t i = 0; i < count; i++)
         values[i] = log_time(pairs[i].own) - log_time(pairs[i].other);
-    reading.log_ratio = stats_trimmed_mean(values, count, trim);
+    ratio.log_ratio = stats_trimmed_mean(values, count, trim);
     if (weighted && count >= FEWEST_FOR_SCATTER) {
         for (size_t i = 0; i < count; i++)
-            values[i] = fabs(values[i] - reading.log_ratio);
+            values[i] = fabs(values[i] - ratio.log_ratio);
         stats_sort(values, count);
-        reading.scatter = stats_quantile(values, count, SCATTER_QUANTILE);
+        ratio.scatter = stats_quantile(values, count, SCATTER_QUANTILE);
     }
     free(values);
-    return reading;
+    return ratio;
 }
 
 static int by_replicate(const void *left, const void *right)
@@ -87,59 +88,59 @@ static int by_replicate(const void *left, const void *right)
 }
 
 void paired_reduce(struct paired_values *values, enum statistic statistic,
-                   struct readings *readings)
+                   struct replicate_ratios *replicates)
 {
     const struct paired_value *pairs = values->items, all = mean_of(pairs, values->count);
 
-    readings->of_means = statistic == STATISTIC_MEAN;
-    readings->slack = fmax(readings->slack, values->slack);
-    readings->slack_s = fmax(readings->slack_s, values->slack * fmin(all.own, all.other));
+    replicates->of_means = statistic == STATISTIC_MEAN;
+    replicates->bias = fmax(replicates->bias, values->bias);
+    replicates->bias_s = fmax(replicates->bias_s, values->bias * fmin(all.own, all.other));
     if (values->count)
         qsort(values->items, values->count, sizeof *values->items, by_replicate);
     for (size_t first = 0, end = 0; first < values->count; first = end) {
         while (end < values->count && pairs[end].replicate == pairs[first].replicate)
             end++;
-        APPEND(readings->items, readings->count,
-               statistic == STATISTIC_MEAN ? reading_of_means(pairs + first, end - first, all)
-                                           : trimmed_reading(pairs + first, end - first,
-                                                             values->of_turns ? TURNS_TRIM : TRIM,
-                                                             statistic == STATISTIC_MEDIAN));
+        APPEND(replicates->items, replicates->count,
+               statistic == STATISTIC_MEAN
+                   ? ratio_of_means(pairs + first, end - first, all)
+                   : trimmed_ratio(pairs + first, end - first, values->of_turns ? TURNS_TRIM : TRIM,
+                                   statistic == STATISTIC_MEDIAN));
     }
     free(values->items);
     *values = (struct paired_values){0};
 }
 
 /* A replicate whose pairs disagree, as in a noisy spell, gets less weight. */
-struct location readings_locate(const struct readings *readings, bool in_seconds)
+struct location replicate_ratios_locate(const struct replicate_ratios *replicates, bool in_seconds)
 {
-    double *values = NEW(double, readings->count), *scatters = NEW(double, readings->count);
+    double *values = NEW(double, replicates->count), *scatters = NEW(double, replicates->count);
 
-    for (size_t i = 0; i < readings->count; i++) {
-        values[i] = in_seconds ? readings->items[i].difference : readings->items[i].log_ratio;
-        scatters[i] = readings->items[i].scatter;
+    for (size_t i = 0; i < replicates->count; i++) {
+        values[i] = in_seconds ? replicates->items[i].difference : replicates->items[i].log_ratio;
+        scatters[i] = replicates->items[i].scatter;
     }
-    size_t beyond_few = MAX(readings->count, UNTRIMMED_REPLICATES) - UNTRIMMED_REPLICATES;
-    size_t trimmed = readings->of_means ? 0 : (size_t)(REPLICATES_TRIM * (double)beyond_few);
-    struct location location = stats_locate_weighted(values, scatters, readings->count, trimmed);
-    location.slack = in_seconds ? readings->slack_s : readings->slack;
+    size_t beyond_few = MAX(replicates->count, UNTRIMMED_REPLICATES) - UNTRIMMED_REPLICATES;
+    size_t trimmed = replicates->of_means ? 0 : (size_t)(REPLICATES_TRIM * (double)beyond_few);
+    struct location location = stats_locate_weighted(values, scatters, replicates->count, trimmed);
+    location.bias = in_seconds ? replicates->bias_s : replicates->bias;
     free(values);
     free(scatters);
     return location;
 }
 
-void readings_free(struct readings *readings)
+void replicate_ratios_free(struct replicate_ratios *replicates)
 {
-    free(readings->items);
-    *readings = (struct readings){0};
+    free(replicates->items);
+    *replicates = (struct replicate_ratios){0};
 }
 
 struct location paired_locate(struct paired_values *values, enum statistic statistic)
 {
-    struct readings readings = {0};
+    struct replicate_ratios replicates = {0};
 
-    paired_reduce(values, statistic, &readings);
-    struct location location = readings_locate(&readings, false);
-    readings_free(&readings);
+    paired_reduce(values, statistic, &replicates);
+    struct location location = replicate_ratios_locate(&replicates, false);
+    replicate_ratios_free(&replicates);
     return location;
 }
 

@@ -18,14 +18,14 @@ struct paired_value {
 struct paired_values {
     struct paired_value *items;
     size_t count;
-    double slack;  /* the most that the two timers' steps can bias the log ratio */
+    double bias;   /* the most that the two timers' steps can bias the log ratio */
     bool of_turns; /* the pairs are single calls from joint visits */
 };
 
 /* Adds nothing if a side is NaN. */
 void paired_add(struct paired_values *values, int64_t replicate, double own, double other);
 
-struct reading {
+struct replicate_ratio {
     int64_t replicate;
     double log_ratio;
     double difference; /* in seconds */
@@ -33,19 +33,19 @@ struct reading {
 };
 
 /* {0} is empty. */
-struct readings {
-    struct reading *items;
+struct replicate_ratios {
+    struct replicate_ratio *items;
     size_t count;
     bool of_means;
-    double slack, slack_s; /* of the log ratio, and of the difference */
+    double bias, bias_s; /* of the log ratio, and of the difference */
 };
 
 /* Appends one ratio for each replicate, in order, and frees the values. */
 void paired_reduce(struct paired_values *values, enum statistic statistic,
-                   struct readings *readings);
+                   struct replicate_ratios *replicates);
 /* The mean log ratio, or with `in_seconds` the mean difference. */
-struct location readings_locate(const struct readings *readings, bool in_seconds);
-void readings_free(struct readings *readings);
+struct location replicate_ratios_locate(const struct replicate_ratios *replicates, bool in_seconds);
+void replicate_ratios_free(struct replicate_ratios *replicates);
 /* Reduces the values and returns their mean log ratio. Frees the values. */
 struct location paired_locate(struct paired_values *values, enum statistic statistic);
 

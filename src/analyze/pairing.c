@@ -93,11 +93,11 @@ void pairing_collect(const struct index *index, const struct pair *pair, enum st
     enum statistic of_visit =
         pair->parts && statistic == STATISTIC_MEDIAN ? STATISTIC_MEAN : statistic;
 
-    values->slack = 0;
+    values->bias = 0;
     for (int64_t part = 0; part < MAX(pair->parts, 1); part++)
-        values->slack =
-            fmax(values->slack, index_slack(index, (size_t)(pair->baseline + part), of_visit));
-    values->slack += index_slack(index, (size_t)pair->point, of_visit);
+        values->bias =
+            fmax(values->bias, index_step_bias(index, (size_t)(pair->baseline + part), of_visit));
+    values->bias += index_step_bias(index, (size_t)pair->point, of_visit);
     for (const struct entry *own = entries.items; own < entries.items + entries.count; own++) {
         const struct entry *other = entry_beside(index, pair->baseline, own, warm_only);
 

@@ -98,7 +98,8 @@ static struct paired_values collect(const struct index *index, struct sweep swee
     int64_t longest = 0;
 
     for (size_t i = 0; i < sweep.count; i++)
-        calls.slack = fmax(calls.slack, 2 * index_slack(index, sweep.points[i], STATISTIC_MEDIAN));
+        calls.bias =
+            fmax(calls.bias, 2 * index_step_bias(index, sweep.points[i], STATISTIC_MEDIAN));
     for (size_t i = 0; i < sweep.count; i++)
         if (refreshes_midway(index, sweep.points[i]))
             longest = MAX(longest, period_of(index, sweep.points[i]));
@@ -137,13 +138,13 @@ static struct estimate ratio_of(const struct run *run, struct paired_values call
 
 static double dispatch_cost(const struct index *index, struct sweep sweep)
 {
-    struct readings readings = {0};
+    struct replicate_ratios replicates = {0};
 
     sweep.of_dispatch = true;
     struct paired_values calls = collect(index, sweep, 0);
-    paired_reduce(&calls, STATISTIC_MEDIAN, &readings);
-    double seconds = readings_locate(&readings, true).centre;
-    readings_free(&readings);
+    paired_reduce(&calls, STATISTIC_MEDIAN, &replicates);
+    double seconds = replicate_ratios_locate(&replicates, true).centre;
+    replicate_ratios_free(&replicates);
     return seconds;
 }
 

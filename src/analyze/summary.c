@@ -104,10 +104,10 @@ static void take_unpaired_interval(struct estimate *estimate, struct location lo
     estimate->high = estimate->value * spread;
 }
 
-static void allow_for_step(struct estimate *estimate, double slack)
+static void allow_for_step(struct estimate *estimate, double bias)
 {
-    estimate->low /= exp(slack);
-    estimate->high *= exp(slack);
+    estimate->low /= exp(bias);
+    estimate->high *= exp(bias);
 }
 
 static struct summary summary_as_given(const struct index *index, size_t point, double alpha)
@@ -139,8 +139,8 @@ struct summary summary_of(const struct index *index, size_t point)
         summary.replicates++;
     summary.median = across_replicates(entries, (struct figure){.pooled = stats_median}, alpha);
     summary.mean = across_replicates(entries, (struct figure){.pooled = stats_mean}, alpha);
-    allow_for_step(&summary.median, index_slack(index, point, STATISTIC_MEDIAN));
-    allow_for_step(&summary.mean, index_slack(index, point, STATISTIC_MEAN));
+    allow_for_step(&summary.median, index_step_bias(index, point, STATISTIC_MEDIAN));
+    allow_for_step(&summary.mean, index_step_bias(index, point, STATISTIC_MEAN));
     if (summary.replicates == 1 && index->run->provenance.imported_from) {
         take_unpaired_interval(&summary.median, unpaired_locate(index, point, STATISTIC_MEDIAN),
                                alpha);

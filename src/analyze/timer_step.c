@@ -120,7 +120,7 @@ static bool mean_is_true(struct raw_times sorted, double step, const struct time
     return may_be_rounding ? round(spread_of(sorted) / step) > 1 : group->varies;
 }
 
-static double slack_of(double time, double step)
+static double bias_of(double time, double step)
 {
     return time > step / 2 ? -log1p(-step / 2 / time) : NO_BOUND;
 }
@@ -135,10 +135,9 @@ static struct timer_step describe(struct raw_times sorted, double own_step,
     step = step >= FINEST_SHARE * median ? step : 0;
     return (struct timer_step){
         .seconds = step,
-        .median_slack = slack_of(median, step),
-        .mean_slack =
-            slack_of(stats_mean(sorted.items, sorted.count),
-                     step > 0 && !mean_is_true(sorted, step, group, imported) ? step : 0)};
+        .median_bias = bias_of(median, step),
+        .mean_bias = bias_of(stats_mean(sorted.items, sorted.count),
+                             step > 0 && !mean_is_true(sorted, step, group, imported) ? step : 0)};
 }
 
 static size_t group_of(struct lookup *known, const struct point *point)

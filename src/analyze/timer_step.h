@@ -10,7 +10,7 @@ struct index;
 struct timer_step {
     double seconds; /* for one operation; 0 where the samples show none that matters */
     /* The largest bias that the step can give the median and the mean, on a log scale. */
-    double median_slack, mean_slack;
+    double median_bias, mean_bias;
 };
 
 /* One for each point. The caller frees. */

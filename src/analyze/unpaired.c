@@ -67,6 +67,6 @@ struct location unpaired_locate(const struct index *index, size_t point, enum st
         entries.items[0].visit->replicate == entries.items[entries.count - 1].visit->replicate;
     struct location location =
         (one_replicate ? locate_series : locate_replicates)(entries, statistic);
-    location.slack = index_slack(index, point, statistic);
+    location.bias = index_step_bias(index, point, statistic);
     return location;
 }

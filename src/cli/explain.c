@@ -12,6 +12,7 @@
 #include "store/directory.h"
 #include "store/store.h"
 #include "util/path.h"
+#include "util/program.h"
 
 static int measure_first(struct job *job, struct study *study, struct method *method,
                          struct error *err)
@@ -69,7 +70,7 @@ static int take_source(struct job *job, const char *directory, struct error *err
                            "%s timed your own code, which is never run from a stored run",
                            directory);
             return error_hinted(err, CX_EINPUT, "add --code %s",
-                                stored->path ? path_shell_quote(stored->path) : "FILE.py");
+                                stored->path ? program_quote(stored->path) : "FILE.py");
         }
         if (!text_equal(given->text, stored->text)) {
             error_describe(err, (struct where){0}, "%s is not the code that %s timed", given->path,
@@ -77,7 +78,7 @@ static int take_source(struct job *job, const char *directory, struct error *err
             return error_hinted(
                 err, CX_EINPUT,
                 "convexp explain %s starts anew; the run's report.html shows the old text",
-                path_shell_quote(given->path));
+                program_quote(given->path));
         }
         *stored = *given;
     }

@@ -15,6 +15,7 @@
 #include "util/interrupt.h"
 #include "util/mem.h"
 #include "util/path.h"
+#include "util/program.h"
 #include "util/units.h"
 
 const char *job_examples(void)
@@ -200,7 +201,7 @@ int job_present(struct job *job, const struct invocation *invocation, const char
     cli_say("stored", directory);
     if (rc == CX_OK && chosen && job_draw(job, chosen, directory, &drawn, &why) != CX_OK)
         cli_say("warning", text_format("%s; to draw the figures later: convexp plot %s",
-                                       why.message, path_shell_quote(directory)));
+                                       why.message, program_quote(directory)));
     if (drawn.count)
         cli_say("drawn", text_format("%s.png, and report.html with them all",
                                      text_join(drawn.items, ".png, ")));

@@ -6,6 +6,7 @@
 #include "model/keys.h"
 #include "util/mem.h"
 #include "util/path.h"
+#include "util/program.h"
 
 static int usage_error(struct error *err, const char *message, const char *nearest)
 {
@@ -135,9 +136,9 @@ static const char *command_line(const struct command *command, const struct invo
 
     buffer_printf(&line, "convexp%s", command == commands ? "" : text_format(" %s", command->name));
     for (size_t i = 0; i < invocation->operands.count; i++)
-        buffer_printf(&line, " %s", path_shell_quote(invocation->operands.items[i]));
+        buffer_printf(&line, " %s", program_quote(invocation->operands.items[i]));
     for (size_t i = 0; i < invocation->essentials.count; i++)
-        buffer_printf(&line, " %s", path_shell_quote(invocation->essentials.items[i]));
+        buffer_printf(&line, " %s", program_quote(invocation->essentials.items[i]));
     return buffer_finish(&line);
 }
 

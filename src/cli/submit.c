@@ -6,6 +6,7 @@
 #include "store/directory.h"
 #include "util/mem.h"
 #include "util/path.h"
+#include "util/program.h"
 #include "wire/record.h"
 
 static void list_arguments(const struct invocation *invocation, struct names *run,
@@ -63,7 +64,7 @@ static int submit_job(struct job *job, const struct invocation *invocation, bool
     TRY(job_survey(job, invocation, SURVEY_TO_LIST, err));
     TRY(gate_check_plan(invocation, &job->run, err));
     TRY(job_choose_points(job, invocation, chosen, err));
-    if (under_results && path_find_program("sbatch"))
+    if (under_results && program_find("sbatch"))
         TRY(directory_create(path_stem(invocation->operand), &submission.directory, err));
     /* Refuse a folder that another command is using, even if it has no run.db yet. The claim is
      * released at once, and the merge job takes it again. */

@@ -10,25 +10,25 @@
 static void put_words(FILE *out, const struct names *words)
 {
     for (size_t i = 0; i < words->count; i++)
-        fprintf(out, " %s", path_shell_quote(words->items[i]));
+        fprintf(out, " %s", program_quote(words->items[i]));
 }
 
 /* sbatch reads directives only above the first command, so no text of the user's can become one. */
 static void put_start(FILE *out, const char *log)
 {
     fprintf(out, "#!/bin/sh\n# Written by convexp.\nset -u\ncd %s || exit\nexec >>%s 2>&1\n",
-            path_shell_quote(path_absolute(".")), log);
+            program_quote(path_absolute(".")), log);
 }
 
 static int write_scripts(const struct submission *submission, const char *folder, struct error *err)
 {
-    const char *program = path_shell_quote(path_absolute("/proc/self/exe")),
-               *directory = path_shell_quote(submission->directory);
+    const char *program = program_quote(path_absolute("/proc/self/exe")),
+               *directory = program_quote(submission->directory);
     struct new_file file;
 
     TRY(new_file_open(&file, path_join(folder, "shard.sh"), err));
     put_start(file.stream, text_format("%s\"$SLURM_ARRAY_TASK_ID\".log",
-                                       path_shell_quote(path_join(folder, "shard-"))));
+                                       program_quote(path_join(folder, "shard-"))));
     /* Not every shared disk can show that the holder of a lock has ended, but Slurm requeues a task
      * only once it has. A holder that lives after all stops writing when it loses the lock. */
     fprintf(file.stream,
@@ -44,7 +44,7 @@ static int write_scripts(const struct submission *submission, const char *folder
     TRY(new_file_commit(&file, err));
 
     TRY(new_file_open(&file, path_join(folder, "merge.sh"), err));
-    put_start(file.stream, path_shell_quote(path_join(folder, "merge.log")));
+    put_start(file.stream, program_quote(path_join(folder, "merge.log")));
     fprintf(file.stream,
             "set --\nfor shard in $(seq %ld); do set -- \"$@\" %s/shards/\"$shard\"; done\n%s "
             "merge -o %s",
@@ -53,9 +53,9 @@ static int write_scripts(const struct submission *submission, const char *folder
     fprintf(file.stream,
             " -- \"$@\"\nstatus=$?\n[ -e %s/run.db ] || printf '%%s\\n' %s\nexit $status\n",
             directory,
-            path_shell_quote(
+            program_quote(
                 text_format("Commands are meant for the directory %s. To merge again: sh %s",
-                            path_absolute("."), path_shell_quote(path_join(folder, "merge.sh")))));
+                            path_absolute("."), program_quote(path_join(folder, "merge.sh")))));
     return new_file_commit(&file, err);
 }
 
@@ -140,14 +140,14 @@ static int submit_jobs(struct submission *submission, const char *folder, struct
                &submission->merge_job, err) == CX_OK)
         return CX_OK;
     return error_hinted(err, CX_EFAIL, "the shards are job %s; once they end, run: sh %s",
-                        submission->array_job, path_shell_quote(path_join(folder, "merge.sh")));
+                        submission->array_job, program_quote(path_join(folder, "merge.sh")));
 }
 
 int slurm_submit(struct submission *submission, struct error *err)
 {
     struct lock *lock;
 
-    if (!path_find_program("sbatch")) {
+    if (!program_find("sbatch")) {
         error_describe(err, (struct where){0}, "there is no sbatch on PATH");
         return error_hinted(
             err, CX_EFAIL,

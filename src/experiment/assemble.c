@@ -207,7 +207,7 @@ static int require_keys(const struct variant *variant, size_t index, const struc
                         struct error *err)
 {
     EACH_KEY (key)
-        if (key->flags & KEY_REQUIRED && operation_takes(layer_operation(layer), key))
+        if (key->flags & KEY_REQUIRED && layer_kind_takes(layer_kind_of(layer), key))
             TRY(require(variant, key->name, index, err));
     return CX_OK;
 }
@@ -251,8 +251,8 @@ static int assemble_layer(struct assembly *assembly, size_t index, struct error 
     layer->input.count = assembly->rank + 2;
     for (const struct key *key = keys_all(); rc == CX_OK && key->name; key++)
         rc = resolve_layer_key(place, key, layer, &words, err);
-    if (rc == CX_OK && layer_operation(layer)->complete)
-        layer_operation(layer)->complete(layer, &words);
+    if (rc == CX_OK && layer_kind_of(layer)->complete)
+        layer_kind_of(layer)->complete(layer, &words);
     facts_free(&words);
     if (rc != CX_OK)
         layer->input.count = 0; /* marks it invalid, or its defaults could look like a real layer */

@@ -31,7 +31,7 @@ struct control {
 
     int trials; /* that it has been in */
     /* From all those trials: the difference with the change, and without it in the same rounds. */
-    struct contrast_readings controlled, uncontrolled;
+    struct contrast_ratios controlled, uncontrolled;
     struct shrinkage result;
     struct estimate gain; /* the slow side's time with the change, over its time without */
     const char *refusal;  /* why it could not run */

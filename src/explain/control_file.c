@@ -4,7 +4,7 @@
 
 #include "model/settings_text.h"
 #include "util/mem.h"
-#include "util/path.h"
+#include "util/program.h"
 
 #define CONTROL_FILE "control.exp"
 
@@ -68,6 +68,6 @@ void control_file_describe(struct run *run)
     provenance->text = buffer_finish(&text);
     provenance->given = every_key(run);
     provenance->command =
-        source ? text_format("convexp " CONTROL_FILE " --code %s", path_shell_quote(source))
+        source ? text_format("convexp " CONTROL_FILE " --code %s", program_quote(source))
                : "convexp " CONTROL_FILE;
 }

@@ -263,23 +263,23 @@ static void read_control(const struct control_trial *plan, const struct run *run
 {
     const struct difference *difference = plan->all->difference;
     size_t own = sides_per_control(plan) - 1, slow = difference->ratio.value > 1;
-    struct contrast_readings gain = {0};
+    struct contrast_ratios gain = {0};
 
-    contrast_read(&(struct contrast){run, difference->kind, first + own, first, is_warm(plan)},
-                  &control->controlled);
+    contrast_collect(&(struct contrast){run, difference->kind, first + own, first, is_warm(plan)},
+                     &control->controlled);
     if (first == 0 || plan->controls[0]->refusal)
         return;
-    contrast_read(&(struct contrast){.run = run, .kind = difference->kind, .point = own},
-                  &control->uncontrolled);
+    contrast_collect(&(struct contrast){.run = run, .kind = difference->kind, .point = own},
+                     &control->uncontrolled);
     if (difference->kind != CONTRAST_POINTS)
         return;
     check_kernels(run->points, run->points + first, control);
-    contrast_read(
+    contrast_collect(
         &(struct contrast){
             .run = run, .kind = CONTRAST_POINTS, .point = first + slow, .baseline = slow},
         &gain);
     control->gain = contrast_ratio(&gain, 1 - plan->all->method->confidence);
-    readings_free(&gain.readings);
+    replicate_ratios_free(&gain.replicates);
 }
 
 int control_trial_run(const struct control_trial *plan, double budget_s, struct error *err)

@@ -143,7 +143,7 @@ struct operator_evidence operators_weigh(const struct difference *difference,
     struct operator_evidence evidence =
         weigh(&gaps, part, difference->own.code, difference->seconds);
 
-    if (!gaps.are_sized)
+    if (!gaps.times_are_sound)
         evidence.share = NAN;
     free(gaps.items);
     return evidence;

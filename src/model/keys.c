@@ -88,8 +88,8 @@ static void join_rows(void)
         return;
     for (enum key_group group = 0; group < GROUP_COUNT; group++) {
         add_rows(key_table, group);
-        for (const struct operation *const *operation = all_operations; *operation; operation++)
-            add_rows((*operation)->keys, group);
+        for (const struct layer_kind *const *kind = all_layer_kinds; *kind; kind++)
+            add_rows((*kind)->keys, group);
         add_rows(case_keys, group);
     }
     APPEND(all.keys, all.count, (struct key){0});

@@ -5,8 +5,8 @@
 
 #include "util/text.h"
 
-#define ADDRESS_OF(name) &name##_operation,
-const struct operation *const all_operations[] = {EACH_OPERATION(ADDRESS_OF) NULL};
+#define ADDRESS_OF(name) &name##_kind,
+const struct layer_kind *const all_layer_kinds[] = {EACH_LAYER_KIND(ADDRESS_OF) NULL};
 
 const char *const role_names[] = {"input", "weights", "bias", "output", NULL};
 
@@ -28,20 +28,20 @@ void layer_spread_defaults(struct layer *layer)
         layer->padding_end = layer->padding;
 }
 
-const struct operation *layer_operation(const struct layer *layer)
+const struct layer_kind *layer_kind_of(const struct layer *layer)
 {
-    const struct operation *chosen = all_operations[0];
+    const struct layer_kind *chosen = all_layer_kinds[0];
 
-    for (const struct operation *const *operation = all_operations + 1; *operation; operation++)
-        if ((*operation)->chooses(layer))
-            chosen = *operation;
+    for (const struct layer_kind *const *kind = all_layer_kinds + 1; *kind; kind++)
+        if ((*kind)->chooses(layer))
+            chosen = *kind;
     return chosen;
 }
 
-bool operation_takes(const struct operation *operation, const struct key *key)
+bool layer_kind_takes(const struct layer_kind *kind, const struct key *key)
 {
-    for (; operation; operation = operation->extends)
-        for (const struct key *own = operation->keys; own->name; own++)
+    for (; kind; kind = kind->extends)
+        for (const struct key *own = kind->keys; own->name; own++)
             if (own->home == HOME_LAYER && own->field.offset == key->field.offset)
                 return key->home == HOME_LAYER;
     return false;
@@ -60,17 +60,18 @@ static int check_sizes(const char *name, const struct dims *sizes, int count, do
     return CX_OK;
 }
 
-static int refuse_foreign_key(const struct operation *own, const struct key *key, struct error *err)
+static int refuse_foreign_key(const struct layer_kind *own, const struct key *key,
+                              struct error *err)
 {
     const char *taker = "layer of another kind";
 
-    for (const struct operation *const *each = all_operations; *each; each++)
-        taker = operation_takes(*each, key) ? (*each)->name : taker;
+    for (const struct layer_kind *const *each = all_layer_kinds; *each; each++)
+        taker = layer_kind_takes(*each, key) ? (*each)->name : taker;
     return error_set(err, CX_EUNSUPPORTED, "%s is only for a %s, and this layer is a %s", key->name,
                      taker, own->name);
 }
 
-static int check_key(const struct layer *layer, const struct operation *operation,
+static int check_key(const struct layer *layer, const struct layer_kind *kind,
                      const struct key *key, struct error *err)
 {
     const struct field *field = &key->field;
@@ -78,8 +79,8 @@ static int check_key(const struct layer *layer, const struct operation *operatio
     if (key->type == KEY_SHAPE)
         return check_sizes(key->name, &layer->input, layer->input.count, key->least, key->most,
                            err);
-    if (!operation_takes(operation, key))
-        return field_is_default(field, layer) ? CX_OK : refuse_foreign_key(operation, key, err);
+    if (!layer_kind_takes(kind, key))
+        return field_is_default(field, layer) ? CX_OK : refuse_foreign_key(kind, key, err);
     if (field->type == FIELD_DIMS)
         return check_sizes(key->name, &FIELD_AT(const struct dims, field, layer),
                            layer->input.count - 2, key->least, key->most, err);
@@ -92,7 +93,7 @@ static int check_key(const struct layer *layer, const struct operation *operatio
 
 int layer_check(const struct layer *layer, const char **faulty_key, struct error *err)
 {
-    const struct operation *operation = layer_operation(layer);
+    const struct layer_kind *kind = layer_kind_of(layer);
     int rank = layer->input.count - 2;
     const char *ignored;
 
@@ -103,22 +104,22 @@ int layer_check(const struct layer *layer, const char **faulty_key, struct error
     EACH_KEY (key) {
         *faulty_key = key->name;
         if (key->home == HOME_LAYER)
-            TRY(check_key(layer, operation, key, err));
+            TRY(check_key(layer, kind, key, err));
     }
-    return operation->check(layer, faulty_key, err);
+    return kind->check(layer, faulty_key, err);
 }
 
 struct dims layer_shape(const struct layer *layer, enum role role)
 {
     struct dims shapes[ROLE_COUNT] = {0};
 
-    layer_operation(layer)->list_tensors(layer, shapes);
+    layer_kind_of(layer)->list_tensors(layer, shapes);
     return shapes[role];
 }
 
 double layer_multiply_adds(const struct layer *layer)
 {
-    const struct operation *operation = layer_operation(layer);
+    const struct layer_kind *kind = layer_kind_of(layer);
 
-    return operation->multiply_adds ? operation->multiply_adds(layer) : NAN;
+    return kind->multiply_adds ? kind->multiply_adds(layer) : NAN;
 }

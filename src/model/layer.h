@@ -1,4 +1,4 @@
-/* A layer has a kind, such as the convolution, and one input. Each kind has a file in operations/.
+/* A layer has a kind, such as the convolution, and one input. Each kind has a file in layers/.
  * Sizes have PyTorch's meanings, so dilation 1 is dense. */
 #ifndef CX_MODEL_LAYER_H
 #define CX_MODEL_LAYER_H
@@ -11,9 +11,9 @@ enum { LAYERS_MAX = 64, SPATIAL_MAX = 3 };
 /* With every size below 2^31, products of two sizes cannot overflow. */
 #define LAYER_SIZE_MAX INT32_MAX
 
-/* X(NAME) for each `const struct operation NAME_operation`. A layer is of the last listed kind
+/* X(NAME) for each `const struct layer_kind NAME_kind`. A layer is of the last listed kind
  * whose chooses() returns true, or else of the first. */
-#define EACH_OPERATION(X) X(convolution) X(transposed)
+#define EACH_LAYER_KIND(X) X(convolution) X(transposed)
 
 /* The keys of every kind of layer. Those that a layer's kind does not take keep their defaults. */
 struct layer {
@@ -60,10 +60,10 @@ struct reference_sum {
     double flushable; /* the size of the terms that flushing subnormals to zero would lose */
 };
 
-struct operation {
+struct layer_kind {
     const char *name;
-    const struct key *keys;          /* its own keys; they end with a NULL name */
-    const struct operation *extends; /* a kind whose keys it also takes; may be NULL */
+    const struct key *keys;           /* its own keys; they end with a NULL name */
+    const struct layer_kind *extends; /* a kind whose keys it also takes; may be NULL */
     /* Whether the layer is of this kind. It may look only at switches, choices and names. It is
      * NULL for the first kind, which is the default. */
     bool (*chooses)(const struct layer *);
@@ -89,17 +89,17 @@ struct operation {
     const char *(*label)(const struct layer *);
 };
 
-#define DECLARE_OPERATION(name) extern const struct operation name##_operation;
-EACH_OPERATION(DECLARE_OPERATION)
-extern const struct operation *const all_operations[]; /* ends with NULL */
+#define DECLARE_LAYER_KIND(name) extern const struct layer_kind name##_kind;
+EACH_LAYER_KIND(DECLARE_LAYER_KIND)
+extern const struct layer_kind *const all_layer_kinds[]; /* ends with NULL */
 
 struct layer layer_default(void);
 /* A default is one number. This repeats it for each dimension, once the layer has its input, and
  * gives padding_end the value of padding if it has none. */
 void layer_spread_defaults(struct layer *layer);
-const struct operation *layer_operation(const struct layer *layer);
+const struct layer_kind *layer_kind_of(const struct layer *layer);
 /* Whether the key belongs to this kind of layer, or to one that it extends. */
-bool operation_takes(const struct operation *operation, const struct key *key);
+bool layer_kind_takes(const struct layer_kind *kind, const struct key *key);
 
 /* CX_EUNSUPPORTED, with the reason, for a layer that no library could compute. `faulty_key` may be
  * NULL. The functions below need a layer that passes. */

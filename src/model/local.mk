@@ -4,9 +4,9 @@ src_libcommon_a_SOURCES += \
 	src/model/implementation.c src/model/implementation.h src/model/inspection.c \
 	src/model/inspection.h src/model/key_table.c src/model/keys.c src/model/keys.h src/model/layer.c \
 	src/model/layer.h src/model/method.h src/model/offers.c src/model/offers.h \
-	src/model/operations/convolution.c \
-	src/model/operations/convolution.h src/model/operations/transposed.c \
-	src/model/operations/transposed.h src/model/pytorch_names.c src/model/pytorch_names.h \
+	src/model/layers/convolution.c \
+	src/model/layers/convolution.h src/model/layers/transposed.c \
+	src/model/layers/transposed.h src/model/pytorch_names.c src/model/pytorch_names.h \
 	src/model/series.h src/model/settings.c src/model/settings.h src/model/settings_text.c src/model/settings_text.h \
 	src/model/tensors.c src/model/tensors.h src/model/visit.c src/model/visit.h \
 	src/model/workload.c src/model/workload.h src/model/workloads/case.c src/model/workloads/layers.c

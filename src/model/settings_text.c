@@ -38,7 +38,7 @@ const char *key_text(const struct key *key, const void *record)
 bool key_is_relevant(const struct key *key, const void *record)
 {
     if (key->home == HOME_LAYER && !key_describes_input(key) &&
-        !operation_takes(layer_operation(record), key))
+        !layer_kind_takes(layer_kind_of(record), key))
         return false;
     if (key->flags & KEY_RARE && field_is_default(&key->field, record))
         return false;

@@ -113,7 +113,7 @@ struct location stats_difference(struct location a, struct location b)
     return (struct location){.centre = a.centre - b.centre,
                              .error = sqrt(both),
                              .freedom = fmin(a.freedom, b.freedom) >= 1 ? fmax(freedom, 1) : 0,
-                             .slack = a.slack + b.slack};
+                             .bias = a.bias + b.bias};
 }
 
 double stats_family_alpha(double confidence, size_t tests)
@@ -125,5 +125,5 @@ double stats_half_width(struct location location, double alpha)
 {
     if (!(location.freedom >= 1) || isnan(location.error))
         return NAN;
-    return location.slack + location.error * gsl_cdf_tdist_Qinv(alpha / 2, location.freedom);
+    return location.bias + location.error * gsl_cdf_tdist_Qinv(alpha / 2, location.freedom);
 }

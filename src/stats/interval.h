@@ -9,7 +9,7 @@ struct location {
     double centre;
     double error; /* the standard error of `centre` */
     double freedom;
-    double slack; /* the largest possible bias, such as a timer's step; it widens the interval */
+    double bias; /* the largest possible bias, such as a timer's step; it widens the interval */
 };
 
 struct location stats_locate(const double *values, size_t count);

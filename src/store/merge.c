@@ -7,6 +7,7 @@
 #include "store/store.h"
 #include "util/mem.h"
 #include "util/path.h"
+#include "util/program.h"
 
 struct shard {
     const char *directory;
@@ -101,7 +102,7 @@ static int check_complete(const struct merger *merger, struct names *repairs, st
         names_add(repairs,
                   text_format("%s --shard %" PRId64 "/%" PRId64 " -o %s --resume",
                               provenance->command ? provenance->command : "convexp FILE.exp",
-                              number, provenance->shards, path_shell_quote(directory)));
+                              number, provenance->shards, program_quote(directory)));
     }
     if (lacking.length) {
         error_describe(err, (struct where){0}, "nothing was merged: %s", buffer_finish(&lacking));

@@ -9,7 +9,7 @@ struct settings change_apply(struct change change, const struct settings *settin
 
     for (size_t i = 0; change.tiny_batch && i < changed.layer_count; i++) {
         changed.layers[i].input.at[0] = change.tiny_batch;
-        layer_operation(&changed.layers[i])->make_tiny(&changed.layers[i]);
+        layer_kind_of(&changed.layers[i])->make_tiny(&changed.layers[i]);
     }
     if (change.keys)
         settings_apply(&changed, change.keys);
@@ -26,7 +26,7 @@ struct settings change_apply(struct change change, const struct settings *settin
 bool change_can_make_tiny(const struct settings *settings)
 {
     for (size_t i = 0; i < settings->layer_count; i++)
-        if (!layer_operation(&settings->layers[i])->make_tiny)
+        if (!layer_kind_of(&settings->layers[i])->make_tiny)
             return false;
     return settings->layer_count > 0;
 }

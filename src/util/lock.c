@@ -7,6 +7,7 @@
  * reaches, and is taken over only by a process whose own has the same reach. In any other case the
  * user must decide. */
 #include "util/lock.h"
+#include "util/program.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -115,7 +116,7 @@ static int refuse(const char *path, const char *activity, bool is_certain, struc
         return error_hinted(err, CX_EINPUT, "wait for it, or give -o another directory");
     return error_hinted(err, CX_EINPUT,
                         "this disk cannot show whether it has ended; if it has, run: rm -r -- %s",
-                        path_shell_quote(path));
+                        program_quote(path));
 }
 
 int lock_take(struct lock **out, const char *path, const char *activity, struct error *err)

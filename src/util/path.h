@@ -15,10 +15,6 @@ const char *path_stem(const char *path);
 /* Resolves every symbolic link. A path that does not exist is returned as it is. */
 const char *path_absolute(const char *path);
 const char *path_program_directory(void);
-/* Searches PATH; NULL if the program is not there. */
-const char *path_find_program(const char *name);
-/* Quotes the word for a POSIX shell, unless it needs no quotes. */
-const char *path_shell_quote(const char *word);
 bool path_exists(const char *path);
 bool path_is_directory(const char *path);
 int path_make_directories(const char *path, struct error *err);

@@ -4,9 +4,8 @@
 #include <string.h>
 
 #include "util/mem.h"
-#include "util/path.h"
 
-const char *path_find_program(const char *name)
+const char *program_find(const char *name)
 {
     g_autofree char *found = g_find_program_in_path(name);
     g_autofree char *absolute = found ? g_canonicalize_filename(found, NULL) : NULL;
@@ -14,7 +13,7 @@ const char *path_find_program(const char *name)
     return text_intern(absolute);
 }
 
-const char *path_shell_quote(const char *word)
+const char *program_quote(const char *word)
 {
     bool is_plain =
         *word && !word[strspn(word, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-+=/.,:%@")];
@@ -34,7 +33,7 @@ int program_call(const struct names *arguments, const char *directory, const cha
                  struct error *err)
 {
     /* PATH is searched here, since a relative entry must not be looked for inside `directory`. */
-    const char *name = arguments->items[0], *program = path_find_program(name);
+    const char *name = arguments->items[0], *program = program_find(name);
     g_autofree char *output = NULL, *errors = NULL;
     g_autoptr(GError) problem = NULL;
     int status;

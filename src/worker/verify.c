@@ -55,7 +55,7 @@ static int check_result(const struct contents *contents, const struct pass *pass
         size_t index = positions == elements ? i
                        : i < 2               ? i * (elements - 1)
                                              : random_below(&state, elements);
-        struct reference_sum sum = layer_operation(layer)->reference(layer, values, role, index);
+        struct reference_sum sum = layer_kind_of(layer)->reference(layer, values, role, index);
         double actual = operand_at(values[role], (int64_t)index), error = fabs(actual - sum.value);
 
         if (isinf(actual) && settings->dtype == DTYPE_F16 && fabs(sum.value) > NEAR_F16_OVERFLOW)
@@ -113,7 +113,7 @@ static int check_results(const struct verification *verification, const struct p
             values[role] = readback_operand(&readbacks[role]);
     for (enum role role = 0; role < ROLE_COUNT; role++)
         if (operand_exists(values[role]) && pass_writes(pass, role) &&
-            layer_operation(layer)->reference)
+            layer_kind_of(layer)->reference)
             TRY(check_result(verification->contents, pass, values, role, max_error, err));
     return CX_OK;
 }

@@ -178,6 +178,12 @@ test_framework() {
     causes framework:null
 }
 
+test_a_fixed_cost_that_two_causes_could_have_gets_neither() {
+    framework grad=9000 "backend = torch" "[case plain]" "ops_per_iter = 2" "[case recorded]" "grad = yes"
+    causes unexplained:null
+    holds '.explanations[0].left_open | index("launch") != null and index("framework") != null'
+}
+
 test_a_cause_is_never_taken_from_the_name_of_an_axis() {
     local key
     for key in "weights = subnormal" "flush = data" "idle = 1ms" "threads = 2" "reorder = all" "layout = any"; do

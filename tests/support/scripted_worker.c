@@ -200,13 +200,13 @@ static void compute(struct backend *backend, const struct pass *pass, enum role 
     struct operand values[ROLE_COUNT] = {0};
     float *result = backend->buffers[pass->tensors[written]];
 
-    if (!layer_operation(layer)->reference)
+    if (!layer_kind_of(layer)->reference)
         return;
     for (enum role role = 0; role < ROLE_COUNT; role++)
         values[role].values =
             pass->tensors[role] == NO_TENSOR ? NULL : backend->buffers[pass->tensors[role]];
     for (size_t i = 0; i < backend->problem->tensors[pass->tensors[written]].elements; i++)
-        result[i] = (float)layer_operation(layer)->reference(layer, values, written, i).value *
+        result[i] = (float)layer_kind_of(layer)->reference(layer, values, written, i).value *
                     ((double)layer->filters == script.wrong ? 1.01F : 1);
 }
 

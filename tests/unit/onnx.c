@@ -80,7 +80,7 @@ static void check_reference(const struct onnx_case *loaded)
 
     assert_true(dims_equal(&shape, &loaded->shapes[ROLE_OUTPUT]));
     for (size_t i = 0; i < (size_t)dims_product(&shape); i++)
-        assert_near(convolution_operation.reference(&loaded->layer, values, ROLE_OUTPUT, i).value,
+        assert_near(convolution_kind.reference(&loaded->layer, values, ROLE_OUTPUT, i).value,
                     loaded->values[ROLE_OUTPUT][i], TOLERANCE);
 }
 

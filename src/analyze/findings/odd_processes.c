@@ -14,18 +14,19 @@ enum { FEWEST_REPLICATES = 6 };
  * between replicates, and by OWN_SCATTERS times its own scatter, which rules out a noisy spell. */
 static const double LEAST_RATIO = 1.15, SPREADS = 8, OWN_SCATTERS = 4;
 
-static void look_at(struct search *search, const struct pair *pair, const struct readings *readings)
+static void look_at(struct search *search, const struct pair *pair,
+                    const struct replicate_ratios *replicates)
 {
-    double *ratios = NEW(double, readings->count), furthest = 0;
+    double *ratios = NEW(double, replicates->count), furthest = 0;
     size_t odd = 0;
 
-    for (size_t i = 0; i < readings->count; i++)
-        ratios[i] = readings->items[i].log_ratio;
-    double usual = stats_median(ratios, readings->count);
-    double limit = fmax(log(LEAST_RATIO), SPREADS * stats_robust_sd(ratios, readings->count)) +
-                   readings->slack;
-    for (size_t i = 0; i < readings->count; i++) {
-        double departure = ratios[i] - usual, scatter = readings->items[i].scatter;
+    for (size_t i = 0; i < replicates->count; i++)
+        ratios[i] = replicates->items[i].log_ratio;
+    double usual = stats_median(ratios, replicates->count);
+    double limit = fmax(log(LEAST_RATIO), SPREADS * stats_robust_sd(ratios, replicates->count)) +
+                   replicates->bias;
+    for (size_t i = 0; i < replicates->count; i++) {
+        double departure = ratios[i] - usual, scatter = replicates->items[i].scatter;
 
         /* Without a scatter we could not tell this from one disturbed visit. Imports are exempt,
          * since they rarely have enough pairs for one. */
@@ -37,18 +38,19 @@ static void look_at(struct search *search, const struct pair *pair, const struct
     }
     free(ratios);
     if (odd)
-        search_add(search, (struct finding_instance){
-                               .kind = &odd_processes_finding,
-                               .point = (size_t)pair->point,
-                               .effect = exp(furthest),
-                               .at = NAN,
-                               .across_visits = true,
-                               .what = text_format("it is about %s in most processes, but in "
-                                                   "%zu of %zu it is far from that, as far as %s",
-                                                   search_phrase(exp(usual)), odd, readings->count,
-                                                   search_phrase(exp(usual + furthest))),
-                               .advice = "The verdict is for the typical process. To count every "
-                                         "one, use statistic = mean and many replicates."});
+        search_add(search,
+                   (struct finding_instance){
+                       .kind = &odd_processes_finding,
+                       .point = (size_t)pair->point,
+                       .effect = exp(furthest),
+                       .at = NAN,
+                       .across_visits = true,
+                       .what = text_format("it is about %s in most processes, but in "
+                                           "%zu of %zu it is far from that, as far as %s",
+                                           search_phrase(exp(usual)), odd, replicates->count,
+                                           search_phrase(exp(usual + furthest))),
+                       .advice = "The verdict is for the typical process. To count every "
+                                 "one, use statistic = mean and many replicates."});
 }
 
 static void find_odd_processes(struct search *search)
@@ -59,13 +61,13 @@ static void find_odd_processes(struct search *search)
     for (size_t i = 0; i < search->analysis->comparison_count; i++) {
         const struct pair *pair = &search->analysis->comparisons[i].pair;
         struct paired_values values = {0};
-        struct readings readings = {0};
+        struct replicate_ratios replicates = {0};
 
         pairing_collect(search->index, pair, STATISTIC_MEDIAN, false, &values);
-        paired_reduce(&values, STATISTIC_MEDIAN, &readings);
-        if (readings.count >= FEWEST_REPLICATES)
-            look_at(search, pair, &readings);
-        readings_free(&readings);
+        paired_reduce(&values, STATISTIC_MEDIAN, &replicates);
+        if (replicates.count >= FEWEST_REPLICATES)
+            look_at(search, pair, &replicates);
+        replicate_ratios_free(&replicates);
     }
 }
 

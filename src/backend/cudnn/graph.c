@@ -1,6 +1,6 @@
 #include "backend/cudnn/graph.h"
 
-#include "model/operations/transposed.h"
+#include "model/layers/transposed.h"
 
 /* The id of the tensor between a convolution and a fused bias. It must differ from every role's. */
 enum { UNBIASED_UID = 100 };

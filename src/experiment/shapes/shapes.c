@@ -14,10 +14,10 @@ static const double MOST_REPEATS = 1e9;
 
 static const char *describe(const struct layer *layer)
 {
-    const struct operation *operation = layer_operation(layer);
+    const struct layer_kind *kind = layer_kind_of(layer);
 
     return text_format("%s %s", dims_text(&layer->input),
-                       operation->label ? operation->label(layer) : operation->name);
+                       kind->label ? kind->label(layer) : kind->name);
 }
 
 /* The layer as NAME=VALUE words. Equal layers, and no others, get the same text. */

@@ -31,7 +31,7 @@ struct breakdown breakdown_of(const struct run *run, const struct analysis *anal
                                              : kernel_gaps_find(other, own),
         .seconds = explanation->ratio.value > 1 ? own.time - other.time : other.time - own.time};
 
-    if (!breakdown.gaps.are_sized || !(breakdown.seconds > 0))
+    if (!breakdown.gaps.times_are_sound || !(breakdown.seconds > 0))
         breakdown.gaps.count = 0;
     return breakdown;
 }

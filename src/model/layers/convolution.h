@@ -1,6 +1,6 @@
 /* What the convolution shares with the kinds of layer that extend it. */
-#ifndef CX_MODEL_OPERATIONS_CONVOLUTION_H
-#define CX_MODEL_OPERATIONS_CONVOLUTION_H
+#ifndef CX_MODEL_LAYERS_CONVOLUTION_H
+#define CX_MODEL_LAYERS_CONVOLUTION_H
 
 #include "model/layer.h"
 

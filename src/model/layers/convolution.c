@@ -1,6 +1,6 @@
 /* The convolution, which is a cross-correlation as in every framework: the kernel is not flipped.
  */
-#include "model/operations/convolution.h"
+#include "model/layers/convolution.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -340,7 +340,7 @@ static struct reference_sum reference(const struct layer *layer,
     return sum;
 }
 
-const struct operation convolution_operation = {
+const struct layer_kind convolution_kind = {
     .name = "convolution",
     .keys = keys,
     .check = check,

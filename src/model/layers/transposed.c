@@ -2,11 +2,11 @@
  * kernel to the output, `stride` positions further on than the last. That is an ordinary
  * convolution run backwards: its output is the input's gradient of a mirror layer, so the two share
  * their keys and their reference. */
-#include "model/operations/transposed.h"
+#include "model/layers/transposed.h"
 
 #include <inttypes.h>
 
-#include "model/operations/convolution.h"
+#include "model/layers/convolution.h"
 #include "util/mem.h"
 #include "util/text.h"
 
@@ -130,7 +130,7 @@ static struct reference_sum reference(const struct layer *layer,
     if (role == ROLE_BIAS)
         return reference_bias_gradient(&mirror.input, tensors[ROLE_OUTPUT], index);
     enum role opposite = role == ROLE_INPUT ? ROLE_OUTPUT : role == ROLE_OUTPUT ? ROLE_INPUT : role;
-    struct reference_sum sum = convolution_operation.reference(&mirror, mirrored, opposite, index);
+    struct reference_sum sum = convolution_kind.reference(&mirror, mirrored, opposite, index);
     if (role == ROLE_OUTPUT && operand_exists(tensors[ROLE_BIAS])) {
         size_t positions = (size_t)dims_strides(&mirror.input, false).at[1];
 
@@ -142,7 +142,7 @@ static struct reference_sum reference(const struct layer *layer,
 
 static void make_tiny(struct layer *layer)
 {
-    convolution_operation.make_tiny(layer);
+    convolution_kind.make_tiny(layer);
     layer->output_padding = (struct dims){.count = layer->kernel.count};
 }
 
@@ -152,14 +152,14 @@ static const char *label(const struct layer *layer)
 
     for (int i = 0; i < layer->output_padding.count; i++)
         padded |= layer->output_padding.at[i] > 0;
-    return text_format("%s transposed%s", convolution_operation.label(layer),
+    return text_format("%s transposed%s", convolution_kind.label(layer),
                        padded ? text_format(" +%s", dims_text(&layer->output_padding)) : "");
 }
 
-const struct operation transposed_operation = {
+const struct layer_kind transposed_kind = {
     .name = "transposed convolution",
     .keys = keys,
-    .extends = &convolution_operation,
+    .extends = &convolution_kind,
     .chooses = chooses,
     .check = check,
     .list_tensors = list_tensors,

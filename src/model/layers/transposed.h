@@ -1,6 +1,6 @@
 /* The transposed convolution, for a library that has only ordinary ones. */
-#ifndef CX_MODEL_OPERATIONS_TRANSPOSED_H
-#define CX_MODEL_OPERATIONS_TRANSPOSED_H
+#ifndef CX_MODEL_LAYERS_TRANSPOSED_H
+#define CX_MODEL_LAYERS_TRANSPOSED_H
 
 #include "model/layer.h"
 
