@@ -13,7 +13,7 @@ pkglibexec_PROGRAMS =
 noinst_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md bootstrap docs analysis plots/redraw
+EXTRA_DIST = LICENSE README.md CHANGELOG.md bootstrap docs analysis plots/redraw
 
 include src/local.mk
 include python/local.mk

@@ -276,7 +276,7 @@ static int try_turns(struct rehearsal *rehearsal, double budget_s, struct turns 
 
     if (rehearsal->preparing_s + FEWEST_CYCLES * SHORT_TURN * rehearsal->cycle_s >
         LARGEST_SHARE * budget_s)
-        return error_set(err, CX_EUNSUPPORTED, "the budget is too short for a trial");
+        return error_set(err, CX_EUNSUPPORTED, "the budget is too short to try taking turns");
     TRY(check_faults_alone(rehearsal, err));
     TRY(take_short_turns(rehearsal, (int64_t)CLAMP(cycles, FEWEST_CYCLES, MOST_CYCLES), err));
     for (size_t i = 0; i < rehearsal->count; i++) {

@@ -7,7 +7,6 @@
  * reaches, and is taken over only by a process whose own has the same reach. In any other case the
  * user must decide. */
 #include "util/lock.h"
-#include "util/program.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,6 +18,7 @@
 #include "util/disk.h"
 #include "util/mem.h"
 #include "util/path.h"
+#include "util/program.h"
 
 #define EVERY_HOST "every host"
 /* An attempt is repeated only if a holder let go in the middle of it, which is rare. */

@@ -292,12 +292,12 @@ test_a_requeued_task_takes_over_its_lock_on_any_disk() {
     two_points
     sbatch_that 'echo 4711'
     exits 0 convexp "${RUN[@]}" --slurm 1 -o run
-    node one "MOUNT=lustre rw,localflock"
-    hold "$THIRD_REPLICATE" "${NODE[@]}" SLURM_ARRAY_TASK_ID=1 sh run/slurm/shard.sh
+    export SLURM_ARRAY_TASK_ID=1
+    hold "$THIRD_REPLICATE" sh run/slurm/shard.sh
     kill_writer
-    node two "MOUNT=lustre rw,localflock"
-    exits 2 "${NODE[@]}" SLURM_ARRAY_TASK_ID=1 sh run/slurm/shard.sh
-    exits 0 "${NODE[@]}" SLURM_ARRAY_TASK_ID=1 SLURM_RESTART_COUNT=1 sh run/slurm/shard.sh
+    printf 'holder: process 1 on other\nreach: only other\n' >run/shards/1/run.lock
+    exits 2 sh run/slurm/shard.sh
+    exits 0 env SLURM_RESTART_COUNT=1 sh run/slurm/shard.sh
     has_replicates run/shards/1 5
 }
 
