@@ -4,7 +4,7 @@
 . "$SOURCE_DIR/tests/support/harness.sh"
 # shellcheck source=tests/support/slurm.sh
 . "$SOURCE_DIR/tests/support/slurm.sh"
-WARM_IMPORTS=torch.fx.experimental.symbolic_shapes
+WARM_IMPORTS=torchvision
 # shellcheck source=tests/support/warm_python.sh
 . "$SOURCE_DIR/tests/support/warm_python.sh"
 
@@ -71,8 +71,7 @@ test_layers_by_hand() {
 
 test_layers_of_a_pytorch_model() {
     needs_torch
-    use_real_processes
-    "$CONVEXP_PYTHON" -c 'from importlib.metadata import version; version("torchvision")' 2>/dev/null ||
+    "$REAL_PYTHON" -c 'from importlib.metadata import version; version("torchvision")' 2>/dev/null ||
         skip "this Python has no torchvision"
     follow layers "Which of my layers"
     has err "ran 52 convolutions"
