@@ -11,12 +11,11 @@ Such a worker is no child of the supervisor, and hands over no template. Tests o
 crashing, hanging, pinning or PYTHONPATH therefore need the real Python.
 """
 
-# The program that asks is started for every worker, so it imports no more than these.
+# The program that asks is started for every worker, so it imports only what loads at once.
+import _socket
 import array
-import fcntl
 import marshal
 import os
-import socket
 import sys
 
 DESCRIPTORS = (1, 2, 3)
@@ -24,18 +23,19 @@ DESCRIPTORS = (1, 2, 3)
 
 def ask(address, arguments):
     descriptors = [each for each in DESCRIPTORS if os.path.exists(f"/proc/self/fd/{each}")]
-    with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as connection:
-        connection.connect(address)
-        rights = (socket.SOL_SOCKET, socket.SCM_RIGHTS, array.array("i", descriptors))
-        connection.sendmsg([marshal.dumps((arguments, dict(os.environ), os.getcwd()))], [rights])
-        # It closes when the script has ended.
-        connection.recv(1)
+    connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_SEQPACKET)
+    connection.connect(address)
+    rights = (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, array.array("i", descriptors))
+    connection.sendmsg([marshal.dumps((arguments, dict(os.environ), os.getcwd()))], [rights])
+    # It closes when the script has ended.
+    connection.recv(1)
 
 
 def run_script(connection):
+    import fcntl
     import runpy
 
-    message, ((_, _, rights),), _, _ = connection.recvmsg(1 << 18, socket.CMSG_SPACE(64))
+    message, ((_, _, rights),), _, _ = connection.recvmsg(1 << 18, _socket.CMSG_SPACE(64))
     sys.argv, environment, folder = marshal.loads(message)
     # If the asking process is killed, its end of the connection closes and SIGIO ends this one.
     lifeline = fcntl.fcntl(connection, fcntl.F_DUPFD_CLOEXEC, 100)
@@ -62,6 +62,9 @@ def load_worker(build, imports):
     server = torch_worker.load(build)
     torch_worker.load_cupti_first(build)
     server.startup.load_torch({"isa": "native", "threads": 1, "pin": False}, 0)
+    # Each of these would otherwise cost every fork some milliseconds.
+    torch_worker.module("pytorch.versions").versions()
+    getattr(sys.modules.get("numpy"), "random", None)
     server.startup.preload({"imports": imports.split()})
 
     def refuse(body):
@@ -78,7 +81,7 @@ def serve(listener, build, pid, imports):
         running -= {child for child in running if os.waitpid(child, os.WNOHANG)[0]}
         try:
             connection, _ = listener.accept()
-        except socket.timeout:
+        except _socket.timeout:
             continue
         with connection:
             forking = forking or load_worker(build, imports)
@@ -87,6 +90,7 @@ def serve(listener, build, pid, imports):
 
 def main(build, folder, pid, imports):
     import shlex
+    import socket
 
     # This takes descriptor 3, which each fork replaces by its channel.
     listener = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
