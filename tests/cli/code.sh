@@ -161,6 +161,11 @@ def case_slow(): return lambda: spend(20)
 PYTHON
     timed 0
     rm ran
+    # Cases that failed in a late replicate still have samples, and so a difference to explain.
+    cp -r run ended
+    sqlite3 ended/run.db "UPDATE points SET status = 'failed', reason = 'it crashed', ended_in = 99"
+    exits 2 convexp explain ended
+    has err "never run from a stored run"
     exits 2 convexp explain run
     has err "add --code m.py"
     { cat m.py && echo "# edited"; } >other.py

@@ -87,22 +87,27 @@ test_threads_and_pinning_are_set_not_inherited_and_ftz_reaches_every_thread() {
 }
 
 # Each process that runs a convolution notes its number and two addresses, and each import its own.
+# The arguments are more lines of Python.
 with_addresses_noted() {
     with_startup 'import ctypes, os, sys, torch' 'print("imported", file=open("imports", "a"))' \
         'real, seen = torch.nn.functional.conv2d, set()' 'def conv2d(*arguments):' \
         '    if os.getpid() not in seen:' '        seen.add(os.getpid())' \
         '        print(os.getpid(), arguments[0].data_ptr(), torch.empty(1 << 20).data_ptr(), file=open("addresses", "a"))' \
-        '    return real(*arguments)' 'torch.nn.functional.conv2d = conv2d'
+        '    return real(*arguments)' 'torch.nn.functional.conv2d = conv2d' "$@"
 }
 
 test_it_is_imported_once_and_each_replicate_is_a_new_process_at_other_addresses() {
     local column pid
     needs_torch
-    with_addresses_noted
-    small "backend = torch" "device = cpu" "input = 1x2x64x64" "filters = 4, 8" "replicates = 6" "rounds = 1"
+    with_addresses_noted 'real_grad = torch.autograd.grad' 'def grad(*arguments):' '    before = len(sys.modules)' \
+        '    found = real_grad(*arguments)' '    print(len(sys.modules) - before, file=open("for_gradients", "a"))' \
+        '    return found' 'torch.autograd.grad = grad'
+    small "backend = torch" "device = cpu" "direction = training" "input = 1x2x64x64" "filters = 4, 8" "replicates = 6" "rounds = 1"
     exits 0 convexp e.exp -o run --json --no-plots
     holds 'all(.points[]; .status == "ok" and .replicates == 6)'
     equal "$(wc -l <imports)" 1
+    # The template has also loaded the modules that a first gradient needs.
+    [ "$(sort -n for_gradients | tail -n 1)" -lt 10 ]
     for column in 1 2 3; do
         [ "$(cut -d' ' -f"$column" addresses | sort -u | wc -l)" -ge 4 ] || fail "column $column repeats:" "$(cat addresses)"
     done
@@ -118,15 +123,6 @@ test_a_study_of_first_calls_does_not_fork() {
     small "backend = torch" "device = cpu" "warmup = 0" "iterations = 1" "replicates = 2" "rounds = 1"
     exits 0 convexp e.exp --json --no-plots
     [ "$(wc -l <starts)" -ge 3 ]
-}
-
-test_what_gradients_import_is_imported_once() {
-    needs_torch
-    with_startup 'import sys, torch' 'real = torch.autograd.grad' 'def grad(*arguments, **more):' '    before = len(sys.modules)' \
-        '    found = real(*arguments, **more)' '    print(len(sys.modules) - before, file=open("imported", "a"))' '    return found' 'torch.autograd.grad = grad'
-    small "backend = torch" "device = cpu" "direction = training" "replicates = 2" "rounds = 1" "warmup = 1" "iterations = 2"
-    exits 0 convexp e.exp --no-plots
-    [ "$(sort -n imported | tail -n 1)" -lt 10 ]
 }
 
 test_a_fork_that_crashes_costs_only_its_point_and_a_warning_is_shown_once() {
@@ -186,13 +182,16 @@ test_compilation_is_setup_and_never_gives_way_to_eager() {
         'real, clock, skipped = inductor.compile_fx, time.perf_counter_ns, []' \
         'time.perf_counter_ns = lambda: clock() + sum(skipped)' \
         'inductor.compile_fx = lambda *a, **k: (skipped.append(10**13), print("compiling"), real(*a, **k))[2]'
-    small "backend = torch" "device = cpu" "mode = compile" "refresh = 2" "iterations = 4" "warmup = 0" "isolate = no" \
+    small "backend = torch" "device = cpu" "mode = compile" "refresh = 2" "iterations = 4" "warmup = 1" "isolate = no" \
         "replicates = 1" "rounds = 2" "[case one]" "[case two]" "filters = 8" "[case gradient]" "direction = backward_data" \
         "[case training]" "direction = training" "[then]" "transposed = yes" "filters = 2" "kernel = 2" "bias = yes"
-    exits 0 convexp e.exp --json --no-plots
+    # Inductor would otherwise build and run a program for each set of vector instructions.
+    TORCHINDUCTOR_VEC_ISA_OK=0 exits 0 convexp e.exp -o run --json --no-plots
     # On that clock a compilation takes 10,000 s.
     holds 'all(.points[]; .status == "ok" and .max_error < 1e-4 and .setup > 1e4 and .max < 1e3 and
         (.implementation | startswith("compiled ")))'
+    # Nor is it in the warmup of any of the 8 visits.
+    equal "$(sqlite3 run/run.db 'SELECT count(*) FROM visits WHERE first_execution < 1e3')" 8
 }
 
 run_tests
