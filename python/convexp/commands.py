@@ -25,9 +25,9 @@ if TYPE_CHECKING:
     Case = Callable[..., Any]
     Code = Union[FilePath, Case, Sequence[Case], Mapping[str, Case]]
 
-# The caller's line, seen from Request.send through the command that it called.
+# The stack level of the caller's own line, counted from Request.send.
 CALLER = 3
-# Where the keys say everything. Without a title the plots would be headed "stdin".
+# The experiment when only keywords are given. Without a title the plots would be headed "stdin".
 UNTITLED = "title = Experiment"
 
 

@@ -22,7 +22,7 @@ def is_literal(text: str) -> bool:
 
 
 def write_argument(key: str, value: object) -> str:
-    """The case gets a Python literal back, or else the text as it stands."""
+    """Writes it so that the worker reads back the same Python literal, or else the same text."""
     if isinstance(value, str) and value.isidentifier() and not is_literal(value):
         return value
     text = repr(tuple(value) if isinstance(value, tuple) else value)

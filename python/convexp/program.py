@@ -109,7 +109,7 @@ class Listener:
 
 
 def stop(process: subprocess.Popen[bytes]) -> None:
-    """The workers end with the program, however it ends. A second Ctrl-C gives up the storing."""
+    """Lets the program store its run, until a second Ctrl-C. The workers always end with it."""
     try:
         process.send_signal(signal.SIGINT)
         process.wait(STORING_SECONDS)
@@ -123,7 +123,7 @@ def stop(process: subprocess.Popen[bytes]) -> None:
 def start(
     arguments: Sequence[str], given: IO[bytes], output: IO[bytes]
 ) -> tuple[subprocess.Popen[bytes], IO[bytes]]:
-    """In a session of its own, Ctrl-C reaches it only through us, and so exactly once."""
+    """The program gets a session of its own, so that only we pass Ctrl-C on to it, and only once."""
     reading, writing = os.pipe()
     events = os.fdopen(reading, "rb")
     with os.fdopen(writing, "wb"):
@@ -170,7 +170,7 @@ def call(
 
 
 def read(*arguments: str) -> str:
-    """What a command prints, where it only reads."""
+    """Returns the output of a command that measures nothing."""
     outcome = call(arguments)
     if outcome.status:
         raise outcome.as_exception(arguments)

@@ -78,7 +78,7 @@ class NotebookBar(Bar):
 
 
 def ipython_shell() -> Any:
-    """None outside IPython, which is never imported for the asking."""
+    """None outside IPython. It does not import IPython to find out."""
     return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
 
 

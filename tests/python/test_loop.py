@@ -187,6 +187,14 @@ def test_each_cycle_of_turns_is_shuffled(device):
     assert len(calls) == 40 and {calls[at : at + 2] for at in range(0, 40, 2)} == {"ab", "ba"}
 
 
+def test_the_peak_of_memory_is_read_after_the_samples_and_before_the_check(device):
+    device.begin_peak = lambda: device.note("begin")
+    device.read_peak = lambda *_: device.note("read") or 123.0
+    (reply,) = device.visit(warmup=1)
+    assert " ".join(device.steps) == "begin fill begin call call read check"
+    assert reply["peak_memory"] == 123
+
+
 def test_a_timer_is_closed_when_the_call_fails(device):
     class Closing(timers.HostTimer):
         def close(self):
