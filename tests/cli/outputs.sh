@@ -36,7 +36,7 @@ test_everything_is_derived_from_run_db() {
     cmp out run/summary.json
     exits 0 convexp report copy/run.db --csv
     cmp out run/summary.csv
-    equal "$(awk -F, '{ print NF }' out | uniq -c | xargs)" "9 25"
+    equal "$(awk -F, '{ print NF }' out | uniq -c | xargs)" "9 31"
 }
 
 test_the_figures_are_those_of_the_samples() {

@@ -98,7 +98,7 @@ test_one_shard_traces_and_the_merged_run_has_the_kernels() {
 test_each_sample_has_its_dispatch_in_the_csv() {
     once "ops_per_iter = 2" "[case a]" "[case b]"
     on_gpu "op=20000"
-    equal "$(head -n 1 run/summary.csv | cut -d, -f25-)" "dispatch,dispatch_low,dispatch_high"
+    equal "$(head -n 1 run/summary.csv | cut -d, -f25-27)" "dispatch,dispatch_low,dispatch_high"
     exits 0 convexp report run --samples
     equal "$(awk -F, '{ print NR == 1 ? $NF : sprintf("%.1f", $NF * 1e6) }' out | uniq -c | xargs)" "1 dispatch_s 8 5.0"
     mv out samples.csv

@@ -17,7 +17,7 @@ int main(void)
             sizeof request.environment - (size_t)(end - request.environment))
             end = stpcpy(end, *variable) + 1;
     fork_request_prepare(&request, (size_t)(end - request.environment));
-    struct cmsghdr *rights = CMSG_FIRSTHDR(&request.message);
+    struct cmsghdr *rights = (struct cmsghdr *)(void *)request.control;
     *rights = (struct cmsghdr){.cmsg_len = CMSG_LEN(sizeof descriptors),
                                .cmsg_level = SOL_SOCKET,
                                .cmsg_type = SCM_RIGHTS};

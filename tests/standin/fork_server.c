@@ -30,9 +30,10 @@ static void take_the_place_of(int client)
 
     fork_request_prepare(&request, sizeof request.environment - 1);
     ssize_t length = recvmsg(client, &request.message, 0);
-    if (length <= 0)
+    const struct cmsghdr *rights = CMSG_FIRSTHDR(&request.message);
+    if (length <= 0 || !rights)
         _exit(1);
-    memcpy(descriptors, CMSG_DATA(CMSG_FIRSTHDR(&request.message)), sizeof descriptors);
+    memcpy(descriptors, CMSG_DATA(rights), sizeof descriptors);
     if (fchdir(descriptors[0]) != 0)
         _exit(1);
     for (int i = 1; i < FORK_DESCRIPTORS; i++)
