@@ -1,13 +1,10 @@
 #include "cli/cli.h"
 #include "experiment/imported.h"
 #include "import/import.h"
-#include "study/study.h"
 
-static int read_choices(const struct invocation *invocation, struct import_choices *choices,
-                        struct error *err)
+static int read_choices(const struct job *job, struct import_choices *choices, struct error *err)
 {
-    const char *unit = cli_option(invocation, OPTION_UNIT),
-               *decimal = cli_option(invocation, OPTION_DECIMAL);
+    const char *unit = cli_option(job, OPTION_UNIT), *decimal = cli_option(job, OPTION_DECIMAL);
 
     choices->unit = unit ? units_find(time_units, unit) : NULL;
     if (unit && !choices->unit) {
@@ -21,20 +18,20 @@ static int read_choices(const struct invocation *invocation, struct import_choic
         error_describe(err, (struct where){0}, "--decimal cannot be '%s'", decimal);
         return error_hinted(err, CX_EINPUT, "use point or comma");
     }
-    names_split(&choices->times, text_join(invocation->options[OPTION_TIME].items, ","), ',');
-    names_split(&choices->axes, text_join(invocation->options[OPTION_BY].items, ","), ',');
-    choices->is_gated = cli_option(invocation, OPTION_FAIL_ON);
+    names_split(&choices->times, text_join(job->options[OPTION_TIME].items, ","), ',');
+    names_split(&choices->axes, text_join(job->options[OPTION_BY].items, ","), ',');
+    choices->is_gated = cli_option(job, OPTION_FAIL_ON);
     return CX_OK;
 }
 
-static int import(struct job *job, const struct invocation *invocation, struct error *err)
+static int import(struct job *job, struct error *err)
 {
     struct import_choices choices = {0};
     const char *reading;
-    int rc = read_choices(invocation, &choices, err);
+    int rc = read_choices(job, &choices, err);
 
     if (rc == CX_OK)
-        rc = import_timings(invocation->operand, &choices, &job->run, &reading, err);
+        rc = import_timings(job->operand, &choices, &job->run, &reading, err);
     if (rc == CX_OK)
         cli_say("note", reading);
     names_free(&choices.times);
@@ -42,22 +39,13 @@ static int import(struct job *job, const struct invocation *invocation, struct e
     return rc;
 }
 
-static int analyze_job(struct job *job, const struct invocation *invocation, bool **chosen,
-                       struct error *err)
+int command_analyze(struct job *job, struct error *err)
 {
-    const char *directory = cli_option(invocation, OPTION_OUTPUT);
-
-    TRY(import(job, invocation, err));
-    TRY(imported_apply_settings(&job->run, &invocation->options[OPTION_SET], err));
-    TRY(job_choose_points(job, invocation, chosen, err));
-    job->run.provenance.command = invocation->command_line;
-    TRY(study_store_finished(&job->run, &directory, err));
-    TRY(job_present(job, invocation, directory,
-                    cli_option(invocation, OPTION_NO_PLOTS) ? NULL : *chosen, err));
-    return gate_run(invocation, job, err);
-}
-
-int command_analyze(const struct invocation *invocation, struct error *err)
-{
-    return job_conduct(analyze_job, invocation, err);
+    TRY(import(job, err));
+    TRY(imported_apply_settings(&job->run, &job->options[OPTION_SET], err));
+    TRY(job_choose_points(job, err));
+    job->run.provenance.command = job->command_line;
+    TRY(job_store(job, err));
+    TRY(job_present(job, CX_OK, err));
+    return gate_run(job, err);
 }

@@ -1,15 +1,20 @@
+/* The two commands that list the points and time nothing. */
 #include "analyze/analyze.h"
 #include "cli/cli.h"
 
-int command_check(const struct invocation *invocation, struct error *err)
+int command_check(struct job *job, struct error *err)
 {
-    struct job job = {0};
-    int rc = job_survey(&job, invocation, SURVEY_TO_LIST, err);
+    TRY(job_survey(job, SURVEY_TO_LIST, err));
+    analyze_run(&job->run, &job->analysis);
+    job_print(job, report_points);
+    return CX_OK;
+}
 
-    if (rc == CX_OK) {
-        analyze_run(&job.run, &job.analysis);
-        job_print(&job, invocation, report_points);
-    }
-    job_close(&job);
-    return rc;
+int command_verify(struct job *job, struct error *err)
+{
+    TRY(job_survey(job, SURVEY_TO_RUN, err));
+    TRY(study_verify(&job->run, &job->workers, cli_option(job, OPTION_SAVE), err));
+    analyze_run(&job->run, &job->analysis);
+    job_print(job, report_points);
+    return job_outcome(job, err);
 }

@@ -21,29 +21,28 @@ static int read_drift(const char *text, double *drift, struct error *err)
     return CX_OK;
 }
 
-static int compare_runs(const struct invocation *invocation, struct run *runs,
-                        struct changes *changes, struct error *err)
+static int compare_runs(const struct job *job, struct run *runs, struct changes *changes,
+                        struct error *err)
 {
-    TRY(read_drift(cli_option(invocation, OPTION_DRIFT), &changes->drift, err));
+    TRY(read_drift(cli_option(job, OPTION_DRIFT), &changes->drift, err));
     for (size_t i = 0; i < 2; i++) {
-        TRY(store_load(directory_of_run(invocation->operands.items[i]), false, &runs[i], err));
+        TRY(store_load(directory_of_run(job->operands.items[i]), false, &runs[i], err));
         if (runs[i].state.ending == ENDING_UNFINISHED)
-            cli_say("warning",
-                    text_format("the run in %s is incomplete", invocation->operands.items[i]));
+            cli_say("warning", text_format("the run in %s is incomplete", job->operands.items[i]));
     }
     between_runs_compare(changes);
-    if (cli_option(invocation, OPTION_JSON))
+    if (cli_option(job, OPTION_JSON))
         report_changes_json(stdout, changes);
     else
-        report_changes(stdout, changes, cli_option(invocation, OPTION_VERBOSE));
-    return gate_changes(invocation, changes, err);
+        report_changes(stdout, changes, cli_option(job, OPTION_VERBOSE));
+    return gate_changes(job, changes, err);
 }
 
-int command_compare(const struct invocation *invocation, struct error *err)
+int command_compare(struct job *job, struct error *err)
 {
     struct run runs[2] = {0};
     struct changes changes = {.old = &runs[0], .new = &runs[1]};
-    int rc = compare_runs(invocation, runs, &changes, err);
+    int rc = compare_runs(job, runs, &changes, err);
 
     changes_free(&changes);
     run_free(&runs[0]);

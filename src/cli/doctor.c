@@ -1,4 +1,3 @@
-#include <jansson.h>
 #include <math.h>
 #include <string.h>
 #include <time.h>
@@ -105,10 +104,10 @@ static void probe(struct job *job, const char *backend, struct grid *grid, json_
                    : text_format("not available: %s", why.message));
     grid_end_row(grid);
     json_array_append_new(list, json_pack("{s:o, s:b, s:o, s:o, s:o}", "name",
-                                          record_from_text(backend), "available", works, "version",
-                                          record_from_text(works ? info->version : NULL), "device",
-                                          record_from_text(works ? info->device : NULL), "reason",
-                                          record_from_text(works ? NULL : why.message)));
+                                          json_of_string(backend), "available", works, "version",
+                                          json_of_string(works ? info->version : NULL), "device",
+                                          json_of_string(works ? info->device : NULL), "reason",
+                                          json_of_string(works ? NULL : why.message)));
     worker_pool_dismiss(&job->workers);
 }
 
@@ -119,66 +118,55 @@ static void add_row(struct grid *grid, const char *name, const char *value)
     grid_end_row(grid);
 }
 
-static void examine(struct job *job, struct grid *grid, struct names *advice, json_t *root)
+int command_doctor(struct job *job, struct error *err)
 {
+    TRY(job_prepare(job, err));
+    struct grid grid = {0};
+    struct names advice = {0};
+    json_t *root = json_pack("{s:i}", "format", JSON_FORMAT);
     struct facts *machine = &job->run.machine;
-    json_t *backends = json_array(), *lines = json_array();
+    json_t *backends = json_put_list(root, "backends");
     const char *gnuplot = gnuplot_version();
 
-    add_row(grid, "Back ends", NULL);
+    add_row(&grid, "Back ends", NULL);
     for (const char *const *name = worker_registry_built_in; *name; name++)
         if (text_find(job->registry.names.items, *name) < 0)
-            probe(job, *name, grid, backends);
+            probe(job, *name, &grid, backends);
     for (size_t i = 0; i < job->registry.names.count; i++)
-        probe(job, job->registry.names.items[i], grid, backends);
+        probe(job, job->registry.names.items[i], &grid, backends);
 
     machine_describe(machine);
     facts_set(machine, "gnuplot", gnuplot ? gnuplot : "not found");
     facts_set(machine, "examples", job_examples());
-    add_row(grid, "Machine", NULL);
+    add_row(&grid, "Machine", NULL);
     for (size_t i = 0; i < machine->count; i++)
-        add_row(grid, machine->items[i].name, machine->items[i].value);
+        add_row(&grid, machine->items[i].name, machine->items[i].value);
 
     struct clock_health clock = watch_clock();
-    add_row(grid, "Clock", NULL);
-    add_row(grid, "resolution", units_time(clock.resolution));
-    add_row(grid, "one read", units_time(clock.read));
-    add_row(grid, "interrupted",
+    add_row(&grid, "Clock", NULL);
+    add_row(&grid, "resolution", units_time(clock.resolution));
+    add_row(&grid, "one read", units_time(clock.read));
+    add_row(&grid, "interrupted",
             text_format("%s of %s", units_percent(clock.lost_share),
                         units_time((double)WATCH_NS / 1e9)));
 
-    advise(machine, clock, gnuplot != NULL, advice);
-    for (size_t i = 0; i < advice->count; i++)
-        json_array_append_new(lines, record_from_text(advice->items[i]));
-    json_object_set_new(root, "backends", backends);
-    json_object_set_new(root, "machine", record_from_facts(machine));
-    json_object_set_new(root, "clock",
-                        json_pack("{s:f, s:f, s:f}", "resolution", clock.resolution, "read",
-                                  clock.read, "interrupted", clock.lost_share));
-    json_object_set_new(root, "advice", lines);
-}
-
-int command_doctor(const struct invocation *invocation, struct error *err)
-{
-    struct job job = {0};
-    struct grid grid = {0};
-    struct names advice = {0};
-    json_t *root = json_pack("{s:i}", "format", 1);
-    int rc = job_prepare(&job, invocation, err);
-
-    if (rc == CX_OK)
-        examine(&job, &grid, &advice, root);
-    if (rc == CX_OK && cli_option(invocation, OPTION_JSON)) {
-        json_print(stdout, json_incref(root));
-    } else if (rc == CX_OK) {
-        grid_print(&grid, stdout);
+    advise(machine, clock, gnuplot != NULL, &advice);
+    json_put(root, "machine", record_from_facts(machine));
+    json_put(root, "clock",
+             json_pack("{s:f, s:f, s:f}", "resolution", clock.resolution, "read", clock.read,
+                       "interrupted", clock.lost_share));
+    json_t *lines = json_put_list(root, "advice");
+    for (size_t i = 0; i < advice.count; i++)
+        json_array_append_new(lines, json_of_string(advice.items[i]));
+    if (cli_option(job, OPTION_JSON)) {
+        json_print(stdout, root);
+        free(grid.cells);
+        names_free(&advice);
+    } else {
+        grid_print(grid, stdout);
         puts(advice.count ? "Sources of noise, and what to do" : "No source of noise was found.");
-        for (size_t i = 0; i < advice.count; i++)
-            grid_paragraph(stdout, "  - ", advice.items[i]);
+        grid_paragraphs(stdout, "  - ", &advice);
+        json_decref(root);
     }
-    free(grid.cells);
-    json_decref(root);
-    names_free(&advice);
-    job_close(&job);
-    return rc;
+    return CX_OK;
 }

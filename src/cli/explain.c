@@ -14,15 +14,14 @@
 #include "util/path.h"
 #include "util/program.h"
 
-static int measure_first(struct job *job, struct study *study, struct method *method,
-                         struct error *err)
+static int measure_first(struct job *job, struct method *method, struct error *err)
 {
     double budget = job->run.method.budget;
 
     job->run.method.budget *= EXPLAIN_FIRST_SHARE;
-    study->longest_s = EXPLAIN_LONGEST_SHARE * budget;
-    study->is_answered = explain_is_answered;
-    int rc = study_run(study, err);
+    job->study.longest_s = EXPLAIN_LONGEST_SHARE * budget;
+    job->study.is_answered = explain_is_answered;
+    int rc = study_run(&job->study, err);
     job->run.method.budget = budget;
     *method = job->run.method;
     if (rc == CX_OK)
@@ -85,28 +84,15 @@ static int take_source(struct job *job, const char *directory, struct error *err
     return CX_OK;
 }
 
-static int prepare_to_add(const struct run *run, const char *directory, struct error *err)
-{
-    const char *original;
-
-    TRY(store_upgrade(directory, run, &original, err));
-    if (original)
-        cli_say("note", text_format("the run was rewritten in today's format so that it can be "
-                                    "added to; the original is kept as %s",
-                                    original));
-    return CX_OK;
-}
-
 /* With -o the run is copied, so that one in a read-only place can be explained too. */
-static int take_stored(struct job *job, const struct invocation *invocation, struct study *study,
-                       struct method *method, struct error *err)
+static int take_stored(struct job *job, struct method *method, struct error *err)
 {
-    const char *directory = directory_pin(directory_of_run(invocation->operand));
+    const char *directory = directory_pin(directory_of_run(job->operand));
 
-    TRY(job_prepare(job, invocation, err));
+    TRY(job_prepare(job, err));
     /* The run will be written back, so it is claimed before it is read. One that cannot be written
      * is refused below. */
-    if (!study->directory && access(directory, W_OK) == 0)
+    if (!job->study.directory && access(directory, W_OK) == 0)
         TRY(claim_take(directory, err));
     TRY(job_load(job, directory, true, err));
     if (job->run.provenance.imported_from) {
@@ -122,43 +108,39 @@ static int take_stored(struct job *job, const struct invocation *invocation, str
                              directory);
     TRY(take_source(job, directory, err));
     *method = job->run.method;
-    TRY(stored_apply_settings(method, &job->run.provenance.budget_is_set,
-                              &invocation->options[OPTION_SET], err));
-    if (!study->directory && access(directory, W_OK) != 0) {
+    TRY(stored_apply_settings(method, &job->run.provenance.budget_is_set, &job->options[OPTION_SET],
+                              err));
+    if (!job->study.directory && access(directory, W_OK) != 0) {
         error_describe(err, (struct where){0}, "cannot write to %s: %s", directory,
                        strerror(errno));
         return error_hinted(err, CX_EFAIL, "-o DIR explains a copy of the run");
     }
-    if (study->directory)
-        TRY(study_store_finished(&job->run, &study->directory, err));
-    else
-        TRY(prepare_to_add(&job->run, directory, err));
-    study->directory = study->directory ? study->directory : directory;
-    study->stored = true;
+    if (job->study.directory)
+        return job_store(job, err);
+    const char *original;
+    TRY(store_upgrade(directory, &job->run, &original, err));
+    if (original)
+        cli_say("note", text_format("the run was rewritten in today's format so that it can be "
+                                    "added to; the original is kept as %s",
+                                    original));
+    job->study.directory = directory;
+    job->study.stored = true;
     return CX_OK;
 }
 
-static int explain_job(struct job *job, const struct invocation *invocation, bool **chosen,
-                       struct error *err)
+int command_explain(struct job *job, struct error *err)
 {
-    struct study study = job_study(job, invocation);
     struct method method;
     int rc = CX_OK;
 
-    if (path_is_directory(invocation->operand) ||
-        directory_of_run(invocation->operand) != invocation->operand) {
-        TRY(take_stored(job, invocation, &study, &method, err));
-        TRY(job_choose_points(job, invocation, chosen, err));
+    if (path_is_directory(job->operand) || directory_of_run(job->operand) != job->operand) {
+        TRY(take_stored(job, &method, err));
+        TRY(job_choose_points(job, err));
     } else {
-        TRY(job_begin(job, invocation, chosen, err));
-        rc = measure_first(job, &study, &method, err);
+        TRY(job_begin(job, err));
+        rc = measure_first(job, &method, err);
     }
     if (rc == CX_OK)
-        rc = explain_run(&study, &job->analysis, method, err);
-    return job_finish(job, invocation, &study, *chosen, rc, err);
-}
-
-int command_explain(const struct invocation *invocation, struct error *err)
-{
-    return job_conduct(explain_job, invocation, err);
+        rc = explain_run(&job->study, &job->analysis, method, err);
+    return job_finish(job, rc, err);
 }

@@ -8,40 +8,26 @@
 
 #define OF_THE_TOTAL "total:"
 
-/* Bit sets of the verdicts that fail the command: anywhere, and in a network's total only. */
-struct wanted {
-    unsigned anywhere, of_totals;
-    const char *unknown; /* a word that is no verdict */
-};
-
-static struct wanted wanted_verdicts(const struct invocation *invocation)
+int gate_read_option(struct job *job, struct error *err)
 {
     struct names words = {0};
-    struct wanted wanted = {0};
+    const char *unknown = NULL; /* a word that is no verdict */
 
-    names_split(&words, text_lower(text_join(invocation->options[OPTION_FAIL_ON].items, ",")), ',');
+    names_split(&words, text_lower(text_join(job->options[OPTION_FAIL_ON].items, ",")), ',');
     for (size_t i = 0; i < words.count; i++) {
         bool of_totals = text_starts_with(words.items[i], OF_THE_TOTAL);
         int verdict = text_find(verdict_names, words.items[i] + of_totals * strlen(OF_THE_TOTAL));
 
         if (verdict < 0)
-            wanted.unknown = words.items[i];
+            unknown = words.items[i];
         else
-            *(of_totals ? &wanted.of_totals : &wanted.anywhere) |= 1U << verdict;
+            *(of_totals ? &job->fails_on_totals : &job->fails_on) |= 1U << verdict;
     }
     names_free(&words);
-    return wanted;
-}
-
-int gate_check_option(const struct invocation *invocation, struct error *err)
-{
-    struct wanted wanted = wanted_verdicts(invocation);
-
-    if (!cli_option(invocation, OPTION_FAIL_ON) ||
-        ((wanted.anywhere || wanted.of_totals) && !wanted.unknown))
+    if (!cli_option(job, OPTION_FAIL_ON) || ((job->fails_on || job->fails_on_totals) && !unknown))
         return CX_OK;
     error_describe(err, (struct where){0}, "--fail-on cannot be '%.40s'",
-                   wanted.unknown ? wanted.unknown : cli_option(invocation, OPTION_FAIL_ON));
+                   unknown ? unknown : cli_option(job, OPTION_FAIL_ON));
     return error_hinted(err, CX_EINPUT,
                         "list some of: %s; total:slower judges only a network's total",
                         text_join(verdict_names, ", "));
@@ -56,11 +42,11 @@ static int refuse_totals(const char *why, struct error *err)
         "a total is compared within one run of shapes, along another axis or --env");
 }
 
-int gate_check_plan(const struct invocation *invocation, const struct run *run, struct error *err)
+int gate_check_plan(const struct job *job, struct error *err)
 {
-    if (wanted_verdicts(invocation).of_totals && run_axis(run, "shape") < 0)
+    if (job->fails_on_totals && run_axis(&job->run, "shape") < 0)
         return refuse_totals("the experiment has no shapes", err);
-    if (!cli_option(invocation, OPTION_FAIL_ON) || run->pair_count)
+    if (!cli_option(job, OPTION_FAIL_ON) || job->run.pair_count)
         return CX_OK;
     error_describe(err, (struct where){0},
                    "--fail-on has nothing to judge, since the experiment compares nothing");
@@ -124,21 +110,20 @@ static const char *find_unjudged(const struct run *run, const struct analysis *a
                                                                      : "a comparison lacks a side";
 }
 
-int gate_run(const struct invocation *invocation, const struct job *job, struct error *err)
+int gate_run(const struct job *job, struct error *err)
 {
     const struct analysis *analysis = &job->analysis;
-    struct wanted wanted = wanted_verdicts(invocation);
-    struct tally tally = {.wanted = wanted.anywhere};
+    struct tally tally = {.wanted = job->fails_on};
 
-    if (!wanted.anywhere && !wanted.of_totals)
+    if (!job->fails_on && !job->fails_on_totals)
         return CX_OK;
     for (const struct comparison *comparison = analysis->comparisons;
-         wanted.anywhere && comparison < analysis->comparisons + analysis->comparison_count;
+         job->fails_on && comparison < analysis->comparisons + analysis->comparison_count;
          comparison++)
         count(&tally, run_label(&job->run, (size_t)comparison->pair.point), comparison->ratio,
               comparison->verdict);
-    tally.wanted |= wanted.of_totals;
-    if (wanted.of_totals && !analysis->network_comparison_count)
+    tally.wanted |= job->fails_on_totals;
+    if (job->fails_on_totals && !analysis->network_comparison_count)
         tally.unjudged = "no network's total was compared";
     for (size_t i = 0; i < analysis->network_comparison_count; i++) {
         const struct network_comparison *comparison = &analysis->network_comparisons[i];
@@ -153,13 +138,11 @@ int gate_run(const struct invocation *invocation, const struct job *job, struct 
     return conclude(&tally, err);
 }
 
-int gate_changes(const struct invocation *invocation, const struct changes *changes,
-                 struct error *err)
+int gate_changes(const struct job *job, const struct changes *changes, struct error *err)
 {
-    struct wanted wanted = wanted_verdicts(invocation);
-    struct tally tally = {.wanted = wanted.anywhere};
+    struct tally tally = {.wanted = job->fails_on};
 
-    if (wanted.of_totals)
+    if (job->fails_on_totals)
         return refuse_totals("compare goes layer by layer", err);
     for (const struct match *match = changes->matches;
          match < changes->matches + changes->match_count; match++) {

@@ -68,8 +68,12 @@ static void print_command(FILE *out, const struct command *command)
             command->options & 1U << OPTION_SET ? ", and the keys for --set" : "");
 }
 
-static void print_overview(FILE *out)
+void cli_print_help(FILE *out, const struct command *only)
 {
+    if (only) {
+        print_command(out, only);
+        return;
+    }
     fputs(
         "Usage: convexp [COMMAND] FILE-OR-DIR [OPTION...]\n"
         "Times convolutions or your own PyTorch code, and says whether a difference is real, how\n"
@@ -86,12 +90,4 @@ static void print_overview(FILE *out)
           "convexp COMMAND --help is about one command. The manuals are convexp(1), convexp.exp(5) "
           "and\nconvexp-method(7).\n",
           out);
-}
-
-void cli_print_help(FILE *out, const struct command *command)
-{
-    if (command)
-        print_command(out, command);
-    else
-        print_overview(out);
 }

@@ -45,11 +45,11 @@ static const char *find_experiment(const char *path)
 }
 
 /* The user's source comes from --code, or is given in place of the experiment file. */
-static int load_code(struct job *job, const struct invocation *invocation, struct error *err)
+static int load_code(struct job *job, struct error *err)
 {
-    const struct names *given = &invocation->options[OPTION_CODE];
-    bool is_operand = invocation->operand && code_is_path(invocation->operand) &&
-                      !path_is_directory(invocation->operand);
+    const struct names *given = &job->options[OPTION_CODE];
+    bool is_operand =
+        job->operand && code_is_path(job->operand) && !path_is_directory(job->operand);
 
     if (given->count + is_operand > 1) {
         error_describe(err, (struct where){0}, "a run takes one Python file");
@@ -57,13 +57,12 @@ static int load_code(struct job *job, const struct invocation *invocation, struc
     }
     if (!given->count && !is_operand)
         return CX_OK;
-    return code_load(&job->source,
-                     find_experiment(is_operand ? invocation->operand : *given->items), err);
+    return code_load(&job->source, find_experiment(is_operand ? job->operand : *given->items), err);
 }
 
-int job_prepare(struct job *job, const struct invocation *invocation, struct error *err)
+int job_prepare(struct job *job, struct error *err)
 {
-    const struct names *workers = &invocation->options[OPTION_WORKER];
+    const struct names *workers = &job->options[OPTION_WORKER];
 
     interrupt_catch();
     pause_catch();
@@ -72,31 +71,29 @@ int job_prepare(struct job *job, const struct invocation *invocation, struct err
         .registry = &job->registry, .chatter = stderr, .first_cpu = sched_getcpu()};
     for (size_t i = 0; i < workers->count; i++)
         TRY(worker_registry_add(&job->registry, workers->items[i], err));
-    for (size_t i = 0; i < invocation->options[OPTION_ENV].count; i++)
-        TRY(worker_registry_add_variable(&job->registry, invocation->options[OPTION_ENV].items[i],
-                                         err));
-    return load_code(job, invocation, err);
+    for (size_t i = 0; i < job->options[OPTION_ENV].count; i++)
+        TRY(worker_registry_add_variable(&job->registry, job->options[OPTION_ENV].items[i], err));
+    return load_code(job, err);
 }
 
-int job_survey(struct job *job, const struct invocation *invocation, enum survey_purpose purpose,
-               struct error *err)
+int job_survey(struct job *job, enum survey_purpose purpose, struct error *err)
 {
     struct names notes = {0};
 
-    TRY(job_prepare(job, invocation, err));
-    bool is_code = job->source.path && !cli_option(invocation, OPTION_CODE);
-    struct survey_request request = {.path = is_code ? job->source.path
-                                                     : find_experiment(invocation->operand),
+    TRY(job_prepare(job, err));
+    bool is_code = job->source.path && !cli_option(job, OPTION_CODE);
+    struct survey_request request = {.path =
+                                         is_code ? job->source.path : find_experiment(job->operand),
                                      .source = job->source,
-                                     .overrides = &invocation->options[OPTION_SET],
+                                     .overrides = &job->options[OPTION_SET],
                                      .keep_absent = purpose == SURVEY_TO_LIST,
                                      .as_in_a_script = purpose == SURVEY_TO_TUNE,
                                      .inspects = purpose != SURVEY_TO_LIST};
     int rc = survey_experiment(&request, &job->workers, &job->run, &notes, err);
-    for (size_t i = 0; rc == CX_OK && i < notes.count; i++)
-        cli_say("note", notes.items[i]);
+    if (rc == CX_OK)
+        cli_say_all("note", &notes);
     names_free(&notes);
-    job->run.provenance.command = invocation->command_line;
+    job->run.provenance.command = job->command_line;
     return rc;
 }
 
@@ -107,9 +104,15 @@ int job_load(struct job *job, const char *directory, bool with_starts, struct er
     return CX_OK;
 }
 
-void job_choose_findings(struct job *job, const struct invocation *invocation)
+int job_store(struct job *job, struct error *err)
 {
-    job->analysis.is_verbose = cli_option(invocation, OPTION_VERBOSE);
+    job->study.stored = true;
+    return study_store_finished(&job->run, &job->study.directory, err);
+}
+
+void job_choose_findings(struct job *job)
+{
+    job->analysis.is_verbose = cli_option(job, OPTION_VERBOSE);
     if (job->analysis.is_verbose)
         job->analysis.findings_shown = job->analysis.finding_count;
 }
@@ -121,37 +124,40 @@ void job_close(struct job *job)
     run_free(&job->run);
     analysis_free(&job->analysis);
     claim_release_all();
+    free(job->chosen);
+    names_free(&job->figures);
+    names_free(&job->operands);
+    for (enum option option = 0; option < OPTION_COUNT; option++)
+        names_free(&job->options[option]);
 }
 
-void job_print(const struct job *job, const struct invocation *invocation, report_writer *table)
+void job_print(const struct job *job, report_writer *table)
 {
-    report_writer *write = cli_option(invocation, OPTION_JSON)      ? report_json
-                           : cli_option(invocation, OPTION_CSV)     ? report_csv
-                           : cli_option(invocation, OPTION_SAMPLES) ? report_samples
-                                                                    : table;
+    report_writer *write = cli_option(job, OPTION_JSON)      ? report_json
+                           : cli_option(job, OPTION_CSV)     ? report_csv
+                           : cli_option(job, OPTION_SAMPLES) ? report_samples
+                                                             : table;
 
-    for (size_t i = 0; i < job->analysis.warnings.count; i++)
-        cli_say("warning", job->analysis.warnings.items[i]);
+    cli_say_all("warning", &job->analysis.warnings);
     write(stdout, &job->run, &job->analysis);
     fflush(stdout);
 }
 
-int job_choose_points(const struct job *job, const struct invocation *invocation, bool **chosen,
-                      struct error *err)
+int job_choose_points(struct job *job, struct error *err)
 {
     struct names ids = {0};
     int rc = CX_OK;
 
-    *chosen = NEW(bool, job->run.point_count);
-    names_split(&ids, text_join(invocation->options[OPTION_POINT].items, ","), ',');
+    job->chosen = NEW(bool, job->run.point_count);
+    names_split(&ids, text_join(job->options[OPTION_POINT].items, ","), ',');
     for (size_t i = 0; rc == CX_OK && i < ids.count; i++) {
         char *end;
         size_t id = strtoul(ids.items[i], &end, 10);
 
         if (text_equal(ids.items[i], "all"))
-            memset(*chosen, true, job->run.point_count);
+            memset(job->chosen, true, job->run.point_count);
         else if (!*end && id < job->run.point_count)
-            (*chosen)[id] = true;
+            job->chosen[id] = true;
         else
             rc = error_set(err, CX_EINPUT, "--point %s: the points are numbered from 0 to %zu",
                            ids.items[i], job->run.point_count - 1);
@@ -160,10 +166,9 @@ int job_choose_points(const struct job *job, const struct invocation *invocation
     return rc;
 }
 
-int job_draw(const struct job *job, const bool *chosen, const char *directory, struct names *drawn,
-             struct error *err)
+int job_draw(struct job *job, const char *directory, struct error *err)
 {
-    struct charts charts = {0};
+    struct charts charts = {.run = &job->run};
 
     figures_of_layers(&job->run, &job->analysis, &charts);
     figures_of_heat(&job->run, &job->analysis, &charts);
@@ -171,55 +176,52 @@ int job_draw(const struct job *job, const bool *chosen, const char *directory, s
         cli_say("warning", "there are too many series to draw them all; the table has every point");
     for (size_t i = 0; i < job->run.point_count; i++) {
         /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): analyze_run has made them */
-        if (chosen[i] && !isnan(job->analysis.summaries[i].min))
+        if (job->chosen[i] && !isnan(job->analysis.summaries[i].min))
             figures_of_point(&job->run, &job->analysis, i, &charts);
-        else if (chosen[i])
+        else if (job->chosen[i])
             cli_say("warning", text_format("point %zu has no samples to draw", i));
     }
     figures_of_kernels(&job->run, &job->analysis, &charts);
     figures_of_controls(&job->run, &charts);
-    figures_of_findings(&job->run, &job->analysis, chosen, &charts);
+    figures_of_findings(&job->run, &job->analysis, job->chosen, &charts);
     int rc = gnuplot_draw(&charts, directory, err);
     for (size_t i = 0; rc == CX_OK && i < charts.count; i++)
-        names_add(drawn, charts.items[i].name);
+        names_add(&job->figures, charts.items[i].name);
     charts_free(&charts);
     return rc;
 }
 
-int job_present(struct job *job, const struct invocation *invocation, const char *directory,
-                const bool *chosen, struct error *err)
+static int present(struct job *job, bool draws, struct error *err)
 {
-    struct names drawn = {0};
+    const char *directory = job->study.directory;
     struct error why;
 
     if (!job->analysis.summaries)
         analyze_run(&job->run, &job->analysis);
     TRY(claim_check(directory, err));
-    job_choose_findings(job, invocation);
+    job_choose_findings(job);
     int rc = report_save(directory, &job->run, &job->analysis, err);
-    job_print(job, invocation, report_table);
+    job_print(job, report_table);
     cli_say("stored", directory);
-    if (rc == CX_OK && chosen && job_draw(job, chosen, directory, &drawn, &why) != CX_OK)
+    TRY(rc);
+    if (draws && job_draw(job, directory, &why) != CX_OK)
         cli_say("warning", text_format("%s; to draw the figures later: convexp plot %s",
                                        why.message, program_quote(directory)));
-    if (drawn.count)
+    if (job->figures.count)
         cli_say("drawn", text_format("%s.png, and report.html with them all",
-                                     text_join(drawn.items, ".png, ")));
-    if (rc == CX_OK)
-        rc = report_save_page(directory, &job->run, &job->analysis, &drawn, err);
-    names_free(&drawn);
-    return rc;
+                                     text_join(job->figures.items, ".png, ")));
+    return report_save_page(directory, &job->run, &job->analysis, &job->figures, err);
 }
 
-int job_conduct(int (*work)(struct job *, const struct invocation *, bool **chosen, struct error *),
-                const struct invocation *invocation, struct error *err)
+int job_present(struct job *job, int rc, struct error *err)
 {
-    struct job job = {0};
-    bool *chosen = NULL;
-    int rc = work(&job, invocation, &chosen, err);
+    struct error ignored;
 
-    free(chosen);
-    job_close(&job);
+    bar_clear();
+    if (rc == CX_OK)
+        return present(job, !cli_option(job, OPTION_NO_PLOTS), err);
+    if (job->study.stored)
+        present(job, false, &ignored);
     return rc;
 }
 

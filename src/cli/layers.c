@@ -1,18 +1,17 @@
 /* convexp layers FILE.py */
 #include "cli/cli.h"
 #include "measure/schedule.h"
-#include "report/text/networks.h"
+#include "report/text/sentences.h"
 
 /* A file of shapes describes one model, so of several points only the first is listed. */
-static int list_layers(struct job *job, const struct invocation *invocation, struct census *census,
-                       struct error *err)
+static int list_layers(struct job *job, struct census *census, struct error *err)
 {
-    TRY(job_survey(job, invocation, SURVEY_TO_LIST, err));
+    TRY(job_survey(job, SURVEY_TO_LIST, err));
     const struct run *run = &job->run;
     const struct point *point = run->points;
     if (!workload_of(&point->settings)->has_source) {
         error_describe(err, (struct where){0}, "layers needs Python code, and %s describes a layer",
-                       invocation->operand);
+                       job->operand);
         return error_hinted(err, CX_EINPUT, "write a function case_NAME in a .py file");
     }
     if (run->point_count > 1)
@@ -24,8 +23,7 @@ static int list_layers(struct job *job, const struct invocation *invocation, str
         return error_set(err, CX_EFAIL, "%s", point->reason);
     TRY(worker_pool_census(&job->workers, &point->settings, schedule_data_seed(&run->method, 0, 0),
                            census, err));
-    for (size_t i = 0; i < job->workers.warnings.count; i++)
-        cli_say("warning", job->workers.warnings.items[i]);
+    cli_say_all("warning", &job->workers.warnings);
     if (!census->count)
         return error_set(err, CX_EFAIL, "case_%s ran no convolution that can be listed",
                          point->settings.user_case.call);
@@ -34,13 +32,11 @@ static int list_layers(struct job *job, const struct invocation *invocation, str
     return CX_OK;
 }
 
-int command_layers(const struct invocation *invocation, struct error *err)
+int command_layers(struct job *job, struct error *err)
 {
-    struct job job = {0};
     struct census census = {0};
-    int rc = list_layers(&job, invocation, &census, err);
+    int rc = list_layers(job, &census, err);
 
     census_free(&census);
-    job_close(&job);
     return rc;
 }

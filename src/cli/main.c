@@ -38,7 +38,10 @@ static bool asks_for_json(char **argv)
 
 int main(int argc, char **argv)
 {
-    struct invocation invocation = {.began_ns = clock_now_ns()};
+    struct job job = {.study = {.run = &job.run,
+                                .workers = &job.workers,
+                                .origin_ns = clock_now_ns(),
+                                .announce = bar_announce}};
     const struct command *command;
     struct error err = {0};
 
@@ -48,14 +51,17 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     stats_init();
-    int rc = cli_parse(argc, argv, &command, &invocation, &err);
+    int rc = cli_parse(argc, argv, &command, &job, &err);
     /* A program that listens for events must also hear what is wrong with its command line. */
-    if (cli_option(&invocation, OPTION_EVENTS) &&
-        messages_send_to(cli_option(&invocation, OPTION_EVENTS), &err) != CX_OK)
+    if (cli_option(&job, OPTION_EVENTS) &&
+        messages_send_to(cli_option(&job, OPTION_EVENTS), &err) != CX_OK)
         rc = CX_EINPUT;
+    job.study.directory = cli_option(&job, OPTION_OUTPUT);
+    job.study.resumes = cli_option(&job, OPTION_RESUME);
+    job.study.show = bar_is_wanted() ? bar_draw : NULL;
     if (rc == CX_OK && command)
-        rc = command->run(&invocation, &err);
-    cli_free(&invocation);
+        rc = command->run(&job, &err);
+    job_close(&job);
     if (rc == CX_OK && interrupt_requested())
         rc = error_set(&err, CX_EINTERRUPTED, "interrupted");
     if ((fflush(stdout) != 0 || ferror(stdout)) && rc == CX_OK)

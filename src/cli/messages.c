@@ -3,14 +3,26 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <math.h>
 #include <signal.h>
+#include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "report/exports/json_values.h"
+#include "util/clock.h"
 #include "util/interrupt.h"
+#include "util/mem.h"
 #include "util/text.h"
 
+enum { BAR_CELLS = 30 };
+static const double REDRAW_S = 0.25;
+/* Time for the terminal to finish its own drawing before anything is timed again. */
+static const int64_t SETTLE_NS = 2000000;
+
 static int events_fd = -1;
+static int64_t bar_drawn_ns; /* 0 while nothing is on the screen */
+static int bar_width;
 
 int messages_send_to(const char *descriptor, struct error *err)
 {
@@ -24,11 +36,6 @@ int messages_send_to(const char *descriptor, struct error *err)
     }
     events_fd = (int)fd;
     return CX_OK;
-}
-
-bool messages_are_events(void)
-{
-    return events_fd >= 0;
 }
 
 /* A reader that has gone, such as a notebook's restarted kernel, stops the run as Ctrl-C would. */
@@ -46,17 +53,77 @@ static void send_event(const char *kind, json_t *value)
 void cli_say(const char *kind, const char *text)
 {
     fflush(stdout);
-    if (messages_are_events())
+    if (events_fd >= 0)
         send_event(kind, json_of_string(text));
     else
         fprintf(stderr, "%s: %s\n", kind, text_printable(text));
 }
 
-void messages_progress(const struct progress *progress)
+void cli_say_all(const char *kind, const struct names *texts)
 {
-    send_event("progress", json_pack("{s:o, s:o, s:o}", "stage", json_of_string(progress->stage),
-                                     "fraction", json_of_number(progress->fraction), "seconds_left",
-                                     json_of_number(progress->left_s)));
+    for (size_t i = 0; i < texts->count; i++)
+        cli_say(kind, texts->items[i]);
+}
+
+bool bar_is_wanted(void)
+{
+    return events_fd >= 0 || (isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb"));
+}
+
+static void draw_on_terminal(const struct progress *progress)
+{
+    struct winsize size = {0};
+    char line[160];
+
+    if (isnan(progress->fraction)) {
+        snprintf(line, sizeof line, "%s...", progress->stage);
+    } else {
+        int filled = (int)CLAMP(progress->fraction * BAR_CELLS, 0, BAR_CELLS),
+            left = (int)fmin(ceil(progress->left_s), 1e9);
+
+        snprintf(line, sizeof line, "[%.*s%*s] %3.0f%%  %d:%02d left  %s", filled,
+                 "##############################", BAR_CELLS - filled, "", 100 * progress->fraction,
+                 left / 60, left % 60, progress->stage);
+    }
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
+    /* Padded rather than erased, so that no escape code is ever written. */
+    int width = MIN((int)strlen(line), size.ws_col ? size.ws_col - 1 : (int)sizeof line);
+    bar_width = MAX(bar_width, width);
+    fprintf(stderr, "\r%-*.*s", bar_width, width, line);
+    /* Back to the line's start, so that a note replaces the bar instead of following it. */
+    fputc('\r', stderr);
+}
+
+void bar_draw(void *context, const struct progress *progress)
+{
+    (void)context;
+    if (!isnan(progress->fraction) && clock_seconds_since(bar_drawn_ns) < REDRAW_S)
+        return;
+    if (events_fd >= 0)
+        send_event("progress",
+                   json_pack("{s:o, s:o, s:o}", "stage", json_of_string(progress->stage),
+                             "fraction", json_of_number(progress->fraction), "seconds_left",
+                             json_of_number(progress->left_s)));
+    else
+        draw_on_terminal(progress);
+    clock_sleep_ns(SETTLE_NS);
+    /* A stage without a fraction is replaced by the next update at once, so it does not linger. */
+    bar_drawn_ns = isnan(progress->fraction) ? 0 : clock_now_ns();
+}
+
+void bar_clear(void)
+{
+    if (bar_width)
+        fprintf(stderr, "\r%*s\r", bar_width, "");
+    bar_width = 0;
+    bar_drawn_ns = 0;
+}
+
+void bar_announce(void *context, bool is_warning, const char *text)
+{
+    (void)context;
+    bar_clear();
+    cli_say(is_warning ? "warning" : "note", text);
 }
 
 static json_t *error_object(const struct error *err)
@@ -73,7 +140,7 @@ void messages_fail(const struct error *err, bool as_json)
 {
     if (as_json)
         json_print(stdout, json_pack("{s:o}", "error", error_object(err)));
-    if (messages_are_events())
+    if (events_fd >= 0)
         send_event("error", error_object(err));
     else
         error_print(stderr, err);

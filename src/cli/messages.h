@@ -7,13 +7,18 @@
 
 /* `descriptor` is the value of --events. */
 int messages_send_to(const char *descriptor, struct error *err);
-bool messages_are_events(void);
 
 /* `kind` is a word such as note or warning. */
 void cli_say(const char *kind, const char *text);
-/* Only where messages are events. */
-void messages_progress(const struct progress *progress);
+void cli_say_all(const char *kind, const struct names *texts);
 /* With `as_json` the error is also printed on standard output. */
 void messages_fail(const struct error *err, bool as_json);
+
+/* Progress is a bar where standard error is a terminal, or else an event. */
+bool bar_is_wanted(void);
+void bar_clear(void);
+/* These two are `show` and `announce` in struct study. They need no context. */
+void bar_draw(void *context, const struct progress *progress);
+void bar_announce(void *context, bool is_warning, const char *text);
 
 #endif

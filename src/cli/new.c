@@ -17,18 +17,18 @@ static int read_call(const char **call, struct error *err)
     return CX_OK;
 }
 
-int command_new(const struct invocation *invocation, struct error *err)
+int command_new(struct job *job, struct error *err)
 {
-    const char *call = invocation->operand, *text,
-               *shape = invocation->operands.count > 1 ? invocation->operands.items[1] : NULL;
+    const char *call = job->operand, *text,
+               *shape = job->operands.count > 1 ? job->operands.items[1] : NULL;
     struct names notes = {0};
 
     TRY(read_call(&call, err));
     int rc = starter_text(call, shape, &text, &notes, err);
-    if (rc == CX_OK)
+    if (rc == CX_OK) {
         fputs(text, stdout);
-    for (size_t i = 0; rc == CX_OK && i < notes.count; i++)
-        cli_say("note", notes.items[i]);
+        cli_say_all("note", &notes);
+    }
     names_free(&notes);
     return rc;
 }

@@ -4,7 +4,6 @@
 
 #include "cli/cli.h"
 #include "model/keys.h"
-#include "util/mem.h"
 #include "util/path.h"
 #include "util/program.h"
 
@@ -31,7 +30,7 @@ static int refuse_word(const char *message, const char *word, const char *neares
 }
 
 /* Reads the option at `*at`, and moves `*at` on if the next argument is its value. */
-static int parse_option(char ***at, struct invocation *invocation, struct error *err)
+static int parse_option(char ***at, struct job *job, struct error *err)
 {
     const char *word = text_equal(**at, "-v") ? "--verbose" : **at;
     bool is_long = word[1] == '-';
@@ -55,11 +54,9 @@ static int parse_option(char ***at, struct invocation *invocation, struct error 
     if (row->argument && (!value || !*value))
         return usage_error(err, text_format("%s needs a value: %s %s", name, name, row->argument),
                            NULL);
-    names_add(&invocation->options[option], value ? value : name);
-    if (row->is_essential) {
-        names_add(&invocation->essentials, name);
-        names_add(&invocation->essentials, value);
-    }
+    names_add(&job->options[option], value ? value : name);
+    if (row->is_essential)
+        job->essentials = text_format("%s %s %s", job->essentials, name, program_quote(value));
     return CX_OK;
 }
 
@@ -71,84 +68,81 @@ static const struct command *find_command(const char *name)
     return NULL;
 }
 
-/* If the first word is no command, it is the file for `run`. A word that cannot be a file is more
- * likely a mistyped command. `*used` is 1 if the word was a command, and otherwise 0. */
-static int choose_command(const struct names *words, const struct command **command, size_t *used,
-                          struct error *err)
+/* A first word that is no command and cannot be a file is most likely a mistyped command. */
+static int check_is_file(const char *word, struct error *err)
 {
     struct names names = {0};
 
-    for (*command = commands; (*command)->name; ++*command)
-        names_add(&names, (*command)->name);
-    int found = text_find(names.items, words->items[0]);
-    const char *nearest = text_nearest(names.items, words->items[0]);
+    if (path_exists(word) || strpbrk(word, "./") || text_equal(word, "-"))
+        return CX_OK;
+    for (const struct command *command = commands; command->name; command++)
+        names_add(&names, command->name);
+    const char *nearest = text_nearest(names.items, word);
     names_free(&names);
-    *command = &commands[MAX(found, 0)];
-    *used = found >= 0;
-    if (found < 0 && !path_exists(words->items[0]) && !strpbrk(words->items[0], "./") &&
-        !text_equal(words->items[0], "-"))
-        return usage_error(
-            err, text_format("'%s' is neither a command nor a file", words->items[0]), nearest);
-    return CX_OK;
+    return usage_error(err, text_format("'%s' is neither a command nor a file", word), nearest);
 }
 
-static int check_invocation(const struct names *words, const struct command **out,
-                            struct invocation *invocation, struct error *err)
+static const char *command_line(const struct command *command, const struct job *job)
 {
-    size_t used, forms = 0;
+    struct buffer line = {0};
+
+    buffer_printf(&line, "convexp%s", command == commands ? "" : text_format(" %s", command->name));
+    for (size_t i = 0; i < job->operands.count; i++)
+        buffer_printf(&line, " %s", program_quote(job->operands.items[i]));
+    return text_format("%s%s", buffer_finish(&line), job->essentials);
+}
+
+static int check_words(const struct names *words, const struct command **out, struct job *job,
+                       struct error *err)
+{
+    size_t forms = 0;
 
     if (!words->count)
         return usage_error(
             err, "name an experiment or a Python file, as in: convexp experiments/refresh_rate.exp",
             NULL);
-    TRY(choose_command(words, out, &used, err));
-    const struct command *command = *out;
+    const struct command *command = find_command(words->items[0]);
+    size_t used = command != NULL;
+    /* If the first word is no command, it is the file for `run`. */
+    if (!command)
+        TRY(check_is_file(words->items[0], err));
+    *out = command = command ? command : find_command("run");
     if (words->count - used < command->fewest)
         return usage_error(err, text_format("%s needs its %s", command->name, command->operand),
                            NULL);
-    for (; used < words->count && invocation->operands.count < command->most; used++)
-        names_add(&invocation->operands, words->items[used]);
-    invocation->operand = invocation->operands.count ? invocation->operands.items[0] : NULL;
-    if (used < words->count && words->items[used][0] == '-' &&
-        invocation->options[OPTION_SLURM].count)
+    for (; used < words->count && job->operands.count < command->most; used++)
+        names_add(&job->operands, words->items[used]);
+    job->operand = job->operands.count ? job->operands.items[0] : NULL;
+    if (used < words->count && words->items[used][0] == '-' && job->options[OPTION_SLURM].count)
         while (used < words->count)
-            names_add(&invocation->options[OPTION_SBATCH], words->items[used++]);
+            names_add(&job->options[OPTION_SBATCH], words->items[used++]);
     if (words->count > used)
         return refuse_word(
             text_format("%s does not expect '%s'", command->name, words->items[used]),
             words->items[used], NULL, err);
     for (enum option option = 0; option < OPTION_COUNT; option++) {
-        if (invocation->options[option].count && !(command->options & 1U << option))
+        if (job->options[option].count && !(command->options & 1U << option))
             return usage_error(
                 err, text_format("%s does not take %s", command->name, option_rows[option].name),
                 NULL);
-        forms += option >= OPTION_JSON && invocation->options[option].count;
+        forms += option >= OPTION_JSON && job->options[option].count;
     }
     if (forms > 1)
         return usage_error(err, "give only one of --json, --csv, --samples, --html and --markdown",
                            NULL);
-    return gate_check_option(invocation, err);
+    job->command_line = command_line(command, job);
+    return gate_read_option(job, err);
 }
 
-static const char *command_line(const struct command *command, const struct invocation *invocation)
-{
-    struct buffer line = {0};
-
-    buffer_printf(&line, "convexp%s", command == commands ? "" : text_format(" %s", command->name));
-    for (size_t i = 0; i < invocation->operands.count; i++)
-        buffer_printf(&line, " %s", program_quote(invocation->operands.items[i]));
-    for (size_t i = 0; i < invocation->essentials.count; i++)
-        buffer_printf(&line, " %s", program_quote(invocation->essentials.items[i]));
-    return buffer_finish(&line);
-}
-
-int cli_parse(int argc, char **argv, const struct command **command, struct invocation *invocation,
+int cli_parse(int argc, char **argv, const struct command **command, struct job *job,
               struct error *err)
 {
     struct names words = {0};
     bool only_words = false, answered = false;
     int rc = CX_OK;
 
+    *command = NULL;
+    job->essentials = "";
     for (char **at = argv + 1; rc == CX_OK && !answered && at < argv + argc; at++) {
         if (only_words || (*at)[0] != '-' || !(*at)[1]) {
             names_add(&words, *at);
@@ -161,24 +155,21 @@ int cli_parse(int argc, char **argv, const struct command **command, struct invo
             puts("convexp " PACKAGE_VERSION);
             answered = true;
         } else {
-            rc = parse_option(&at, invocation, err);
+            rc = parse_option(&at, job, err);
         }
     }
-    *command = NULL;
     if (rc == CX_OK && !answered && words.count && text_equal(words.items[0], "help") &&
         !path_exists("help"))
         cli_print_help(stdout, find_command(words.items[1]));
     else if (rc == CX_OK && !answered)
-        rc = check_invocation(&words, command, invocation, err);
-    if (rc == CX_OK && *command)
-        invocation->command_line = command_line(*command, invocation);
+        rc = check_words(&words, command, job, err);
     names_free(&words);
     return rc;
 }
 
-const char *cli_option(const struct invocation *invocation, enum option option)
+const char *cli_option(const struct job *job, enum option option)
 {
-    const struct names *values = &invocation->options[option];
+    const struct names *values = &job->options[option];
 
     return values->count ? values->items[values->count - 1] : NULL;
 }
@@ -191,12 +182,4 @@ int cli_count(const char *option, const char *text, long most, long *count, cons
         return error_set(err, CX_EINPUT, "%s takes a whole number from 1 to %ld, not '%.40s'",
                          option, most, text);
     return CX_OK;
-}
-
-void cli_free(struct invocation *invocation)
-{
-    names_free(&invocation->operands);
-    names_free(&invocation->essentials);
-    for (enum option option = 0; option < OPTION_COUNT; option++)
-        names_free(&invocation->options[option]);
 }

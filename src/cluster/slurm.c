@@ -7,12 +7,6 @@
 #include "util/path.h"
 #include "util/program.h"
 
-static void put_words(FILE *out, const struct names *words)
-{
-    for (size_t i = 0; i < words->count; i++)
-        fprintf(out, " %s", program_quote(words->items[i]));
-}
-
 /* sbatch reads directives only above the first command, so no text of the user's can become one. */
 static void put_start(FILE *out, const char *log)
 {
@@ -37,19 +31,16 @@ static int write_scripts(const struct submission *submission, const char *folder
             directory);
     fprintf(file.stream,
             "exec %s --shard \"$SLURM_ARRAY_TASK_ID/%ld\" -o %s/shards/\"$SLURM_ARRAY_TASK_ID\" "
-            "--resume --no-plots",
-            program, submission->shards, directory);
-    put_words(file.stream, submission->run_arguments);
-    fputc('\n', file.stream);
+            "--resume --no-plots%s\n",
+            program, submission->shards, directory, submission->run_arguments);
     TRY(new_file_commit(&file, err));
 
     TRY(new_file_open(&file, path_join(folder, "merge.sh"), err));
     put_start(file.stream, program_quote(path_join(folder, "merge.log")));
     fprintf(file.stream,
             "set --\nfor shard in $(seq %ld); do set -- \"$@\" %s/shards/\"$shard\"; done\n%s "
-            "merge -o %s",
-            submission->shards, directory, program, directory);
-    put_words(file.stream, submission->merge_arguments);
+            "merge -o %s%s",
+            submission->shards, directory, program, directory, submission->merge_arguments);
     fprintf(file.stream,
             " -- \"$@\"\nstatus=$?\n[ -e %s/run.db ] || printf '%%s\\n' %s\nexit $status\n",
             directory,

@@ -8,10 +8,10 @@
 struct submission {
     const char *directory; /* for shards/, slurm/ and the merged run */
     long shards;
-    const struct names *run_arguments;   /* for convexp in every shard */
-    const struct names *merge_arguments; /* for convexp in the merge */
-    const struct names *sbatch_options;  /* the user's, for both jobs */
-    const char *array_job, *merge_job;   /* set on success */
+    /* For convexp in every shard and in the merge: words quoted for a shell, each after a space. */
+    const char *run_arguments, *merge_arguments;
+    const struct names *sbatch_options; /* the user's, for both jobs */
+    const char *array_job, *merge_job;  /* set on success */
 };
 
 int slurm_submit(struct submission *submission, struct error *err);

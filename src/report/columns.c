@@ -203,3 +203,25 @@ struct row row_of(const struct run *run, const struct analysis *analysis, size_t
 {
     return (struct row){run, &run->points[point], &analysis->summaries[point], comparison};
 }
+
+struct row *rows_by_point(const struct run *run, const struct analysis *analysis, size_t **starts)
+{
+    struct row *rows = NEW(struct row, run->point_count + analysis->comparison_count);
+    size_t *counts = NEW(size_t, run->point_count);
+
+    *starts = NEW(size_t, run->point_count + 1);
+    for (size_t i = 0; i < analysis->comparison_count; i++)
+        counts[analysis->comparisons[i].pair.point]++;
+    for (size_t i = 0; i < run->point_count; i++) {
+        rows[(*starts)[i]] = row_of(run, analysis, i, NULL);
+        (*starts)[i + 1] = (*starts)[i] + MAX(counts[i], 1);
+    }
+    for (size_t i = analysis->comparison_count; i-- > 0;) {
+        size_t point = (size_t)analysis->comparisons[i].pair.point;
+
+        rows[(*starts)[point] + --counts[point]] =
+            row_of(run, analysis, point, &analysis->comparisons[i]);
+    }
+    free(counts);
+    return rows;
+}

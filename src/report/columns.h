@@ -51,5 +51,8 @@ const struct column *column_named(const struct columns *columns, const char *nam
 struct content column_read(const struct column *column, const struct row *row);
 struct row row_of(const struct run *run, const struct analysis *analysis, size_t point,
                   const struct comparison *comparison);
+/* A row for each comparison, and one for each point that has none. Those of point i run from
+ * `starts[i]` up to `starts[i + 1]`. The caller frees both arrays. */
+struct row *rows_by_point(const struct run *run, const struct analysis *analysis, size_t **starts);
 
 #endif

@@ -36,18 +36,3 @@ int report_save(const char *directory, const struct run *run, const struct analy
     }
     return CX_OK;
 }
-
-size_t *report_comparisons_by_point(const struct run *run, const struct analysis *analysis)
-{
-    size_t *next = NEW(size_t, run->point_count + 1),
-           *order = NEW(size_t, analysis->comparison_count);
-
-    for (size_t i = 0; i < analysis->comparison_count; i++)
-        next[analysis->comparisons[i].pair.point + 1]++;
-    for (size_t i = 0; i < run->point_count; i++)
-        next[i + 1] += next[i];
-    for (size_t i = 0; i < analysis->comparison_count; i++)
-        order[next[analysis->comparisons[i].pair.point]++] = i;
-    free(next);
-    return order;
-}

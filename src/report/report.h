@@ -31,7 +31,4 @@ int report_save_page(const char *directory, const struct run *run, const struct 
 int report_save(const char *directory, const struct run *run, const struct analysis *analysis,
                 struct error *err);
 
-/* The indices of the comparisons, ordered by point. The caller frees. */
-size_t *report_comparisons_by_point(const struct run *run, const struct analysis *analysis);
-
 #endif

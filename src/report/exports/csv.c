@@ -76,7 +76,8 @@ static void put_row(FILE *out, const struct columns *columns, struct row row)
 
 void report_csv(FILE *out, const struct run *run, const struct analysis *analysis)
 {
-    size_t *order = report_comparisons_by_point(run, analysis);
+    size_t *starts;
+    struct row *rows = rows_by_point(run, analysis, &starts);
     struct columns columns = columns_of_run(run);
 
     fprintf(out, "id%s", text_cells(run->axes.items, run->axes.count));
@@ -84,18 +85,11 @@ void report_csv(FILE *out, const struct run *run, const struct analysis *analysi
         if (columns.items[i].flags & IN_CSV)
             put_heading(out, &columns.items[i]);
     fputc('\n', out);
-    for (size_t i = 0, next = 0; i < run->point_count; i++) {
-        size_t first = next;
-
-        for (; next < analysis->comparison_count &&
-               analysis->comparisons[order[next]].pair.point == (int64_t)i;
-             next++)
-            put_row(out, &columns, row_of(run, analysis, i, &analysis->comparisons[order[next]]));
-        if (next == first)
-            put_row(out, &columns, row_of(run, analysis, i, NULL));
-    }
+    for (size_t i = 0; i < starts[run->point_count]; i++)
+        put_row(out, &columns, rows[i]);
     free(columns.items);
-    free(order);
+    free(rows);
+    free(starts);
 }
 
 void report_census(FILE *out, const struct census *census)

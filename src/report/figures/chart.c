@@ -2,23 +2,20 @@
 
 #include <math.h>
 
-#include "report/figures/ranges.h"
-#include "report/text/labels.h"
+#include "report/text/sentences.h"
 #include "util/mem.h"
 #include "util/text.h"
-#include "util/units.h"
 
 /* Over a wider range than this, a linear scale flattens the small values. */
 static const double LOG_FROM = 8, RATIO_LOG_FROM = 4;
 
-struct chart *charts_add(struct charts *charts, const struct run *run, const char *name,
-                         const char *subtitle)
+struct chart *charts_add(struct charts *charts, const char *name, const char *subtitle)
 {
     APPEND(charts->items, charts->count,
            (struct chart){.name = name,
-                          .title = run->method.title,
+                          .title = charts->run->method.title,
                           .subtitle = subtitle,
-                          .footnote = label_platform(run)});
+                          .footnote = label_platform(charts->run)});
     return &charts->items[charts->count - 1];
 }
 
@@ -30,15 +27,14 @@ struct dataset *chart_add_dataset(struct chart *chart, const char *label, enum s
     return &chart->datasets[chart->dataset_count - 1];
 }
 
-bool dataset_is_sideways(const struct dataset *dataset)
+void chart_add_row(struct chart *chart, const char *label)
 {
-    return dataset->style == STYLE_ROW || dataset->style == STYLE_ROW_CALLOUT ||
-           dataset->style == STYLE_ROW_BARS;
+    scale_add_tic(&chart->y, (double)chart->rows++, label);
 }
 
-bool dataset_is_callout(const struct dataset *dataset)
+void chart_add_rule(struct chart *chart, double at, const char *label)
 {
-    return dataset->style == STYLE_CALLOUT || dataset->style == STYLE_ROW_CALLOUT;
+    APPEND(chart->rules, chart->rule_count, (struct rule){.on_x = true, .at = at, .label = label});
 }
 
 void dataset_add(struct dataset *dataset, double x, struct estimate y)
@@ -52,55 +48,19 @@ void scale_add_tic(struct scale *scale, double at, const char *label)
     APPEND(scale->tics, scale->tic_count, (struct tic){.at = at, .label = label});
 }
 
-static int compare_tics(const void *left, const void *right)
-{
-    const struct tic *a = left, *b = right;
-
-    return (a->at > b->at) - (a->at < b->at);
-}
-
-void tics_sort(struct tic *tics, size_t count)
-{
-    if (count)
-        qsort(tics, count, sizeof *tics, compare_tics);
-}
-
-bool axis_holds_names(const char *axis)
-{
-    return text_find(WORDS("case", "shape", "part"), axis) >= 0;
-}
-
-void chart_extent(const struct chart *chart, bool on_x, double *low, double *high)
-{
-    *low = INFINITY;
-    *high = -INFINITY;
-    for (size_t i = 0; i < chart->dataset_count; i++) {
-        const struct dataset *dataset = &chart->datasets[i];
-        bool values = on_x == dataset_is_sideways(dataset);
-
-        for (size_t j = 0; j < dataset->count; j++) {
-            *low = fmin(*low, values ? dataset->data[j].y.value : dataset->data[j].x);
-            *high = fmax(*high, values ? dataset->data[j].y.value : dataset->data[j].x);
-        }
-    }
-}
-
 const char *chart_time_label(const char *label, const struct unit *unit, bool log)
 {
     return text_format("%s (%s%s)", label, text_equal(unit->name, "us") ? "\u00b5s" : unit->name,
                        log ? ", log scale" : "");
 }
 
-void chart_scale_times(struct chart *chart, bool on_x, const char *label)
+void chart_scale_times(struct chart *chart, const char *label)
 {
-    struct scale *scale = on_x ? &chart->x : &chart->y;
-    struct range panels[MOST_PANELS];
-    double low, high;
-
-    chart_extent(chart, on_x, &low, &high);
-    bool is_wide = low > 0 && high > LOG_FROM * low;
-    const struct unit *unit =
-        units_for_time(is_wide ? sqrt(low * high) : fmax(fabs(low), fabs(high)) / 2);
+    struct scale *scale = chart->rows ? &chart->x : &chart->y;
+    struct range panels[MOST_PANELS], all = ranges_extent(chart, chart->rows);
+    bool is_wide = all.low > 0 && all.high > LOG_FROM * all.low;
+    const struct unit *unit = units_for_time(is_wide ? sqrt(all.low * all.high)
+                                                     : fmax(fabs(all.low), fabs(all.high)) / 2);
     scale->log = is_wide && ranges_of_panels(chart, panels) == 1;
     scale->label = chart_time_label(label, unit, scale->log);
     chart_convert_times(chart, unit);
@@ -119,16 +79,15 @@ void chart_convert_times(struct chart *chart, const struct unit *unit)
     }
 }
 
-void chart_scale_ratios(struct chart *chart, bool on_x, const char *label, double threshold)
+void chart_scale_ratios(struct chart *chart, const char *label, double threshold)
 {
-    struct scale *scale = on_x ? &chart->x : &chart->y;
-    double low, high;
+    struct scale *scale = chart->rows ? &chart->x : &chart->y;
+    struct range all = ranges_extent(chart, chart->rows);
 
-    chart_extent(chart, on_x, &low, &high);
-    scale->log = fmax(high, 1) > RATIO_LOG_FROM * fmin(low, 1);
+    scale->log = fmax(all.high, 1) > RATIO_LOG_FROM * fmin(all.low, 1);
     scale->label = text_format("%s%s", label, scale->log ? " (log scale)" : "");
     APPEND(chart->rules, chart->rule_count,
-           (struct rule){.on_x = on_x, .at = 1, .shade_factor = 1 + threshold});
+           (struct rule){.on_x = chart->rows, .at = 1, .shade_factor = 1 + threshold});
 }
 
 void charts_free(struct charts *charts)
@@ -144,5 +103,4 @@ void charts_free(struct charts *charts)
         free(chart->y.tics);
     }
     free(charts->items);
-    *charts = (struct charts){0};
 }

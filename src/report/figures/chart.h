@@ -8,18 +8,20 @@
 enum style {
     STYLE_BAND,     /* a line through the values, with the intervals shaded */
     STYLE_DASHED,   /* a line alone */
-    STYLE_WHISKERS, /* markers, with upright intervals */
-    STYLE_ROW,      /* markers, with the value and its interval along x, and `x` as the row */
+    STYLE_WHISKERS, /* markers, with their intervals */
     STYLE_CALLOUT,  /* an open shape around a value; `colour` picks the shape */
-    STYLE_ROW_CALLOUT,
     STYLE_DOTS,
     STYLE_MARKERS,
     STYLE_CELLS,    /* a heat map: `x` is the column, the value the row, and `low` what is shown */
-    STYLE_ROW_BARS, /* from zero to the value along x, with `x` as the row */
+    STYLE_ROW_BARS, /* from zero to the value, in a chart of rows */
     STYLE_BARS,     /* from `low` to `high` along x */
 };
 
-enum { CHART_COLOURS = 7 };
+enum { CHART_COLOURS = 7, MOST_PANELS = 3 };
+
+struct range {
+    double low, high;
+};
 
 struct datum {
     double x;
@@ -67,38 +69,44 @@ struct chart {
     size_t dataset_count;
     struct rule *rules;
     size_t rule_count;
-    size_t rows;          /* how many labelled rows it has, which sets its height; else 0 */
-    bool may_have_panels; /* see ranges.h */
+    /* How many labelled rows it has, or 0. With rows, the values and their intervals lie along x,
+     * and a datum's `x` is its row. */
+    size_t rows;
+    bool may_have_panels; /* see ranges_of_panels */
 };
 
+/* The figures of one run. */
 struct charts {
+    const struct run *run;
     struct chart *items;
     size_t count;
 };
 
 /* The returned pointer is valid until the next one is added. */
-struct chart *charts_add(struct charts *charts, const struct run *run, const char *name,
-                         const char *subtitle);
+struct chart *charts_add(struct charts *charts, const char *name, const char *subtitle);
 struct dataset *chart_add_dataset(struct chart *chart, const char *label, enum style style,
                                   size_t colour);
-/* Whether its values lie along x. */
-bool dataset_is_sideways(const struct dataset *dataset);
-bool dataset_is_callout(const struct dataset *dataset);
+void chart_add_row(struct chart *chart, const char *label);
+/* An upright line, at a value on the x scale. */
+void chart_add_rule(struct chart *chart, double at, const char *label);
 /* An unknown value is skipped. */
 void dataset_add(struct dataset *dataset, double x, struct estimate y);
 void scale_add_tic(struct scale *scale, double at, const char *label);
-void tics_sort(struct tic *tics, size_t count);
-/* Whether the run's axis has names for values, even if some look like numbers. */
-bool axis_holds_names(const char *axis);
 
-/* The smallest and largest value that lie along the x scale, or along y, intervals left out. */
-void chart_extent(const struct chart *chart, bool on_x, double *low, double *high);
 void chart_convert_times(struct chart *chart, const struct unit *unit);
 /* Converts the values from seconds to a fitting unit, and names it in their scale's label. */
-void chart_scale_times(struct chart *chart, bool on_x, const char *label);
+void chart_scale_times(struct chart *chart, const char *label);
 /* For values that are ratios: draws the line at 1, with the threshold around it. */
-void chart_scale_ratios(struct chart *chart, bool on_x, const char *label, double threshold);
+void chart_scale_ratios(struct chart *chart, const char *label, double threshold);
 const char *chart_time_label(const char *label, const struct unit *unit, bool log);
 void charts_free(struct charts *charts);
+
+/* The smallest and largest value that lie along the x scale, or along y, intervals left out. */
+struct range ranges_extent(const struct chart *chart, bool on_x);
+/* The scale's own range, or else one that fits the data. */
+struct range ranges_whole(const struct chart *chart, bool on_x);
+/* Where a chart's values lie in groups far apart, one scale would flatten what happens within
+ * each. Then each group gets a range of its own, the lowest first. Returns how many there are. */
+size_t ranges_of_panels(const struct chart *chart, struct range panels[MOST_PANELS]);
 
 #endif

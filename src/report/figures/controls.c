@@ -10,17 +10,17 @@ enum { AS_FOUND, BESIDE, SHRINKS, STAYS, UNDECIDED };
 /* The uncontrolled ratio is shifted by this fraction of a row, clear of the controlled one. */
 static const double ROW_OFFSET = 0.22;
 
-static struct chart *add_page(struct charts *charts, const struct run *run, size_t page)
+static struct chart *add_page(struct charts *charts, size_t page)
 {
     struct chart *chart = charts_add(
-        charts, run, page == 1 ? "controls" : text_format("controls-%zu", page),
+        charts, page == 1 ? "controls" : text_format("controls-%zu", page),
         "Each difference, and what is left of it under each control. Grey: within the threshold");
 
-    chart_add_dataset(chart, "as found", STYLE_ROW, 0);
-    chart_add_dataset(chart, "uncontrolled, measured beside it", STYLE_ROW, 5);
-    chart_add_dataset(chart, "the gap in time shrinks", STYLE_ROW, 2);
-    chart_add_dataset(chart, "the gap in time stays", STYLE_ROW, 1);
-    chart_add_dataset(chart, "undecided", STYLE_ROW, 6);
+    chart_add_dataset(chart, "as found", STYLE_WHISKERS, 0);
+    chart_add_dataset(chart, "uncontrolled, measured beside it", STYLE_WHISKERS, 5);
+    chart_add_dataset(chart, "the gap in time shrinks", STYLE_WHISKERS, 2);
+    chart_add_dataset(chart, "the gap in time stays", STYLE_WHISKERS, 1);
+    chart_add_dataset(chart, "undecided", STYLE_WHISKERS, 6);
     return chart;
 }
 
@@ -28,11 +28,10 @@ static void add_rows(struct chart *chart, const struct run *run,
                      const struct explanation *explanation)
 {
     dataset_add(&chart->datasets[AS_FOUND], (double)chart->rows, explanation->ratio);
-    scale_add_tic(
-        &chart->y, (double)chart->rows++,
-        text_format("%d. %s%s", (int)(explanation - run->explanations) + 1,
-                    run_label(run, (size_t)explanation->point),
-                    explanation->finding ? text_format(" (%s)", explanation->finding) : ""));
+    chart_add_row(
+        chart, text_format("%d. %s%s", (int)(explanation - run->explanations) + 1,
+                           run_label(run, (size_t)explanation->point),
+                           explanation->finding ? text_format(" (%s)", explanation->finding) : ""));
     for (size_t i = 0; i < explanation->control_count; i++) {
         const struct control_result *control = &explanation->controls[i];
 
@@ -44,7 +43,7 @@ static void add_rows(struct chart *chart, const struct run *run,
                                      : control->outcome == OUTCOME_PERSISTS ? STAYS
                                                                             : UNDECIDED],
                     (double)chart->rows, control->ratio);
-        scale_add_tic(&chart->y, (double)chart->rows++, text_format("with %s", control->set));
+        chart_add_row(chart, text_format("with %s", control->set));
     }
 }
 
@@ -61,11 +60,10 @@ void figures_of_controls(const struct run *run, struct charts *charts)
             (!fits && charts->count - first == MOST_PAGES))
             continue;
         if (!fits)
-            chart = add_page(charts, run, charts->count - first + 1);
+            chart = add_page(charts, charts->count - first + 1);
         add_rows(chart, run, explanation);
     }
     for (size_t i = first; i < charts->count; i++)
-        chart_scale_ratios(&charts->items[i], true,
-                           "paired ratio to the other side; below 1 is faster",
+        chart_scale_ratios(&charts->items[i], "paired ratio to the other side; below 1 is faster",
                            run->method.threshold);
 }

@@ -2,19 +2,8 @@
 
 #include <unistd.h>
 
-#include "report/figures/script.h"
 #include "util/path.h"
 #include "util/program.h"
-
-static int run_gnuplot(const struct names *arguments, const char *directory, const char **said,
-                       struct error *err)
-{
-    int rc = program_call(arguments, directory, said, err);
-
-    return rc == CX_EUNSUPPORTED
-               ? error_set(err, rc, "gnuplot is not installed (apt: gnuplot-nox; conda: gnuplot)")
-               : rc;
-}
 
 int gnuplot_draw(const struct charts *charts, const char *directory, struct error *err)
 {
@@ -34,8 +23,10 @@ int gnuplot_draw(const struct charts *charts, const char *directory, struct erro
         unlink(path_join(directory, text_format("%s.svg", name)));
     }
     if (rc == CX_OK && charts->count)
-        rc = run_gnuplot(&arguments, directory, &said, err);
+        rc = program_call(&arguments, directory, &said, err);
     names_free(&arguments);
+    if (rc == CX_EUNSUPPORTED)
+        return error_set(err, rc, "gnuplot is not installed (apt: gnuplot-nox; conda: gnuplot)");
     return rc;
 }
 
@@ -46,7 +37,7 @@ const char *gnuplot_version(void)
     const char *said;
 
     names_split(&arguments, "gnuplot --version", ' ');
-    int rc = run_gnuplot(&arguments, ".", &said, &ignored);
+    int rc = program_call(&arguments, ".", &said, &ignored);
     names_free(&arguments);
     return rc == CX_OK ? said : NULL;
 }

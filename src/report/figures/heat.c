@@ -2,52 +2,15 @@
 #include <math.h>
 
 #include "report/figures/figures.h"
-#include "report/text/labels.h"
-#include "util/lookup.h"
+#include "report/figures/sweep.h"
+#include "report/text/sentences.h"
 #include "util/mem.h"
 #include "util/text.h"
 
 enum { MOST_MAPS = 4, MOST_TICS = 16, LOG_FROM = 8 };
 
-/* An axis's values in ascending order, one cell each. A word such as `never` comes last. */
-struct heat_axis {
-    int axis;
-    struct tic *values;
-    size_t count, numbers;
-    struct lookup places;
-};
-
-static struct heat_axis heat_axis_of(const struct run *run, int axis)
-{
-    struct heat_axis cells = {.axis = axis};
-    struct lookup seen = {0};
-    bool named = axis_holds_names(run->axes.items[axis]);
-
-    for (size_t i = 0; i < run->point_count && !named; i++) {
-        struct tic value = {.at = INFINITY, .label = run->points[i].axes[axis]};
-        const struct unit *unit;
-        double number;
-
-        if (!value.label || lookup_claim(&seen, value.label, i) != i)
-            continue;
-        value.at = units_parse(value.label, &number, &unit) ? number : INFINITY;
-        cells.numbers += isfinite(value.at);
-        APPEND(cells.values, cells.count, value);
-    }
-    lookup_free(&seen);
-    tics_sort(cells.values, cells.count);
-    for (size_t i = 0; i < cells.count; i++)
-        lookup_claim(&cells.places, cells.values[i].label, i);
-    return cells;
-}
-
-static void heat_axis_free(struct heat_axis *cells)
-{
-    free(cells->values);
-    lookup_free(&cells->places);
-}
-
-static void set_scale(struct scale *scale, const struct run *run, const struct heat_axis *cells)
+/* Each value of the axis gets one cell. */
+static void set_scale(struct scale *scale, const struct run *run, const struct sweep *cells)
 {
     *scale = (struct scale){
         .label = run->axes.items[cells->axis], .low = -0.5, .high = (double)cells->count - 0.5};
@@ -79,7 +42,7 @@ static void set_colours(struct chart *maps, size_t count)
     }
 }
 
-static const char *other_axes(const struct run *run, size_t point, const struct heat_axis *axes)
+static const char *other_axes(const struct run *run, size_t point, const struct sweep *axes)
 {
     struct buffer text = {0};
 
@@ -91,7 +54,7 @@ static const char *other_axes(const struct run *run, size_t point, const struct 
 }
 
 static void draw_maps(const struct run *run, const struct analysis *analysis,
-                      const struct heat_axis *axes, struct charts *charts)
+                      const struct sweep *axes, struct charts *charts)
 {
     size_t first = charts->count;
     struct lookup maps = {0};
@@ -109,7 +72,7 @@ static void draw_maps(const struct run *run, const struct analysis *analysis,
             continue;
         if (first + map == charts->count) {
             struct chart *chart =
-                charts_add(charts, run, map ? text_format("heat-%zu", map + 1) : "heat",
+                charts_add(charts, map ? text_format("heat-%zu", map + 1) : "heat",
                            text_format("The %s%s", label_statistic(run->method.statistic), others));
 
             set_scale(&chart->x, run, &axes[0]);
@@ -126,23 +89,23 @@ static void draw_maps(const struct run *run, const struct analysis *analysis,
 
 void figures_of_heat(const struct run *run, const struct analysis *analysis, struct charts *charts)
 {
-    struct heat_axis longest[2] = {{0}};
+    struct sweep longest[2] = {{0}};
 
     for (int axis = 0; axis < (int)run->axes.count; axis++) {
-        struct heat_axis cells = heat_axis_of(run, axis);
+        struct sweep cells = sweep_of_axis(run, NULL, axis);
 
         for (size_t i = 0; i < COUNT_OF(longest) && cells.count <= cells.numbers + 2; i++) {
             if (cells.numbers > longest[i].numbers) {
-                struct heat_axis shorter = longest[i];
+                struct sweep shorter = longest[i];
 
                 longest[i] = cells;
                 cells = shorter;
             }
         }
-        heat_axis_free(&cells);
+        sweep_free(&cells);
     }
     if (longest[1].numbers >= 2)
         draw_maps(run, analysis, longest, charts);
-    heat_axis_free(&longest[0]);
-    heat_axis_free(&longest[1]);
+    sweep_free(&longest[0]);
+    sweep_free(&longest[1]);
 }

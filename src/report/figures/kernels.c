@@ -10,13 +10,12 @@ static const double BARS_SPAN = 0.7;
 
 static void draw_view(const struct run *run, const struct kernel_view *view, struct chart *chart)
 {
-    double thickness = BARS_SPAN / (double)view->side_count, low, high;
+    double thickness = BARS_SPAN / (double)view->side_count;
 
     for (const struct kernel_row *row = view->rows; row < view->rows + view->row_count; row++)
-        scale_add_tic(&chart->y, (double)chart->rows++,
-                      row->role && !text_equal(row->role, "other")
-                          ? text_format("%s (%s)", row->name, row->role)
-                          : row->name);
+        chart_add_row(chart, row->role && !text_equal(row->role, "other")
+                                 ? text_format("%s (%s)", row->name, row->role)
+                                 : row->name);
     for (size_t side = 0; side < view->side_count; side++) {
         struct dataset *dataset =
             chart_add_dataset(chart,
@@ -31,7 +30,7 @@ static void draw_view(const struct run *run, const struct kernel_view *view, str
                             estimate_exact(view->rows[row].seconds[side]));
     }
     /* A bar is read by its length, so the scale is linear and starts at zero. */
-    chart_extent(chart, true, &low, &high);
+    double high = ranges_extent(chart, true).high;
     const struct unit *unit = units_for_time(high);
     chart_convert_times(chart, unit);
     chart->x = (struct scale){.label = chart_time_label("time in one operation", unit, false),
@@ -47,6 +46,6 @@ void figures_of_kernels(const struct run *run, const struct analysis *analysis,
     for (size_t i = 0; i < count; i++)
         if (views[i].row_count)
             draw_view(run, &views[i],
-                      charts_add(charts, run, i ? text_format("kernels-%zu", i + 1) : "kernels",
+                      charts_add(charts, i ? text_format("kernels-%zu", i + 1) : "kernels",
                                  "The kernels that ran, traced outside the samples"));
 }

@@ -17,17 +17,17 @@ void figures_of_layers(const struct run *run, const struct analysis *analysis,
     if (!networks)
         return;
     struct chart *chart = charts_add(
-        charts, run, "share",
+        charts, "share",
         text_format("The layers that take longest in %s, each counted as often as it occurs",
                     network_label(run, analysis->networks)));
-    for (; chart->rows < MIN(analysis->networks->point_count, MOST_LAYERS); chart->rows++) {
+    while (chart->rows < MIN(analysis->networks->point_count, MOST_LAYERS)) {
         size_t id = analysis->networks->points[chart->rows];
         const char *name =
             text_intern(run->points[id].axes[axis] ? run->points[id].axes[axis] : "");
 
         lookup_claim(&rows, name, chart->rows);
         name = *name ? run_axis_text(run, id, (size_t)axis) : name;
-        scale_add_tic(&chart->y, (double)chart->rows,
+        chart_add_row(chart,
                       run->points[id].repeats > 1
                           ? text_format("%s (%lld times)", name, (long long)run->points[id].repeats)
                           : name);
@@ -35,7 +35,7 @@ void figures_of_layers(const struct run *run, const struct analysis *analysis,
     for (size_t i = 0; i < networks; i++) {
         const struct network *network = &analysis->networks[i];
         struct dataset *dataset = chart_add_dataset(
-            chart, networks > 1 ? network_label(run, network) : NULL, STYLE_ROW, i);
+            chart, networks > 1 ? network_label(run, network) : NULL, STYLE_WHISKERS, i);
 
         for (size_t j = 0, row; j < network->point_count; j++) {
             const struct point *point = &run->points[network->points[j]];
@@ -51,6 +51,6 @@ void figures_of_layers(const struct run *run, const struct analysis *analysis,
                                               .high = time.high * repeats});
         }
     }
-    chart_scale_times(chart, true, "time in the network");
+    chart_scale_times(chart, "time in the network");
     lookup_free(&rows);
 }

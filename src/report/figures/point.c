@@ -42,8 +42,7 @@ static void mark_findings(struct chart *chart, const struct analysis *analysis, 
         const char *label =
             text_format("%s%s", finding->kind,
                         finding->picture == PICTURE_PERIOD ? text_format(", every %.0f", at) : "");
-        APPEND(chart->rules, chart->rule_count,
-               (struct rule){.on_x = true, .at = at, .label = label});
+        chart_add_rule(chart, at, label);
     }
 }
 
@@ -65,7 +64,7 @@ static void add_visit(const struct run *run, const struct analysis *analysis, si
                       struct charts *charts)
 {
     struct chart *chart =
-        charts_add(charts, run, text_format("point-%zu-visit", index),
+        charts_add(charts, text_format("point-%zu-visit", index),
                    text_format("%s: all visits, laid over each other", run_label(run, index)));
     struct dataset *dataset = chart_add_dataset(chart, "sample", STYLE_DOTS, 0);
     size_t length = 0;
@@ -79,7 +78,7 @@ static void add_visit(const struct run *run, const struct analysis *analysis, si
     thin_out(dataset);
     mark_findings(chart, analysis, index, true, false, length);
     chart->x.label = "sample of the visit";
-    chart_scale_times(chart, false, "time per operation");
+    chart_scale_times(chart, "time per operation");
 }
 
 static void add_samples(const struct run *run, const struct analysis *analysis, size_t index,
@@ -87,7 +86,7 @@ static void add_samples(const struct run *run, const struct analysis *analysis, 
 {
     const struct summary *summary = &analysis->summaries[index];
     struct chart *chart =
-        charts_add(charts, run, text_format("point-%zu-samples", index),
+        charts_add(charts, text_format("point-%zu-samples", index),
                    text_format("%s: the samples in the order taken", run_label(run, index)));
     const struct point *point = &run->points[index];
     bool ruled = summary->replicates > 1 && summary->replicates <= MOST_RULES;
@@ -101,8 +100,7 @@ static void add_samples(const struct run *run, const struct analysis *analysis, 
         if (!is_visit_of(run, visit, index))
             continue;
         if (ruled && position && visit->replicate != replicate)
-            APPEND(chart->rules, chart->rule_count,
-                   (struct rule){.on_x = true, .at = (double)position - 0.5});
+            chart_add_rule(chart, (double)position - 0.5, NULL);
         replicate = visit->replicate;
         for (size_t i = 0; i < visit->count; i++, position++) {
             bool refreshed = point->settings.refresh && point_sample_age(point, i) == 0;
@@ -120,14 +118,14 @@ static void add_samples(const struct run *run, const struct analysis *analysis, 
         thin_out(&chart->datasets[kind]);
     mark_findings(chart, analysis, index, count_visits(run, index) == 1, true, position);
     chart->x.label = ruled ? "sample (a line marks each new replicate)" : "sample";
-    chart_scale_times(chart, false, "time per operation");
+    chart_scale_times(chart, "time per operation");
 }
 
 static void add_distribution(const struct run *run, const struct summary *summary, size_t index,
                              struct charts *charts)
 {
     struct chart *chart =
-        charts_add(charts, run, text_format("point-%zu-distribution", index),
+        charts_add(charts, text_format("point-%zu-distribution", index),
                    text_format("%s: the distribution of %s", run_label(run, index),
                                units_count((double)summary->samples, "sample")));
     const struct unit *unit = units_for_time(summary->median.value);
@@ -167,11 +165,8 @@ static void add_distribution(const struct run *run, const struct summary *summar
                               .low = tallest > 50 ? 0.5 : 0,
                               .high = tallest * (tallest > 50 ? 2.5 : 1.15)};
     chart->y.label = chart->y.log ? "samples (log scale)" : "samples";
-    APPEND(
-        chart->rules, chart->rule_count,
-        (struct rule){.on_x = true, .at = summary->median.value / unit->size, .label = "median"});
-    APPEND(chart->rules, chart->rule_count,
-           (struct rule){.on_x = true, .at = summary->mean.value / unit->size, .label = "mean"});
+    chart_add_rule(chart, summary->median.value / unit->size, "median");
+    chart_add_rule(chart, summary->mean.value / unit->size, "mean");
 }
 
 void figures_of_point(const struct run *run, const struct analysis *analysis, size_t point,
@@ -187,22 +182,21 @@ void figures_of_findings(const struct run *run, const struct analysis *analysis,
     bool *has_samples = mem_copy(drawn, run->point_count, sizeof *drawn),
          *has_visit = NEW(bool, run->point_count);
 
-    for (size_t i = 0; i <= analysis->findings_shown; i++) {
-        const struct finding *finding =
-            i < analysis->findings_shown ? &analysis->findings[i] : NULL;
-        /* A run of one point always gets its samples drawn. */
-        bool wanted = finding
-                          ? lies_in_a_visit(finding) || finding->picture == PICTURE_DISTRIBUTION ||
-                                (finding->across_visits && !finding->minor)
-                          : run->point_count == 1 && !isnan(analysis->summaries->min);
-        size_t point = finding ? finding->strongest : 0;
-        bool by_visit = finding && lies_in_a_visit(finding) && count_visits(run, point) > 1;
+    for (size_t i = 0; i < analysis->findings_shown; i++) {
+        const struct finding *finding = &analysis->findings[i];
+        bool wanted = lies_in_a_visit(finding) || finding->picture == PICTURE_DISTRIBUTION ||
+                      (finding->across_visits && !finding->minor);
+        size_t point = finding->strongest;
+        bool by_visit = lies_in_a_visit(finding) && count_visits(run, point) > 1;
         bool *done = by_visit ? &has_visit[point] : &has_samples[point];
 
         if (wanted && !*done)
             (by_visit ? add_visit : figures_of_point)(run, analysis, point, charts);
         *done |= wanted;
     }
+    /* A run of one point always gets its samples drawn. */
+    if (run->point_count == 1 && !isnan(analysis->summaries->min) && !has_samples[0])
+        figures_of_point(run, analysis, 0, charts);
     free(has_samples);
     free(has_visit);
 }

@@ -1,7 +1,7 @@
-#include "report/figures/ranges.h"
-
+/* Which part of a scale a chart shows, in one panel or in several. */
 #include <math.h>
 
+#include "report/figures/chart.h"
 #include "util/mem.h"
 
 /* Groups get separate panels if they are LEAST_GAP apart as a factor, and none would fill more than
@@ -11,6 +11,23 @@ static const double LEAST_GAP = 1.3, LARGEST_SHARE = 0.25;
 static bool holds(struct range range, double value)
 {
     return value >= range.low && value <= range.high;
+}
+
+static struct range including(struct range range, double value)
+{
+    return (struct range){.low = fmin(range.low, value), .high = fmax(range.high, value)};
+}
+
+struct range ranges_extent(const struct chart *chart, bool on_x)
+{
+    struct range range = {.low = INFINITY, .high = -INFINITY};
+    bool of_values = on_x == (chart->rows > 0);
+
+    for (const struct dataset *dataset = chart->datasets;
+         dataset < chart->datasets + chart->dataset_count; dataset++)
+        for (size_t i = 0; i < dataset->count; i++)
+            range = including(range, of_values ? dataset->data[i].y.value : dataset->data[i].x);
+    return range;
 }
 
 /* Widens the range to include rules and intervals, but not so far that the values look flat. */
@@ -29,7 +46,7 @@ static struct range widen(const struct chart *chart, bool on_x, bool logarithmic
     double floor = low - fabs(low) * 2 / 3, ceiling = high + 2 * fabs(high);
     for (const struct dataset *dataset = chart->datasets;
          dataset < chart->datasets + chart->dataset_count; dataset++) {
-        bool along_x = dataset_is_sideways(dataset) || dataset->style == STYLE_BARS;
+        bool along_x = chart->rows || dataset->style == STYLE_BARS;
 
         for (size_t j = 0; along_x == on_x && dataset->style != STYLE_DASHED && j < dataset->count;
              j++) {
@@ -49,14 +66,12 @@ static struct range widen(const struct chart *chart, bool on_x, bool logarithmic
 struct range ranges_whole(const struct chart *chart, bool on_x)
 {
     const struct scale *scale = on_x ? &chart->x : &chart->y;
-    struct range range = {.low = scale->low, .high = scale->high};
 
     if (!on_x && chart->rows)
         return (struct range){.low = (double)chart->rows - 0.4, .high = -0.6};
-    if (range.low != range.high)
-        return range;
-    chart_extent(chart, on_x, &range.low, &range.high);
-    return widen(chart, on_x, scale->log, range);
+    if (scale->low != scale->high)
+        return (struct range){.low = scale->low, .high = scale->high};
+    return widen(chart, on_x, scale->log, ranges_extent(chart, on_x));
 }
 
 /* The ranges that must not be split across panels: those of each colour's lines, or of each row. */
@@ -69,12 +84,11 @@ static size_t list_spans(const struct chart *chart, struct range **spans)
         (*spans)[i] = (struct range){.low = INFINITY, .high = -INFINITY};
     for (const struct dataset *dataset = chart->datasets;
          dataset < chart->datasets + chart->dataset_count; dataset++) {
-        for (size_t j = 0; !dataset_is_callout(dataset) && j < dataset->count; j++) {
+        for (size_t j = 0; dataset->style != STYLE_CALLOUT && j < dataset->count; j++) {
             struct range *span = &(*spans)[chart->rows ? (size_t)lround(fabs(dataset->data[j].x))
                                                        : dataset->colour % CHART_COLOURS];
 
-            span->low = fmin(span->low, dataset->data[j].y.value);
-            span->high = fmax(span->high, dataset->data[j].y.value);
+            *span = including(*span, dataset->data[j].y.value);
         }
     }
     for (size_t i = 0; i < count; i++)

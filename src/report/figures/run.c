@@ -4,8 +4,7 @@
 
 #include "report/figures/figures.h"
 #include "report/figures/sweep.h"
-#include "report/text/labels.h"
-#include "util/lookup.h"
+#include "report/text/sentences.h"
 #include "util/mem.h"
 #include "util/text.h"
 
@@ -45,7 +44,9 @@ static void add_item(struct sheet *sheet, size_t point, const struct comparison 
     APPEND(sheet->items, sheet->count,
            (struct item){.point = point,
                          .line = line,
-                         .x = sheet->sweep->x[point],
+                         .x = sheet->sweep->axis < 0
+                                  ? 0
+                                  : sweep_place(sheet->sweep, &sheet->run->points[point]),
                          .label = label,
                          .comparison = comparison});
 }
@@ -70,16 +71,15 @@ static bool paginate(struct sheet *sheet, const char *name, const char *subtitle
         qsort(sheet->items, sheet->count, sizeof *sheet->items, compare_items);
     for (size_t page = 1, end = 0; first < sheet->count && page <= MOST_PAGES;
          first = end, page++) {
-        struct chart *chart =
-            charts_add(sheet->charts, sheet->run,
-                       page == 1 ? name : text_format("%s-%zu", name, page), subtitle);
+        struct chart *chart = charts_add(
+            sheet->charts, page == 1 ? name : text_format("%s-%zu", name, page), subtitle);
 
         while (end < sheet->count && sheet->items[end].line < page * per_page)
             end++;
         if (sheet->sweep->axis >= 0)
             sweep_apply(sheet->sweep, chart);
         for (size_t i = first; sheet->sweep->axis < 0 && i < end; i++)
-            scale_add_tic(&chart->y, (double)chart->rows++, sheet->items[i].label);
+            chart_add_row(chart, sheet->items[i].label);
         draw(sheet, chart, sheet->items + first, sheet->items + end);
     }
     free(sheet->items);
@@ -106,8 +106,7 @@ static void mark_findings(const struct sheet *sheet, struct chart *chart, const 
         for (const struct item *item = first; !finding->is_of_the_run && item < end; item++)
             if (finding->strongest == item->point)
                 dataset_add(chart_add_dataset(chart, text_format("finding: %s", finding->kind),
-                                              chart->rows ? STYLE_ROW_CALLOUT : STYLE_CALLOUT,
-                                              shapes++),
+                                              STYLE_CALLOUT, shapes++),
                             chart->rows ? (double)(item - first) - ROW_OFFSET : item->x,
                             summary_statistic(&sheet->analysis->summaries[item->point],
                                               sheet->run->method.statistic));
@@ -133,7 +132,7 @@ static void draw_times(const struct sheet *sheet, struct chart *chart, const str
                                             which ? STYLE_DASHED : STYLE_BAND, item->line);
             else if (!dataset)
                 dataset = chart_add_dataset(chart, label_statistic(statistics[which]),
-                                            chart->rows ? STYLE_ROW : STYLE_BAND,
+                                            chart->rows ? STYLE_WHISKERS : STYLE_BAND,
                                             statistics[which] != STATISTIC_MEDIAN);
             dataset_add(
                 dataset,
@@ -143,7 +142,7 @@ static void draw_times(const struct sheet *sheet, struct chart *chart, const str
     }
     mark_findings(sheet, chart, first, end);
     chart->may_have_panels = by_line || chart->rows;
-    chart_scale_times(chart, chart->rows > 0, "time per operation");
+    chart_scale_times(chart, "time per operation");
 }
 
 static void draw_ratios(const struct sheet *sheet, struct chart *chart, const struct item *first,
@@ -158,8 +157,7 @@ static void draw_ratios(const struct sheet *sheet, struct chart *chart, const st
 
     /* With only one line, colour is free to show the verdicts. */
     for (size_t i = 0; !by_line && i < COUNT_OF(colours); i++)
-        chart_add_dataset(chart, verdict_names[i], chart->rows ? STYLE_ROW : STYLE_WHISKERS,
-                          colours[i]);
+        chart_add_dataset(chart, verdict_names[i], STYLE_WHISKERS, colours[i]);
     for (const struct item *item = first; item < end; item++) {
         if (by_line && (item == first || item->line != item[-1].line))
             chart_add_dataset(chart, item->label, STYLE_BAND, item->line);
@@ -168,8 +166,7 @@ static void draw_ratios(const struct sheet *sheet, struct chart *chart, const st
             chart->rows ? (double)(item - first) : item->x, item->comparison->ratio);
     }
     chart_scale_ratios(
-        chart, chart->rows > 0,
-        text_format("%s to the baseline; below 1 is faster", label_ratio_name(sheet->run)),
+        chart, text_format("%s to the baseline; below 1 is faster", label_ratio_name(sheet->run)),
         sheet->run->method.threshold);
 }
 
@@ -198,7 +195,7 @@ static void add_ages(const struct run *run, const struct analysis *analysis, str
             continue;
         if (!chart)
             chart = charts_add(
-                charts, run, "age",
+                charts, "age",
                 text_format("Time by age of the data, with %s intervals", label_confidence(run)));
         struct dataset *dataset = chart_add_dataset(chart, *label ? label : NULL, STYLE_BAND, i);
         for (size_t age = 0; age < cost->ages; age++) {
@@ -209,21 +206,20 @@ static void add_ages(const struct run *run, const struct analysis *analysis, str
     }
     if (chart) {
         chart->x.label = "samples since the refresh (0 is the next call)";
-        chart_scale_ratios(chart, false, "time / time of the call before the refresh",
+        chart_scale_ratios(chart, "time / time of the call before the refresh",
                            run->method.threshold);
     }
 }
 
 bool figures_of_run(const struct run *run, const struct analysis *analysis, struct charts *charts)
 {
-    struct sweep sweep;
+    struct sweep sweep = sweep_find(run, analysis);
     struct sheet times = {.run = run, .analysis = analysis, .sweep = &sweep, .charts = charts},
                  ratios = times;
     const char *baseline = run->method.baseline ? run->method.baseline : "";
     const char *compared = label_statistic(run->method.statistic),
                *other = label_statistic(other_statistic(run));
 
-    sweep_find(&sweep, run, analysis);
     for (size_t i = 0; i < run->point_count; i++)
         if (summary_is_known(&analysis->summaries[i]))
             add_item(&times, i, NULL, "");

@@ -1,10 +1,9 @@
-#include "report/figures/script.h"
-
+/* Writes a chart as a gnuplot script and its data. */
 #include <math.h>
 #include <string.h>
 
+#include "report/figures/gnuplot.h"
 #include "report/figures/quoting.h"
-#include "report/figures/ranges.h"
 #include "util/mem.h"
 #include "util/path.h"
 
@@ -181,15 +180,48 @@ static void put_cells(FILE *out, const struct chart *chart, const struct dataset
                 scale->log ? sqrt(scale->low * scale->high) : (scale->low + scale->high) / 2);
 }
 
+/* The columns of the data file that gnuplot is to use, and how it draws them. */
+static const char *describe_style(const struct chart *chart, const struct dataset *dataset)
+{
+    const char *marker = text_format("pointtype %d", pens[dataset->colour % CHART_COLOURS].marker);
+
+    switch (dataset->style) {
+    case STYLE_BAND:
+        return dataset->count > MOST_MARKED
+                   ? "1:2 with lines linewidth 2 "
+                   : text_format("1:2 with linespoints linewidth 2 %s", marker);
+    case STYLE_DASHED:
+        return "1:2 with lines linewidth 1.5 dashtype 2";
+    case STYLE_WHISKERS:
+        return text_format(chart->rows ? "2:1:3:4 with xerrorbars linewidth 1.5 pointsize 1.2 %s"
+                                       : "1:2:3:4 with yerrorbars linewidth 1.5 %s",
+                           marker);
+    case STYLE_CALLOUT:
+        return text_format("%s with points pointtype %d pointsize 2.2", chart->rows ? "2:1" : "1:2",
+                           outlines[dataset->colour % COUNT_OF(outlines)]);
+    case STYLE_DOTS:
+        return "1:2 with points pointtype 7 pointsize 0.3";
+    case STYLE_MARKERS:
+        return text_format("1:2 with points pointsize 0.7 %s", marker);
+    case STYLE_ROW_BARS:
+        return text_format(
+            "2:1:(0):2:($1 - %g):($1 + %g) with boxxyerror fillstyle solid 0.9 noborder",
+            dataset->thickness / 2, dataset->thickness / 2);
+    case STYLE_BARS:
+    default:
+        return text_format("1:2:3:4:(%g):2 with boxxyerror fillstyle solid 0.8 noborder",
+                           chart->y.low);
+    }
+}
+
 static void put_dataset(const struct canvas *canvas, const struct dataset *dataset, size_t block)
 {
     const struct chart *chart = canvas->chart;
     FILE *out = canvas->out;
     const char *data_file = text_format("\"%s.dat\" index %zu", chart->name, block);
-    const char *line = dataset->count > MOST_MARKED ? "lines" : "linespoints";
-    const char *pen =
-        text_format("linecolor rgb \"%s\"", pens[dataset->colour % CHART_COLOURS].colour);
-    const char *marker = text_format("pointtype %d", pens[dataset->colour % CHART_COLOURS].marker);
+    const char *pen = text_format(
+        "linecolor rgb \"%s\"",
+        dataset->style == STYLE_CALLOUT ? "black" : pens[dataset->colour % CHART_COLOURS].colour);
 
     if (dataset->style == STYLE_BAND)
         fprintf(out,
@@ -197,46 +229,12 @@ static void put_dataset(const struct canvas *canvas, const struct dataset *datas
                 "notitle, \\\n     ",
                 data_file, pen);
     fprintf(out, "%s using ", data_file);
-    switch (dataset->style) {
-    case STYLE_BAND:
-        fprintf(out, "1:2 with %s linewidth 2 %s", line,
-                dataset->count > MOST_MARKED ? "" : marker);
-        break;
-    case STYLE_DASHED:
-        fprintf(out, "1:2 with lines linewidth 1.5 dashtype 2");
-        break;
-    case STYLE_WHISKERS:
-        fprintf(out, "1:2:3:4 with yerrorbars linewidth 1.5 %s", marker);
-        break;
-    case STYLE_ROW:
-        fprintf(out, "2:1:3:4 with xerrorbars linewidth 1.5 pointsize 1.2 %s", marker);
-        break;
-    case STYLE_CALLOUT:
-    case STYLE_ROW_CALLOUT:
-        fprintf(out, "%s with points pointtype %d pointsize 2.2",
-                dataset_is_sideways(dataset) ? "2:1" : "1:2",
-                outlines[dataset->colour % COUNT_OF(outlines)]);
-        pen = "linecolor rgb \"black\"";
-        break;
-    case STYLE_DOTS:
-        fprintf(out, "1:2 with points pointtype 7 pointsize 0.3");
-        break;
-    case STYLE_MARKERS:
-        fprintf(out, "1:2 with points pointsize 0.7 %s", marker);
-        break;
-    case STYLE_CELLS:
+    if (dataset->style == STYLE_CELLS)
         put_cells(out, chart, dataset, data_file);
-        return;
-    case STYLE_ROW_BARS:
-        fprintf(out, "2:1:(0):2:($1 - %g):($1 + %g) with boxxyerror fillstyle solid 0.9 noborder",
-                dataset->thickness / 2, dataset->thickness / 2);
-        break;
-    case STYLE_BARS:
-        fprintf(out, "1:2:3:4:(%g):2 with boxxyerror fillstyle solid 0.8 noborder", chart->y.low);
-        break;
-    }
-    fprintf(out, " %s %s", pen,
-            dataset->label ? text_format("title %s", quote(canvas, dataset->label)) : "notitle");
+    else
+        fprintf(out, "%s %s %s", describe_style(chart, dataset), pen,
+                dataset->label ? text_format("title %s", quote(canvas, dataset->label))
+                               : "notitle");
 }
 
 static void put_plot(const struct canvas *canvas)

@@ -2,50 +2,51 @@
 
 #include <math.h>
 
-#include "util/lookup.h"
 #include "util/mem.h"
 #include "util/text.h"
-#include "util/units.h"
 
 enum { FEWEST_NUMBERS = 3, MOST_LABELLED = 14, LOG_FROM = 16, LINEAR_TICS = 6 };
 
-/* An axis's distinct values, in order. Words such as `never` come last. */
-struct values {
-    struct tic *items;
-    size_t count, numbers;
-    const struct unit *unit; /* of the largest */
-};
+static const char NO_VALUE[] = "-";
 
-static struct values values_of(const struct run *run, const struct analysis *analysis, size_t axis)
+static int compare_tics(const void *left, const void *right)
 {
-    struct values values = {0};
-    struct lookup seen = {0};
-    bool counts = false, units = false;
+    const struct tic *a = left, *b = right;
 
-    for (size_t i = 0; i < run->point_count; i++) {
-        struct tic tic = {.at = INFINITY, .label = run->points[i].axes[axis]};
+    return (a->at > b->at) - (a->at < b->at);
+}
+
+struct sweep sweep_of_axis(const struct run *run, const struct analysis *analysis, int axis)
+{
+    struct sweep sweep = {.axis = axis};
+    struct lookup seen = {0};
+    bool counts = false,
+         holds_names = text_find(WORDS("case", "shape", "part"), run->axes.items[axis]) >= 0;
+
+    for (size_t i = 0; i < run->point_count && !holds_names; i++) {
+        const char *label = run->points[i].axes[axis];
+        struct tic tic = {.at = INFINITY, .label = label ? label : NO_VALUE};
         const struct unit *unit;
         double number;
 
-        if (!summary_is_known(&analysis->summaries[i]) ||
-            lookup_claim(&seen, tic.label ? tic.label : "-", i) != i)
+        if ((analysis ? !summary_is_known(&analysis->summaries[i]) : !label) ||
+            lookup_claim(&seen, tic.label, i) != i)
             continue;
-        if (tic.label && units_parse(tic.label, &number, &unit)) {
+        if (label && units_parse(label, &number, &unit)) {
             tic.at = number;
-            values.numbers++;
-            values.unit =
-                unit && (!values.unit || unit->size > values.unit->size) ? unit : values.unit;
-            units |= unit != NULL;
+            sweep.numbers++;
+            sweep.unit = unit && (!sweep.unit || unit->size > sweep.unit->size) ? unit : sweep.unit;
             counts |= !unit && number != 0;
         }
-        APPEND(values.items, values.count, tic);
+        APPEND(sweep.values, sweep.count, tic);
     }
     lookup_free(&seen);
-    /* 10 warmup calls and 10 ms of them cannot share a scale. */
-    if (counts && units)
-        values.numbers = 0;
-    tics_sort(values.items, values.count);
-    return values;
+    sweep.mixes_units = counts && sweep.unit;
+    if (sweep.count)
+        qsort(sweep.values, sweep.count, sizeof *sweep.values, compare_tics);
+    for (size_t i = 0; i < sweep.count; i++)
+        lookup_claim(&sweep.places, sweep.values[i].label, i);
+    return sweep;
 }
 
 static const char *axis_label(const char *axis, const struct unit *unit)
@@ -66,67 +67,62 @@ static const char *axis_label(const char *axis, const struct unit *unit)
 
 /* A log scale suits values that crowd its low end. Zero and words then get places of their own,
  * one step beyond the rest. */
-static void place_values(struct values *values, struct scale *scale)
+static void place_values(struct sweep *sweep)
 {
-    struct tic *items = values->items;
-    size_t first = items[0].at == 0, last = values->numbers - 1;
+    struct scale *scale = &sweep->scale;
+    struct tic *items = sweep->values;
+    size_t first = items[0].at == 0, last = sweep->numbers - 1;
 
-    for (size_t i = 0; values->unit && i <= last; i++)
-        items[i].at /= values->unit->size;
+    for (size_t i = 0; sweep->unit && i <= last; i++)
+        items[i].at /= sweep->unit->size;
     scale->log = items[first].at > 0 && items[last].at >= LOG_FROM * items[first].at &&
                  items[(first + last) / 2].at < items[last].at / 3;
     double step = scale->log ? fmax(pow(items[last].at / items[first].at, 1.0 / LINEAR_TICS), 2)
                              : (items[last].at - items[0].at) / LINEAR_TICS;
     if (scale->log && first)
         items[0].at = items[1].at / step;
-    for (size_t i = last + 1; i < values->count; i++)
+    for (size_t i = last + 1; i < sweep->count; i++)
         items[i].at = scale->log ? items[i - 1].at * step : items[i - 1].at + step;
 
-    size_t spacing = values->count <= MOST_LABELLED ? 1 : values->count / LINEAR_TICS;
-    bool needs_labels = spacing == 1 || values->count > values->numbers || (scale->log && first);
-    for (size_t i = 0; needs_labels && i < values->count; i++) {
+    size_t spacing = sweep->count <= MOST_LABELLED ? 1 : sweep->count / LINEAR_TICS;
+    bool needs_labels = spacing == 1 || sweep->count > sweep->numbers || (scale->log && first);
+    for (size_t i = 0; needs_labels && i < sweep->count; i++) {
         bool word = i > last || (i == 0 && first);
 
         if (word || i % spacing == 0)
             scale_add_tic(scale, items[i].at,
-                          word ? (items[i].label ? items[i].label : "-")
-                               : text_format("%.9g", items[i].at));
+                          word ? items[i].label : text_format("%.9g", items[i].at));
     }
 }
 
-void sweep_find(struct sweep *sweep, const struct run *run, const struct analysis *analysis)
+struct sweep sweep_find(const struct run *run, const struct analysis *analysis)
 {
-    struct values best = {0};
-    struct lookup places = {0};
+    struct sweep best = {.axis = -1};
 
-    *sweep = (struct sweep){.axis = -1, .x = NEW(double, run->point_count)};
-    for (size_t axis = 0; axis < run->axes.count; axis++) {
-        struct values values = values_of(run, analysis, axis);
-        bool chosen = !axis_holds_names(run->axes.items[axis]) && values.count >= FEWEST_NUMBERS &&
-                      values.numbers >= 2 && values.count <= values.numbers + 2 &&
-                      values.numbers >= best.numbers;
+    for (int axis = 0; axis < (int)run->axes.count; axis++) {
+        struct sweep sweep = sweep_of_axis(run, analysis, axis);
+        /* 10 warmup calls and 10 ms of them cannot share a scale. */
+        bool chosen = !sweep.mixes_units && sweep.count >= FEWEST_NUMBERS && sweep.numbers >= 2 &&
+                      sweep.count <= sweep.numbers + 2 && sweep.numbers >= best.numbers;
 
-        free(chosen ? best.items : values.items);
-        if (chosen) {
-            best = values;
-            sweep->axis = (int)axis;
-        }
+        sweep_free(chosen ? &best : &sweep);
+        best = chosen ? sweep : best;
     }
-    if (!best.items)
-        return;
-    place_values(&best, &sweep->scale);
-    sweep->scale.label = text_format("%s%s", axis_label(run->axes.items[sweep->axis], best.unit),
-                                     sweep->scale.log ? ", log scale" : "");
-    for (size_t i = 0; i < best.count; i++)
-        lookup_claim(&places, best.items[i].label ? best.items[i].label : "-", i);
-    for (size_t i = 0, place; i < run->point_count; i++) {
-        const char *label = run->points[i].axes[sweep->axis];
-
-        sweep->x[i] =
-            lookup_find(&places, label ? label : "-", &place) ? best.items[place].at : NAN;
+    if (best.values) {
+        place_values(&best);
+        best.scale.label = text_format("%s%s", axis_label(run->axes.items[best.axis], best.unit),
+                                       best.scale.log ? ", log scale" : "");
     }
-    lookup_free(&places);
-    free(best.items);
+    return best;
+}
+
+double sweep_place(const struct sweep *sweep, const struct point *point)
+{
+    const char *label = point->axes[sweep->axis];
+    size_t place;
+
+    return lookup_find(&sweep->places, label ? label : NO_VALUE, &place) ? sweep->values[place].at
+                                                                         : NAN;
 }
 
 void sweep_apply(const struct sweep *sweep, struct chart *chart)
@@ -138,6 +134,7 @@ void sweep_apply(const struct sweep *sweep, struct chart *chart)
 
 void sweep_free(struct sweep *sweep)
 {
-    free(sweep->x);
+    free(sweep->values);
+    lookup_free(&sweep->places);
     free(sweep->scale.tics);
 }

@@ -21,9 +21,11 @@ static const char STYLE[] =
     "th[aria-sort=ascending]::after{content:' \\25b2'}th[aria-sort=descending]::after{content:' \\25bc'}\n"
     ".slower{color:#b34700;font-weight:600}.faster{color:#0063a0;font-weight:600}.invalid{color:#a03a78;font-weight:600}\n";
 
-/* A cell sorts by the number at its start, scaled by any unit, and "2x faster" as 0.5. Cells without
+/* The page ends with a script that sorts its tables.
+ * A cell sorts by the number at its start, scaled by any unit, and "2x faster" as 0.5. Cells without
  * a number come last. */
-static const char SORTING[] =
+static const char ENDING[] =
+    "<script>\n"
     "const units={ns:1e-9,us:1e-6,ms:1e-3,min:60,h:3600,KiB:2**10,MiB:2**20,GiB:2**30};\n"
     "function key(row,at){const text=row.cells[at]?.textContent||'',found=text.match(/^(-?[\\d.]+) ?([a-zA-Z]*)(?![\\w.])/);\n"
     "  const factor=text.match(/([\\d.]+)x .*?(faster|slower)/);\n"
@@ -36,7 +38,8 @@ static const char SORTING[] =
     "  keyed.sort((a,b)=>isNaN(a.number)-isNaN(b.number)||sign*(a.number-b.number||a.text.localeCompare(b.text,'en',{numeric:true})));\n"
     "  for(const {row} of keyed)body.append(row)}\n"
     "for(const head of document.querySelectorAll('th')){head.tabIndex=0;head.onclick=()=>sort(head);\n"
-    "  head.onkeydown=event=>{if(event.key=='Enter')sort(head)}}\n";
+    "  head.onkeydown=event=>{if(event.key=='Enter')sort(head)}}\n"
+    "</script>\n</html>\n";
 /* clang-format on */
 
 static void put_text(FILE *out, const char *text)
@@ -46,41 +49,17 @@ static void put_text(FILE *out, const char *text)
     fputs(escaped, out);
 }
 
-static void put_element(FILE *out, const char *tag, const char *text)
-{
-    fprintf(out, "<%s>", tag);
-    put_text(out, text);
-    fprintf(out, "</%s>\n", tag);
-}
-
 static void html_begin(FILE *out, const char *title)
 {
     fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<meta name=\"viewport\" "
           "content=\"width=device-width\">\n"
           "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src "
-          "data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n",
+          "data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n<title>",
           out);
-    put_element(out, "title", title);
-    fprintf(out, "<style>\n%s</style>\n", STYLE);
-    put_element(out, "h1", title);
-}
-
-static void html_heading(FILE *out, const char *text)
-{
-    put_element(out, "h2", text);
-}
-
-static void html_paragraph(FILE *out, const char *text)
-{
-    put_element(out, "p", text);
-}
-
-static void html_list(FILE *out, const struct names *items)
-{
-    fputs("<ul>\n", out);
-    for (size_t i = 0; i < items->count; i++)
-        put_element(out, "li", items->items[i]);
-    fputs("</ul>\n", out);
+    put_text(out, title);
+    fprintf(out, "</title>\n<style>\n%s</style>\n<h1>", STYLE);
+    put_text(out, title);
+    fputs("</h1>\n", out);
 }
 
 static const char *cell_attributes(const struct grid_cell *cell)
@@ -147,18 +126,15 @@ static void html_figure(FILE *out, const char *directory, const char *name)
     free(bytes.data);
 }
 
-static void html_end(FILE *out)
-{
-    fprintf(out, "<script>\n%s</script>\n</html>\n", SORTING);
-}
-
-const struct markup html_markup = {.begin = html_begin,
-                                   .heading = html_heading,
-                                   .paragraph = html_paragraph,
-                                   .list = html_list,
+const struct markup html_markup = {.heading = {"<h2>", "</h2>\n"},
+                                   .paragraph = {"<p>", "</p>\n"},
+                                   .list = {"<ul>\n", "</ul>\n"},
+                                   .item = {"<li>", "</li>\n"},
+                                   .end = ENDING,
+                                   .begin = html_begin,
+                                   .text = put_text,
                                    .table = html_table,
                                    .code = html_code,
                                    .figure = html_figure,
-                                   .end = html_end,
                                    .most_rows = SIZE_MAX,
                                    .most_items = 200};

@@ -39,36 +39,16 @@ static void put_text(FILE *out, const char *text, size_t most)
     fputs(text[length] ? "..." : "", out);
 }
 
-static void put_block(FILE *out, const char *lead, const char *text)
+static void markdown_text(FILE *out, const char *text)
 {
-    fputs(lead, out);
     put_text(out, text, LONGEST_TEXT);
-    fputs("\n\n", out);
 }
 
 static void markdown_begin(FILE *out, const char *title)
 {
-    put_block(out, "## ", title);
-}
-
-static void markdown_heading(FILE *out, const char *text)
-{
-    put_block(out, "### ", text);
-}
-
-static void markdown_paragraph(FILE *out, const char *text)
-{
-    put_block(out, "", text);
-}
-
-static void markdown_list(FILE *out, const struct names *items)
-{
-    for (size_t i = 0; i < items->count; i++) {
-        fputs("- ", out);
-        put_text(out, items->items[i], LONGEST_TEXT);
-        fputc('\n', out);
-    }
-    fputc('\n', out);
+    fputs("## ", out);
+    markdown_text(out, title);
+    fputs("\n\n", out);
 }
 
 static void markdown_table(FILE *out, const struct grid *grid, const bool *column_is_used)
@@ -111,19 +91,15 @@ static void markdown_code(FILE *out, const char *text)
     fputs(*end ? "    ...\n\n" : "\n", out);
 }
 
-static void markdown_end(FILE *out)
-{
-    fputs("Measured by convexp " PACKAGE_VERSION ". report.html, beside the run, has the plots.\n",
-          out);
-}
-
-const struct markup markdown_markup = {.begin = markdown_begin,
-                                       .heading = markdown_heading,
-                                       .paragraph = markdown_paragraph,
-                                       .list = markdown_list,
+const struct markup markdown_markup = {.heading = {"### ", "\n\n"},
+                                       .paragraph = {"", "\n\n"},
+                                       .list = {"", "\n"},
+                                       .item = {"- ", "\n"},
+                                       .end = "Measured by convexp " PACKAGE_VERSION
+                                              ". report.html, beside the run, has the plots.\n",
+                                       .begin = markdown_begin,
+                                       .text = markdown_text,
                                        .table = markdown_table,
                                        .code = markdown_code,
-                                       .figure = NULL,
-                                       .end = markdown_end,
                                        .most_rows = 41,
                                        .most_items = 12};

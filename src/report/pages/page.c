@@ -1,12 +1,8 @@
 #include "report/pages/page.h"
 
-#include "report/text/answer.h"
-#include "report/text/basis.h"
-#include "report/text/explanations.h"
 #include "report/text/kernels.h"
-#include "report/text/labels.h"
-#include "report/text/networks.h"
 #include "report/text/remedies.h"
+#include "report/text/sentences.h"
 #include "report/text/settings.h"
 #include "report/text/tables.h"
 #include "util/mem.h"
@@ -22,16 +18,36 @@ struct page {
     const struct analysis *analysis;
 };
 
+static void put_text(const struct page *page, struct tags tags, const char *text)
+{
+    fputs(tags.open, page->out);
+    page->markup->text(page->out, text);
+    fputs(tags.close, page->out);
+}
+
+static void put_heading(const struct page *page, const char *text)
+{
+    put_text(page, page->markup->heading, text);
+}
+
+static void put_paragraph(const struct page *page, const char *text)
+{
+    put_text(page, page->markup->paragraph, text);
+}
+
 /* These two free what they are given. */
 static void put_list(const struct page *page, struct names *items)
 {
     size_t count = items->count, most = page->markup->most_items;
 
-    items->count = MIN(count, most);
-    if (count)
-        page->markup->list(page->out, items);
+    if (count) {
+        fputs(page->markup->list.open, page->out);
+        for (size_t i = 0; i < MIN(count, most); i++)
+            put_text(page, page->markup->item, items->items[i]);
+        fputs(page->markup->list.close, page->out);
+    }
     if (count > most)
-        page->markup->paragraph(page->out, text_format("And %zu more.", count - most));
+        put_paragraph(page, text_format("And %zu more.", count - most));
     names_free(items);
 }
 
@@ -48,9 +64,8 @@ static void put_table(const struct page *page, struct grid grid)
     grid.count = shown;
     page->markup->table(page->out, &grid, used);
     if (rows > page->markup->most_rows)
-        page->markup->paragraph(page->out,
-                                text_format("%zu more rows are in summary.csv and report.html.",
-                                            rows - page->markup->most_rows));
+        put_paragraph(page, text_format("%zu more rows are in summary.csv and report.html.",
+                                        rows - page->markup->most_rows));
     free(used);
     free(grid.cells);
 }
@@ -74,13 +89,13 @@ static void put_remedies(const struct page *page)
     struct recommendation *recommendations;
     size_t count = remedies_recommend(page->run, &recommendations);
 
-    page->markup->heading(page->out, "What to change");
+    put_heading(page, "What to change");
     for (size_t i = 0; i < count; i++) {
-        page->markup->paragraph(page->out, recommendations[i].text);
+        put_paragraph(page, recommendations[i].text);
         if (recommendations[i].code)
             page->markup->code(page->out, recommendations[i].code);
     }
-    page->markup->paragraph(page->out, REMEDIES_NOTE);
+    put_paragraph(page, REMEDIES_NOTE);
     put_table(page, remedies_table(page->run));
     free(recommendations);
 }
@@ -89,20 +104,20 @@ static void put_verdicts(const struct page *page)
 {
     struct names sentences = {0};
 
-    page->markup->heading(page->out, "Verdicts");
+    put_heading(page, "Verdicts");
     answer_describe(page->run, page->analysis, MOST_VERDICTS_TOLD, &sentences);
     if (page->analysis->network_count)
         names_add(&sentences, networks_on_the_rest(page->run, page->analysis));
     for (size_t i = 0; i < page->analysis->warnings.count; i++)
         names_add(&sentences, text_format("Warning: %s.", page->analysis->warnings.items[i]));
     put_list(page, &sentences);
-    page->markup->paragraph(
-        page->out, text_format("Measured with %s.",
-                               *label_platform(page->run) ? label_platform(page->run) : "nothing"));
+    put_paragraph(page,
+                  text_format("Measured with %s.",
+                              *label_platform(page->run) ? label_platform(page->run) : "nothing"));
     if (page->run->state.finished_replicates)
         basis_describe(page->run, page->analysis, true, &sentences);
     for (size_t i = 0; i < sentences.count; i++)
-        page->markup->paragraph(page->out, sentences.items[i]);
+        put_paragraph(page, sentences.items[i]);
     names_free(&sentences);
 }
 
@@ -110,15 +125,15 @@ static void put_findings(const struct page *page)
 {
     struct names lines = {0};
 
-    page->markup->heading(page->out, "Findings");
+    put_heading(page, "Findings");
     for (size_t i = 0; i < page->analysis->findings_shown; i++)
         names_add(&lines,
                   text_format("Finding %zu, %s: %s", i + 1, page->analysis->findings[i].kind,
                               page->analysis->findings[i].text));
     if (!lines.count)
-        page->markup->paragraph(page->out, page->analysis->finding_count
-                                               ? "Nothing in the samples bears on the answer."
-                                               : "No anomaly was found in the samples.");
+        put_paragraph(page, page->analysis->finding_count
+                                ? "Nothing in the samples bears on the answer."
+                                : "No anomaly was found in the samples.");
     put_list(page, &lines);
 }
 
@@ -129,22 +144,20 @@ static void put_explanations(const struct page *page)
     size_t told = MIN(page->run->explanation_count, page->markup->most_items);
     struct names lines = {0};
 
-    page->markup->heading(page->out, "Explanations");
+    put_heading(page, "Explanations");
     if (!page->run->state.explained)
-        page->markup->paragraph(page->out,
-                                "No control experiment was run; convexp explain runs them.");
+        put_paragraph(page, "No control experiment was run; convexp explain runs them.");
     for (size_t i = 0; i < told; i++) {
         const struct explanation *explanation = &page->run->explanations[i];
 
-        page->markup->paragraph(page->out,
-                                text_format("Question %zu: %s", i + 1, explanation->headline));
+        put_paragraph(page, text_format("Question %zu: %s", i + 1, explanation->headline));
         explanation_lines(page->run, page->analysis, explanation, NULL, &lines);
         put_list(page, &lines);
     }
     for (size_t i = 0; i < absent; i++)
         names_add(&lines, absences[i].text);
     if (absent && told)
-        page->markup->paragraph(page->out, "Elsewhere:");
+        put_paragraph(page, "Elsewhere:");
     put_list(page, &lines);
     free(absences);
 }
@@ -154,16 +167,15 @@ static void put_tables(const struct page *page)
     struct names notes = {0};
 
     if (page->analysis->network_count)
-        page->markup->heading(page->out, "Layers");
+        put_heading(page, "Layers");
     for (size_t i = 0; i < MIN(page->analysis->network_count, page->markup->most_items / 4); i++) {
-        page->markup->paragraph(page->out,
-                                networks_on_total(page->run, &page->analysis->networks[i]));
+        put_paragraph(page, networks_on_total(page->run, &page->analysis->networks[i]));
         put_table(page, table_of_layers(page->run, page->analysis, &page->analysis->networks[i]));
     }
-    page->markup->heading(page->out, "Points");
+    put_heading(page, "Points");
     put_table(page, table_of_times(page->run, page->analysis, NULL, &notes));
     for (size_t i = 0; i < notes.count; i++)
-        page->markup->paragraph(page->out, text_format("* %s", notes.items[i]));
+        put_paragraph(page, text_format("* %s", notes.items[i]));
     names_free(&notes);
 }
 
@@ -173,12 +185,12 @@ static void put_kernels(const struct page *page)
     size_t count = kernel_views_find(page->run, page->analysis, views);
 
     if (count) {
-        page->markup->heading(page->out, "Kernels");
-        page->markup->paragraph(page->out, KERNELS_NOTE);
+        put_heading(page, "Kernels");
+        put_paragraph(page, KERNELS_NOTE);
     }
     for (const struct kernel_view *view = views; view < views + count; view++) {
         if (*kernels_describe(page->run, view, true))
-            page->markup->paragraph(page->out, kernels_describe(page->run, view, true));
+            put_paragraph(page, kernels_describe(page->run, view, true));
         if (view->row_count)
             put_table(page, kernels_table(page->run, view));
     }
@@ -187,7 +199,7 @@ static void put_kernels(const struct page *page)
 static void put_file(const struct page *page, const char *path, const char *text)
 {
     if (path && text) {
-        page->markup->paragraph(page->out, text_format("%s was:", path));
+        put_paragraph(page, text_format("%s was:", path));
         page->markup->code(page->out, text);
     }
 }
@@ -200,15 +212,14 @@ static void put_origin(const struct page *page)
     bool is_from_python = count && source_is_from_python(sources);
     struct facts settings = {0};
 
-    page->markup->heading(page->out, "Machine and versions");
+    put_heading(page, "Machine and versions");
     if (provenance->started)
-        page->markup->paragraph(page->out,
-                                text_format("The run began at %s.", provenance->started));
+        put_paragraph(page, text_format("The run began at %s.", provenance->started));
     put_facts(page, "fact", &page->run->machine);
-    page->markup->heading(page->out, "To repeat it");
+    put_heading(page, "To repeat it");
     if (is_from_python)
-        page->markup->paragraph(
-            page->out, "It was started from Python, with the functions and the settings below.");
+        put_paragraph(page,
+                      "It was started from Python, with the functions and the settings below.");
     else if (provenance->command)
         page->markup->code(page->out, provenance->command);
     if (!count || !text_equal(provenance->path, sources->path))
@@ -231,7 +242,7 @@ void page_write(FILE *out, const struct markup *markup, const struct run *run,
         put_remedies(&page);
     put_verdicts(&page);
     if (markup->figure && figures->count)
-        markup->heading(out, "Plots");
+        put_heading(&page, "Plots");
     for (size_t i = 0; markup->figure && i < figures->count; i++)
         markup->figure(out, directory, figures->items[i]);
     put_findings(&page);
@@ -239,5 +250,5 @@ void page_write(FILE *out, const struct markup *markup, const struct run *run,
     put_tables(&page);
     put_kernels(&page);
     put_origin(&page);
-    markup->end(out);
+    fputs(markup->end, out);
 }

@@ -5,16 +5,20 @@
 #include "analyze/analysis.h"
 #include "report/text/grid.h"
 
-/* Any text may come from the user, so each of these escapes what it is given. */
+/* What is written before and after a text. */
+struct tags {
+    const char *open, *close;
+};
+
+/* Any text may come from the user, so each of the functions escapes what it is given. */
 struct markup {
+    struct tags heading, paragraph, list, item;
+    const char *end;
     void (*begin)(FILE *, const char *title);
-    void (*heading)(FILE *, const char *);
-    void (*paragraph)(FILE *, const char *);
-    void (*list)(FILE *, const struct names *items);
+    void (*text)(FILE *, const char *);
     void (*table)(FILE *, const struct grid *, const bool *column_is_used);
     void (*code)(FILE *, const char *);
     void (*figure)(FILE *, const char *directory, const char *name); /* NULL if it has none */
-    void (*end)(FILE *);
     size_t most_rows, most_items;
 };
 

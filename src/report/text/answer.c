@@ -1,12 +1,6 @@
-#include "report/text/answer.h"
-
 #include <math.h>
 
-#include "report/text/labels.h"
-#include "report/text/networks.h"
-#include "report/text/refresh.h"
-#include "report/text/results.h"
-#include "report/text/verdicts.h"
+#include "report/text/sentences.h"
 #include "util/mem.h"
 #include "util/text.h"
 #include "util/units.h"

@@ -1,8 +1,6 @@
-#include "report/text/basis.h"
-
 #include <math.h>
 
-#include "report/text/labels.h"
+#include "report/text/sentences.h"
 #include "util/text.h"
 #include "util/units.h"
 

@@ -1,7 +1,6 @@
-#include "report/text/breakdown.h"
-
 #include <math.h>
 
+#include "report/text/sentences.h"
 #include "util/text.h"
 #include "util/units.h"
 

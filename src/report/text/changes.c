@@ -3,9 +3,8 @@
 
 #include "report/report.h"
 #include "report/text/grid.h"
-#include "report/text/labels.h"
 #include "report/text/rows.h"
-#include "report/text/verdicts.h"
+#include "report/text/sentences.h"
 #include "util/text.h"
 #include "util/units.h"
 
@@ -70,7 +69,7 @@ static void print_matches(FILE *out, const struct changes *changes, bool in_full
         grid_add(&grid, ALIGN_LEFT, verdict_ratio_text(match->verdict, match->ratio));
         grid_add(&grid, ALIGN_LEFT, verdict_names[match->verdict]);
     }
-    grid_print(&grid, out);
+    grid_print(grid, out);
     if (shown < changes->match_count)
         fprintf(out, "--verbose and --json have %s.\n",
                 units_count((double)(changes->match_count - shown), "more row"));

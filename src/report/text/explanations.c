@@ -1,8 +1,6 @@
-#include "report/text/explanations.h"
-
 #include <math.h>
 
-#include "report/text/breakdown.h"
+#include "report/text/sentences.h"
 #include "util/mem.h"
 #include "util/text.h"
 #include "util/units.h"

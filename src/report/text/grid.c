@@ -65,13 +65,13 @@ static void put_wrapped(FILE *out, size_t indent, const char *text)
     }
 }
 
-void grid_print(struct grid *grid, FILE *out)
+void grid_print(struct grid grid, FILE *out)
 {
-    size_t *widths = column_widths(grid), owed = 0, written = 0;
-    const struct grid_cell *end = grid->cells + grid->count;
+    size_t *widths = column_widths(&grid), owed = 0, written = 0;
+    const struct grid_cell *end = grid.cells + grid.count;
 
     /* Spaces are written only in front of text, so no line ends in them. */
-    for (const struct grid_cell *cell = grid->cells; cell < end; cell++) {
+    for (const struct grid_cell *cell = grid.cells; cell < end; cell++) {
         size_t padding = MAX(widths[cell->column], cell->width) - cell->width;
 
         owed += cell->alignment == ALIGN_RIGHT ? padding : 0;
@@ -92,8 +92,7 @@ void grid_print(struct grid *grid, FILE *out)
         }
     }
     free(widths);
-    free(grid->cells);
-    *grid = (struct grid){0};
+    free(grid.cells);
 }
 
 void grid_paragraph(FILE *out, const char *lead, const char *text)

@@ -34,7 +34,7 @@ void grid_end_row(struct grid *grid);
 /* Drops columns from the right until the lines fit, but none before `first`. */
 void grid_drop_to_fit(struct grid *grid, size_t first);
 /* Prints the grid and frees it. */
-void grid_print(struct grid *grid, FILE *out);
+void grid_print(struct grid grid, FILE *out);
 
 /* `lead` starts the first line, and as many spaces the others. */
 void grid_paragraph(FILE *out, const char *lead, const char *text);

@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-#include "report/text/split.h"
-#include "report/text/verdicts.h"
+#include "report/text/sentences.h"
 #include "util/text.h"
 #include "util/units.h"
 

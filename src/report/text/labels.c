@@ -1,5 +1,4 @@
-#include "report/text/labels.h"
-
+#include "report/text/sentences.h"
 #include "util/text.h"
 
 const char *label_platform(const struct run *run)

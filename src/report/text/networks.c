@@ -1,7 +1,6 @@
-#include "report/text/networks.h"
-
 #include <math.h>
 
+#include "report/text/sentences.h"
 #include "util/text.h"
 #include "util/units.h"
 
@@ -51,8 +50,6 @@ const char *networks_on_the_rest(const struct run *run, const struct analysis *a
     const struct network *network = analysis->networks;
     struct buffer text = {0};
 
-    if (!analysis->network_count)
-        return NULL;
     buffer_printf(&text,
                   "A total covers the convolutions alone, each with its data in the cache. It "
                   "leaves out everything between them, such as normalisation, activations "

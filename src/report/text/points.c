@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "report/report.h"
-#include "report/text/results.h"
+#include "report/text/sentences.h"
 #include "report/text/settings.h"
 #include "report/text/tables.h"
 #include "util/text.h"
@@ -38,7 +38,7 @@ void report_points(FILE *out, const struct run *run, const struct analysis *anal
     struct grid grid = table_of_points(run, &sentences);
     grid_paragraphs(out, "", &sentences);
     fputc('\n', out);
-    grid_print(&grid, out);
+    grid_print(grid, out);
     fputc('\n', out);
     settings_print(out, run);
 }

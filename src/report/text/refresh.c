@@ -1,8 +1,6 @@
-#include "report/text/refresh.h"
-
 #include <math.h>
 
-#include "report/text/split.h"
+#include "report/text/sentences.h"
 #include "util/text.h"
 #include "util/units.h"
 

@@ -1,8 +1,7 @@
-#include "report/text/results.h"
-
 #include <inttypes.h>
 #include <math.h>
 
+#include "report/text/sentences.h"
 #include "util/lookup.h"
 #include "util/text.h"
 #include "util/units.h"

@@ -22,15 +22,6 @@ struct selection {
     size_t count, most;
 };
 
-struct rows_shown rows_all(const struct run *run)
-{
-    struct rows_shown rows = {.points = NEW(size_t, run->point_count)};
-
-    for (; rows.count < run->point_count; rows.count++)
-        rows.points[rows.count] = rows.count;
-    return rows;
-}
-
 static void take_alone(struct selection *selection, size_t point)
 {
     selection->count += !selection->taken[point];

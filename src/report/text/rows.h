@@ -12,7 +12,6 @@ struct rows_shown {
     size_t count;
 };
 
-struct rows_shown rows_all(const struct run *run);
 struct rows_shown rows_that_matter(const struct run *run, const struct analysis *analysis);
 /* A sentence on the rows that were left out. NULL if there are none. */
 const char *rows_describe_the_rest(const struct run *run, const struct analysis *analysis,

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "model/settings_text.h"
-#include "report/text/labels.h"
+#include "report/text/sentences.h"
 #include "report/text/tables.h"
 #include "util/mem.h"
 #include "util/text.h"

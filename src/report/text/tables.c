@@ -3,8 +3,7 @@
 #include <math.h>
 
 #include "report/columns.h"
-#include "report/report.h"
-#include "report/text/labels.h"
+#include "report/text/sentences.h"
 #include "util/mem.h"
 #include "util/text.h"
 #include "util/units.h"
@@ -224,8 +223,9 @@ static bool names_baselines(const struct times *table)
     return table->analysis->comparison_count && (table->in_full || !table->analysis->network_count);
 }
 
-static void add_comparison(struct times *table, size_t point, const struct comparison *comparison)
+static void add_comparison(struct times *table, const struct row *row)
 {
+    const struct comparison *comparison = row->comparison;
     struct grid *grid = &table->grid;
 
     grid_add(grid, ALIGN_RIGHT,
@@ -234,8 +234,8 @@ static void add_comparison(struct times *table, size_t point, const struct compa
                                       : text_format("%d", (int)comparison->pair.baseline));
     grid_add(grid, ALIGN_LEFT,
              comparison ? verdict_ratio_text(comparison->verdict, comparison->ratio)
-             : table->is_baseline[point] ? "baseline"
-                                         : "");
+             : table->is_baseline[row->point - table->run->points] ? "baseline"
+                                                                   : "");
     grid_add(grid, ALIGN_LEFT,
              comparison ? text_format("%s%s", verdict_names[comparison->verdict],
                                       comparison->note ? " *" : "")
@@ -244,36 +244,28 @@ static void add_comparison(struct times *table, size_t point, const struct compa
         names_include(table->notes, text_format("%s.", comparison->note));
 }
 
-/* `order` lists the comparisons by point. A second comparison of a point gets a row of its own. */
-static void add_times_row(struct times *table, size_t point, const size_t *order,
-                          size_t comparisons)
+/* The rows are those of one point. Beyond the first, only their comparisons are shown. */
+static void add_times_rows(struct times *table, const struct row *first, const struct row *end)
 {
-    const struct comparison *all = table->analysis->comparisons;
-    struct row row =
-        row_of(table->run, table->analysis, point, comparisons ? &all[order[0]] : NULL);
-
-    (table->in_full ? add_all_figures : add_main_figures)(table, &row);
+    (table->in_full ? add_all_figures : add_main_figures)(table, first);
     size_t column = table->grid.column;
-    add_comparison(table, point, row.comparison);
-    add_differing_series(table, &row);
-    add_extras(table, &row);
-    for (size_t i = 1; i < comparisons; i++) {
-        grid_end_row(&table->grid);
+    for (const struct row *row = first; row < end; row++) {
+        if (row > first)
+            grid_end_row(&table->grid);
         while (table->grid.column < column)
             grid_add(&table->grid, ALIGN_LEFT, "");
-        row.comparison = &all[order[i]];
-        add_comparison(table, point, row.comparison);
-        add_differing_series(table, &row);
+        add_comparison(table, row);
+        add_differing_series(table, row);
+        if (row == first)
+            add_extras(table, row);
     }
 }
 
 struct grid table_of_times(const struct run *run, const struct analysis *analysis,
                            const struct rows_shown *only, struct names *notes)
 {
-    struct rows_shown all = rows_all(run);
-    const struct rows_shown *rows = only ? only : &all;
-    size_t *order = report_comparisons_by_point(run, analysis);
-    size_t *starts = NEW(size_t, run->point_count + 1); /* of each point's part of `order` */
+    size_t *starts;
+    struct row *rows = rows_by_point(run, analysis, &starts);
     bool compared = analysis->comparison_count > 0;
     struct times table = {.run = run,
                           .analysis = analysis,
@@ -284,14 +276,9 @@ struct grid table_of_times(const struct run *run, const struct analysis *analysi
                           .is_baseline = NEW(bool, run->point_count),
                           .notes = notes};
 
-    for (size_t i = 0; i < analysis->comparison_count; i++) {
-        const struct pair *pair = &analysis->comparisons[i].pair;
-
-        table.is_baseline[pair->baseline] |= !pair->parts;
-        starts[pair->point + 1]++;
-    }
-    for (size_t i = 0; i < run->point_count; i++)
-        starts[i + 1] += starts[i];
+    for (size_t i = 0; i < analysis->comparison_count; i++)
+        table.is_baseline[analysis->comparisons[i].pair.baseline] |=
+            !analysis->comparisons[i].pair.parts;
     choose_series(&table);
     add_axis_names(&table.grid, run);
     (table.in_full ? add_all_figures : add_main_figures)(&table, NULL);
@@ -301,21 +288,21 @@ struct grid table_of_times(const struct run *run, const struct analysis *analysi
     add_differing_series(&table, NULL);
     size_t first_extra = table.grid.column;
     add_extras(&table, NULL);
-    for (const size_t *id = rows->points; id < rows->points + rows->count; id++) {
-        bool is_live = point_is_live(&run->points[*id]);
+    for (size_t i = 0; i < (only ? only->count : run->point_count); i++) {
+        size_t id = only ? only->points[i] : i;
+        bool is_live = point_is_live(&run->points[id]);
 
         /* A point that failed on the way has both rows: its figures, and then the reason. */
-        if (is_live || analysis->summaries[*id].replicates) {
-            add_point_name(&table.grid, run, *id);
-            add_times_row(&table, *id, order + starts[*id], starts[*id + 1] - starts[*id]);
+        if (is_live || analysis->summaries[id].replicates) {
+            add_point_name(&table.grid, run, id);
+            add_times_rows(&table, rows + starts[id], rows + starts[id + 1]);
         }
         if (!is_live)
-            add_reason_row(&table.grid, run, *id, id > rows->points ? id[-1] : *id);
+            add_reason_row(&table.grid, run, id, !i ? id : only ? only->points[i - 1] : i - 1);
     }
     if (only)
         grid_drop_to_fit(&table.grid, first_extra);
-    free(all.points);
-    free(order);
+    free(rows);
     free(starts);
     free(table.is_baseline);
     free(table.columns.items);

@@ -3,14 +3,9 @@
 #include <string.h>
 
 #include "report/report.h"
-#include "report/text/answer.h"
-#include "report/text/basis.h"
-#include "report/text/explanations.h"
 #include "report/text/kernels.h"
-#include "report/text/labels.h"
-#include "report/text/networks.h"
-#include "report/text/refresh.h"
 #include "report/text/remedies.h"
+#include "report/text/sentences.h"
 #include "report/text/settings.h"
 #include "report/text/tables.h"
 #include "util/mem.h"
@@ -39,7 +34,6 @@ static void print_remedies(FILE *out, const struct run *run)
 {
     struct recommendation *recommendations;
     size_t count = remedies_recommend(run, &recommendations);
-    struct grid grid = remedies_table(run);
 
     for (size_t i = 0; i < count; i++) {
         grid_paragraph(out, "", recommendations[i].text);
@@ -48,7 +42,7 @@ static void print_remedies(FILE *out, const struct run *run)
             print_code(out, recommendations[i].code);
     }
     grid_paragraph(out, "", REMEDIES_NOTE);
-    grid_print(&grid, out);
+    grid_print(remedies_table(run), out);
     fputc('\n', out);
     grid_paragraph(out, "", text_format("Measured with %s.", label_platform(run)));
     free(recommendations);
@@ -91,13 +85,13 @@ static void print_answer(FILE *out, const struct run *run, const struct analysis
 
 static void print_table(FILE *out, const struct run *run, const struct analysis *analysis)
 {
-    struct rows_shown rows = analysis->is_verbose ? rows_all(run) : rows_that_matter(run, analysis);
+    struct rows_shown rows = rows_that_matter(run, analysis);
     struct names notes = {0};
     struct grid grid = table_of_times(run, analysis, analysis->is_verbose ? NULL : &rows, &notes);
-    const char *rest = rows_describe_the_rest(run, analysis, &rows);
+    const char *rest = analysis->is_verbose ? NULL : rows_describe_the_rest(run, analysis, &rows);
 
     fputc('\n', out);
-    grid_print(&grid, out);
+    grid_print(grid, out);
     grid_paragraphs(out, "* ", &notes);
     if (rest)
         grid_paragraph(out, "", rest);
@@ -108,11 +102,9 @@ static void print_layers(FILE *out, const struct run *run, const struct analysis
 {
     for (const struct network *network = analysis->networks;
          network < analysis->networks + analysis->network_count; network++) {
-        struct grid grid = table_of_layers(run, analysis, network);
-
         fputc('\n', out);
         grid_paragraph(out, "", networks_on_total(run, network));
-        grid_print(&grid, out);
+        grid_print(table_of_layers(run, analysis, network), out);
     }
 }
 
@@ -186,7 +178,7 @@ static void print_kernels(FILE *out, const struct run *run, const struct analysi
             fputc('\n', out);
         if (*text)
             grid_paragraph(out, "", text);
-        grid_print(&grid, out);
+        grid_print(grid, out);
     }
 }
 

@@ -1,7 +1,6 @@
-#include "report/text/verdicts.h"
-
 #include <math.h>
 
+#include "report/text/sentences.h"
 #include "util/mem.h"
 #include "util/text.h"
 #include "util/units.h"
