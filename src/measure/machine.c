@@ -1,5 +1,6 @@
 #include "measure/machine.h"
 
+#include <glib.h>
 #include <sched.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -48,14 +49,11 @@ static const char *selected(const char *line)
 
 static const char *virtual_state(void)
 {
-    struct buffer contents;
-    struct error ignored;
+    g_autofree char *contents = NULL;
 
-    if (path_read("/proc/cpuinfo", 16 << 20, &contents, &ignored) != CX_OK)
+    if (!g_file_get_contents("/proc/cpuinfo", &contents, NULL, NULL))
         return NULL;
-    const char *state = strstr(contents.data, " hypervisor") ? "yes" : "no";
-    free(contents.data);
-    return state;
+    return strstr(contents, " hypervisor") ? "yes" : "no";
 }
 
 void machine_describe(struct facts *facts)

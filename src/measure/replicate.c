@@ -1,6 +1,6 @@
 #include "measure/replicate.h"
 
-#include <math.h>
+#include <glib.h>
 
 #include "measure/schedule.h"
 #include "measure/shard.h"
@@ -14,124 +14,77 @@ static int notify(const struct replicate *replicate, size_t point, bool changed,
                               : CX_OK;
 }
 
-static struct visit_request request_for(const struct replicate *replicate, size_t index,
-                                        int64_t round)
-{
-    bool unchecked = replicate->run->points[index].status == STATUS_PENDING;
-
-    return (struct visit_request){
-        .seed = schedule_data_seed(&replicate->run->method, replicate->number, round),
-        .verify = unchecked,
-        .evidence = unchecked};
-}
-
-/* Takes ownership of the visit. */
-static int keep_visit(const struct replicate *replicate, size_t index, int64_t round, double began,
-                      struct visit *visit, struct error *err)
-{
-    struct run *run = replicate->run;
-    bool checked = run->points[index].status == STATUS_PENDING && !visit->abandoned;
-
-    if (checked)
-        point_accept(&run->points[index], visit);
-    visit->point = (int64_t)index;
-    visit->replicate = replicate->number;
-    visit->round = round;
-    visit->began = began;
-    APPEND(run->visits, run->visit_count, *visit);
-    return notify(replicate, index, checked, visit, err);
-}
-
-/* Stores the visits that a pause interrupted in the last request, marked so that none counts. */
-static int keep_interrupted(const struct replicate *replicate, const size_t *points, int64_t round,
-                            double began, struct error *err)
-{
-    struct worker_pool *workers = replicate->workers;
-    int rc = CX_OK;
-
-    for (size_t i = 0; rc == CX_OK && i < workers->cut_count; i++) {
-        struct visit cut = workers->cut_visits[i];
-
-        workers->cut_visits[i] = visit_blank();
-        cut.abandoned = true;
-        rc = keep_visit(replicate, points[cut.point], round, began, &cut, err);
-    }
-    return rc;
-}
-
-/* Takes ownership of the visits of one successful request. */
+/* Takes over the visits of one successful request, after those that a pause interrupted in it. */
 static int keep_visits(const struct replicate *replicate, const size_t *points, size_t count,
                        int64_t round, double began, struct visit *visits, struct error *err)
 {
-    int rc = keep_interrupted(replicate, points, round, began, err);
+    struct run *run = replicate->run;
+    size_t cuts = replicate->workers->cut_count;
+    int rc = CX_OK;
 
-    for (size_t i = 0; i < count; i++) {
+    replicate->workers->cut_count = 0;
+    for (size_t i = 0; i < cuts + count; i++) {
+        struct visit *visit = i < cuts ? &replicate->workers->cut_visits[i] : &visits[i - cuts];
+        size_t index = points[visit->point];
+        bool checked =
+            rc == CX_OK && run->points[index].status == STATUS_PENDING && !visit->abandoned;
+
+        if (checked)
+            point_accept(&run->points[index], visit);
+        visit->point = (int64_t)index;
+        visit->replicate = replicate->number;
+        visit->round = round;
+        visit->began = began;
+        APPEND(run->visits, run->visit_count, *visit);
         if (rc == CX_OK)
-            rc = keep_visit(replicate, points[i], round, began, &visits[i], err);
-        else
-            visit_free(&visits[i]);
+            rc = notify(replicate, index, checked, visit, err);
     }
     return rc;
 }
 
-static int visit_point(const struct replicate *replicate, size_t index, int64_t round,
-                       struct error *err)
+/* Several points have a joint visit. */
+static int visit_points(const struct replicate *replicate, const size_t *points, size_t count,
+                        int64_t round, struct error *err)
 {
     struct run *run = replicate->run;
-    struct point *point = &run->points[index];
-    struct visit_request request = request_for(replicate, index, round);
-    struct visit visit;
-    int rc = worker_pool_ready(replicate->workers, &point->settings, err);
-    double began = clock_seconds_since(replicate->origin_ns);
-
-    if (rc == CX_OK)
-        rc = worker_pool_visit(replicate->workers, &point->settings, &request, &visit, err);
-    if (run->method.isolate == ISOLATE_YES)
-        worker_pool_dismiss(replicate->workers);
-    if (rc == CX_EINTERRUPTED)
-        return rc;
-    if (rc != CX_OK) {
-        run_reject_point(run, index, rc, err);
-        point->ended_in = replicate->number + 1;
-        return notify(replicate, index, true, NULL, err);
-    }
-    return keep_visits(replicate, &index, 1, round, began, &visit, err);
-}
-
-/* A failed joint visit does not show which point was at fault. So its points get separate visits
- * from then on, and only a point that fails alone is lost. */
-static int visit_separately(const struct replicate *replicate, const size_t *points, size_t count,
-                            int64_t round, struct error *err)
-{
-    for (size_t i = 0; i < count; i++) {
-        replicate->run->points[points[i]].turns = (struct turns){0};
-        replicate->run->points[points[i]].kept_apart = "a joint visit failed";
-        TRY(notify(replicate, points[i], true, NULL, err));
-        TRY(visit_point(replicate, points[i], round, err));
-    }
-    return CX_OK;
-}
-
-static int visit_jointly(const struct replicate *replicate, const size_t *points, size_t count,
-                         int64_t round, struct error *err)
-{
-    const struct run *run = replicate->run;
     struct settings settings[JOINT_POINTS_MAX];
     struct visit_request requests[JOINT_POINTS_MAX];
     struct visit visits[JOINT_POINTS_MAX];
 
     for (size_t i = 0; i < count; i++) {
+        bool unchecked = run->points[points[i]].status == STATUS_PENDING;
+
         settings[i] = run->points[points[i]].settings;
-        requests[i] = request_for(replicate, points[i], round);
+        requests[i] = (struct visit_request){
+            .seed = schedule_data_seed(&run->method, replicate->number, round),
+            .verify = unchecked,
+            .evidence = unchecked};
     }
     int rc = worker_pool_ready(replicate->workers, settings, err);
     double began = clock_seconds_since(replicate->origin_ns);
     if (rc == CX_OK)
         rc = worker_pool_visit_jointly(replicate->workers, settings, requests, count,
                                        run->points[*points].turns, visits, err);
-    if (rc != CX_OK)
-        return rc == CX_EINTERRUPTED ? rc : visit_separately(replicate, points, count, round, err);
-    return keep_visits(replicate, points, count, round, began, visits, err);
+    if (run->method.isolate == ISOLATE_YES)
+        worker_pool_dismiss(replicate->workers);
+    if (rc == CX_EINTERRUPTED)
+        return rc;
+    if (rc == CX_OK)
+        return keep_visits(replicate, points, count, round, began, visits, err);
+    if (count == 1) {
+        run_reject_if_failed(run, *points, rc, err);
+        run->points[*points].ended_in = replicate->number + 1;
+        return notify(replicate, *points, true, NULL, err);
+    }
+    /* A failed joint visit does not show which point was at fault. So its points get separate
+     * visits from then on, and only a point that fails alone is lost. */
+    for (size_t i = 0; i < count; i++) {
+        run->points[points[i]].turns = (struct turns){0};
+        run->points[points[i]].kept_apart = "a joint visit failed";
+        TRY(notify(replicate, points[i], true, NULL, err));
+        TRY(visit_points(replicate, &points[i], 1, round, err));
+    }
+    return CX_OK;
 }
 
 /* A joint visit is made when the first of its points comes up in `order`. The others follow
@@ -156,8 +109,7 @@ static int run_round(const struct replicate *replicate, const size_t *order, con
                 points[count++] = order[next];
             }
         }
-        TRY(count > 1 ? visit_jointly(replicate, points, count, round, err)
-                      : visit_point(replicate, *points, round, err));
+        TRY(visit_points(replicate, points, count, round, err));
     }
     return CX_OK;
 }
@@ -166,8 +118,8 @@ int replicate_run(const struct replicate *replicate, struct error *err)
 {
     struct run *run = replicate->run;
     int64_t number = replicate->number;
-    size_t *groups = run_groups(run), *order = NEW(size_t, run->point_count);
-    bool *own = shard_points(run, groups, number), *due = NEW(bool, run->point_count);
+    g_autofree size_t *groups = run_groups(run), *order = NEW(size_t, run->point_count);
+    g_autofree bool *own = shard_points(run, groups, number), *due = NEW(bool, run->point_count);
     int rc = CX_OK;
 
     for (int64_t round = 0; rc == CX_OK && round < run->method.rounds; round++) {
@@ -178,9 +130,5 @@ int replicate_run(const struct replicate *replicate, struct error *err)
         rc = run_round(replicate, order, groups, due, round, err);
     }
     worker_pool_dismiss(replicate->workers);
-    free(due);
-    free(own);
-    free(groups);
-    free(order);
     return rc;
 }

@@ -17,13 +17,13 @@ static const char *identity_of(struct process process)
     return fields_identity(key_fields(HOME_PROCESS), &process);
 }
 
-static struct template *find(const struct templates *templates, const struct process *process)
+struct child *templates_find(const struct templates *templates, const struct process *process)
 {
     const char *identity = identity_of(*process);
 
     for (size_t i = 0; i < templates->count; i++)
         if (templates->items[i].identity == identity)
-            return &templates->items[i];
+            return &templates->items[i].child;
     return NULL;
 }
 
@@ -34,36 +34,21 @@ void templates_collect(struct templates *templates, const struct process *proces
 
     if (!child_adopt(&template.child, worker, reply_read_pid(reply)))
         return;
-    if (find(templates, process))
+    if (templates_find(templates, process))
         child_end(&template.child);
     else
         APPEND(templates->items, templates->count, template);
 }
 
-bool templates_have(const struct templates *templates, const struct process *process)
-{
-    const struct template *template = find(templates, process);
-
-    return template && template->child.pid;
-}
-
-int templates_fork(struct templates *templates, const struct process *process,
-                   struct fork_purpose purpose, double timeout_s, struct child *worker,
+int templates_fork(struct child *template, json_t *request, double timeout_s, struct child *worker,
                    struct error *err)
 {
-    struct child *template = &find(templates, process)->child;
-    json_t *reply;
+    json_auto_t *reply = NULL;
 
-    TRY(child_ask_for_offspring(template, message_fork(process->device, purpose), timeout_s, &reply,
-                                err));
-    bool adopted = child_adopt(worker, template, reply_read_pid(reply));
-    json_decref(reply);
-    return adopted ? CX_OK : error_set(err, CX_EFAIL, "the template gave no worker");
-}
-
-void templates_give_up(struct templates *templates, const struct process *process)
-{
-    child_end(&find(templates, process)->child);
+    TRY(child_ask_for_offspring(template, request, timeout_s, &reply, err));
+    return child_adopt(worker, template, reply_read_pid(reply))
+               ? CX_OK
+               : error_set(err, CX_EFAIL, "the template gave no worker");
 }
 
 void templates_free(struct templates *templates)

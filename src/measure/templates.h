@@ -16,13 +16,11 @@ struct templates {
 /* Keeps the template that came with the reply to `hello`, unless this process has one already. */
 void templates_collect(struct templates *templates, const struct process *process,
                        struct child *worker, const json_t *reply);
-bool templates_have(const struct templates *templates, const struct process *process);
-/* Forks a worker, which the caller must still greet. Call it only if templates_have is true. */
-int templates_fork(struct templates *templates, const struct process *process,
-                   struct fork_purpose purpose, double timeout_s, struct child *worker,
+/* NULL if there is none. The caller may end a template, which then stays given up. */
+struct child *templates_find(const struct templates *templates, const struct process *process);
+/* Forks a worker, which the caller must still greet. `request` is from message_fork. */
+int templates_fork(struct child *template, json_t *request, double timeout_s, struct child *worker,
                    struct error *err);
-/* Ends, for good, a template whose forks fail although a newly started worker does not. */
-void templates_give_up(struct templates *templates, const struct process *process);
 void templates_free(struct templates *templates);
 
 #endif

@@ -1,12 +1,11 @@
 #include "measure/worker_pool.h"
 
+#include <glib.h>
 #include <inttypes.h>
 #include <string.h>
 
-#include "measure/child.h"
 #include "util/clock.h"
 #include "util/mem.h"
-#include "wire/message.h"
 
 /* `timeout` is for a visit; importing a framework must not count against a short one. */
 static const double LEAST_START_TIMEOUT_S = 60;
@@ -14,22 +13,6 @@ static const double LEAST_START_TIMEOUT_S = 60;
 enum { MOST_CUTS = 20 };
 /* A scheduler continues a job's processes one by one. This is ample time to reach them all. */
 enum { CONTINUING_NS = 50000000 };
-
-struct worker {
-    const char *identity;
-    const char *resolved_identity; /* with the device that it chose in place of `auto` */
-    /* Its first visit's values of the keys in info.separates. Other values need another worker. */
-    const char *separated;
-    const char *own_case; /* the only case of the user's code that it runs; may be NULL */
-    struct source source; /* of that case */
-    struct process process;
-    struct child child;
-    struct worker_info info;
-    double start_s;
-    bool visited, was_forked;
-    int refusal;
-    const char *reason;
-};
 
 static int ask(struct worker_pool *pool, struct worker *worker, json_t *request, size_t samples,
                double timeout_s, json_t **reply, struct error *err)
@@ -43,7 +26,7 @@ static int ask(struct worker_pool *pool, struct worker *worker, json_t *request,
 static int greet(struct worker_pool *pool, struct worker *worker, const struct process *process,
                  struct error *err)
 {
-    json_t *reply = NULL;
+    json_auto_t *reply = NULL;
 
     TRY(child_ask_for_offspring(&worker->child,
                                 message_hello(process, pool->first_cpu, &worker->source),
@@ -55,7 +38,6 @@ static int greet(struct worker_pool *pool, struct worker *worker, const struct p
     worker_info_free(&worker->info);
     if (rc == CX_OK)
         rc = reply_read_hello(reply, &worker->info, err);
-    json_decref(reply);
     if (rc != CX_OK)
         child_end(&worker->child);
     return rc;
@@ -74,8 +56,9 @@ static int start_afresh(struct worker_pool *pool, struct worker *worker,
 /* Never with device = auto, where a fork that cannot reach the GPU would silently use the CPU. */
 static bool can_fork(const struct worker_pool *pool, const struct process *process)
 {
-    return !pool->from_scratch && !text_equal(process->device, "auto") &&
-           templates_have(&pool->templates, process);
+    struct child *template = templates_find(&pool->templates, process);
+
+    return template && template->pid && !pool->from_scratch && !text_equal(process->device, "auto");
 }
 
 static int start_worker(struct worker_pool *pool, struct worker *worker, struct process process,
@@ -86,10 +69,10 @@ static int start_worker(struct worker_pool *pool, struct worker *worker, struct 
     int rc = CX_EFAIL;
 
     if (forks)
-        rc =
-            templates_fork(&pool->templates, &process,
-                           (struct fork_purpose){will_compile, pool->has_gradients, &pool->imports},
-                           MAX(pool->timeout_s, LEAST_START_TIMEOUT_S), &worker->child, err);
+        rc = templates_fork(
+            templates_find(&pool->templates, &process),
+            message_fork(process.device, will_compile, pool->has_gradients, &pool->imports),
+            MAX(pool->timeout_s, LEAST_START_TIMEOUT_S), &worker->child, err);
     /* The template has just loaded new imports. That happens once, so it is not start-up time. */
     if (rc == CX_OK && pool->imports_loaded < pool->imports.count) {
         pool->imports_loaded = pool->imports.count;
@@ -104,7 +87,8 @@ static int start_worker(struct worker_pool *pool, struct worker *worker, struct 
         start_ns = clock_now_ns();
         rc = start_afresh(pool, worker, &process, err);
         if (rc == CX_OK && forks) {
-            templates_give_up(&pool->templates, &process);
+            /* Its forks fail although a newly started worker does not, so it is given up. */
+            child_end(templates_find(&pool->templates, &process));
             names_include(
                 &pool->warnings,
                 text_format("%s could not be forked (%s), so each replicate starts it anew",
@@ -211,18 +195,16 @@ int worker_pool_algorithms(struct worker_pool *pool, const struct settings *sett
                            struct names *algorithms, struct error *err)
 {
     struct worker *worker;
-    json_t *reply = NULL;
+    json_auto_t *reply = NULL;
 
     TRY(switch_to(pool, settings->process, NULL, &worker, err));
-    int rc = ask(pool, worker, message_algorithms(settings, &worker->info), 0, pool->timeout_s,
-                 &reply, err);
-    if (rc == CX_OK)
-        reply_read_list(reply, "algorithms", algorithms);
-    json_decref(reply);
-    if (rc == CX_OK && !algorithms->count)
-        return error_set(err, CX_EUNSUPPORTED, "%s offers no algorithm for this layer",
-                         settings->process.backend);
-    return rc;
+    TRY(ask(pool, worker, message_algorithms(settings, &worker->info), 0, pool->timeout_s, &reply,
+            err));
+    reply_read_list(reply, "algorithms", algorithms);
+    return algorithms->count
+               ? CX_OK
+               : error_set(err, CX_EUNSUPPORTED, "%s offers no algorithm for this layer",
+                           settings->process.backend);
 }
 
 static int ask_about_case(struct worker_pool *pool, const char *name,
@@ -242,25 +224,36 @@ static int ask_about_case(struct worker_pool *pool, const char *name,
 int worker_pool_inspect(struct worker_pool *pool, const struct settings *settings, int64_t seed,
                         struct inspection *inspection, struct error *err)
 {
-    json_t *reply = NULL;
-    int rc = ask_about_case(pool, "inspect", settings, seed, &reply, err);
+    json_auto_t *reply = NULL;
 
-    if (rc == CX_OK)
-        rc = reply_read_inspection(reply, inspection, err);
-    json_decref(reply);
-    return rc;
+    TRY(ask_about_case(pool, "inspect", settings, seed, &reply, err));
+    return reply_read_inspection(reply, inspection, err);
 }
 
 int worker_pool_census(struct worker_pool *pool, const struct settings *settings, int64_t seed,
                        struct census *census, struct error *err)
 {
-    json_t *reply = NULL;
-    int rc = ask_about_case(pool, "convolutions", settings, seed, &reply, err);
+    json_auto_t *reply = NULL;
 
-    if (rc == CX_OK)
-        reply_read_census(reply, census);
-    json_decref(reply);
-    return rc;
+    TRY(ask_about_case(pool, "convolutions", settings, seed, &reply, err));
+    reply_read_census(reply, census);
+    return CX_OK;
+}
+
+/* The heuristic's choice does not depend on the data or on how calls are timed, so those keys are
+ * left out of the problem. */
+static const char *problem_of(const struct settings *settings)
+{
+    struct settings problem = settings_brief(settings), plain = settings_default();
+
+    problem.warmup = 0;
+    problem.timer = plain.timer;
+    problem.sync = plain.sync;
+    problem.flush = plain.flush;
+    problem.refresh = plain.refresh;
+    problem.data = plain.data;
+    problem.weights = plain.weights;
+    return settings_identity(&problem);
 }
 
 static int read_visit(const struct worker_pool *pool, const json_t *reply,
@@ -282,13 +275,13 @@ static int read_visit(const struct worker_pool *pool, const json_t *reply,
     return CX_OK;
 }
 
-/* Without `turns` it is one point's own visit. */
 static int attempt_visit(struct worker_pool *pool, const struct settings *settings,
-                         const struct visit_request *requests, size_t count,
-                         const struct turns *turns, struct visit *visits, struct error *err)
+                         const struct visit_request *requests, size_t count, struct turns turns,
+                         struct visit *visits, struct error *err)
 {
+    bool is_joint = count > 1;
     struct worker *worker;
-    json_t *reply = NULL;
+    json_auto_t *reply = NULL;
 
     for (size_t i = 0; i < count; i++)
         visits[i] = visit_blank();
@@ -301,23 +294,29 @@ static int attempt_visit(struct worker_pool *pool, const struct settings *settin
     for (size_t i = 0; i < count; i++) {
         struct visit_request request = requests[i];
 
-        request.choice = pool->from_scratch ? NULL : choices_find(&pool->choices, &settings[i]);
+        request.choice = pool->choices && !pool->from_scratch
+                             ? g_hash_table_lookup(pool->choices, problem_of(&settings[i]))
+                             : NULL;
         json_array_append_new(list, message_visit(&settings[i], &request, &worker->info));
     }
-    json_t *message = turns ? message_joint_visit(json_incref(list), *turns)
-                            : json_incref(json_array_get(list, 0));
+    json_t *message = is_joint ? message_joint_visit(json_incref(list), turns)
+                               : json_incref(json_array_get(list, 0));
     json_decref(list);
     int rc =
         ask(pool, worker, message, count * (size_t)CLAMP(settings->iterations, 0, ITERATIONS_MAX),
             (double)count * pool->timeout_s, &reply, err);
     for (size_t i = 0; rc == CX_OK && i < count; i++) {
-        rc = read_visit(pool, turns ? json_array_get(json_object_get(reply, "visits"), i) : reply,
-                        &settings[i], &requests[i], &visits[i], err);
-        visits[i].burst = turns ? turns->burst : 0;
-        if (rc == CX_OK && visits[i].choice)
-            choices_note(&pool->choices, &settings[i], visits[i].choice);
+        rc =
+            read_visit(pool, is_joint ? json_array_get(json_object_get(reply, "visits"), i) : reply,
+                       &settings[i], &requests[i], &visits[i], err);
+        visits[i].point = (int64_t)i;
+        visits[i].burst = is_joint ? turns.burst : 0;
+        if (rc == CX_OK && visits[i].choice) {
+            pool->choices = pool->choices ? pool->choices : g_hash_table_new(NULL, NULL);
+            g_hash_table_insert(pool->choices, (char *)problem_of(&settings[i]),
+                                (char *)visits[i].choice);
+        }
     }
-    json_decref(reply);
     for (size_t i = 0; rc != CX_OK && i < count; i++)
         visit_free(&visits[i]);
     /* A failure may leave the library or the device in a state that spoils the next point. */
@@ -353,9 +352,9 @@ static void drop_cut_visits(struct worker_pool *pool)
 }
 
 /* A failure during a pause is retried too, since the worker's own timeouts may have run out. */
-static int visit_points(struct worker_pool *pool, const struct settings *settings,
-                        const struct visit_request *requests, size_t count,
-                        const struct turns *turns, struct visit *visits, struct error *err)
+int worker_pool_visit_jointly(struct worker_pool *pool, const struct settings *settings,
+                              const struct visit_request *requests, size_t count,
+                              struct turns turns, struct visit *visits, struct error *err)
 {
     drop_cut_visits(pool);
     for (int cuts = 0; cuts < MOST_CUTS; cuts++) {
@@ -367,7 +366,7 @@ static int visit_points(struct worker_pool *pool, const struct settings *setting
         if (rc == CX_EINTERRUPTED || pauses == clock_pause_count())
             return rc;
         for (size_t i = 0; rc == CX_OK && i < count; i++) {
-            visits[i].point = (int64_t)i;
+            visits[i].abandoned = true;
             APPEND(pool->cut_visits, pool->cut_count, visits[i]);
         }
         /* Only a new process can make a first call again. */
@@ -384,14 +383,7 @@ static int visit_points(struct worker_pool *pool, const struct settings *setting
 int worker_pool_visit(struct worker_pool *pool, const struct settings *settings,
                       const struct visit_request *request, struct visit *visit, struct error *err)
 {
-    return visit_points(pool, settings, request, 1, NULL, visit, err);
-}
-
-int worker_pool_visit_jointly(struct worker_pool *pool, const struct settings *settings,
-                              const struct visit_request *requests, size_t count,
-                              struct turns turns, struct visit *visits, struct error *err)
-{
-    return visit_points(pool, settings, requests, count, &turns, visits, err);
+    return worker_pool_visit_jointly(pool, settings, request, 1, (struct turns){0}, visit, err);
 }
 
 int worker_pool_ready(struct worker_pool *pool, const struct settings *settings, struct error *err)
@@ -399,16 +391,6 @@ int worker_pool_ready(struct worker_pool *pool, const struct settings *settings,
     struct worker *worker;
 
     return switch_to(pool, settings->process, settings, &worker, err);
-}
-
-bool worker_pool_alternates(const struct worker_pool *pool)
-{
-    return pool->workers[pool->running].info.alternates;
-}
-
-double worker_pool_start_time(const struct worker_pool *pool)
-{
-    return pool->workers[pool->running].start_s;
 }
 
 void worker_pool_restart_last(struct worker_pool *pool)
@@ -439,7 +421,7 @@ void worker_pool_close(struct worker_pool *pool)
     worker_pool_dismiss(pool);
     drop_cut_visits(pool);
     templates_free(&pool->templates);
-    choices_free(&pool->choices);
+    g_clear_pointer(&pool->choices, g_hash_table_destroy);
     names_free(&pool->warnings);
     names_free(&pool->imports);
 }

@@ -4,9 +4,23 @@
 #ifndef CX_MEASURE_WORKER_POOL_H
 #define CX_MEASURE_WORKER_POOL_H
 
-#include "measure/choices.h"
 #include "measure/templates.h"
-#include "model/visit.h"
+
+struct worker {
+    const char *identity;
+    const char *resolved_identity; /* with the device that it chose in place of `auto` */
+    /* Its first visit's values of the keys in info.separates. Other values need another worker. */
+    const char *separated;
+    const char *own_case; /* the only case of the user's code that it runs; may be NULL */
+    struct source source; /* of that case */
+    struct process process;
+    struct child child;
+    struct worker_info info;
+    double start_s;
+    bool visited, was_forked;
+    int refusal;
+    const char *reason;
+};
 
 struct worker_pool {
     const struct worker_registry *registry;
@@ -22,7 +36,9 @@ struct worker_pool {
     struct names imports;  /* slow imports of the user's code, for the templates to load */
     size_t imports_loaded;
     struct templates templates;
-    struct choices choices;
+    /* A GHashTable of the engine that a library's heuristic chose for each problem, so that later
+     * visits can name that engine and skip the slow heuristic. NULL until there is one. */
+    void *choices;
 
     struct worker *workers;
     size_t count;
@@ -30,7 +46,7 @@ struct worker_pool {
 
     int pauses_seen;
     /* The visits that a pause interrupted during the last request, and that were then made again.
-     * Each one's `point` is its index in that request. The caller may take ownership of them. */
+     * They are marked as abandoned. The caller takes them over by setting `cut_count` to 0. */
     struct visit *cut_visits;
     size_t cut_count;
 };
@@ -48,10 +64,6 @@ int worker_pool_census(struct worker_pool *pool, const struct settings *settings
                        struct census *census, struct error *err);
 /* Starts the worker that a visit with these settings needs, unless it is there. */
 int worker_pool_ready(struct worker_pool *pool, const struct settings *settings, struct error *err);
-/* Whether the worker that was asked last can make joint visits. */
-bool worker_pool_alternates(const struct worker_pool *pool);
-/* How long the worker that was asked last took to start, in seconds. */
-double worker_pool_start_time(const struct worker_pool *pool);
 /* Ends the worker that was asked last, so that the next request for it starts another. */
 void worker_pool_restart_last(struct worker_pool *pool);
 /* Ends the workers that imported their library themselves and left a template. Their start-up cost
@@ -61,7 +73,8 @@ void worker_pool_dismiss_originals(struct worker_pool *pool);
  * interrupts the visit, it is made again and the lost time is not charged to the budget. */
 int worker_pool_visit(struct worker_pool *pool, const struct settings *settings,
                       const struct visit_request *request, struct visit *visit, struct error *err);
-/* The same for `count` points of one worker, which take turns. Each has an entry in every list. */
+/* The same for `count` points of one worker, which take turns if there are several. Each has an
+ * entry in every list, and a visit's `point` is its index there. */
 int worker_pool_visit_jointly(struct worker_pool *pool, const struct settings *settings,
                               const struct visit_request *requests, size_t count,
                               struct turns turns, struct visit *visits, struct error *err);

@@ -73,15 +73,12 @@ static int expand_block(const struct run *run, struct worker_pool *workers, size
     struct names *offers = NEW(struct names, block.count), all = {0};
     int rc = CX_OK;
 
-    for (size_t i = 0; rc != CX_EINTERRUPTED && i < block.count; i++) {
+    for (size_t i = 0; rc == CX_OK && i < block.count; i++) {
         struct point *point = &block.items[i];
 
-        if (point_is_live(point) && !point->reason &&
-            text_equal(point->settings.algorithm, "each")) {
-            rc = list_common(workers, &point->settings, &offers[i], err);
-            if (rc != CX_OK)
-                point_reject(point, rc, err);
-        }
+        if (point_is_live(point) && !point->reason && text_equal(point->settings.algorithm, "each"))
+            rc = point_reject_if_failed(
+                point, list_common(workers, &point->settings, &offers[i], err), err);
         for (size_t j = 0; j < offers[i].count; j++)
             names_include(&all, offers[i].items[j]);
     }
@@ -101,7 +98,7 @@ static int expand_block(const struct run *run, struct worker_pool *workers, size
     }
     names_free(&all);
     free(offers);
-    return rc == CX_EINTERRUPTED ? rc : CX_OK;
+    return rc;
 }
 
 static bool agree_up_to(const struct point *a, const struct point *b, size_t axis)

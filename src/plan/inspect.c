@@ -10,7 +10,7 @@ int inspect_cases(struct run *run, struct worker_pool *workers, struct error *er
     struct lookup inspected = {0};
     int rc = CX_OK;
 
-    for (size_t i = 0; rc != CX_EINTERRUPTED && i < run->point_count; i++) {
+    for (size_t i = 0; rc == CX_OK && i < run->point_count; i++) {
         struct point *point = &run->points[i];
 
         if (!point_is_live(point) || !workload_of(&point->settings)->is_inspected)
@@ -24,11 +24,10 @@ int inspect_cases(struct run *run, struct worker_pool *workers, struct error *er
         }
         rc = worker_pool_inspect(workers, &point->settings, schedule_data_seed(&run->method, 0, 0),
                                  &point->inspection, err);
-        if (rc != CX_OK && rc != CX_EINTERRUPTED)
-            run_reject_point(run, i, rc, err);
+        rc = run_reject_if_failed(run, i, rc, err);
     }
     lookup_free(&inspected);
-    return rc == CX_EINTERRUPTED ? rc : CX_OK;
+    return rc;
 }
 
 bool inspect_follow_code(struct point *point, struct names *notes)

@@ -124,8 +124,8 @@ static int pilot_point(struct worker_pool *workers, const struct point *point,
         TRY(measure(workers, pilot, time_limit, &second, err));
     *cost = second.cost;
     cost->worker = workers->running;
-    cost->can_alternate = worker_pool_alternates(workers);
-    cost->start = worker_pool_start_time(workers);
+    cost->can_alternate = workers->workers[workers->running].info.alternates;
+    cost->start = workers->workers[workers->running].start_s;
     cost->loading =
         fmax(first.round_trip - first.once_per_run - (second.round_trip - second.once_per_run), 0);
     return point->warmup_is_chosen ? settling_measure(workers, pilot, allowance, cost, err) : CX_OK;
@@ -140,7 +140,7 @@ int pilot_run(struct run *run, struct worker_pool *workers, struct cost *costs,
     int64_t start_ns = clock_now_ns();
     int rc = CX_OK;
 
-    for (size_t i = 0; rc != CX_EINTERRUPTED && i < run->point_count; i++) {
+    for (size_t i = 0; rc == CX_OK && i < run->point_count; i++) {
         struct point *point = &run->points[i];
 
         if (!point_is_live(point))
@@ -155,12 +155,11 @@ int pilot_run(struct run *run, struct worker_pool *workers, struct cost *costs,
             continue;
         }
         rc = pilot_point(workers, point, &pilot, allowance, &costs[i], err);
-        if (rc != CX_OK && rc != CX_EINTERRUPTED)
-            run_reject_point(run, i, rc, err);
+        rc = run_reject_if_failed(run, i, rc, err);
         if (show)
             show(context, (double)(i + 1) / (double)run->point_count,
                  clock_seconds_since(start_ns));
     }
     lookup_free(&piloted);
-    return rc == CX_EINTERRUPTED ? rc : CX_OK;
+    return rc;
 }

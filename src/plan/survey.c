@@ -133,33 +133,23 @@ static int match_to_worker(struct survey *survey, struct run *run, struct point 
 static int match_all_to_workers(struct survey *survey, struct run *run, bool keep_absent,
                                 struct error *err)
 {
-    for (size_t i = 0; i < run->point_count; i++) {
-        int rc = match_to_worker(survey, run, &run->points[i], keep_absent, err);
-
-        if (rc == CX_EINTERRUPTED)
-            return rc;
-        if (rc != CX_OK)
-            point_reject(&run->points[i], rc, err);
-    }
+    for (struct point *point = run->points; point < run->points + run->point_count; point++)
+        TRY(point_reject_if_failed(point, match_to_worker(survey, run, point, keep_absent, err),
+                                   err));
     return CX_OK;
 }
 
 /* The user's code may choose its own device, and the meaning of `auto` keys depends on the device.
  * So a point that has moved is checked against its new worker before those keys are resolved. */
-static int follow_devices_of_cases(struct survey *survey, const struct survey_request *request,
-                                   struct run *run, struct error *err)
+static int follow_devices_of_cases(struct survey *survey, bool inspects, struct run *run,
+                                   struct error *err)
 {
-    if (request->inspects)
+    if (inspects)
         TRY(inspect_cases(run, survey->workers, err));
     for (struct point *point = run->points; point < run->points + run->point_count; point++) {
-        int rc = inspect_follow_code(point, survey->notes)
-                     ? match_to_worker(survey, run, point, false, err)
-                     : CX_OK;
-
-        if (rc == CX_EINTERRUPTED)
-            return rc;
-        if (rc != CX_OK)
-            point_reject(point, rc, err);
+        if (inspect_follow_code(point, survey->notes))
+            TRY(point_reject_if_failed(point, match_to_worker(survey, run, point, false, err),
+                                       err));
         if (point_is_live(point) && !point->reason && workload_of(&point->settings)->is_inspected)
             settings_resolve(&point->settings, process_on_gpu(&point->settings.process));
     }
@@ -226,7 +216,7 @@ static int survey_document(struct survey *survey, const struct survey_request *r
         names_add(survey->notes, note);
     TRY(rc);
     TRY(check_samples(run, document, err));
-    TRY(follow_devices_of_cases(survey, request, run, err));
+    TRY(follow_devices_of_cases(survey, request->inspects, run, err));
     resolve_method(run);
     return CX_OK;
 }
@@ -256,7 +246,6 @@ int survey_experiment(const struct survey_request *request, struct worker_pool *
 
 int survey_points(struct worker_pool *workers, struct run *run, bool inspects, struct error *err)
 {
-    const struct survey_request request = {.inspects = inspects};
     struct names notes = {0};
     struct survey survey = {.workers = workers, .notes = &notes};
 
@@ -264,7 +253,7 @@ int survey_points(struct worker_pool *workers, struct run *run, bool inspects, s
     workers->timeout_s = run->method.timeout;
     int rc = match_all_to_workers(&survey, run, false, err);
     if (rc == CX_OK)
-        rc = follow_devices_of_cases(&survey, &request, run, err);
+        rc = follow_devices_of_cases(&survey, inspects, run, err);
     if (run->method.isolate == ISOLATE_AUTO)
         run->method.isolate = run_count_cases(run) > LIVE_CASES_MAX ? ISOLATE_YES : ISOLATE_NO;
     names_free(&notes);

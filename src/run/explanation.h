@@ -5,7 +5,6 @@
 
 #include <stdint.h>
 
-#include "model/field.h"
 #include "run/estimate.h"
 
 /* Stands in place of a cause where none could be named. */
@@ -60,12 +59,5 @@ struct explanation {
     struct control_result *controls;
     size_t control_count;
 };
-
-extern const struct field explanation_fields[];
-extern const struct field named_cause_fields[];
-extern const struct field unnamed_cause_fields[];
-extern const struct field control_result_fields[];
-
-void explanation_free(struct explanation *explanation);
 
 #endif

@@ -1,4 +1,3 @@
 src_libsupervisor_a_SOURCES += \
-	src/run/estimate.c src/run/estimate.h src/run/explanation.c src/run/explanation.h \
-	src/run/remedy.c src/run/remedy.h \
-	src/run/run.c src/run/run.h
+	src/run/estimate.c src/run/estimate.h src/run/explanation.h src/run/remedy.h src/run/run.c \
+	src/run/run.h

@@ -4,7 +4,6 @@
 
 #include <stdint.h>
 
-#include "model/field.h"
 #include "run/estimate.h"
 
 /* The axis of a tuning run, and its value for a point that is left as it is. */
@@ -23,7 +22,5 @@ struct remedy {
     /* It was measured again after it was chosen, since the best of many looks better than it is. */
     bool confirmed;
 };
-
-extern const struct field remedy_fields[];
 
 #endif

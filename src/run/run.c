@@ -9,86 +9,16 @@
 
 const char *const status_names[] = {"pending", "ok", "unsupported", "failed", "timeout", NULL};
 const char *const ending_names[] = {"unfinished", "count", "precision", "budget", "limit", NULL};
-
-const struct field provenance_fields[] = {
-    FIELD(provenance, path, TEXT),
-    FIELD(provenance, text, TEXT),
-    FIELD(provenance, command, TEXT),
-    FIELD_AS("given_keys", provenance, given, TEXT),
-    FIELD(provenance, started, TEXT),
-    FIELD(provenance, imported_from, TEXT),
-    FIELD(provenance, notes, TEXT),
-    FIELD(provenance, first_cpu, INT),
-    FIELD(provenance, budget_is_set, BOOL),
-    FIELD(provenance, identity, TEXT),
-    FIELD(provenance, shard, INT),
-    FIELD(provenance, shards, INT),
-    FIELD(provenance, machine_kinds, INT),
-    FIELD(provenance, release, TEXT),
-    {0},
-};
-
-const struct field run_state_fields[] = {
-    FIELD(run_state, elapsed, REAL),
-    FIELD(run_state, prepared, REAL),
-    FIELD(run_state, finished_replicates, INT),
-    CHOICE(run_state, ending, ending_names),
-    FIELD(run_state, explained, BOOL),
-    FIELD(run_state, explained_after, INT),
-    FIELD(run_state, frozen, BOOL),
-    FIELD(run_state, searched, REAL),
-    FIELD(run_state, next_check, INT),
-    FIELD(run_state, last_replicate, INT),
-    {0},
-};
-
-const struct field point_fields[] = {
-    CHOICE(point, status, status_names),
-    FIELD(point, reason, TEXT),
-    FIELD(point, asynchronous, BOOL),
-    FIELD_AS("implementation", point, implementation.name, TEXT),
-    FIELD_AS("framework", point, implementation.framework, TEXT),
-    FIELD(point, untraced, TEXT),
-    FIELD(point, device_time.timer, TEXT),
-    FIELD(point, device_time.seconds, REAL),
-    FIELD(point, device_time.margin, REAL),
-    FIELD(point, device_time.refresh_cost, REAL),
-    FIELD(point, device_time.refresh_margin, REAL),
-    FIELD(point, max_error, REAL),
-    FIELD(point, inspection.device, TEXT),
-    FIELD(point, inspection.shapes, TEXT),
-    FIELD(point, inspection.sketch, TEXT),
-    FIELD(point, inspection.inputs, TEXT),
-    FIELD(point, inspection.rounding, REAL),
-    FIELD(point, inspection.not_finite, INT),
-    FIELD(point, inspection.elements, INT),
-    FIELD(point, given.count, INT),
-    FIELD(point, given.mean, REAL),
-    FIELD(point, given.median, REAL),
-    FIELD(point, given.sd, REAL),
-    FIELD(point, ended_in, INT),
-    FIELD(point, repeats, INT),
-    FIELD(point, model_share, REAL),
-    FIELD(point, gradient_share, REAL),
-    FIELD(point, warmup_is_chosen, BOOL),
-    FIELD(point, joint, INT),
-    FIELD(point, kept_apart, TEXT),
-    FIELD(point, turns.lead, INT),
-    FIELD(point, turns.burst, INT),
-    {0},
-};
-
-const struct field pair_fields[] = {
-    FIELD(pair, point, INT),
-    FIELD(pair, baseline, INT),
-    FIELD(pair, parts, INT),
-    {0},
-};
+const char *const outcome_names[] = {"untried",  "refused", "undecided",
+                                     "persists", "shrinks", NULL};
 
 void run_drop_explanations(struct run *run)
 {
-    for (size_t i = 0; i < run->explanation_count; i++)
-        explanation_free(&run->explanations[i]);
+    for (size_t i = 0; i < run->explanation_count; i++) {
+        free(run->explanations[i].named);
+        free(run->explanations[i].unnamed);
+        free(run->explanations[i].controls);
+    }
     free(run->explanations);
     run->explanations = NULL;
     run->explanation_count = 0;
@@ -325,8 +255,7 @@ const char *run_describe(const struct run *run, size_t point, int except)
         if ((int)i == except || !value)
             continue;
         buffer_separate(&text, ", ");
-        if (text_equal(axis, "case") || text_equal(axis, "shape") ||
-            text_equal(axis, "benchmark") || text_equal(axis, "command"))
+        if (text_find(WORDS("case", "shape", "benchmark", "command"), axis) >= 0)
             buffer_printf(&text, "%s", value);
         else
             buffer_printf(&text, "%s=%s", axis, value);
@@ -413,11 +342,18 @@ void point_reject(struct point *point, int code, const struct error *why)
     point->reason = text_intern(why->message);
 }
 
-void run_reject_point(struct run *run, size_t point, int code, const struct error *why)
+int point_reject_if_failed(struct point *point, int code, const struct error *why)
 {
-    point_reject(&run->points[point], code, why);
+    if (code != CX_OK && code != CX_EINTERRUPTED)
+        point_reject(point, code, why);
+    return code == CX_EINTERRUPTED ? code : CX_OK;
+}
+
+int run_reject_if_failed(struct run *run, size_t point, int code, const struct error *why)
+{
     if (code == CX_ETIMEOUT)
         run->state.searched += run->method.timeout;
+    return point_reject_if_failed(&run->points[point], code, why);
 }
 
 void point_revive(struct point *point, bool has_visits)

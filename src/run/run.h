@@ -117,11 +117,6 @@ struct run {
     size_t remedy_count;
 };
 
-extern const struct field provenance_fields[];
-extern const struct field run_state_fields[];
-extern const struct field point_fields[];
-extern const struct field pair_fields[];
-
 void run_free(struct run *run);
 void run_drop_explanations(struct run *run);
 /* Adds each note that the run does not have yet. */
@@ -182,9 +177,12 @@ void point_accept(struct point *point, struct visit *visit);
 void point_take_trace(struct point *point, const struct point *from);
 /* Ends a point with the status that goes with the error code. */
 void point_reject(struct point *point, int code, const struct error *why);
-/* As point_reject, while a run is under way. The wait for a point that hung is not charged to the
+/* The same unless `code` is CX_OK or an interruption. Only an interruption is passed on, since the
+ * other points can do without this one. */
+int point_reject_if_failed(struct point *point, int code, const struct error *why);
+/* The same while a run is under way. The wait for a point that hung is not charged to the
  * budget, which the other points need. */
-void run_reject_point(struct run *run, size_t point, int code, const struct error *why);
+int run_reject_if_failed(struct run *run, size_t point, int code, const struct error *why);
 /* Lets a rejected point be visited again. Unless it `has_visits` that count, its next visit checks
  * its result. */
 void point_revive(struct point *point, bool has_visits);

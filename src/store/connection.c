@@ -72,21 +72,19 @@ int connection_open(struct connection *connection, const char *file)
     /* A local disk is synced only at the end, so that its work does not disturb a visit. On a
      * shared disk the log must reach the server before it is folded in, or other hosts could see a
      * half-written file. */
-    return sqlite3_exec(connection->db,
-                        connection->is_shared_disk
-                            ? "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = NORMAL; "
-                              "PRAGMA journal_mode = WAL"
-                            : "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL",
-                        NULL, NULL, NULL);
+    return table_execute(connection->db,
+                         connection->is_shared_disk
+                             ? "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = NORMAL; "
+                               "PRAGMA journal_mode = WAL"
+                             : "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL");
 }
 
 int connection_set_durable(const struct connection *connection, bool durable)
 {
     if (!connection->is_shared_disk)
         return SQLITE_OK;
-    return sqlite3_exec(connection->db,
-                        durable ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL", NULL,
-                        NULL, NULL);
+    return table_execute(connection->db,
+                         durable ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
 }
 
 int connection_close(struct connection *connection)
@@ -94,8 +92,7 @@ int connection_close(struct connection *connection)
     if (!connection->db)
         return SQLITE_OK;
     int status =
-        sqlite3_exec(connection->db, "PRAGMA synchronous = NORMAL; PRAGMA journal_mode = DELETE",
-                     NULL, NULL, NULL);
+        table_execute(connection->db, "PRAGMA synchronous = NORMAL; PRAGMA journal_mode = DELETE");
     sqlite3_close(connection->db);
     connection->db = NULL;
     return status;

@@ -1,15 +1,13 @@
 #include "store/directory.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <limits.h>
+#include <glib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "store/store.h"
-#include "util/mem.h"
 #include "util/path.h"
 
 int directory_create(const char *name, const char **directory, struct error *err)
@@ -33,14 +31,11 @@ int directory_create(const char *name, const char **directory, struct error *err
 const char *directory_newest(const char *name)
 {
     const char *parent = path_join("results", name), *newest = NULL;
-    DIR *listing = opendir(parent);
+    g_autoptr(GDir) listing = g_dir_open(parent, 0, NULL);
 
-    for (const struct dirent *entry; listing && (entry = readdir(listing));)
-        if (entry->d_name[0] >= '0' && entry->d_name[0] <= '9' &&
-            (!newest || strverscmp(entry->d_name, newest) > 0))
-            newest = text_intern(entry->d_name);
-    if (listing)
-        closedir(listing);
+    for (const char *entry; listing && (entry = g_dir_read_name(listing));)
+        if (g_ascii_isdigit(*entry) && (!newest || strverscmp(entry, newest) > 0))
+            newest = text_intern(entry);
     return newest ? path_join(parent, newest) : NULL;
 }
 
@@ -50,11 +45,9 @@ int directory_create_numbered(const char *run, const char *folder, const char *n
     long last = 0;
 
     TRY(path_make_directories(path_join(run, folder), err));
-    DIR *listing = opendir(path_join(run, folder));
-    for (const struct dirent *entry; listing && (entry = readdir(listing));)
-        last = MAX(last, CLAMP(strtol(entry->d_name, NULL, 10), 0, INT32_MAX));
-    if (listing)
-        closedir(listing);
+    g_autoptr(GDir) listing = g_dir_open(path_join(run, folder), 0, NULL);
+    for (const char *entry; listing && (entry = g_dir_read_name(listing));)
+        last = MAX(last, MIN(strtol(entry, NULL, 10), INT32_MAX));
     *relative = text_format("%s/%ld-%s", folder, last + 1, name);
     if (mkdir(path_join(run, *relative), 0777) != 0)
         return error_set(err, CX_EFAIL, "cannot create the directory %s: %s",
@@ -83,14 +76,11 @@ const char *directory_of_run(const char *path)
 const char *directory_pin(const char *directory)
 {
     size_t length = strlen(directory);
-    char target[PATH_MAX];
 
     while (length > 1 && directory[length - 1] == '/')
         length--;
     const char *link = text_slice(directory, length);
     bool is_latest = text_equal(link, "latest") || text_ends_with(link, "/latest");
-    ssize_t target_length = is_latest ? readlink(link, target, sizeof target) : 0;
-    return target_length > 0
-               ? path_join(path_directory(link), text_slice(target, (size_t)target_length))
-               : directory;
+    g_autofree char *target = is_latest ? g_file_read_link(link, NULL) : NULL;
+    return target ? path_join(path_directory(link), text_intern(target)) : directory;
 }

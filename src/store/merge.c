@@ -1,5 +1,6 @@
 #include "store/merge.h"
 
+#include <glib.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -72,10 +73,9 @@ static int load_shards(struct merger *merger, const struct names *directories, s
                                      text_join(directories->items, ", "));
 }
 
-static const struct shard *find_shard(const struct merger *merger, int64_t number)
+static struct shard *find_shard(const struct merger *merger, int64_t number)
 {
-    for (const struct shard *shard = merger->shards; shard < merger->shards + merger->count;
-         shard++)
+    for (struct shard *shard = merger->shards; shard < merger->shards + merger->count; shard++)
         if (shard->run.provenance.shard == number)
             return shard;
     return NULL;
@@ -119,25 +119,24 @@ static int check_complete(const struct merger *merger, struct names *repairs, st
 
 /* The merged run takes its facts about the machine from one shard: the first among those on the
  * kind of machine that made the most visits. */
-static struct shard *leading_shard(const struct merger *merger)
+static struct run *leading_shard(const struct merger *merger)
 {
     struct names kinds = {0};
-    size_t *visits = NEW(size_t, merger->count), *firsts = NEW(size_t, merger->count), best = 0;
+    g_autofree size_t *visits = NEW(size_t, merger->count);
+    g_autofree struct run **firsts = NEW(struct run *, merger->count);
+    size_t best = 0;
 
     for (int64_t number = 1; number <= (int64_t)merger->count; number++) {
-        const struct shard *shard = find_shard(merger, number);
-        size_t known = kinds.count, kind = names_include(&kinds, run_machine_kind(&shard->run));
+        struct run *shard = &find_shard(merger, number)->run;
+        size_t kind = names_include(&kinds, run_machine_kind(shard));
 
-        firsts[kind] = kind == known ? (size_t)(shard - merger->shards) : firsts[kind];
-        visits[kind] += shard->run.visit_count;
+        firsts[kind] = firsts[kind] ? firsts[kind] : shard;
+        visits[kind] += shard->visit_count;
     }
     for (size_t i = 0; i < kinds.count; i++)
         best = visits[i] > visits[best] ? i : best;
-    struct shard *leading = &merger->shards[firsts[best]];
     names_free(&kinds);
-    free(visits);
-    free(firsts);
-    return leading;
+    return firsts[best];
 }
 
 /* The point gets the weightiest status that it has in any shard: a failure outweighs a success, and
@@ -178,13 +177,12 @@ static void abandon_uncounted(struct run *shard)
  * other shard's times for it count either. */
 static void note_unchecked(const struct run *shard, bool *is_suspect)
 {
-    bool *has_visits = NEW(bool, shard->point_count);
+    g_autofree bool *has_visits = NEW(bool, shard->point_count);
 
     for (size_t i = 0; i < shard->visit_count; i++)
         has_visits[shard->visits[i].point] = true;
     for (size_t i = 0; i < shard->point_count; i++)
         is_suspect[i] |= shard->points[i].status == STATUS_FAILED && !has_visits[i];
-    free(has_visits);
 }
 
 static void count_all_that_remain(struct run *run, const bool *is_suspect)
@@ -199,9 +197,9 @@ static void count_all_that_remain(struct run *run, const bool *is_suspect)
 
 static void join(const struct merger *merger, struct run *run)
 {
-    struct shard *leading = leading_shard(merger);
+    struct run *leading = leading_shard(merger);
     struct names kinds = {0}, notes = {0};
-    bool *is_suspect = NEW(bool, leading->run.point_count);
+    g_autofree bool *is_suspect = NEW(bool, leading->point_count);
     struct visit *visits = NULL;
     size_t count = 0;
     double elapsed = 0;
@@ -210,13 +208,13 @@ static void join(const struct merger *merger, struct run *run)
         note_unchecked(&merger->shards[i].run, is_suspect);
         abandon_uncounted(&merger->shards[i].run);
     }
-    names_add(&kinds, run_machine_kind(&leading->run));
+    names_add(&kinds, run_machine_kind(leading));
     for (int64_t number = 1; number <= (int64_t)merger->count; number++) {
-        struct run *shard = (struct run *)&find_shard(merger, number)->run;
+        struct run *shard = &find_shard(merger, number)->run;
         size_t kind = names_include(&kinds, run_machine_kind(shard));
 
         for (size_t i = 0; i < shard->point_count; i++)
-            join_point(&leading->run.points[i], &shard->points[i], kind == 0);
+            join_point(&leading->points[i], &shard->points[i], kind == 0);
         names_split(&notes, shard->provenance.notes ? shard->provenance.notes : "", '\n');
         for (size_t i = 0; i < shard->visit_count; i++) {
             shard->visits[i].machine = (int64_t)kind;
@@ -226,8 +224,8 @@ static void join(const struct merger *merger, struct run *run)
         shard->visit_count = 0;
         elapsed += shard->state.elapsed;
     }
-    *run = leading->run;
-    leading->run = (struct run){0};
+    *run = *leading;
+    *leading = (struct run){0};
     free(run->visits);
     run->visits = visits;
     run->visit_count = count;
@@ -238,7 +236,6 @@ static void join(const struct merger *merger, struct run *run)
     run->state.elapsed = elapsed;
     run->state.finished_replicates = run->method.replicates;
     count_all_that_remain(run, is_suspect);
-    free(is_suspect);
     run_add_notes(run, &notes);
     names_free(&notes);
     names_free(&kinds);

@@ -37,9 +37,7 @@ static int guess_given_keys(sqlite3 *db)
                 buffer_printf(&given, " %s", key->name);
         }
     }
-    return sqlite3_exec(
-        db, text_format("UPDATE history SET given_keys = trim('%s')", buffer_finish(&given)), NULL,
-        NULL, NULL);
+    return table_execute(db, "UPDATE history SET given_keys = trim(%Q)", buffer_finish(&given));
 }
 
 /* A step is either SQL or a function. A column that no step mentions may be absent, since the
@@ -104,7 +102,7 @@ static int take_step(sqlite3 *db, const struct step *step)
 {
     if (step->table && table_has_column(db, step->table, step->column))
         return SQLITE_OK;
-    return step->function ? step->function(db) : sqlite3_exec(db, step->sql, NULL, NULL, NULL);
+    return step->function ? step->function(db) : table_execute(db, "%s", step->sql);
 }
 
 /* A database without a name stays in memory while it is small, and goes on in a deleted temporary
@@ -116,7 +114,7 @@ static int copy_database(sqlite3 *original, sqlite3 **copy)
     if (status != SQLITE_OK)
         return status;
     table_distrust(*copy);
-    sqlite3_exec(*copy, "PRAGMA journal_mode = OFF; PRAGMA secure_delete = OFF", NULL, NULL, NULL);
+    table_execute(*copy, "PRAGMA journal_mode = OFF; PRAGMA secure_delete = OFF");
     sqlite3_backup *backup = sqlite3_backup_init(*copy, "main", original, "main");
     if (!backup)
         return sqlite3_errcode(*copy);

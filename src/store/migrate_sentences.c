@@ -1,24 +1,11 @@
 #include "store/migrate_sentences.h"
 
-#include <stdarg.h>
 #include <string.h>
 
 #include "model/implementation.h"
+#include "store/table.h"
 #include "util/mem.h"
 #include "util/text.h"
-
-/* The format is sqlite3_mprintf's, in which %Q quotes a text or writes NULL. */
-static int execute(sqlite3 *db, const char *format, ...)
-{
-    va_list values;
-
-    va_start(values, format);
-    char *sql = sqlite3_vmprintf(format, values);
-    va_end(values);
-    int status = sql ? sqlite3_exec(db, sql, NULL, NULL, NULL) : SQLITE_NOMEM;
-    sqlite3_free(sql);
-    return status;
-}
 
 /* Moves `*text` past the prefix, if it has it. */
 static bool skip(const char **text, const char *prefix)
@@ -54,7 +41,7 @@ static struct library_use path_of_torch(const char *path, const char *torch_vers
 
 static int add_library(sqlite3 *db, const char *point, struct library_use use)
 {
-    return execute(
+    return table_execute(
         db, "INSERT INTO libraries (point, library, version, algorithm) VALUES (%Q, %Q, %Q, %Q)",
         point, use.library, use.version, use.algorithm);
 }
@@ -67,8 +54,8 @@ static int split_implementation(void *db, int count, char **row, char **names)
     const char *space = strrchr(worker, ' '), *version = space ? space + 1 : NULL;
     const char *library = space ? text_slice(worker, (size_t)(space - worker)) : worker;
     bool is_torch = text_starts_with(worker, "PyTorch");
-    int status = execute(db, "UPDATE points SET framework = %Q WHERE id = %Q",
-                         is_torch ? "PyTorch" : NULL, point);
+    int status = table_execute(db, "UPDATE points SET framework = %Q WHERE id = %Q",
+                               is_torch ? "PyTorch" : NULL, point);
 
     (void)count, (void)names;
     skip(&rest, "compiled ");
@@ -129,9 +116,10 @@ static int add_causes(sqlite3 *db, const char *question, const char *item, bool 
         const char *reason = strstr(item, " (") + strlen(" ("), *next = next_item(reason);
         const char *end = next ? next - strlen("), ") : strrchr(reason, ')');
 
-        status = execute(db, "INSERT INTO unnamed_causes VALUES (NULL, %Q, %Q, %Q, %Q)", question,
-                         text_slice(item, strcspn(item, " ")), ruled_out ? "yes" : "no",
-                         text_slice(reason, end ? (size_t)(end - reason) : strlen(reason)));
+        status =
+            table_execute(db, "INSERT INTO unnamed_causes VALUES (NULL, %Q, %Q, %Q, %Q)", question,
+                          text_slice(item, strcspn(item, " ")), ruled_out ? "yes" : "no",
+                          text_slice(reason, end ? (size_t)(end - reason) : strlen(reason)));
         item = next;
     }
     return status;

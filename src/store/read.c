@@ -1,7 +1,6 @@
 /* A run file may come from anyone, so nothing in it is trusted. */
-#include <math.h>
-
 #include "store/migrate.h"
+#include "store/schema.h"
 #include "store/snapshot.h"
 #include "store/store.h"
 #include "store/table.h"
@@ -13,238 +12,219 @@ enum { AXES_MAX = 1024 };
 /* A writer seldom spoils a snapshot, so this many failures in a row have another cause. */
 enum { MOST_ATTEMPTS = 100 };
 
-typedef bool row_reader(sqlite3_stmt *row, struct run *run);
+struct row {
+    sqlite3_stmt *statement;
+    struct table_layout layout;
+    struct run *run;
+    bool with_starts;
+    /* The one that it belongs to, if the layout says so. */
+    struct point *point;
+    struct explanation *explanation;
+};
 
-static const char *text_at(sqlite3_stmt *row, int column)
+/* Adds the row to the run. False if it holds something impossible. */
+typedef bool row_reader(const struct row *row);
+
+/* There is a record for each of the table's. */
+static bool read_records(const struct row *row, void *const records[MOST_RECORDS])
 {
-    return text_intern((const char *)sqlite3_column_text(row, column));
+    for (size_t i = 0; i < MOST_RECORDS && row->layout.records[i]; i++)
+        if (!table_read(row->statement, row->layout.records[i], records[i]))
+            return false;
+    return true;
 }
+
+#define READ(row, ...) read_records(row, (void *const[MOST_RECORDS]){__VA_ARGS__})
 
 static bool is_point(const struct run *run, int64_t index)
 {
     return index >= 0 && (size_t)index < run->point_count;
 }
 
-static bool read_method(sqlite3_stmt *row, struct run *run)
+static bool read_method(const struct row *row)
 {
-    const struct method *method = &run->method;
+    struct method *method = &row->run->method;
 
-    run->method = *(const struct method *)key_defaults(HOME_METHOD);
-    return table_read(row, key_fields(HOME_METHOD), &run->method) && method->title &&
-           method->confidence > 0 && method->confidence < 1 && method->threshold >= 0;
+    *method = *(const struct method *)key_defaults(HOME_METHOD);
+    return READ(row, method) && method->title && method->confidence > 0 && method->confidence < 1 &&
+           method->threshold >= 0;
 }
 
-static bool read_history(sqlite3_stmt *row, struct run *run)
+static bool read_history(const struct row *row)
 {
-    return table_read(row, provenance_fields, &run->provenance) &&
-           table_read(row, run_state_fields, &run->state);
+    return READ(row, &row->run->provenance, &row->run->state);
 }
 
-static bool read_fact(sqlite3_stmt *row, struct run *run)
+static bool read_fact(const struct row *row)
 {
-    if (text_at(row, 1))
-        facts_set(&run->machine, text_at(row, 1), text_at(row, 2));
+    struct fact fact = {0};
+
+    if (READ(row, &fact) && fact.name)
+        facts_set(&row->run->machine, fact.name, fact.value);
     return true;
 }
 
-static bool read_axis(sqlite3_stmt *row, struct run *run)
+static bool read_axis(const struct row *row)
 {
-    if (!text_at(row, 1) || run->axes.count == AXES_MAX)
+    const char *name = NULL;
+
+    if (!READ(row, &name) || !name || row->run->axes.count == AXES_MAX)
         return false;
-    names_add(&run->axes, text_at(row, 1));
+    names_add(&row->run->axes, name);
     return true;
 }
 
-static bool read_point(sqlite3_stmt *row, struct run *run)
+static bool read_point(const struct row *row)
 {
-    APPEND(run->points, run->point_count, point_blank());
-    struct point *point = &run->points[run->point_count - 1];
-    point->settings = settings_default();
-    point->axes = NEW(const char *, run->axes.count);
-    return sqlite3_column_int64(row, 0) == (int64_t)run->point_count - 1 &&
-           run->point_count <= POINTS_MAX && table_read(row, point_fields, point) &&
-           table_read(row, key_fields(HOME_PROCESS), &point->settings.process) &&
-           table_read(row, key_fields(HOME_SETTINGS), &point->settings);
+    struct run *run = row->run;
+    struct point point = point_blank();
+
+    point.settings = settings_default();
+    point.axes = NEW(const char *, run->axes.count);
+    bool valid = READ(row, &point, &point.settings.process, &point.settings);
+    APPEND(run->points, run->point_count, point);
+    return valid && run->point_count <= POINTS_MAX &&
+           sqlite3_column_int64(row->statement, 0) == (int64_t)run->point_count - 1;
 }
 
-static bool read_point_axis(sqlite3_stmt *row, struct run *run)
+static bool read_point_axis(const struct row *row)
 {
-    int64_t point = sqlite3_column_int64(row, 0), axis = sqlite3_column_int64(row, 1);
+    struct axis_value cell = {.axis = -1};
 
-    if (!is_point(run, point) || axis < 0 || (size_t)axis >= run->axes.count)
+    if (!READ(row, &cell) || cell.axis < 0 || (size_t)cell.axis >= row->run->axes.count)
         return false;
-    run->points[point].axes[axis] = text_at(row, 2);
+    row->point->axes[cell.axis] = cell.value;
     return true;
 }
 
-static bool read_layer(sqlite3_stmt *row, struct run *run)
+static bool read_layer(const struct row *row)
 {
-    if (!is_point(run, sqlite3_column_int64(row, 0)))
-        return false;
-    struct settings *settings = &run->points[sqlite3_column_int64(row, 0)].settings;
-    APPEND(settings->layers, settings->layer_count, layer_default());
-    struct layer *layer = &settings->layers[settings->layer_count - 1];
-    bool valid = table_read(row, key_fields(HOME_LAYER), layer);
-    layer_spread_defaults(layer);
+    struct layer layer = layer_default();
+    bool valid = READ(row, &layer);
+
+    layer_spread_defaults(&layer);
+    APPEND(row->point->settings.layers, row->point->settings.layer_count, layer);
     return valid;
 }
 
 /* The row is one of `cases`, joined with its source. */
-static bool read_case(sqlite3_stmt *row, struct run *run)
+static bool read_case(const struct row *row)
 {
-    static const struct field source_fields[] = {
-        FIELD(source, path, TEXT), FIELD(source, text, TEXT), {0}};
+    struct settings *settings = &row->point->settings;
+    int64_t source;
 
-    if (!is_point(run, sqlite3_column_int64(row, 0)))
-        return false;
-    struct settings *settings = &run->points[sqlite3_column_int64(row, 0)].settings;
-    return table_read(row, key_fields(HOME_CASE), &settings->user_case) &&
-           table_read(row, source_fields, &settings->source) && settings->user_case.call &&
-           settings->source.path && settings->source.text && !settings->layer_count;
+    return READ(row, &source, &settings->user_case) &&
+           table_read(row->statement, schema_layout(SOURCES).records[0], &settings->source) &&
+           settings->user_case.call && settings->source.path && settings->source.text &&
+           !settings->layer_count;
 }
 
-static bool read_pair(sqlite3_stmt *row, struct run *run)
+static bool read_pair(const struct row *row)
 {
-    APPEND(run->pairs, run->pair_count, (struct pair){0});
-    struct pair *pair = &run->pairs[run->pair_count - 1];
-    return table_read(row, pair_fields, pair) && is_point(run, pair->point) &&
-           is_point(run, pair->baseline) && pair->parts >= 0 && pair->parts <= LAYERS_MAX &&
-           is_point(run, pair->baseline + MAX(pair->parts, 1) - 1);
-}
+    struct run *run = row->run;
+    struct pair pair = {0};
+    bool valid = READ(row, &pair) && is_point(run, pair.point) && is_point(run, pair.baseline) &&
+                 pair.parts >= 0 && pair.parts <= LAYERS_MAX &&
+                 is_point(run, pair.baseline + MAX(pair.parts, 1) - 1);
 
-static bool are_finite(const double *values, size_t count)
-{
-    for (size_t i = 0; values && i < count; i++)
-        if (!isfinite(values[i]))
-            return false;
-    return true;
-}
-
-/* Each series that the visit has must be as long as the others. */
-static bool read_series(sqlite3_stmt *row, const struct series *series, struct visit *visit)
-{
-    int column = 0;
-    size_t count;
-
-    while (column < sqlite3_column_count(row) &&
-           !text_equal(sqlite3_column_name(row, column), series->member))
-        column++;
-    if (column == sqlite3_column_count(row) ||
-        !(SERIES_SAMPLES(series, visit) = table_read_doubles(row, column, &count)))
-        return true;
-    visit->count = visit->count ? visit->count : count;
-    return count && count == visit->count && are_finite(SERIES_SAMPLES(series, visit), count);
-}
-
-static bool read_visit(sqlite3_stmt *row, struct run *run)
-{
-    APPEND(run->visits, run->visit_count, visit_blank());
-    struct visit *visit = &run->visits[run->visit_count - 1];
-    EACH_SAMPLED_SERIES (series)
-        if (!read_series(row, series, visit))
-            return false;
-    return table_read(row, visit_place_fields, visit) &&
-           table_read(row, visit_measured_fields, visit) && is_point(run, visit->point) &&
-           visit->times;
-}
-
-static bool read_visit_without_starts(sqlite3_stmt *row, struct run *run)
-{
-    bool valid = read_visit(row, run);
-
-    free(run->visits[run->visit_count - 1].starts);
-    run->visits[run->visit_count - 1].starts = NULL;
+    APPEND(run->pairs, run->pair_count, pair);
     return valid;
 }
 
-static bool read_library(sqlite3_stmt *row, struct run *run)
+static bool read_visit(const struct row *row)
 {
+    struct visit visit = visit_blank();
+    bool valid = table_read_series(row->statement, &visit) && READ(row, &visit, &visit) &&
+                 is_point(row->run, visit.point) && visit.times;
+
+    if (!row->with_starts) {
+        free(visit.starts);
+        visit.starts = NULL;
+    }
+    APPEND(row->run->visits, row->run->visit_count, visit);
+    return valid;
+}
+
+static bool read_library(const struct row *row)
+{
+    struct implementation *implementation = &row->point->implementation;
     struct library_use library = {0};
+    bool valid = READ(row, &library);
 
-    if (!is_point(run, sqlite3_column_int64(row, 0)) ||
-        !table_read(row, library_use_fields, &library))
-        return false;
-    struct implementation *implementation =
-        &run->points[sqlite3_column_int64(row, 0)].implementation;
     APPEND(implementation->libraries, implementation->library_count, library);
-    return true;
+    return valid;
 }
 
-static bool read_kernel(sqlite3_stmt *row, struct run *run)
+static bool read_kernel(const struct row *row)
 {
+    struct implementation *implementation = &row->point->implementation;
     struct kernel_use kernel = {0};
+    bool valid = READ(row, &kernel) && kernel_use_complete(&kernel);
 
-    if (!is_point(run, sqlite3_column_int64(row, 0)) ||
-        !table_read(row, kernel_use_fields, &kernel) || !kernel_use_complete(&kernel))
-        return false;
-    struct implementation *implementation =
-        &run->points[sqlite3_column_int64(row, 0)].implementation;
     APPEND(implementation->kernels, implementation->kernel_count, kernel);
-    return true;
+    return valid;
 }
 
-static bool read_explanation(sqlite3_stmt *row, struct run *run)
+static bool read_explanation(const struct row *row)
 {
     struct explanation explanation = {0};
-    bool valid = table_read(row, explanation_fields, &explanation) &&
-                 is_point(run, explanation.point) && explanation.headline &&
-                 (explanation.baseline == NO_POINT || is_point(run, explanation.baseline));
+    bool valid = READ(row, &explanation) && is_point(row->run, explanation.point) &&
+                 explanation.headline &&
+                 (explanation.baseline == NO_POINT || is_point(row->run, explanation.baseline));
 
-    APPEND(run->explanations, run->explanation_count, explanation);
+    APPEND(row->run->explanations, row->run->explanation_count, explanation);
     return valid;
 }
 
-/* The explanation to which a row belongs; NULL if there is none. */
-static struct explanation *owner_of(sqlite3_stmt *row, struct run *run)
+static bool read_named_cause(const struct row *row)
 {
-    int64_t index = sqlite3_column_int64(row, 1);
-
-    return index >= 0 && (size_t)index < run->explanation_count ? &run->explanations[index] : NULL;
-}
-
-static bool read_named_cause(sqlite3_stmt *row, struct run *run)
-{
-    struct explanation *owner = owner_of(row, run);
     struct named_cause named = {0};
+    bool valid = READ(row, &named) && named.cause && named.text;
 
-    if (!owner || !table_read(row, named_cause_fields, &named) || !named.cause || !named.text)
-        return false;
-    APPEND(owner->named, owner->named_count, named);
-    return true;
+    APPEND(row->explanation->named, row->explanation->named_count, named);
+    return valid;
 }
 
-static bool read_unnamed_cause(sqlite3_stmt *row, struct run *run)
+static bool read_unnamed_cause(const struct row *row)
 {
-    struct explanation *owner = owner_of(row, run);
     struct unnamed_cause unnamed = {0};
+    bool valid = READ(row, &unnamed) && unnamed.cause && unnamed.reason;
 
-    if (!owner || !table_read(row, unnamed_cause_fields, &unnamed) || !unnamed.cause ||
-        !unnamed.reason)
-        return false;
-    APPEND(owner->unnamed, owner->unnamed_count, unnamed);
-    return true;
+    APPEND(row->explanation->unnamed, row->explanation->unnamed_count, unnamed);
+    return valid;
 }
 
-static bool read_control(sqlite3_stmt *row, struct run *run)
+static bool read_control(const struct row *row)
 {
-    struct explanation *owner = owner_of(row, run);
     struct control_result control = {0};
+    bool valid = READ(row, &control) && control.cause && control.set;
 
-    if (!owner || !table_read(row, control_result_fields, &control) || !control.cause ||
-        !control.set)
-        return false;
-    APPEND(owner->controls, owner->control_count, control);
-    return true;
+    APPEND(row->explanation->controls, row->explanation->control_count, control);
+    return valid;
 }
 
-static bool read_remedy(sqlite3_stmt *row, struct run *run)
+static bool read_remedy(const struct row *row)
 {
     struct remedy remedy = {0};
+    bool valid = READ(row, &remedy) && is_point(row->run, remedy.point) && remedy.set;
 
-    if (!table_read(row, remedy_fields, &remedy) || !is_point(run, remedy.point) || !remedy.set)
-        return false;
-    APPEND(run->remedies, run->remedy_count, remedy);
-    return true;
+    APPEND(row->run->remedies, row->run->remedy_count, remedy);
+    return valid;
+}
+
+/* False if the row belongs to a point or an explanation that the run does not have. */
+static bool find_owner(struct row *row)
+{
+    const struct run *run = row->run;
+    enum owner owner = row->layout.owner;
+    uint64_t index =
+        (uint64_t)sqlite3_column_int64(row->statement, owner == OF_AN_EXPLANATION ? 1 : 0);
+
+    row->point = owner == OF_A_POINT && index < run->point_count ? &run->points[index] : NULL;
+    row->explanation = owner == OF_AN_EXPLANATION && index < run->explanation_count
+                           ? &run->explanations[index]
+                           : NULL;
+    return owner == OF_THE_RUN || row->point || row->explanation;
 }
 
 static int damaged(const char *path, const char *why, struct error *err)
@@ -253,55 +233,59 @@ static int damaged(const char *path, const char *why, struct error *err)
                     why);
 }
 
-static int read_table(sqlite3 *db, const char *path, const char *table, const char *join,
-                      row_reader *read, struct run *run, struct error *err)
+static int read_table(sqlite3 *db, const char *path, enum table table, row_reader *read,
+                      struct row row, struct error *err)
 {
-    sqlite3_stmt *row = NULL;
+    const char *name = row.layout.name;
+    const char *join = table == CASES ? " LEFT JOIN sources ON sources.id = source" : "";
     int status = sqlite3_prepare_v2(
-        db, text_format("SELECT * FROM %s%s ORDER BY %s.rowid", table, join ? join : "", table), -1,
-        &row, NULL);
+        db, text_format("SELECT * FROM %s%s ORDER BY %s.rowid", name, join, name), -1,
+        &row.statement, NULL);
     bool valid = true;
 
     while (valid && (status == SQLITE_OK || status == SQLITE_ROW) &&
-           (status = sqlite3_step(row)) == SQLITE_ROW)
-        valid = read(row, run);
+           (status = sqlite3_step(row.statement)) == SQLITE_ROW)
+        valid = find_owner(&row) && read(&row);
     int rc = !valid
-                 ? damaged(path, text_format("the table %s holds an impossible value", table), err)
+                 ? damaged(path, text_format("the table %s holds an impossible value", name), err)
              : status != SQLITE_DONE ? damaged(path, sqlite3_errmsg(db), err)
                                      : CX_OK;
-    sqlite3_finalize(row);
+    sqlite3_finalize(row.statement);
     return rc;
 }
 
 static int read_tables(sqlite3 *db, const char *path, bool with_starts, struct run *run,
                        struct error *err)
 {
-    const struct {
-        const char *table;
+    static const struct {
+        enum table table;
         row_reader *read;
-        const char *join;
     } readers[] = {
-        {"method", read_method},
-        {"history", read_history},
-        {"machine", read_fact},
-        {"axes", read_axis},
-        {"points", read_point},
-        {"point_axes", read_point_axis},
-        {"layers", read_layer},
-        {"cases", read_case, " LEFT JOIN sources ON sources.id = source"},
-        {"libraries", read_library},
-        {"kernels", read_kernel},
-        {"remedies", read_remedy},
-        {"pairs", read_pair},
-        {"visits", with_starts ? read_visit : read_visit_without_starts},
-        {"explanations", read_explanation},
-        {"named_causes", read_named_cause},
-        {"unnamed_causes", read_unnamed_cause},
-        {"controls", read_control},
+        {METHOD, read_method},
+        {HISTORY, read_history},
+        {MACHINE, read_fact},
+        {AXES, read_axis},
+        {POINTS, read_point},
+        {POINT_AXES, read_point_axis},
+        {LAYERS, read_layer},
+        {CASES, read_case},
+        {LIBRARIES, read_library},
+        {KERNELS, read_kernel},
+        {REMEDIES, read_remedy},
+        {PAIRS, read_pair},
+        {VISITS, read_visit},
+        {EXPLANATIONS, read_explanation},
+        {NAMED_CAUSES, read_named_cause},
+        {UNNAMED_CAUSES, read_unnamed_cause},
+        {CONTROLS, read_control},
     };
 
-    for (size_t i = 0; i < COUNT_OF(readers); i++)
-        TRY(read_table(db, path, readers[i].table, readers[i].join, readers[i].read, run, err));
+    for (size_t i = 0; i < COUNT_OF(readers); i++) {
+        struct row row = {
+            .layout = schema_layout(readers[i].table), .run = run, .with_starts = with_starts};
+
+        TRY(read_table(db, path, readers[i].table, readers[i].read, row, err));
+    }
     return run->method.title && run->provenance.release
                ? CX_OK
                : damaged(path, "it ended before it had a plan", err);

@@ -1,103 +1,227 @@
 #include "store/schema.h"
 
-#include <string.h>
-
 #include "run/run.h"
 #include "store/table.h"
 #include "util/text.h"
 
-/* A series of each visit is among the visit's fields. */
-#define BLOB_COLUMN(member, ...) ", " #member " BLOB"
-#define NO_BLOB(...)
+static const struct field provenance_fields[] = {
+    FIELD(provenance, path, TEXT),
+    FIELD(provenance, text, TEXT),
+    FIELD(provenance, command, TEXT),
+    FIELD_AS("given_keys", provenance, given, TEXT),
+    FIELD(provenance, started, TEXT),
+    FIELD(provenance, imported_from, TEXT),
+    FIELD(provenance, notes, TEXT),
+    FIELD(provenance, first_cpu, INT),
+    FIELD(provenance, budget_is_set, BOOL),
+    FIELD(provenance, identity, TEXT),
+    FIELD(provenance, shard, INT),
+    FIELD(provenance, shards, INT),
+    FIELD(provenance, machine_kinds, INT),
+    FIELD(provenance, release, TEXT),
+    {0},
+};
+
+static const struct field run_state_fields[] = {
+    FIELD(run_state, elapsed, REAL),
+    FIELD(run_state, prepared, REAL),
+    FIELD(run_state, finished_replicates, INT),
+    CHOICE(run_state, ending, ending_names),
+    FIELD(run_state, explained, BOOL),
+    FIELD(run_state, explained_after, INT),
+    FIELD(run_state, frozen, BOOL),
+    FIELD(run_state, searched, REAL),
+    FIELD(run_state, next_check, INT),
+    FIELD(run_state, last_replicate, INT),
+    {0},
+};
+
+static const struct field point_fields[] = {
+    CHOICE(point, status, status_names),
+    FIELD(point, reason, TEXT),
+    FIELD(point, asynchronous, BOOL),
+    FIELD_AS("implementation", point, implementation.name, TEXT),
+    FIELD_AS("framework", point, implementation.framework, TEXT),
+    FIELD(point, untraced, TEXT),
+    FIELD(point, device_time.timer, TEXT),
+    FIELD(point, device_time.seconds, REAL),
+    FIELD(point, device_time.margin, REAL),
+    FIELD(point, device_time.refresh_cost, REAL),
+    FIELD(point, device_time.refresh_margin, REAL),
+    FIELD(point, max_error, REAL),
+    FIELD(point, inspection.device, TEXT),
+    FIELD(point, inspection.shapes, TEXT),
+    FIELD(point, inspection.sketch, TEXT),
+    FIELD(point, inspection.inputs, TEXT),
+    FIELD(point, inspection.rounding, REAL),
+    FIELD(point, inspection.not_finite, INT),
+    FIELD(point, inspection.elements, INT),
+    FIELD(point, given.count, INT),
+    FIELD(point, given.mean, REAL),
+    FIELD(point, given.median, REAL),
+    FIELD(point, given.sd, REAL),
+    FIELD(point, ended_in, INT),
+    FIELD(point, repeats, INT),
+    FIELD(point, model_share, REAL),
+    FIELD(point, gradient_share, REAL),
+    FIELD(point, warmup_is_chosen, BOOL),
+    FIELD(point, joint, INT),
+    FIELD(point, kept_apart, TEXT),
+    FIELD(point, turns.lead, INT),
+    FIELD(point, turns.burst, INT),
+    {0},
+};
+
+static const struct field pair_fields[] = {
+    FIELD(pair, point, INT),
+    FIELD(pair, baseline, INT),
+    FIELD(pair, parts, INT),
+    {0},
+};
+
+static const struct field explanation_fields[] = {
+    FIELD(explanation, point, INT),
+    FIELD(explanation, baseline, INT),
+    FIELD(explanation, finding, TEXT),
+    FIELD(explanation, ratio.value, REAL),
+    FIELD(explanation, ratio.low, REAL),
+    FIELD(explanation, ratio.high, REAL),
+    FIELD(explanation, vanished, BOOL),
+    FIELD(explanation, headline, TEXT),
+    {0},
+};
+
+static const struct field named_cause_fields[] = {
+    FIELD(named_cause, cause, TEXT),
+    FIELD(named_cause, share, REAL),
+    FIELD(named_cause, text, TEXT),
+    FIELD(named_cause, advice, TEXT),
+    {0},
+};
+
+static const struct field unnamed_cause_fields[] = {
+    FIELD(unnamed_cause, cause, TEXT),
+    FIELD(unnamed_cause, ruled_out, BOOL),
+    FIELD(unnamed_cause, reason, TEXT),
+    {0},
+};
+
+static const struct field control_result_fields[] = {
+    FIELD(control_result, cause, TEXT),
+    FIELD(control_result, set, TEXT),
+    FIELD(control_result, ratio.value, REAL),
+    FIELD(control_result, ratio.low, REAL),
+    FIELD(control_result, ratio.high, REAL),
+    FIELD(control_result, uncontrolled.value, REAL),
+    FIELD(control_result, uncontrolled.low, REAL),
+    FIELD(control_result, uncontrolled.high, REAL),
+    FIELD(control_result, share, REAL),
+    CHOICE(control_result, outcome, outcome_names),
+    FIELD(control_result, directory, TEXT),
+    {0},
+};
+
+static const struct field remedy_fields[] = {
+    FIELD(remedy, point, INT),
+    FIELD(remedy, set, TEXT),
+    FIELD(remedy, ratio.value, REAL),
+    FIELD(remedy, ratio.low, REAL),
+    FIELD(remedy, ratio.high, REAL),
+    FIELD(remedy, verdict, TEXT),
+    FIELD(remedy, reason, TEXT),
+    FIELD(remedy, changes_result, BOOL),
+    FIELD(remedy, change, REAL),
+    FIELD(remedy, confirmed, BOOL),
+    {0},
+};
+
+static const struct field fact_fields[] = {FIELD(fact, name, TEXT), FIELD(fact, value, TEXT), {0}};
+static const struct field source_fields[] = {
+    FIELD(source, path, TEXT), FIELD(source, text, TEXT), {0}};
+static const struct field axis_value_fields[] = {
+    FIELD(axis_value, axis, INT), FIELD(axis_value, value, TEXT), {0}};
+/* The records of these two are a single value, not a struct. */
+static const struct field axis_name[] = {{.name = "name", .type = FIELD_TEXT}, {0}};
+static const struct field source_number[] = {{.name = "source", .type = FIELD_INT}, {0}};
 
 struct table_layout schema_layout(enum table table)
 {
     const struct table_layout layouts[TABLE_COUNT] = {
-        [METHOD] = {.name = "method",
-                    .own_columns = "id INTEGER PRIMARY KEY",
-                    .records = {key_fields(HOME_METHOD)}},
-        [HISTORY] = {.name = "history",
-                     .own_columns = "id INTEGER PRIMARY KEY",
-                     .records = {provenance_fields, run_state_fields}},
-        [MACHINE] = {.name = "machine",
-                     .own_columns = "id INTEGER PRIMARY KEY, name TEXT, value TEXT"},
-        [AXES] = {.name = "axes", .own_columns = "id INTEGER PRIMARY KEY, name TEXT"},
-        [POINTS] = {.name = "points",
-                    .own_columns = "id INTEGER PRIMARY KEY",
-                    .records = {point_fields, key_fields(HOME_PROCESS), key_fields(HOME_SETTINGS)}},
-        [POINT_AXES] = {.name = "point_axes",
-                        .own_columns = "point INTEGER, axis INTEGER, value TEXT"},
-        [LAYERS] = {.name = "layers",
-                    .own_columns = "point INTEGER",
-                    .records = {key_fields(HOME_LAYER)}},
-        [SOURCES] = {.name = "sources",
-                     .own_columns = "id INTEGER PRIMARY KEY, path TEXT, text TEXT"},
-        [CASES] = {.name = "cases",
-                   .own_columns = "point INTEGER PRIMARY KEY, source INTEGER",
-                   .records = {key_fields(HOME_CASE)}},
-        [PAIRS] = {.name = "pairs",
-                   .own_columns = "id INTEGER PRIMARY KEY",
-                   .records = {pair_fields}},
-        [VISITS] = {.name = "visits",
-                    .own_columns = "id INTEGER PRIMARY KEY" EACH_SERIES(BLOB_COLUMN, NO_BLOB),
-                    .records = {visit_place_fields, visit_measured_fields}},
-        [LIBRARIES] = {.name = "libraries",
-                       .own_columns = "point INTEGER",
-                       .records = {library_use_fields}},
-        [KERNELS] = {.name = "kernels",
-                     .own_columns = "point INTEGER",
-                     .records = {kernel_use_fields}},
-        [EXPLANATIONS] = {.name = "explanations",
-                          .own_columns = "id INTEGER PRIMARY KEY",
-                          .records = {explanation_fields}},
-        [NAMED_CAUSES] = {.name = "named_causes",
-                          .own_columns = "id INTEGER PRIMARY KEY, explanation INTEGER",
-                          .records = {named_cause_fields}},
-        [UNNAMED_CAUSES] = {.name = "unnamed_causes",
-                            .own_columns = "id INTEGER PRIMARY KEY, explanation INTEGER",
-                            .records = {unnamed_cause_fields}},
-        [CONTROLS] = {.name = "controls",
-                      .own_columns = "id INTEGER PRIMARY KEY, explanation INTEGER",
-                      .records = {control_result_fields}},
-        [REMEDIES] = {.name = "remedies",
-                      .own_columns = "id INTEGER PRIMARY KEY",
-                      .records = {remedy_fields}},
+        [METHOD] = {"method", OF_THE_RUN, {key_fields(HOME_METHOD)}},
+        [HISTORY] = {"history", OF_THE_RUN, {provenance_fields, run_state_fields}},
+        [MACHINE] = {"machine", OF_THE_RUN, {fact_fields}},
+        [AXES] = {"axes", OF_THE_RUN, {axis_name}},
+        [POINTS] = {"points",
+                    OF_THE_RUN,
+                    {point_fields, key_fields(HOME_PROCESS), key_fields(HOME_SETTINGS)}},
+        [POINT_AXES] = {"point_axes", OF_A_POINT, {axis_value_fields}},
+        [LAYERS] = {"layers", OF_A_POINT, {key_fields(HOME_LAYER)}},
+        [SOURCES] = {"sources", OF_THE_RUN, {source_fields}},
+        [CASES] = {"cases", OF_A_POINT, {source_number, key_fields(HOME_CASE)}},
+        [PAIRS] = {"pairs", OF_THE_RUN, {pair_fields}},
+        [VISITS] = {"visits", OF_THE_RUN, {visit_place_fields, visit_measured_fields}},
+        [LIBRARIES] = {"libraries", OF_A_POINT, {library_use_fields}},
+        [KERNELS] = {"kernels", OF_A_POINT, {kernel_use_fields}},
+        [EXPLANATIONS] = {"explanations", OF_THE_RUN, {explanation_fields}},
+        [NAMED_CAUSES] = {"named_causes", OF_AN_EXPLANATION, {named_cause_fields}},
+        [UNNAMED_CAUSES] = {"unnamed_causes", OF_AN_EXPLANATION, {unnamed_cause_fields}},
+        [CONTROLS] = {"controls", OF_AN_EXPLANATION, {control_result_fields}},
+        [REMEDIES] = {"remedies", OF_THE_RUN, {remedy_fields}},
     };
 
     return layouts[table];
 }
 
-/* Each column's name, with its declaration. The caller frees. */
-static struct facts columns_of(const struct table_layout *layout)
+static const char *type_of(const struct field *field)
 {
-    struct facts columns = {0};
-    struct names own = {0};
+    const char *type = field->type == FIELD_INT    ? "INTEGER"
+                       : field->type == FIELD_REAL ? "REAL"
+                                                   : "TEXT";
+    const char *initial = field->defaults ? field_text(field, field->defaults) : NULL;
 
-    names_split(&own, layout->own_columns, ',');
-    for (size_t i = 0; i < own.count; i++)
-        facts_set(&columns, text_slice(own.items[i], strcspn(own.items[i], " ")), own.items[i]);
-    names_free(&own);
-    for (size_t i = 0; i < MOST_RECORDS && layout->records[i]; i++)
-        for (const struct field *field = layout->records[i]; field->name; field++)
-            facts_set(&columns, field->name, table_column(field));
+    /* When the column is added to a table that has rows, they get this value. */
+    return initial ? text_format("%s DEFAULT '%s'", type, initial) : type;
+}
+
+/* Each column's name, with its type. The caller frees. */
+static struct facts columns_of(enum table table)
+{
+    const struct table_layout layout = schema_layout(table);
+    struct facts columns = {0};
+
+    if (layout.owner == OF_A_POINT)
+        facts_set(&columns, "point", table == CASES ? "INTEGER PRIMARY KEY" : "INTEGER");
+    else
+        facts_set(&columns, "id", "INTEGER PRIMARY KEY");
+    if (layout.owner == OF_AN_EXPLANATION)
+        facts_set(&columns, "explanation", "INTEGER");
+    /* A series of each visit is among the visit's fields. */
+    if (table == VISITS)
+        EACH_SAMPLED_SERIES (series)
+            facts_set(&columns, series->member, "BLOB");
+    for (size_t i = 0; i < MOST_RECORDS && layout.records[i]; i++)
+        for (const struct field *field = layout.records[i]; field->name; field++)
+            facts_set(&columns, field->name, type_of(field));
     return columns;
 }
 
-static void add_missing(struct buffer *sql, sqlite3 *db, const struct table_layout *layout)
+static void add_missing(struct buffer *sql, sqlite3 *db, enum table table)
 {
-    struct facts columns = columns_of(layout);
+    const char *name = schema_layout(table).name;
+    struct facts columns = columns_of(table);
+    struct buffer all = {0};
+    bool exists = table_has_column(db, name, "rowid");
 
-    if (table_has_column(db, layout->name, "rowid")) {
-        for (size_t i = 0; i < columns.count; i++)
-            if (!table_has_column(db, layout->name, columns.items[i].name))
-                buffer_printf(sql, "ALTER TABLE %s ADD COLUMN %s;", layout->name,
-                              columns.items[i].value);
-    } else {
-        buffer_printf(sql, "CREATE TABLE %s (", layout->name);
-        for (size_t i = 0; i < columns.count; i++)
-            buffer_printf(sql, "%s%s", i ? ", " : "", columns.items[i].value);
-        buffer_printf(sql, ");");
+    for (const struct fact *column = columns.items; column < columns.items + columns.count;
+         column++) {
+        if (!exists)
+            buffer_printf(&all, "%s[%s] %s", all.length ? ", " : "", column->name, column->value);
+        else if (!table_has_column(db, name, column->name))
+            buffer_printf(sql, "ALTER TABLE %s ADD COLUMN [%s] %s;", name, column->name,
+                          column->value);
     }
+    if (!exists)
+        buffer_printf(sql, "CREATE TABLE %s (%s);", name, buffer_finish(&all));
     facts_free(&columns);
 }
 
@@ -105,11 +229,8 @@ int schema_complete(sqlite3 *db)
 {
     struct buffer sql = {0};
 
-    for (enum table table = 0; table < TABLE_COUNT; table++) {
-        struct table_layout layout = schema_layout(table);
-
-        add_missing(&sql, db, &layout);
-    }
+    for (enum table table = 0; table < TABLE_COUNT; table++)
+        add_missing(&sql, db, table);
     /* A point's rows are replaced whenever its status changes. */
     buffer_printf(&sql, "CREATE INDEX IF NOT EXISTS libraries_by_point ON libraries (point);"
                         "CREATE INDEX IF NOT EXISTS kernels_by_point ON kernels (point)");
@@ -118,8 +239,7 @@ int schema_complete(sqlite3 *db)
 
 int schema_prepare_insert(sqlite3 *db, enum table table, sqlite3_stmt **insert)
 {
-    struct table_layout layout = schema_layout(table);
-    struct facts columns = columns_of(&layout);
+    struct facts columns = columns_of(table);
     struct buffer names = {0}, values = {0};
 
     for (size_t i = 0; i < columns.count; i++) {
@@ -127,7 +247,8 @@ int schema_prepare_insert(sqlite3 *db, enum table table, sqlite3_stmt **insert)
         buffer_printf(&values, i ? ", ?" : "?");
     }
     facts_free(&columns);
-    const char *sql = text_format("INSERT OR REPLACE INTO %s (%s) VALUES (%s)", layout.name,
-                                  buffer_finish(&names), buffer_finish(&values));
+    const char *sql =
+        text_format("INSERT OR REPLACE INTO %s (%s) VALUES (%s)", schema_layout(table).name,
+                    buffer_finish(&names), buffer_finish(&values));
     return sqlite3_prepare_v2(db, sql, -1, insert, NULL);
 }

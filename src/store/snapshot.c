@@ -76,9 +76,8 @@ static int open_rolled_back_copy(struct snapshot *snapshot)
                         : SQLITE_IOERR;
     if (status == SQLITE_OK) {
         table_distrust(snapshot->db);
-        status = sqlite3_exec(snapshot->db,
-                              "PRAGMA locking_mode = EXCLUSIVE; BEGIN; PRAGMA user_version", NULL,
-                              NULL, NULL);
+        status = table_execute(snapshot->db,
+                               "PRAGMA locking_mode = EXCLUSIVE; BEGIN; PRAGMA user_version");
     }
     connection_remove_logs(copy);
     unlink(copy);
@@ -113,7 +112,7 @@ int snapshot_open(struct snapshot *snapshot, const char *file)
     /* In exclusive mode SQLite keeps the log's index in memory. It would also fold the log in on
      * closing, which a reader must not do. */
     sqlite3_db_config(snapshot->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
-    return sqlite3_exec(snapshot->db, "PRAGMA locking_mode = EXCLUSIVE; BEGIN", NULL, NULL, NULL);
+    return table_execute(snapshot->db, "PRAGMA locking_mode = EXCLUSIVE; BEGIN");
 }
 
 bool snapshot_close(struct snapshot *snapshot)

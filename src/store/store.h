@@ -26,16 +26,12 @@ int store_abandon(struct store *store, int64_t from_replicate, struct error *err
 int store_add_visits(struct store *store, const struct visit *visits, size_t count,
                      struct error *err);
 
-/* A finished replicate that some points have made again. Each list has an entry for every point. */
-struct redone {
-    int64_t replicate;
-    size_t first_visit;      /* the run's visits from this one on are new */
-    const bool *took_part;   /* the point may have changed */
-    const bool *is_replaced; /* its earlier visits in that replicate are abandoned */
-};
-
-/* Stores the changed points, the new visits and the run's state in one transaction. */
-int store_redo_replicate(struct store *store, const struct run *run, const struct redone *redone,
+/* Stores, in one transaction, a finished replicate that some points have made again, and the run's
+ * state. The visits from `first_visit` on are new. Each list has an entry for every point: one that
+ * `took_part` may have changed, and one that `is_replaced` has its earlier visits in that replicate
+ * abandoned. */
+int store_redo_replicate(struct store *store, const struct run *run, int64_t replicate,
+                         size_t first_visit, const bool *took_part, const bool *is_replaced,
                          struct error *err);
 void store_close(struct store *store);
 

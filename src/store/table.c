@@ -2,6 +2,7 @@
 
 #include <endian.h>
 #include <math.h>
+#include <stdarg.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -21,16 +22,16 @@ void table_distrust(sqlite3 *db)
     sqlite3_busy_timeout(db, 5000);
 }
 
-const char *table_column(const struct field *field)
+int table_execute(sqlite3 *db, const char *format, ...)
 {
-    const char *type = field->type == FIELD_INT    ? "INTEGER"
-                       : field->type == FIELD_REAL ? "REAL"
-                                                   : "TEXT";
-    const char *initial = field->defaults ? field_text(field, field->defaults) : NULL;
+    va_list values;
 
-    /* When the column is added to a table that has rows, they get this value. */
-    return text_format("[%s] %s%s", field->name, type,
-                       initial ? text_format(" DEFAULT '%s'", initial) : "");
+    va_start(values, format);
+    char *sql = sqlite3_vmprintf(format, values);
+    va_end(values);
+    int status = sql ? sqlite3_exec(db, sql, NULL, NULL, NULL) : SQLITE_NOMEM;
+    sqlite3_free(sql);
+    return status;
 }
 
 bool table_has_column(sqlite3 *db, const char *table, const char *column)
@@ -100,19 +101,40 @@ static double *little_endian_copy(const void *values, size_t count)
     return copy;
 }
 
-void table_bind_doubles(sqlite3_stmt *statement, int parameter, const double *values, size_t count)
+int table_bind_series(sqlite3_stmt *statement, int first, const struct visit *visit)
 {
-    if (values)
-        sqlite3_bind_blob64(statement, parameter, little_endian_copy(values, count),
-                            count * sizeof *values, free);
-    else
-        sqlite3_bind_null(statement, parameter);
+    EACH_SAMPLED_SERIES (series) {
+        const double *values = SERIES_SAMPLES(series, visit);
+
+        sqlite3_bind_blob64(statement, first++,
+                            values ? little_endian_copy(values, visit->count) : NULL,
+                            visit->count * sizeof *values, free);
+    }
+    return first;
 }
 
-double *table_read_doubles(sqlite3_stmt *statement, int column, size_t *count)
+/* Each series that the visit has must be as long as the others. */
+static bool read_samples(sqlite3_stmt *statement, int column, double **values, size_t *count)
 {
     const void *blob = sqlite3_column_blob(statement, column);
+    size_t length = (size_t)sqlite3_column_bytes(statement, column) / sizeof **values;
 
-    *count = (size_t)sqlite3_column_bytes(statement, column) / sizeof(double);
-    return blob ? little_endian_copy(blob, *count) : NULL;
+    if (!blob)
+        return true;
+    *values = little_endian_copy(blob, length);
+    *count = *count ? *count : length;
+    for (size_t i = 0; i < length; i++)
+        if (!isfinite((*values)[i]))
+            return false;
+    return length && length == *count;
+}
+
+bool table_read_series(sqlite3_stmt *statement, struct visit *visit)
+{
+    for (int column = 0; column < sqlite3_column_count(statement); column++)
+        EACH_SAMPLED_SERIES (series)
+            if (text_equal(sqlite3_column_name(statement, column), series->member) &&
+                !read_samples(statement, column, &SERIES_SAMPLES(series, visit), &visit->count))
+                return false;
+    return true;
 }

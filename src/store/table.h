@@ -5,7 +5,7 @@
 
 #include <sqlite3.h>
 
-#include "model/field.h"
+#include "model/visit.h"
 
 /* The path in a form that SQLite cannot take for a URI. */
 const char *table_file_name(const char *path);
@@ -13,8 +13,9 @@ const char *table_file_name(const char *path);
 /* Turns off the views and triggers that a stranger's file may hold. */
 void table_distrust(sqlite3 *db);
 
-/* "[name] TYPE", and a key's default. */
-const char *table_column(const struct field *field);
+/* Returns SQLite's status. The format is sqlite3_mprintf's, in which %Q quotes a text or writes
+ * NULL. */
+int table_execute(sqlite3 *db, const char *format, ...);
 bool table_has_column(sqlite3 *db, const char *table, const char *column);
 /* The whole number that a query gives; -1 if it fails. */
 int table_number(sqlite3 *db, const char *sql);
@@ -23,9 +24,9 @@ int table_bind(sqlite3_stmt *statement, int first, const struct field *fields, c
 /* False if a column holds what its field cannot. */
 bool table_read(sqlite3_stmt *statement, const struct field *fields, void *record);
 
-/* Arrays of doubles are little-endian blobs. NULL is stored as NULL. */
-void table_bind_doubles(sqlite3_stmt *statement, int parameter, const double *values, size_t count);
-/* The caller frees. NULL for a NULL column. */
-double *table_read_doubles(sqlite3_stmt *statement, int column, size_t *count);
+/* The same two for a visit's samples. Each series is a blob of little-endian doubles, or NULL if it
+ * was not measured. */
+int table_bind_series(sqlite3_stmt *statement, int first, const struct visit *visit);
+bool table_read_series(sqlite3_stmt *statement, struct visit *visit);
 
 #endif

@@ -65,36 +65,37 @@ static int commit_durable(struct store *store, struct error *err)
     return rc;
 }
 
-/* The caller has bound the table's own columns, except the first, which is `id`. If that is
- * negative, SQLite takes the next free number. */
-static void insert(struct store *store, enum table table, int64_t id,
-                   const void *const records[MOST_RECORDS])
+/* `number` is that of the row's owner (schema.h). If it is negative, SQLite takes the next free
+ * one. There is a record for each of the table's. */
+static void insert_records(struct store *store, enum table table, int64_t number,
+                           const void *const records[MOST_RECORDS])
 {
     sqlite3_stmt *statement = store->inserts[table];
     const struct table_layout layout = schema_layout(table);
-    int next = 2;
+    int next = layout.owner == OF_AN_EXPLANATION ? 3 : 2;
 
     if (store->status != SQLITE_OK)
         return;
-    if (id >= 0)
-        sqlite3_bind_int64(statement, 1, id);
-    for (const char *at = layout.own_columns; *at; at++)
-        next += *at == ',';
-    for (size_t i = 0; records && i < MOST_RECORDS && layout.records[i]; i++)
+    if (number >= 0)
+        sqlite3_bind_int64(statement, next - 1, number);
+    if (table == VISITS)
+        next = table_bind_series(statement, next, records[0]);
+    for (size_t i = 0; i < MOST_RECORDS && layout.records[i]; i++)
         next = table_bind(statement, next, layout.records[i], records[i]);
     sqlite3_step(statement);
     store->status = sqlite3_reset(statement);
     sqlite3_clear_bindings(statement);
 }
 
-#define RECORDS(...) ((const void *const[MOST_RECORDS]){__VA_ARGS__})
+#define INSERT(store, table, number, ...)                                                          \
+    insert_records(store, table, (int64_t)(number), (const void *const[MOST_RECORDS]){__VA_ARGS__})
 
 static void insert_history(struct store *store, const struct run *run)
 {
     struct provenance provenance = run->provenance;
 
     provenance.release = provenance.release ? provenance.release : PACKAGE_VERSION;
-    insert(store, HISTORY, 0, RECORDS(&provenance, &run->state));
+    INSERT(store, HISTORY, 0, &provenance, &run->state);
 }
 
 static int begin_writing(struct store *store, const char *file, struct error *err)
@@ -215,73 +216,48 @@ int store_reopen(struct store *store, struct error *err)
     return begin_writing(store, store->path, err);
 }
 
-static void bind_text(struct store *store, enum table table, int parameter, const char *text)
-{
-    sqlite3_bind_text(store->inserts[table], parameter, text, -1, SQLITE_STATIC);
-}
-
 static void insert_point(struct store *store, const struct run *run, size_t index)
 {
     const struct point *point = &run->points[index];
 
-    insert(store, POINTS, (int64_t)index,
-           RECORDS(point, &point->settings.process, &point->settings));
+    INSERT(store, POINTS, index, point, &point->settings.process, &point->settings);
     for (size_t i = 0; i < point->implementation.library_count; i++)
-        insert(store, LIBRARIES, (int64_t)index, RECORDS(&point->implementation.libraries[i]));
+        INSERT(store, LIBRARIES, index, &point->implementation.libraries[i]);
     for (size_t i = 0; i < point->implementation.kernel_count; i++)
-        insert(store, KERNELS, (int64_t)index, RECORDS(&point->implementation.kernels[i]));
-}
-
-static void insert_cases(struct store *store, const struct run *run)
-{
-    size_t count;
-    struct source *sources = run_sources(run, &count);
-
-    for (size_t i = 0; i < count; i++) {
-        bind_text(store, SOURCES, 2, sources[i].path);
-        bind_text(store, SOURCES, 3, sources[i].text);
-        insert(store, SOURCES, (int64_t)i, NULL);
-    }
-    for (size_t i = 0; i < run->point_count; i++) {
-        const struct settings *settings = &run->points[i].settings;
-
-        if (!settings->user_case.call)
-            continue;
-        sqlite3_bind_int64(store->inserts[CASES], 2,
-                           (int64_t)source_position(sources, count, &settings->source));
-        insert(store, CASES, (int64_t)i, RECORDS(&settings->user_case));
-    }
-    free(sources);
+        INSERT(store, KERNELS, index, &point->implementation.kernels[i]);
 }
 
 int store_write_plan(struct store *store, const struct run *run, struct error *err)
 {
+    size_t source_count;
+    struct source *sources = run_sources(run, &source_count);
+
     execute(store, "BEGIN; DELETE FROM point_axes; DELETE FROM layers; DELETE FROM machine; DELETE "
                    "FROM libraries; DELETE FROM kernels");
-    insert(store, METHOD, 0, RECORDS(&run->method));
+    INSERT(store, METHOD, 0, &run->method);
     insert_history(store, run);
-    for (size_t i = 0; i < run->machine.count; i++) {
-        bind_text(store, MACHINE, 2, run->machine.items[i].name);
-        bind_text(store, MACHINE, 3, run->machine.items[i].value);
-        insert(store, MACHINE, (int64_t)i, NULL);
-    }
-    for (size_t i = 0; i < run->axes.count; i++) {
-        bind_text(store, AXES, 2, run->axes.items[i]);
-        insert(store, AXES, (int64_t)i, NULL);
-    }
+    for (size_t i = 0; i < run->machine.count; i++)
+        INSERT(store, MACHINE, i, &run->machine.items[i]);
+    for (size_t i = 0; i < run->axes.count; i++)
+        INSERT(store, AXES, i, &run->axes.items[i]);
+    for (size_t i = 0; i < source_count; i++)
+        INSERT(store, SOURCES, i, &sources[i]);
     for (size_t i = 0; i < run->point_count; i++) {
+        const struct settings *settings = &run->points[i].settings;
+        int64_t source = (int64_t)source_position(sources, source_count, &settings->source);
+
         insert_point(store, run, i);
-        for (size_t axis = 0; axis < run->axes.count; axis++) {
-            sqlite3_bind_int64(store->inserts[POINT_AXES], 2, (int64_t)axis);
-            bind_text(store, POINT_AXES, 3, run->points[i].axes[axis]);
-            insert(store, POINT_AXES, (int64_t)i, NULL);
-        }
-        for (size_t layer = 0; layer < run->points[i].settings.layer_count; layer++)
-            insert(store, LAYERS, (int64_t)i, RECORDS(&run->points[i].settings.layers[layer]));
+        for (size_t axis = 0; axis < run->axes.count; axis++)
+            INSERT(store, POINT_AXES, i,
+                   &(struct axis_value){(int64_t)axis, run->points[i].axes[axis]});
+        for (size_t layer = 0; layer < settings->layer_count; layer++)
+            INSERT(store, LAYERS, i, &settings->layers[layer]);
+        if (settings->user_case.call)
+            INSERT(store, CASES, i, &source, &settings->user_case);
     }
-    insert_cases(store, run);
+    free(sources);
     for (size_t i = 0; i < run->pair_count; i++)
-        insert(store, PAIRS, (int64_t)i, RECORDS(&run->pairs[i]));
+        INSERT(store, PAIRS, i, &run->pairs[i]);
     return commit(store, err);
 }
 
@@ -308,31 +284,25 @@ int store_write_point(struct store *store, const struct run *run, size_t point, 
     return commit(store, err);
 }
 
-static void insert_part(struct store *store, enum table table, size_t explanation, const void *part)
-{
-    sqlite3_bind_int64(store->inserts[table], 2, (int64_t)explanation);
-    insert(store, table, -1, RECORDS(part));
-}
-
 int store_write_explanations(struct store *store, const struct run *run, struct error *err)
 {
     execute(store, "BEGIN; DELETE FROM explanations; DELETE FROM named_causes; DELETE FROM "
                    "unnamed_causes; DELETE FROM controls; DELETE FROM remedies");
-    insert(store, METHOD, 0, RECORDS(&run->method));
+    INSERT(store, METHOD, 0, &run->method);
     insert_history(store, run);
     for (size_t i = 0; i < run->explanation_count; i++) {
         const struct explanation *explanation = &run->explanations[i];
 
-        insert(store, EXPLANATIONS, (int64_t)i, RECORDS(explanation));
+        INSERT(store, EXPLANATIONS, i, explanation);
         for (size_t j = 0; j < explanation->named_count; j++)
-            insert_part(store, NAMED_CAUSES, i, &explanation->named[j]);
+            INSERT(store, NAMED_CAUSES, i, &explanation->named[j]);
         for (size_t j = 0; j < explanation->unnamed_count; j++)
-            insert_part(store, UNNAMED_CAUSES, i, &explanation->unnamed[j]);
+            INSERT(store, UNNAMED_CAUSES, i, &explanation->unnamed[j]);
         for (size_t j = 0; j < explanation->control_count; j++)
-            insert_part(store, CONTROLS, i, &explanation->controls[j]);
+            INSERT(store, CONTROLS, i, &explanation->controls[j]);
     }
     for (size_t i = 0; i < run->remedy_count; i++)
-        insert(store, REMEDIES, (int64_t)i, RECORDS(&run->remedies[i]));
+        INSERT(store, REMEDIES, i, &run->remedies[i]);
     return commit(store, err);
 }
 
@@ -343,42 +313,33 @@ int store_abandon(struct store *store, int64_t from_replicate, struct error *err
     return commit(store, err);
 }
 
-static void insert_visits(struct store *store, const struct visit *visits, size_t count)
-{
-    for (const struct visit *visit = visits; visit < visits + count; visit++) {
-        int parameter = 2;
-
-        EACH_SAMPLED_SERIES (series)
-            table_bind_doubles(store->inserts[VISITS], parameter++, SERIES_SAMPLES(series, visit),
-                               visit->count);
-        insert(store, VISITS, -1, RECORDS(visit, visit));
-    }
-}
-
 int store_add_visits(struct store *store, const struct visit *visits, size_t count,
                      struct error *err)
 {
     execute(store, "BEGIN");
-    insert_visits(store, visits, count);
+    for (size_t i = 0; i < count; i++)
+        INSERT(store, VISITS, -1, &visits[i], &visits[i]);
     return commit(store, err);
 }
 
-int store_redo_replicate(struct store *store, const struct run *run, const struct redone *redone,
+int store_redo_replicate(struct store *store, const struct run *run, int64_t replicate,
+                         size_t first_visit, const bool *took_part, const bool *is_replaced,
                          struct error *err)
 {
     struct buffer replaced = {0};
 
     begin_durable(store);
     for (size_t i = 0; i < run->point_count; i++) {
-        if (redone->took_part[i])
+        if (took_part[i])
             replace_point(store, run, i);
-        if (redone->is_replaced[i])
+        if (is_replaced[i])
             buffer_printf(&replaced, "%s%zu", replaced.length ? "," : "", i);
     }
     execute(store, text_format("UPDATE visits SET abandoned = 'yes' WHERE replicate = %lld AND "
                                "point IN (%s)",
-                               (long long)redone->replicate, buffer_finish(&replaced)));
-    insert_visits(store, run->visits + redone->first_visit, run->visit_count - redone->first_visit);
+                               (long long)replicate, buffer_finish(&replaced)));
+    for (size_t i = first_visit; i < run->visit_count; i++)
+        INSERT(store, VISITS, -1, &run->visits[i], &run->visits[i]);
     insert_history(store, run);
     return commit_durable(store, err);
 }

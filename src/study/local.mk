@@ -1,5 +1,4 @@
 src_libsupervisor_a_SOURCES += \
-	src/study/replan.c src/study/replan.h src/study/resume.c src/study/resume.h src/study/retry.c \
-	src/study/retry.h src/study/stopping.c src/study/stopping.h src/study/store_finished.c \
-	src/study/study.c src/study/study.h src/study/time_left.c src/study/time_left.h \
-	src/study/tracing.c src/study/tracing.h src/study/verify.c
+	src/study/resume.c src/study/resume.h src/study/retry.c src/study/retry.h src/study/stopping.c \
+	src/study/stopping.h src/study/study.c src/study/study.h src/study/time_left.c \
+	src/study/time_left.h src/study/tracing.c src/study/tracing.h src/study/verify.c

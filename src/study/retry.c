@@ -8,10 +8,13 @@
  * 3. That is stored in one transaction, so a kill leaves either the old replicate or the new. */
 #include "study/retry.h"
 
+#include <glib.h>
 #include <math.h>
 
 #include "measure/replicate.h"
-#include "study/replan.h"
+#include "plan/counts.h"
+#include "plan/search.h"
+#include "study/tracing.h"
 #include "util/clock.h"
 #include "util/mem.h"
 
@@ -60,7 +63,7 @@ static void save_states(struct attempt *attempt)
 static void gather_groups(struct attempt *attempt)
 {
     struct run *run = attempt->run;
-    bool *is_wanted = NEW(bool, run->point_count);
+    g_autofree bool *is_wanted = NEW(bool, run->point_count);
 
     for (size_t i = 0; i < run->point_count; i++)
         is_wanted[attempt->groups[i]] |= attempt->before[i].missed_it;
@@ -74,13 +77,12 @@ static void gather_groups(struct attempt *attempt)
         if (attempt->takes_part[i])
             point_revive(point, before->has_visits);
     }
-    free(is_wanted);
 }
 
 static void choose_replaced(struct attempt *attempt)
 {
     const struct run *run = attempt->run;
-    bool *gains = NEW(bool, run->point_count), *loses = NEW(bool, run->point_count);
+    g_autofree bool *gains = NEW(bool, run->point_count), *loses = NEW(bool, run->point_count);
 
     for (size_t i = 0; i < run->point_count; i++) {
         bool succeeded = point_is_live(&run->points[i]),
@@ -91,8 +93,6 @@ static void choose_replaced(struct attempt *attempt)
     }
     for (size_t i = 0; i < run->point_count; i++)
         attempt->is_replaced[i] = gains[attempt->groups[i]] && !loses[attempt->groups[i]];
-    free(gains);
-    free(loses);
 }
 
 /* Returns whether the point has caught up with the run. Until then it counts as failed. */
@@ -170,12 +170,86 @@ static int make_attempt(struct attempt *attempt, struct error *err)
     settle(attempt);
     TRY(rc);
     run_add_notes(run, &study->workers->warnings);
-    return store_redo_replicate(attempt->retry->store, run,
-                                &(struct redone){.replicate = attempt->replicate,
-                                                 .first_visit = attempt->first_visit,
-                                                 .took_part = attempt->takes_part,
-                                                 .is_replaced = attempt->is_replaced},
+    return store_redo_replicate(attempt->retry->store, run, attempt->replicate,
+                                attempt->first_visit, attempt->takes_part, attempt->is_replaced,
                                 err);
+}
+
+/* A point that is planned late takes its group's iterations, unless it is too slow for so many. */
+static void choose_counts(const struct run *run, struct run *part, const struct cost *costs)
+{
+    g_autofree size_t *groups = run_groups(run);
+    /* For each group, the fewest iterations among its points that have a plan; 0 if none has. */
+    g_autofree int64_t *shared = NEW(int64_t, run->point_count);
+
+    for (size_t i = 0; i < run->point_count; i++) {
+        int64_t own = run->points[i].settings.iterations, *group = &shared[groups[i]];
+
+        if (own > 0 && !run->points[i].awaits_plan)
+            *group = *group ? MIN(*group, own) : own;
+    }
+    counts_choose(part, costs, 0);
+    for (size_t i = 0; i < run->point_count; i++) {
+        struct settings *settings = &part->points[i].settings;
+
+        if (run->points[i].settings.iterations == COUNT_AUTO && point_is_live(&part->points[i]) &&
+            shared[groups[i]])
+            settings->iterations =
+                MAX(MIN(settings->iterations, shared[groups[i]]), settings->refresh);
+    }
+}
+
+static int plan_part(const struct study *study, struct run *part, struct error *err)
+{
+    g_autofree struct cost *costs = NEW(struct cost, part->point_count);
+
+    TRY(search_algorithms(part, study->workers, err));
+    TRY(pilot_run(part, study->workers, costs, NULL, NULL, err));
+    TRY(tracing_run(part, study->workers, err));
+    choose_counts(study->run, part, costs);
+    return CX_OK;
+}
+
+/* Plans and stores the points that failed in a search or in the pilot, which are marked
+ * `awaits_plan`. One that succeeds is marked as if it had failed in the first replicate, so that
+ * retry_run measures the replicates that it missed. */
+static int plan_again(const struct study *study, struct store *store, struct error *err)
+{
+    struct run *run = study->run, part = *run;
+    size_t waiting = 0;
+
+    for (size_t i = 0; i < run->point_count; i++)
+        waiting += run->points[i].awaits_plan;
+    if (!waiting)
+        return CX_OK;
+    /* Plan a copy of the run in which only the waiting points are live. */
+    part.points = NEW(struct point, run->point_count);
+    for (size_t i = 0; i < run->point_count; i++) {
+        part.points[i] = point_copy(&run->points[i], run->axes.count);
+        part.points[i].status = run->points[i].awaits_plan ? STATUS_PENDING : STATUS_UNSUPPORTED;
+    }
+    int64_t start_ns = clock_now_ns();
+    int rc = plan_part(study, &part, err);
+    worker_pool_dismiss(study->workers);
+    run->state.searched += clock_seconds_since(start_ns);
+    run->state.elapsed = clock_seconds_since(study->origin_ns);
+    for (size_t i = 0; i < run->point_count; i++) {
+        struct point before = run->points[i], *after = &part.points[i];
+
+        if (rc == CX_OK && before.awaits_plan) {
+            if (point_is_live(after) && run->state.finished_replicates) {
+                after->status = before.status;
+                after->ended_in = 1;
+            } else if (point_is_live(after)) {
+                after->reason = NULL;
+            }
+            run->points[i] = *after;
+            *after = before;
+        }
+        point_free(after);
+    }
+    free(part.points);
+    return rc == CX_OK ? store_write_plan(store, run, err) : rc;
 }
 
 static bool has_point_ending_in(const struct run *run, int64_t replicate)
@@ -189,25 +263,24 @@ static bool has_point_ending_in(const struct run *run, int64_t replicate)
 int retry_run(const struct retry *retry, struct error *err)
 {
     struct run *run = retry->study->run;
-    size_t *groups = run_groups(run), count = run->point_count;
-    int rc = replan_run(retry->study, retry->store, err);
+    g_autofree size_t *groups = run_groups(run);
 
-    for (int64_t number = 0; rc == CX_OK && number < run->state.finished_replicates; number++) {
+    TRY(plan_again(retry->study, retry->store, err));
+    for (int64_t number = 0; number < run->state.finished_replicates; number++) {
         if (!has_point_ending_in(run, number))
             continue;
+        g_autofree struct point_state *before = NEW(struct point_state, run->point_count);
+        g_autofree bool *takes_part = NEW(bool, run->point_count),
+                        *is_replaced = NEW(bool, run->point_count);
         struct attempt attempt = {.retry = retry,
                                   .run = run,
                                   .groups = groups,
                                   .replicate = number,
                                   .first_visit = run->visit_count,
-                                  .before = NEW(struct point_state, count),
-                                  .takes_part = NEW(bool, count),
-                                  .is_replaced = NEW(bool, count)};
-        rc = make_attempt(&attempt, err);
-        free(attempt.before);
-        free(attempt.takes_part);
-        free(attempt.is_replaced);
+                                  .before = before,
+                                  .takes_part = takes_part,
+                                  .is_replaced = is_replaced};
+        TRY(make_attempt(&attempt, err));
     }
-    free(groups);
-    return rc;
+    return CX_OK;
 }

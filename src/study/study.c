@@ -216,7 +216,8 @@ static int measure(struct course *course, struct error *err)
     return CX_OK;
 }
 
-const char *study_timestamp(void)
+/* Now, in UTC. */
+static const char *timestamp(void)
 {
     time_t now = time(NULL);
     char text[32];
@@ -231,7 +232,7 @@ static int conduct(struct course *course, struct error *err)
     struct run *run = study->run;
     bool under_results = !study->directory;
 
-    run->provenance.started = study_timestamp();
+    run->provenance.started = timestamp();
     study->workers->from_scratch = run_studies_first_calls(run);
     study->workers->one_case_at_a_time = run->method.isolate == ISOLATE_YES;
     for (size_t i = 0; i < run->point_count; i++)
@@ -273,5 +274,22 @@ int study_run(struct study *study, struct error *err)
     int rc = conduct(&course, err);
 
     store_close(course.store);
+    return rc;
+}
+
+int study_store_finished(struct run *run, const char **directory, struct error *err)
+{
+    bool under_results = !*directory;
+    struct store *store = NULL;
+
+    run->provenance.started = run->provenance.started ? run->provenance.started : timestamp();
+    if (under_results)
+        TRY(directory_create(path_stem(run->provenance.path), directory, err));
+    int rc = store_open(&store, *directory, err);
+    if (rc == CX_OK)
+        rc = store_create(store, run, err);
+    store_close(store);
+    if (rc == CX_OK && under_results)
+        directory_mark_latest(*directory);
     return rc;
 }

@@ -39,8 +39,6 @@ int study_run(struct study *study, struct error *err);
 
 /* Stores a run that needs no measuring, such as an import. `*directory` is as in struct study. */
 int study_store_finished(struct run *run, const char **directory, struct error *err);
-/* Now, in UTC. */
-const char *study_timestamp(void);
 
 /* Runs each live point once, checks its result against the reference, and sets its status. If
  * `save_directory` is not NULL, the tensors are written there. */

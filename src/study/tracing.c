@@ -3,10 +3,11 @@
  * differ only in their timer or their counts share one visit. */
 #include "study/tracing.h"
 
+#include <glib.h>
+
 #include "analyze/device_share.h"
 #include "measure/shard.h"
 #include "util/lookup.h"
-#include "util/mem.h"
 #include "util/text.h"
 
 /* A refresh's cost has faded after 5 calls, so the call before each of 12 refreshes is a fair
@@ -107,19 +108,15 @@ static int trace_points(struct run *run, struct worker_pool *workers, const bool
 int tracing_run(struct run *run, struct worker_pool *workers, struct error *err)
 {
     /* In a sharded run, a point is traced by the shard that measures its first replicate. */
-    size_t *groups = run_groups(run);
-    bool *wanted = shard_points(run, groups, 0);
+    g_autofree size_t *groups = run_groups(run);
+    g_autofree bool *wanted = shard_points(run, groups, 0);
 
     for (size_t i = 0; i < run->point_count; i++)
         wanted[i] =
             wanted[i] && point_is_live(&run->points[i]) && can_trace(workers, &run->points[i]);
     /* A CPU is traced in the pilot's workers, which are warm. A GPU needs new ones, since CUPTI
      * never shares a process with another timer. */
-    int rc = trace_points(run, workers, wanted, false, err);
+    TRY(trace_points(run, workers, wanted, false, err));
     worker_pool_dismiss(workers);
-    if (rc == CX_OK)
-        rc = trace_points(run, workers, wanted, true, err);
-    free(wanted);
-    free(groups);
-    return rc;
+    return trace_points(run, workers, wanted, true, err);
 }

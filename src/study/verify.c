@@ -25,15 +25,10 @@ int study_verify(struct run *run, struct worker_pool *workers, const char *save_
     if (save_directory)
         TRY(path_make_directories(save_directory, err));
     TRY(search_algorithms(run, workers, err));
-    for (size_t i = 0; i < run->point_count; i++) {
-        int rc = point_is_live(&run->points[i]) ? verify_point(run, workers, i, save_directory, err)
-                                                : CX_OK;
-
-        if (rc == CX_EINTERRUPTED)
-            return rc;
-        if (rc != CX_OK)
-            point_reject(&run->points[i], rc, err);
-    }
+    for (size_t i = 0; i < run->point_count; i++)
+        if (point_is_live(&run->points[i]))
+            TRY(point_reject_if_failed(&run->points[i],
+                                       verify_point(run, workers, i, save_directory, err), err));
     run_add_notes(run, &workers->warnings);
     run->state.ending = ENDING_COUNT;
     return CX_OK;

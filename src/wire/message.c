@@ -31,11 +31,12 @@ static json_t *list_of(const struct names *texts)
     return list;
 }
 
-json_t *message_fork(const char *device, struct fork_purpose purpose)
+json_t *message_fork(const char *device, bool will_compile, bool will_differentiate,
+                     const struct names *imports)
 {
     return json_pack("{s:s, s:s, s:b, s:b, s:o}", "request", "fork", "device", device,
-                     "will_compile", purpose.will_compile, "will_differentiate",
-                     purpose.will_differentiate, "imports", list_of(purpose.imports));
+                     "will_compile", will_compile, "will_differentiate", will_differentiate,
+                     "imports", list_of(imports));
 }
 
 static json_t *request_about(const char *name, const struct settings *settings,

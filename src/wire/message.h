@@ -14,13 +14,10 @@ enum { PROTOCOL_VERSION = 1 };
 /* `source` may be {0}. */
 json_t *message_hello(const struct process *process, int64_t first_cpu,
                       const struct source *source);
-/* What a new worker will do, so that the template can load the code for it once. */
-struct fork_purpose {
-    bool will_compile, will_differentiate;
-    const struct names *imports; /* what earlier workers said that the user's code needs */
-};
-
-json_t *message_fork(const char *device, struct fork_purpose purpose);
+/* Says what the new worker will do, so that the template can load the code for it once. `imports`
+ * is what earlier workers said that the user's code needs. */
+json_t *message_fork(const char *device, bool will_compile, bool will_differentiate,
+                     const struct names *imports);
 /* The list of what a visit reads and writes. */
 json_t *message_tensors(const struct settings *settings);
 json_t *message_algorithms(const struct settings *settings, const struct worker_info *worker);
