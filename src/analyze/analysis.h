@@ -82,7 +82,7 @@ enum picture {
 };
 
 struct finding {
-    const char *kind; /* the name of its file in analyze/findings */
+    const char *kind; /* the name of its struct finding_kind */
     int rank;         /* lower ranks are reported first */
     enum picture picture;
     size_t *points;
@@ -94,7 +94,7 @@ struct finding {
     bool across_visits; /* `at` counts through all the visits, not within one */
     const char *text;
     const char *advice;
-    bool minor;
+    bool minor;              /* worth knowing, but it does not affect the figures */
     bool is_of_the_run;      /* it concerns the whole run, not particular points */
     bool repeats_the_answer; /* as in struct finding_kind */
     bool notable;            /* it matters to the run's question or to a verdict */

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "analyze/compare.h"
-#include "analyze/device.h"
 #include "analyze/device_share.h"
 #include "analyze/findings/findings.h"
 #include "analyze/network.h"
@@ -48,6 +47,40 @@ static void add_tracing_warnings(const struct run *run, struct names *warnings)
                   text_format("the kernels under %s are unknown: %s", backend, point->untraced));
     }
     names_free(&backends);
+}
+
+/* Warns if the GPU was throttled, or used by another process, during any visit that counts. */
+static void add_device_warnings(const struct run *run, struct names *warnings)
+{
+    size_t visits = 0, throttled = 0, shared = 0;
+    double slowest = NAN, fastest = NAN;
+    struct names reasons = {0};
+
+    for (const struct visit *visit = run->visits; visit < run->visits + run->visit_count; visit++) {
+        if (!run_counts_visit(run, visit) || !run->points[visit->point].asynchronous)
+            continue;
+        visits++;
+        shared += visit->other_processes > 0;
+        slowest = fmin(slowest, visit->clock_mhz);
+        fastest = fmax(fastest, visit->clock_mhz);
+        if (visit_was_throttled(visit)) {
+            throttled++;
+            names_include(&reasons, visit->throttle);
+        }
+    }
+    if (throttled)
+        names_add(warnings,
+                  text_format("the GPU was throttled (%s) in %zu of %zu visits%s; an idle time "
+                              "between samples lets it recover",
+                              text_join(reasons.items, "; "), throttled, visits,
+                              isnan(slowest) ? ""
+                                             : text_format(", and ran at %.0f to %.0f MHz", slowest,
+                                                           fastest)));
+    if (shared)
+        names_add(warnings, text_format("another process was on the GPU in %zu of %zu visits; its "
+                                        "work may be in these times",
+                                        shared, visits));
+    names_free(&reasons);
 }
 
 static void add_failure_warning(const struct run *run, struct analysis *analysis)
@@ -100,7 +133,7 @@ static void add_warnings(const struct run *run, struct analysis *analysis)
                               "but the times and findings are those of %s alone",
                               (long long)run->provenance.machine_kinds, run_machine_kind(run)));
     add_failure_warning(run, analysis);
-    device_add_warnings(run, warnings);
+    add_device_warnings(run, warnings);
     add_tracing_warnings(run, warnings);
     if (run->method.order == ORDER_SEQUENTIAL)
         names_add(warnings,

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "analyze/compare.h"
-#include "analyze/unpaired.h"
+#include "analyze/summary.h"
 #include "model/settings_text.h"
 #include "stats/describe.h"
 #include "util/lookup.h"
@@ -98,7 +98,7 @@ static size_t *find_partners(const struct index *old, const struct index *new, b
 static struct location locate_quiet(const struct index *index, size_t point,
                                     enum statistic statistic, double *spread)
 {
-    struct location location = unpaired_locate(index, point, statistic);
+    struct location location = summary_locate(index, point, statistic);
     struct entries entries = index_point(index, point);
     double *times = NEW(double, entries.count);
 

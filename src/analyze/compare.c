@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "analyze/pairing.h"
-#include "analyze/unpaired.h"
+#include "analyze/summary.h"
 #include "stats/describe.h"
 #include "stats/serial.h"
 #include "util/mem.h"
@@ -25,8 +25,8 @@ static struct location locate_imported(const struct index *index, const struct p
     if (MIN(rounds->count, index_point(index, (size_t)pair->point).count) < FEWEST_PAIRED_ROUNDS ||
         index_point(index, (size_t)pair->baseline).count < FEWEST_PAIRED_ROUNDS ||
         index->run->state.finished_replicates != 1 || statistic == STATISTIC_MEAN)
-        return stats_difference(unpaired_locate(index, (size_t)pair->point, statistic),
-                                unpaired_locate(index, (size_t)pair->baseline, statistic));
+        return stats_difference(summary_locate(index, (size_t)pair->point, statistic),
+                                summary_locate(index, (size_t)pair->baseline, statistic));
     double *ratios = NEW(double, rounds->count);
     for (size_t i = 0; i < rounds->count; i++)
         ratios[i] = log_time(rounds->items[i].own) - log_time(rounds->items[i].other);
@@ -117,22 +117,13 @@ static double replicates_needed(struct location location, double have, double al
     return n;
 }
 
-static size_t replicates_of(const struct index *index, int64_t point)
-{
-    size_t count = 0;
-
-    for (struct entries rest = index_point(index, (size_t)point); rest.count; count++)
-        entries_take_replicate(&rest);
-    return count;
-}
-
 /* The replicates that all sides have, which is fewer than the run's if one failed midway. */
 static double replicates_shared(const struct index *index, const struct pair *pair)
 {
-    size_t fewest = replicates_of(index, pair->point);
+    size_t fewest = index_replicates(index, (size_t)pair->point);
 
     for (int64_t part = 0; part < MAX(pair->parts, 1); part++)
-        fewest = MIN(fewest, replicates_of(index, pair->baseline + part));
+        fewest = MIN(fewest, index_replicates(index, (size_t)(pair->baseline + part)));
     return (double)fewest;
 }
 

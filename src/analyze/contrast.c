@@ -35,25 +35,18 @@ static void collect_within_visits(const struct index *index, const struct contra
     }
 }
 
-static struct pair pair_of(const struct contrast *contrast)
-{
-    int64_t point = (int64_t)contrast->point;
-
-    if (contrast->kind == CONTRAST_POINTS)
-        return (struct pair){.point = point, .baseline = (int64_t)contrast->baseline};
-    return (struct pair){.point = point,
-                         .baseline = point + 1,
-                         .parts = (int64_t)contrast->run->points[point].settings.layer_count};
-}
-
 void contrast_collect(const struct contrast *contrast, struct contrast_ratios *into)
 {
     const struct run *run = contrast->run;
     bool of_visits = contrast->kind == CONTRAST_POINTS || contrast->kind == CONTRAST_PARTS;
-    struct pair pair = pair_of(contrast);
+    struct pair pair = {.point = (int64_t)contrast->point, .baseline = (int64_t)contrast->baseline};
     struct paired_values values = {0};
     struct index index;
 
+    if (contrast->kind == CONTRAST_PARTS) {
+        pair.baseline = pair.point + 1;
+        pair.parts = (int64_t)run->points[pair.point].settings.layer_count;
+    }
     index_build(&index, run);
     if (of_visits)
         pairing_collect(&index, &pair, run->method.statistic, contrast->warm_only, &values);
@@ -115,7 +108,7 @@ static struct location locate_paired_sum(const struct test *test, enum scale sca
         j += b->replicate <= a->replicate;
     }
     struct location location = replicate_ratios_locate(&sums, scale == IN_SECONDS);
-    replicate_ratios_free(&sums);
+    free(sums.items);
     return location;
 }
 

@@ -69,6 +69,15 @@ struct entries index_point(const struct index *index, size_t point)
                             index->offsets[point + 1] - index->offsets[point]};
 }
 
+size_t index_replicates(const struct index *index, size_t point)
+{
+    size_t count = 0;
+
+    for (struct entries rest = index_point(index, point); rest.count; count++)
+        entries_take_replicate(&rest);
+    return count;
+}
+
 double index_step_bias(const struct index *index, size_t point, enum statistic statistic)
 {
     const struct timer_step *step = &index->steps[point];
@@ -105,6 +114,13 @@ double *entries_samples(struct entries entries, size_t *count)
     return samples;
 }
 
+double samples_statistic(const double *samples, size_t count, enum statistic statistic)
+{
+    return statistic == STATISTIC_MEAN    ? stats_mean(samples, count)
+           : statistic == STATISTIC_FIRST ? samples[0]
+                                          : stats_median(samples, count);
+}
+
 double entry_statistic(const struct entry *entry, enum statistic statistic)
 {
     return statistic == STATISTIC_MEAN    ? entry->mean
@@ -118,10 +134,7 @@ double entry_series(const struct entry *entry, const struct series *series,
     if (!series->of_each_sample)
         return SERIES_VALUE(series, entry->visit);
     const double *samples = SERIES_SAMPLES(series, entry->visit);
-    return !samples                       ? NAN
-           : statistic == STATISTIC_FIRST ? samples[0]
-           : statistic == STATISTIC_MEAN  ? stats_mean(samples, entry->visit->count)
-                                          : stats_median(samples, entry->visit->count);
+    return samples ? samples_statistic(samples, entry->visit->count, statistic) : NAN;
 }
 
 struct estimate estimate_from_log(struct location location, double alpha)

@@ -29,6 +29,7 @@ void index_build(struct index *index, const struct run *run);
 void index_build_alike(struct index *index, const struct run *run);
 void index_free(struct index *index);
 struct entries index_point(const struct index *index, size_t point);
+size_t index_replicates(const struct index *index, size_t point);
 /* The largest bias that the timer's step can give the point's statistic, on a log scale. */
 double index_step_bias(const struct index *index, size_t point, enum statistic statistic);
 
@@ -38,6 +39,7 @@ struct entries entries_take_replicate(struct entries *rest);
 const struct entry *entries_find(struct entries entries, const struct visit *like);
 /* Every sample, in the order taken. The caller frees. */
 double *entries_samples(struct entries entries, size_t *count);
+double samples_statistic(const double *samples, size_t count, enum statistic statistic);
 double entry_statistic(const struct entry *entry, enum statistic statistic);
 /* The visit's value of the series, or the statistic of its samples' values. NaN if unknown. */
 double entry_series(const struct entry *entry, const struct series *series,

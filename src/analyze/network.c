@@ -102,26 +102,12 @@ static void add_layer(const struct index *index, size_t point, struct lookup *nu
     }
 }
 
-/* The bias from the timer's step, with each layer weighted by its share of its network's time. */
-static double bias_of(const struct index *index, const struct analysis *analysis,
-                      const struct layers *layers)
-{
-    enum statistic statistic = index->run->method.statistic;
-    double bias = 0;
-
-    for (const struct pair *pair = layers->pairs; pair < layers->pairs + layers->count; pair++)
-        bias += analysis->summaries[pair->point].share *
-                    index_step_bias(index, (size_t)pair->point, statistic) +
-                analysis->summaries[pair->baseline].share *
-                    index_step_bias(index, (size_t)pair->baseline, statistic);
-    return bias;
-}
-
 /* Only replicates that have every layer on both sides count. */
 static struct location locate(const struct index *index, const struct analysis *analysis,
                               const struct layers *layers)
 {
-    struct paired_values totals = {.bias = bias_of(index, analysis, layers)};
+    enum statistic statistic = index->run->method.statistic;
+    struct paired_values totals = {0};
     size_t most = 0;
 
     for (const struct pair *pair = layers->pairs; pair < layers->pairs + layers->count; pair++)
@@ -133,6 +119,11 @@ static struct location locate(const struct index *index, const struct analysis *
     for (const struct pair *pair = layers->pairs; pair < layers->pairs + layers->count; pair++) {
         add_layer(index, (size_t)pair->point, &numbers, own, sides);
         add_layer(index, (size_t)pair->baseline, &numbers, other, sides);
+        /* The bias from the timer's step weights each layer by its share of its network's time. */
+        totals.bias += analysis->summaries[pair->point].share *
+                           index_step_bias(index, (size_t)pair->point, statistic) +
+                       analysis->summaries[pair->baseline].share *
+                           index_step_bias(index, (size_t)pair->baseline, statistic);
     }
     for (size_t i = 0; i < numbers.count; i++)
         if (sides[i] == 2 * layers->count)
@@ -141,7 +132,7 @@ static struct location locate(const struct index *index, const struct analysis *
     free(own);
     free(other);
     free(sides);
-    return paired_locate(&totals, index->run->method.statistic);
+    return paired_locate(&totals, statistic);
 }
 
 static void compare_networks(const struct index *index, struct analysis *analysis,

@@ -13,34 +13,13 @@ enum { GAPS_FROM_A_VISIT = 64 };
 /* The slowest and the fastest third must each hold two visits. */
 enum { FEWEST_FOR_SPREAD = 6 };
 
-struct values {
-    double *items;
-    size_t count;
-};
-
-static void add(struct values *values, double value)
-{
-    if (!isnan(value))
-        APPEND(values->items, values->count, value);
-}
-
-/* Leaves the values empty. */
-static double take_median(struct values *values)
-{
-    double median = stats_median(values->items, values->count);
-
-    free(values->items);
-    *values = (struct values){0};
-    return median;
-}
-
 static double typical(struct entries entries, size_t offset)
 {
     struct values values = {0};
 
     for (size_t i = 0; i < entries.count; i++)
-        add(&values, *(const double *)((const char *)entries.items[i].visit + offset));
-    return take_median(&values);
+        values_add(&values, *(const double *)((const char *)entries.items[i].visit + offset));
+    return values_take_median(&values);
 }
 
 #define TYPICAL(member) typical(entries, offsetof(struct visit, member))
@@ -81,21 +60,21 @@ static void find_times(struct entries entries, const struct run *run,
          entry++) {
         const struct visit *visit = entry->visit;
 
-        add(&times, entry_statistic(entry, run->method.statistic));
+        values_add(&times, entry_statistic(entry, run->method.statistic));
         for (size_t sample = 1; sample <= GAPS_FROM_A_VISIT; sample++)
-            add(&gaps, gap_before(visit, sample, settings));
+            values_add(&gaps, gap_before(visit, sample, settings));
         if (settings->refresh > 0)
-            add(&refresh_gaps, gap_before(visit, (size_t)settings->refresh, settings));
+            values_add(&refresh_gaps, gap_before(visit, (size_t)settings->refresh, settings));
         if (visit->starts)
-            add(&overheads,
-                fmax(own_part(visit) * visit->starts[0] - visit->setup -
-                         (double)settings->warmup * entry->median - settings->warmup_time,
-                     0));
+            values_add(&overheads,
+                       fmax(own_part(visit) * visit->starts[0] - visit->setup -
+                                (double)settings->warmup * entry->median - settings->warmup_time,
+                            0));
     }
-    seen->time = take_median(&times);
-    seen->gap = fmax(take_median(&gaps), settings->idle);
-    seen->refresh_gap = take_median(&refresh_gaps);
-    seen->per_visit = fmax(take_median(&overheads), 0);
+    seen->time = values_take_median(&times);
+    seen->gap = fmax(values_take_median(&gaps), settings->idle);
+    seen->refresh_gap = values_take_median(&refresh_gaps);
+    seen->per_visit = fmax(values_take_median(&overheads), 0);
 }
 
 static int compare_medians(const void *left, const void *right)
@@ -167,12 +146,12 @@ static void find_start_costs(const struct run *run, struct observations *seen)
         for (size_t k = i; visit->fresh && k > 0 && run->visits[k - 1].began == before->began; k--)
             busy += run->visits[k - 1].wall;
         if (visit->fresh)
-            add(&costs[lookup_claim(&kinds, kind_of_worker(run, (size_t)visit->point),
-                                    (size_t)visit->point)],
-                fmax(visit->began - before->began - busy, 0) + fmax(visit->setup, 0));
+            values_add(&costs[lookup_claim(&kinds, kind_of_worker(run, (size_t)visit->point),
+                                           (size_t)visit->point)],
+                       fmax(visit->began - before->began - busy, 0) + fmax(visit->setup, 0));
     }
     for (size_t i = 0; i < run->point_count; i++)
-        seen[i].per_process = fmax(take_median(&costs[i]), 0);
+        seen[i].per_process = fmax(values_take_median(&costs[i]), 0);
     for (size_t i = 0; i < run->point_count; i++)
         seen[i].per_process = seen[lookup_claim(&kinds, kind_of_worker(run, i), i)].per_process;
     lookup_free(&kinds);

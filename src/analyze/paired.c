@@ -128,19 +128,13 @@ struct location replicate_ratios_locate(const struct replicate_ratios *replicate
     return location;
 }
 
-void replicate_ratios_free(struct replicate_ratios *replicates)
-{
-    free(replicates->items);
-    *replicates = (struct replicate_ratios){0};
-}
-
 struct location paired_locate(struct paired_values *values, enum statistic statistic)
 {
     struct replicate_ratios replicates = {0};
 
     paired_reduce(values, statistic, &replicates);
     struct location location = replicate_ratios_locate(&replicates, false);
-    replicate_ratios_free(&replicates);
+    free(replicates.items);
     return location;
 }
 

@@ -32,7 +32,7 @@ struct replicate_ratio {
     double scatter;    /* the spread of its pairs' log ratios; 0 if they are too few */
 };
 
-/* {0} is empty. */
+/* {0} is empty. Its owner frees the items. */
 struct replicate_ratios {
     struct replicate_ratio *items;
     size_t count;
@@ -45,7 +45,6 @@ void paired_reduce(struct paired_values *values, enum statistic statistic,
                    struct replicate_ratios *replicates);
 /* The mean log ratio, or with `in_seconds` the mean difference. */
 struct location replicate_ratios_locate(const struct replicate_ratios *replicates, bool in_seconds);
-void replicate_ratios_free(struct replicate_ratios *replicates);
 /* Reduces the values and returns their mean log ratio. Frees the values. */
 struct location paired_locate(struct paired_values *values, enum statistic statistic);
 

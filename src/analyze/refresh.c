@@ -116,13 +116,11 @@ static struct paired_values collect(const struct index *index, struct sweep swee
 
 static double typical_reference(const struct paired_values *calls)
 {
-    double *references = NEW(double, calls->count);
+    struct values references = {0};
 
     for (size_t i = 0; i < calls->count; i++)
-        references[i] = calls->items[i].other;
-    double median = stats_median(references, calls->count);
-    free(references);
-    return median;
+        values_add(&references, calls->items[i].other);
+    return values_take_median(&references);
 }
 
 /* Frees the calls. */
@@ -144,7 +142,7 @@ static double dispatch_cost(const struct index *index, struct sweep sweep)
     struct paired_values calls = collect(index, sweep, 0);
     paired_reduce(&calls, STATISTIC_MEDIAN, &replicates);
     double seconds = replicate_ratios_locate(&replicates, true).centre;
-    replicate_ratios_free(&replicates);
+    free(replicates.items);
     return seconds;
 }
 

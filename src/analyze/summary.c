@@ -2,37 +2,37 @@
 
 #include <math.h>
 
-#include "analyze/unpaired.h"
 #include "stats/describe.h"
 #include "stats/outliers.h"
+#include "stats/serial.h"
 #include "util/mem.h"
 
 static const double OUTLIER_ALPHA = 0.05, MOST_OUTLIERS = 0.25;
 
-/* What is to be worked out from a point's visits: either the `pooled` function of all their
- * samples, or else the median over the visits of a series or of the function `of_visit`. */
+/* What is to be worked out from a point's visits: either the statistic of all their samples
+ * `pooled`, or else the median over the visits of a series or of the function `of_visit`. */
 struct figure {
-    double (*pooled)(const double *, size_t);
+    bool pooled;
     const struct series *series;
-    enum statistic statistic; /* sums up the series within a visit */
+    enum statistic statistic; /* sums up the pooled samples, or the series within a visit */
     double (*of_visit)(const struct visit *);
 };
 
 /* NaN if the visits have no such figure. */
 static double figure_of(struct entries entries, struct figure figure)
 {
-    size_t count = 0;
-    double *values = figure.pooled ? entries_samples(entries, &count) : NEW(double, entries.count);
+    struct values values = {0};
 
-    for (size_t i = 0; !figure.pooled && i < entries.count; i++) {
-        values[count] = figure.series
-                            ? entry_series(&entries.items[i], figure.series, figure.statistic)
-                            : figure.of_visit(entries.items[i].visit);
-        count += !isnan(values[count]);
+    if (figure.pooled) {
+        values.items = entries_samples(entries, &values.count);
+        double result = samples_statistic(values.items, values.count, figure.statistic);
+        free(values.items);
+        return result;
     }
-    double result = (figure.pooled ? figure.pooled : stats_median)(values, count);
-    free(values);
-    return result;
+    for (const struct entry *entry = entries.items; entry < entries.items + entries.count; entry++)
+        values_add(&values, figure.series ? entry_series(entry, figure.series, figure.statistic)
+                                          : figure.of_visit(entry->visit));
+    return values_take_median(&values);
 }
 
 static double first_execution(const struct visit *visit)
@@ -48,30 +48,33 @@ static double setup_and_first_execution(const struct visit *visit)
 /* The median setup time of each replicate's first visit. Later visits find the plan in a cache. */
 static double first_setup(struct entries rest)
 {
-    double *setups = NEW(double, rest.count);
-    size_t count = 0;
+    struct values setups = {0};
 
     while (rest.count)
-        if (!isnan(setups[count] = entries_take_replicate(&rest).items[0].visit->setup))
-            count++;
-    double median = stats_median(setups, count);
-    free(setups);
-    return median;
+        values_add(&setups, entries_take_replicate(&rest).items[0].visit->setup);
+    return values_take_median(&setups);
+}
+
+/* The mean of the figure's log in each replicate. */
+static struct location locate_replicates(struct entries rest, struct figure figure)
+{
+    struct values logs = {0};
+
+    while (rest.count)
+        values_add(&logs, log_time(figure_of(entries_take_replicate(&rest), figure)));
+    struct location location = stats_locate(logs.items, logs.count);
+    free(logs.items);
+    return location;
 }
 
 /* The value comes from all the samples together, as a reader would compute it. The interval comes
  * from the spread between replicates, stretched to cover both their centre and that value. */
 static struct estimate across_replicates(struct entries entries, struct figure figure, double alpha)
 {
-    double *logs = NEW(double, entries.count), value = figure_of(entries, figure);
-    size_t count = 0;
-
-    for (struct entries rest = entries; rest.count;)
-        if (!isnan(logs[count] = log_time(figure_of(entries_take_replicate(&rest), figure))))
-            count++;
-    struct location location = stats_locate(logs, count);
+    struct location location = locate_replicates(entries, figure);
     double spread = exp(stats_half_width(location, alpha)), centre = exp(location.centre);
-    free(logs);
+    double value = figure_of(entries, figure);
+
     return (struct estimate){
         .value = value, .low = fmin(value, centre) / spread, .high = fmax(value, centre) * spread};
 }
@@ -94,20 +97,67 @@ static void find_outliers(struct summary *summary, const double *sorted, size_t 
         summary->outliers += summary_is_outlier(summary, sorted[i]);
 }
 
+static struct location locate_given(const struct given *given, enum statistic statistic)
+{
+    if (statistic != STATISTIC_MEAN)
+        return (struct location){statistic == STATISTIC_MEDIAN ? log_time(given->median) : NAN, NAN,
+                                 0};
+    return (struct location){log_time(given->mean),
+                             given->sd / given->mean / sqrt((double)given->count),
+                             (double)given->count - 1};
+}
+
+static struct location locate_series(struct entries entries, enum statistic statistic)
+{
+    size_t count;
+    double *samples = entries_samples(entries, &count);
+    size_t batches = statistic == STATISTIC_FIRST ? 1 : stats_batch_count(samples, count);
+    double *logs = NEW(double, batches);
+
+    for (size_t i = 0; i < batches; i++)
+        logs[i] =
+            log_time(samples_statistic(samples + count * i / batches,
+                                       count * (i + 1) / batches - count * i / batches, statistic));
+    struct location location = stats_locate(logs, batches);
+    location.centre = log_time(samples_statistic(samples, count, statistic));
+    free(logs);
+    free(samples);
+    return location;
+}
+
+struct location summary_locate(const struct index *index, size_t point, enum statistic statistic)
+{
+    struct entries entries = index_point(index, point);
+
+    if (!entries.count)
+        return locate_given(&index->run->points[point].given, statistic);
+    struct location location =
+        index_replicates(index, point) == 1
+            ? locate_series(entries, statistic)
+            : locate_replicates(entries, (struct figure){.pooled = true, .statistic = statistic});
+    location.bias = index_step_bias(index, point, statistic);
+    return location;
+}
+
 /* Takes only the width from `location`, since going through its log would round the value. */
-static void take_unpaired_interval(struct estimate *estimate, struct location location,
-                                   double alpha)
+static struct estimate with_width_of(double value, struct location location, double alpha)
 {
     double spread = exp(stats_half_width(location, alpha));
 
-    estimate->low = estimate->value / spread;
-    estimate->high = estimate->value * spread;
+    return (struct estimate){.value = value, .low = value / spread, .high = value * spread};
 }
 
-static void allow_for_step(struct estimate *estimate, double bias)
+/* The median or the mean of all the point's samples. Its interval allows for the timer's step. */
+static struct estimate of_all_samples(const struct index *index, size_t point,
+                                      enum statistic statistic, double alpha)
 {
-    estimate->low /= exp(bias);
-    estimate->high *= exp(bias);
+    struct estimate estimate = across_replicates(
+        index_point(index, point), (struct figure){.pooled = true, .statistic = statistic}, alpha);
+    double step = exp(index_step_bias(index, point, statistic));
+
+    if (index->run->provenance.imported_from && index_replicates(index, point) == 1)
+        return with_width_of(estimate.value, summary_locate(index, point, statistic), alpha);
+    return (struct estimate){estimate.value, estimate.low / step, estimate.high * step};
 }
 
 static struct summary summary_as_given(const struct index *index, size_t point, double alpha)
@@ -120,9 +170,8 @@ static struct summary summary_as_given(const struct index *index, size_t point, 
     summary.samples = (size_t)MAX(given->count, 0);
     summary.replicates = 1;
     summary.median.value = given->median;
-    summary.mean.value = given->mean;
+    summary.mean = with_width_of(given->mean, locate_given(given, STATISTIC_MEAN), alpha);
     summary.sd = given->sd;
-    take_unpaired_interval(&summary.mean, unpaired_locate(index, point, STATISTIC_MEAN), alpha);
     return summary;
 }
 
@@ -135,17 +184,9 @@ struct summary summary_of(const struct index *index, size_t point)
 
     if (!entries.count)
         return summary_as_given(index, point, alpha);
-    for (struct entries rest = entries; rest.count; entries_take_replicate(&rest))
-        summary.replicates++;
-    summary.median = across_replicates(entries, (struct figure){.pooled = stats_median}, alpha);
-    summary.mean = across_replicates(entries, (struct figure){.pooled = stats_mean}, alpha);
-    allow_for_step(&summary.median, index_step_bias(index, point, STATISTIC_MEDIAN));
-    allow_for_step(&summary.mean, index_step_bias(index, point, STATISTIC_MEAN));
-    if (summary.replicates == 1 && index->run->provenance.imported_from) {
-        take_unpaired_interval(&summary.median, unpaired_locate(index, point, STATISTIC_MEDIAN),
-                               alpha);
-        take_unpaired_interval(&summary.mean, unpaired_locate(index, point, STATISTIC_MEAN), alpha);
-    }
+    summary.replicates = index_replicates(index, point);
+    summary.median = of_all_samples(index, point, STATISTIC_MEDIAN, alpha);
+    summary.mean = of_all_samples(index, point, STATISTIC_MEAN, alpha);
     summary.first = across_replicates(
         entries, (struct figure){.series = &all_series[SERIES_times], .statistic = STATISTIC_FIRST},
         alpha);

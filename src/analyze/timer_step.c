@@ -19,15 +19,9 @@ static const double TAIL = 0.1;
 /* The bias of a time that cannot be told from zero: huge, but finite so that it can be stored. */
 static const double NO_BOUND = 50;
 
-/* Times as the timer gave them: for a whole sample, and not for one operation. */
-struct raw_times {
-    double *items;
-    size_t count;
-};
-
 /* The points that one timer measured. */
 struct timer_group {
-    struct raw_times pooled;
+    struct values pooled;
     double pooled_step;
     int digits;                   /* the most that any time has */
     bool varies, has_shown_steps; /* true if it holds for any of the points */
@@ -38,13 +32,14 @@ static double operations_of(const struct point *point)
     return (double)MAX(point->settings.ops_per_iter, 1);
 }
 
-/* Leaves out first samples and those after a refresh. They can be slower for a real reason, which
- * would look like a step. */
-static struct raw_times gather(const struct index *index, size_t id)
+/* Times as the timer gave them: for a whole sample, and not for one operation. Leaves out first
+ * samples and those after a refresh. They can be slower for a real reason, which would look like a
+ * step. */
+static struct values gather(const struct index *index, size_t id)
 {
     const struct point *point = &index->run->points[id];
     struct entries entries = index_point(index, id);
-    struct raw_times times = {0};
+    struct values times = {0};
 
     for (const struct entry *entry = entries.items; entry < entries.items + entries.count; entry++)
         for (size_t i = 0; i < entry->visit->count && times.count < MOST_SAMPLES; i++)
@@ -54,13 +49,7 @@ static struct raw_times gather(const struct index *index, size_t id)
     return times;
 }
 
-static void sort(struct raw_times times)
-{
-    if (times.count)
-        stats_sort(times.items, times.count);
-}
-
-static double spread_of(struct raw_times sorted)
+static double spread_of(struct values sorted)
 {
     size_t tail = (size_t)(TAIL * (double)sorted.count);
     double low = sorted.items[tail], high = sorted.items[sorted.count - 1 - tail];
@@ -69,12 +58,11 @@ static double spread_of(struct raw_times sorted)
 }
 
 /* Returns the step that the point shows by itself. */
-static double join_group(struct timer_group *group, struct raw_times times, bool imported)
+static double join_group(struct timer_group *group, struct values times, bool imported)
 {
-    struct raw_times sorted = {mem_copy(times.items, times.count, sizeof *times.items),
-                               times.count};
+    struct values sorted = {mem_copy(times.items, times.count, sizeof *times.items), times.count};
 
-    sort(sorted);
+    stats_sort(sorted.items, sorted.count);
     double step = fmax(stats_exact_step(sorted.items, sorted.count),
                        stats_blurred_step(sorted.items, times.items, times.count));
     group->has_shown_steps |= step > 0;
@@ -89,7 +77,7 @@ static double join_group(struct timer_group *group, struct raw_times times, bool
 
 /* The step that comes from printing times with a fixed number of significant digits. If that number
  * is 1, the times may just be round, so it counts only if they are all equal. */
-static double printing_step(struct raw_times sorted, const struct timer_group *group)
+static double printing_step(struct values sorted, const struct timer_group *group)
 {
     double median = stats_quantile(sorted.items, sorted.count, 0.5);
     bool repeats = sorted.count > 1 && !stats_differ(*sorted.items, sorted.items[sorted.count - 1]);
@@ -112,7 +100,7 @@ static double timer_step_of(double own_step, const struct timer_group *group, bo
 /* Whether the mean is unbiased despite the step. Ticks fall at random moments of a call, so they
  * average out if the times vary at all. Rounding averages out only if the times span several steps.
  * An imported step that is a power of ten could be either. */
-static bool mean_is_true(struct raw_times sorted, double step, const struct timer_group *group,
+static bool mean_is_true(struct values sorted, double step, const struct timer_group *group,
                          bool imported)
 {
     bool may_be_rounding = imported && !stats_differ(stats_digit_place(step, 1), step);
@@ -125,7 +113,7 @@ static double bias_of(double time, double step)
     return time > step / 2 ? -log1p(-step / 2 / time) : NO_BOUND;
 }
 
-static struct timer_step describe(struct raw_times sorted, double own_step,
+static struct timer_step describe(struct values sorted, double own_step,
                                   const struct timer_group *group, bool imported)
 {
     double median = stats_quantile(sorted.items, sorted.count, 0.5);
@@ -161,7 +149,7 @@ struct timer_step *timer_steps_find(const struct index *index)
     struct lookup known = {0};
 
     for (size_t i = 0; i < run->point_count; i++) {
-        struct raw_times times = gather(index, i);
+        struct values times = gather(index, i);
 
         if (times.count)
             steps[i].seconds =
@@ -169,14 +157,14 @@ struct timer_step *timer_steps_find(const struct index *index)
         free(times.items);
     }
     for (struct timer_group *group = groups; group < groups + known.count; group++) {
-        sort(group->pooled);
+        stats_sort(group->pooled.items, group->pooled.count);
         group->pooled_step = stats_exact_step(group->pooled.items, group->pooled.count);
         free(group->pooled.items);
     }
     for (size_t i = 0; i < run->point_count; i++) {
-        struct raw_times times = gather(index, i);
+        struct values times = gather(index, i);
 
-        sort(times);
+        stats_sort(times.items, times.count);
         if (times.count)
             steps[i] = describe(times, steps[i].seconds, &groups[group_of(&known, &run->points[i])],
                                 imported);

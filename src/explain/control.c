@@ -141,9 +141,9 @@ bool controls_leave_doubt(const struct controls *controls)
 void controls_free(struct controls *controls)
 {
     for (size_t i = 0; i < controls->count; i++) {
-        replicate_ratios_free(&controls->items[i].controlled.replicates);
-        replicate_ratios_free(&controls->items[i].uncontrolled.replicates);
+        free(controls->items[i].controlled.replicates.items);
+        free(controls->items[i].uncontrolled.replicates.items);
     }
-    replicate_ratios_free(&controls->unchanged.controlled.replicates);
+    free(controls->unchanged.controlled.replicates.items);
     free(controls->items);
 }

@@ -279,7 +279,7 @@ static void read_control(const struct control_trial *plan, const struct run *run
             .run = run, .kind = CONTRAST_POINTS, .point = first + slow, .baseline = slow},
         &gain);
     control->gain = contrast_ratio(&gain, 1 - plan->all->method->confidence);
-    replicate_ratios_free(&gain.replicates);
+    free(gain.replicates.items);
 }
 
 int control_trial_run(const struct control_trial *plan, double budget_s, struct error *err)

@@ -93,7 +93,7 @@ static struct side side_of(const struct finder *finder, size_t index)
 }
 
 static struct difference *add(struct finder *finder, enum contrast_kind kind, size_t point,
-                              size_t other, struct estimate ratio, const struct finding *finding)
+                              size_t other, struct estimate ratio, const char *finding)
 {
     struct difference difference = {
         .kind = kind,
@@ -103,9 +103,10 @@ static struct difference *add(struct finder *finder, enum contrast_kind kind, si
         .split = split_unknown(),
         .statistic = finder->run->method.statistic,
         .isolated = finder->run->method.isolate == ISOLATE_YES,
-        .point = (int64_t)point,
-        .baseline = finding ? NO_POINT : (int64_t)other,
-        .finding = finding ? finding->kind : NULL,
+        .question = {.point = (int64_t)point,
+                     .baseline = finding ? NO_POINT : (int64_t)other,
+                     .finding = finding,
+                     .ratio = ratio},
     };
 
     difference.seconds = difference.own.seen.time * fabs(1 - 1 / ratio.value);
@@ -118,7 +119,7 @@ static void set_headline(struct difference *difference, const char *setting, con
 {
     difference->own.label = own;
     difference->other.label = other;
-    difference->headline =
+    difference->question.headline =
         text_format("%s%s is %s than %s.", *setting ? text_format("At %s, ", setting) : "", own,
                     estimate_as_times(difference->ratio), other);
 }
@@ -126,9 +127,8 @@ static void set_headline(struct difference *difference, const char *setting, con
 static void add_chain(struct finder *finder, const struct comparison *comparison)
 {
     const struct pair *pair = &comparison->pair;
-    struct difference *difference =
-        add(finder, CONTRAST_PARTS, (size_t)pair->point, (size_t)pair->point, comparison->ratio,
-            &(struct finding){.kind = "non_additive"});
+    struct difference *difference = add(finder, CONTRAST_PARTS, (size_t)pair->point,
+                                        (size_t)pair->point, comparison->ratio, "non_additive");
     struct side *sum = &difference->other;
 
     difference->split = comparison->split;
@@ -149,8 +149,7 @@ static void add_chain(struct finder *finder, const struct comparison *comparison
 
 /* Of the points that show the cost, the one that refreshes least often is explained. Its calls
  * before a refresh have had the longest to settle. */
-static void add_refresh(struct finder *finder, const struct refresh_cost *cost,
-                        const struct finding *finding)
+static void add_refresh(struct finder *finder, const struct refresh_cost *cost)
 {
     const struct run *run = finder->run;
     size_t point = cost->points[0];
@@ -162,7 +161,7 @@ static void add_refresh(struct finder *finder, const struct refresh_cost *cost,
         gap = fmin(gap, finder->seen[cost->points[i]].refresh_gap);
     }
     struct difference *difference =
-        add(finder, CONTRAST_REFRESH, point, point, cost->ratio, finding);
+        add(finder, CONTRAST_REFRESH, point, point, cost->ratio, "after_refresh");
     difference->own.seen.gap = difference->own.seen.refresh_gap = fmax(gap, 0);
     if (run->points[point].settings.refresh == 1)
         difference->other.seen.gap = 0;
@@ -179,7 +178,7 @@ static void add_first_call(struct finder *finder, const struct finding *finding)
     const struct summary *summary = &finder->analysis->summaries[finding->strongest];
     struct difference *difference =
         add(finder, CONTRAST_FIRST, finding->strongest, finding->strongest,
-            estimate_exact(finding->effect), finding);
+            estimate_exact(finding->effect), finding->kind);
 
     difference->own.seen.page_faults =
         finder->seen[finding->strongest].page_faults * (double)difference->own.settings->iterations;
@@ -203,7 +202,7 @@ static void add_spread(struct finder *finder, const struct finding *finding)
         return;
     struct difference *difference =
         add(finder, CONTRAST_POINTS, finding->strongest, finding->strongest,
-            estimate_exact(seen->time_spread), finding);
+            estimate_exact(seen->time_spread), finding->kind);
     difference->spread = true;
     difference->own.seen.clock_mhz = seen->clock_mhz * sqrt(seen->clock_spread);
     difference->other.seen.clock_mhz = seen->clock_mhz / sqrt(seen->clock_spread);
@@ -214,33 +213,24 @@ static void add_spread(struct finder *finder, const struct finding *finding)
 static bool is_listed(const struct finder *finder, size_t point, size_t baseline)
 {
     for (size_t i = 0; i < finder->count; i++)
-        if (finder->differences[i].point == (int64_t)point &&
-            finder->differences[i].baseline == (int64_t)baseline)
+        if (finder->differences[i].question.point == (int64_t)point &&
+            finder->differences[i].question.baseline == (int64_t)baseline)
             return true;
     return false;
 }
 
 static void add_finding(struct finder *finder, const struct finding *finding)
 {
-    const struct analysis *analysis = finder->analysis;
-    struct difference *cliff;
+    size_t point = finding->strongest, neighbour = finding->neighbour;
 
-    static const char *const spreads[] = {"step", "drift", "modes", "noisy_machine", NULL};
-
-    if (text_equal(finding->kind, "after_refresh")) {
-        for (size_t i = 0; i < analysis->refresh_cost_count; i++)
-            if (verdict_is_difference(analysis->refresh_costs[i].verdict))
-                add_refresh(finder, &analysis->refresh_costs[i], finding);
-    } else if (text_equal(finding->kind, "first_call") && !finding->minor) {
+    if (text_equal(finding->kind, "first_call") && !finding->minor) {
         add_first_call(finder, finding);
-    } else if (text_equal(finding->kind, "cliff") &&
-               !is_listed(finder, finding->strongest, finding->neighbour)) {
-        cliff = add(finder, CONTRAST_POINTS, finding->strongest, finding->neighbour,
-                    estimate_exact(finder->seen[finding->strongest].time /
-                                   finder->seen[finding->neighbour].time),
-                    finding);
+    } else if (text_equal(finding->kind, "cliff") && !is_listed(finder, point, neighbour)) {
+        struct difference *cliff = add(
+            finder, CONTRAST_POINTS, point, neighbour,
+            estimate_exact(finder->seen[point].time / finder->seen[neighbour].time), finding->kind);
         set_headline(cliff, "the cliff", cliff->own.label, cliff->other.label);
-    } else if (text_find(spreads, finding->kind) >= 0) {
+    } else if (text_find(WORDS("step", "drift", "modes", "noisy_machine"), finding->kind) >= 0) {
         add_spread(finder, finding);
     }
 }
@@ -285,7 +275,8 @@ static void link_to_refresh(const struct finder *finder, const struct comparison
     for (size_t i = 0; i < refreshes && !difference->follows; i++) {
         difference->follows_from = i;
         difference->follows =
-            other_axes == run_slice(finder->run, (size_t)finder->differences[i].point, axis) &&
+            other_axes ==
+                run_slice(finder->run, (size_t)finder->differences[i].question.point, axis) &&
             could_come_from(finder->run, comparison, finder->differences[i].ratio);
     }
 }
@@ -295,8 +286,9 @@ static int largest_first(const void *left, const void *right)
     const struct difference *a = left, *b = right;
     double first = difference_size(a), second = difference_size(b);
 
-    return first != second ? (first < second) - (first > second)
-                           : (a->point > b->point) - (a->point < b->point);
+    return first != second
+               ? (first < second) - (first > second)
+               : (a->question.point > b->question.point) - (a->question.point < b->question.point);
 }
 
 size_t differences_find(const struct run *run, const struct analysis *analysis,
@@ -307,7 +299,9 @@ size_t differences_find(const struct run *run, const struct analysis *analysis,
 
     for (size_t i = 0; i < analysis->finding_count; i++)
         if (text_equal(analysis->findings[i].kind, "after_refresh"))
-            add_finding(&finder, &analysis->findings[i]);
+            for (size_t k = 0; k < analysis->refresh_cost_count; k++)
+                if (verdict_is_difference(analysis->refresh_costs[k].verdict))
+                    add_refresh(&finder, &analysis->refresh_costs[k]);
     size_t refreshes = finder.count;
     for (const struct comparison *comparison = analysis->comparisons;
          comparison < analysis->comparisons + analysis->comparison_count; comparison++) {
@@ -326,8 +320,7 @@ size_t differences_find(const struct run *run, const struct analysis *analysis,
         link_to_refresh(&finder, comparison, refreshes, difference);
     }
     for (size_t i = 0; i < analysis->finding_count; i++)
-        if (!text_equal(analysis->findings[i].kind, "after_refresh"))
-            add_finding(&finder, &analysis->findings[i]);
+        add_finding(&finder, &analysis->findings[i]);
     if (finder.count > refreshes)
         qsort(finder.differences + refreshes, finder.count - refreshes, sizeof *finder.differences,
               largest_first);

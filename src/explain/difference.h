@@ -31,9 +31,7 @@ struct difference {
     bool follows;        /* an earlier difference accounts for this one */
     size_t follows_from; /* that one's place in the list */
 
-    /* These go into its explanation as they are. */
-    int64_t point, baseline;
-    const char *finding, *headline;
+    struct explanation question; /* its explanation, with no causes or controls yet */
 };
 
 /* Lists the costs of refreshes first, and then the others from the largest down. The caller frees.

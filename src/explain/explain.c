@@ -7,8 +7,6 @@
  * 4. What was seen to make the slow side faster becomes the advice (advice.c). */
 #include "explain/explain.h"
 
-#include <math.h>
-
 #include "explain/advice.h"
 #include "explain/causes/cause.h"
 #include "explain/judge.h"
@@ -18,8 +16,6 @@
 
 /* This part of the budget is kept back for the analysis and the figures. */
 static const double RESERVED_SHARE = 0.06;
-/* The estimate of what controls take is rough, so a difference may have this many times it. */
-static const double LEAST_TIME_MARGIN = 1.5;
 
 static bool needs_controls(const struct difference *difference)
 {
@@ -42,18 +38,6 @@ static void propose_controls(struct controls *controls)
     }
 }
 
-/* Each of the `waiting` differences gets an equal part of the time. Where that is too little for
- * their controls, the largest differences, which come first, take what they need. With a fixed
- * number of replicates there is nothing to divide, since a trial takes what it takes. */
-static struct budget budget_for(struct controls *controls, double left_s, size_t waiting)
-{
-    double needed_s = fmin(left_s, LEAST_TIME_MARGIN * measure_least_time(controls));
-
-    return (struct budget){clock_now_ns(), controls->method->replicates == COUNT_AUTO
-                                               ? fmax(left_s / (double)MAX(waiting, 1), needed_s)
-                                               : left_s};
-}
-
 static int explain_difference(struct study *study, const struct difference *difference,
                               struct method *method, double left_s, size_t waiting,
                               struct error *err)
@@ -63,14 +47,12 @@ static int explain_difference(struct study *study, const struct difference *diff
                                 .study = study,
                                 .method = method,
                                 .remeasured = estimate_unknown()};
-    /* A budget that the user has not set gives way to one trial for the first difference. */
-    bool at_least_one = !run->provenance.budget_is_set && !run->explanation_count;
     int rc = CX_OK;
 
-    if (needs_controls(difference))
+    if (needs_controls(difference)) {
         propose_controls(&controls);
-    if (needs_controls(difference) && (left_s > 0 || at_least_one))
-        rc = measure_controls(&controls, budget_for(&controls, left_s, waiting), at_least_one, err);
+        rc = measure_controls(&controls, left_s, waiting, err);
+    }
     if (rc == CX_OK) {
         APPEND(run->explanations, run->explanation_count, judge_difference(&controls));
         advice_add(&run->explanations[run->explanation_count - 1], &controls);

@@ -235,15 +235,6 @@ static const char *without_a_cause(const struct controls *controls)
     return "Unexplained: no control removes it, and no evidence accounts for it.";
 }
 
-static struct explanation explanation_of(const struct difference *difference)
-{
-    return (struct explanation){.point = difference->point,
-                                .baseline = difference->baseline,
-                                .finding = difference->finding,
-                                .ratio = difference->ratio,
-                                .headline = difference->headline};
-}
-
 static struct control_result result_of(const struct control *control)
 {
     const struct shrinkage *result = &control->result;
@@ -260,7 +251,7 @@ static struct control_result result_of(const struct control *control)
 
 struct explanation judge_difference(const struct controls *controls)
 {
-    struct explanation explanation = explanation_of(controls->difference);
+    struct explanation explanation = controls->difference->question;
 
     explanation.vanished = has_vanished(controls);
     if (!explanation.vanished && !controls->is_doubtful)
@@ -278,7 +269,7 @@ struct explanation judge_difference(const struct controls *controls)
 struct explanation judge_as_consequence(const struct difference *difference,
                                         const struct explanation *earlier)
 {
-    struct explanation explanation = explanation_of(difference);
+    struct explanation explanation = difference->question;
 
     for (size_t i = 0; i < earlier->named_count; i++) {
         const char *cause = earlier->named[i].cause;

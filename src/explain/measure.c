@@ -9,6 +9,7 @@
 
 #include "explain/control_trial.h"
 #include "explain/judge.h"
+#include "util/clock.h"
 #include "util/mem.h"
 
 /* A trial's time is planned in replicates: 4 can decide a control, and 8.5 nearly always do.
@@ -25,6 +26,8 @@ static const double MOST_SHARING_COST = 1.4;
  * is then longer than the last by the second factor, if time allows. */
 static const double PROMISING_SHARE = 0.3, LONGER_TRIAL = 3;
 enum { MOST_REMEDY_TRIALS = 3 };
+/* The estimate of what controls take is rough, so a difference may have this many times it. */
+static const double LEAST_TIME_MARGIN = 1.5;
 
 struct effort {
     struct controls *controls;
@@ -62,7 +65,8 @@ static double time_for(struct control_trial plan, double replicates)
     return time_s;
 }
 
-double measure_least_time(struct controls *controls)
+/* What the likely controls would take, with the fewest replicates that can show anything. */
+static double least_time(struct controls *controls)
 {
     double time_s = 0;
 
@@ -194,14 +198,23 @@ static int try_remedy(struct effort *effort, struct control *control, struct err
     return CX_OK;
 }
 
-int measure_controls(struct controls *controls, struct budget budget, bool at_least_one,
-                     struct error *err)
+int measure_controls(struct controls *controls, double left_s, size_t waiting, struct error *err)
 {
+    const struct run *run = controls->study->run;
+    /* A budget that the user has not set gives way to one trial for the first difference. */
     struct effort effort = {.controls = controls,
-                            .budget = budget,
-                            .owes_a_trial = at_least_one,
+                            .owes_a_trial =
+                                !run->provenance.budget_is_set && !run->explanation_count,
                             .is_fixed = controls->method->replicates != COUNT_AUTO};
 
+    if (left_s <= 0 && !effort.owes_a_trial)
+        return CX_OK;
+    /* Each of the waiting differences gets an equal part of the time. Where that is too little for
+     * their controls, the largest differences, which come first, take what they need. With a fixed
+     * number of replicates there is nothing to divide, since a trial takes what it takes. */
+    double own_s = fmax(left_s / (double)MAX(waiting, 1),
+                        fmin(left_s, LEAST_TIME_MARGIN * least_time(controls)));
+    effort.budget = (struct budget){clock_now_ns(), effort.is_fixed ? left_s : own_s};
     TRY(test_causes(&effort, err));
     effort.owes_a_trial = false;
     for (size_t i = 0; !effort.is_fixed && !controls->is_doubtful && i < controls->count; i++)

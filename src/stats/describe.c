@@ -101,3 +101,18 @@ double stats_lag1_autocorrelation(const double *values, size_t count)
 {
     return count > 1 ? gsl_stats_lag1_autocorrelation(values, 1, count) : NAN;
 }
+
+void values_add(struct values *values, double value)
+{
+    if (!isnan(value))
+        APPEND(values->items, values->count, value);
+}
+
+double values_take_median(struct values *values)
+{
+    double median = values->count ? gsl_stats_median(values->items, 1, values->count) : NAN;
+
+    free(values->items);
+    *values = (struct values){0};
+    return median;
+}

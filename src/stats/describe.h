@@ -24,4 +24,15 @@ double stats_sd(const double *values, size_t count);
 double stats_robust_sd(const double *values, size_t count);
 double stats_lag1_autocorrelation(const double *values, size_t count);
 
+/* A growing list of the values that are known; {0} is empty. */
+struct values {
+    double *items;
+    size_t count;
+};
+
+/* Adds nothing if the value is NaN. */
+void values_add(struct values *values, double value);
+/* Frees the values, and leaves the list empty. */
+double values_take_median(struct values *values);
+
 #endif

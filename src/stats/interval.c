@@ -10,11 +10,6 @@
 static const double COMMON_SCATTER = 0.5, MOST_ERRORS_MOVED = 2;
 enum { FEWEST_TO_WEIGH = 8 };
 
-static double weight_of(double scatter, double common)
-{
-    return 1 / (scatter * scatter + common * common);
-}
-
 void stats_init(void)
 {
     gsl_set_error_handler_off();
@@ -46,9 +41,9 @@ static struct weighted *weigh_and_sort(const double *values, const double *scatt
     struct weighted *items = NEW(struct weighted, count);
 
     for (size_t i = 0; i < count; i++) {
-        items[i] = (struct weighted){
-            .value = values[i],
-            .weight = scatters && common > 0 ? weight_of(scatters[i], common) : 1};
+        items[i].value = values[i];
+        items[i].weight =
+            scatters && common > 0 ? 1 / (scatters[i] * scatters[i] + common * common) : 1;
         total += items[i].weight;
     }
     for (size_t i = 0; i < count; i++)

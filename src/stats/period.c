@@ -105,15 +105,11 @@ static struct candidate find_wave(const double *scores, size_t count, double alp
 
 static void measure_spike(const double *series, size_t count, struct period *period)
 {
-    double *peaks = NEW(double, count), *others = NEW(double, count);
-    size_t peak_count = 0, other_count = 0;
+    struct values peaks = {0}, others = {0};
 
     for (size_t i = 0; i < count; i++)
-        *(i % (size_t)period->length == period->phase ? &peaks[peak_count++]
-                                                      : &others[other_count++]) = series[i];
-    period->size = stats_median(peaks, peak_count) - stats_median(others, other_count);
-    free(peaks);
-    free(others);
+        values_add(i % (size_t)period->length == period->phase ? &peaks : &others, series[i]);
+    period->size = values_take_median(&peaks) - values_take_median(&others);
 }
 
 static void measure_wave(const double *series, size_t count, struct period *period)

@@ -93,12 +93,6 @@ static struct fit fit_step(const double *values, size_t count)
     return best;
 }
 
-static void subtract(double *to, const double *values, size_t count, struct shape shape)
-{
-    for (size_t i = 0; i < count; i++)
-        to[i] = values[i] - stats_shape_at(shape, (double)i);
-}
-
 static struct shape fit_values(double *values, size_t count, double z)
 {
     double *rest = NEW(double, count), n = (double)count;
@@ -117,7 +111,9 @@ static struct shape fit_values(double *values, size_t count, double z)
     }
     try_shape(values, count, SHAPE_LINE, n - 1, &line);
 
-    subtract(rest, values, count, (placed.gain > line.gain ? placed : line).shape);
+    for (size_t i = 0; i < count; i++)
+        rest[i] =
+            values[i] - stats_shape_at((placed.gain > line.gain ? placed : line).shape, (double)i);
     double noise = stats_long_run_variance(rest, count), variance = pow(stats_sd(rest, count), 2);
     struct fit best =
         placed.gain > line.gain + PRICE_OF_A_PLACE * noise || placed.gain > 1.5 * line.gain ? placed

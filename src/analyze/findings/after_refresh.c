@@ -1,7 +1,7 @@
 /* after_refresh: the call after a refresh is slower or faster than the call before it. */
 #include <math.h>
 
-#include "analyze/findings/kind.h"
+#include "analyze/findings/findings.h"
 #include "util/mem.h"
 #include "util/text.h"
 #include "util/units.h"
@@ -29,11 +29,10 @@ static void find_after_refresh(struct search *search)
         while (lasting < cost->ages && differs(cost->by_age[lasting]) &&
                fabs(log(cost->by_age[lasting].value)) > log1p(run->method.threshold))
             lasting++;
-        struct finding_instance instance = {
-            .kind = &after_refresh_finding,
+        struct finding finding = {
             .effect = cost->ratio.value,
             .at = 0,
-            .what =
+            .text =
                 text_format("%sthe call after a refresh is %s (%s), and the effect lasts %s%s",
                             *setting ? text_format("with %s, ", setting) : "",
                             search_phrase(cost->ratio.value), units_time(fabs(cost->seconds.value)),
@@ -43,11 +42,9 @@ static void find_after_refresh(struct search *search)
                       "= allocate, fill, decoy, pause."};
         /* The first point added is the one drawn. Start from the last, which usually has the
          * longest period and shows the effect best. */
-        for (size_t j = cost->point_count; j-- > 0;) {
-            instance.point = cost->points[j];
-            if (run->points[instance.point].settings.refresh)
-                search_add(search, instance);
-        }
+        for (size_t j = cost->point_count; j-- > 0;)
+            if (run->points[cost->points[j]].settings.refresh)
+                search_add(search, &after_refresh_finding, cost->points[j], finding);
     }
 }
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "analyze/compare.h"
-#include "analyze/findings/kind.h"
+#include "analyze/findings/findings.h"
 #include "stats/describe.h"
 #include "util/lookup.h"
 #include "util/mem.h"
@@ -84,14 +84,12 @@ static void examine_gap(struct search *search, int axis, const struct sized_poin
     const char *from = run->points[before->point].implementation.name,
                *to = run->points[after->point].implementation.name;
     search_add(
-        search,
-        (struct finding_instance){
-            .kind = &cliff_finding,
-            .point = after->point,
+        search, &cliff_finding, after->point,
+        (struct finding){
             .effect = ratio.value / work,
             .at = NAN,
             .neighbour = before->point,
-            .what = text_format("there is a cliff: after %s=%s it gets %s, for %s times the %s",
+            .text = text_format("there is a cliff: after %s=%s it gets %s, for %s times the %s",
                                 run->axes.items[axis], run->points[before->point].axes[axis],
                                 search_phrase(ratio.value), units_figure(known ? work : growth, 3),
                                 known ? "work" : "size"),

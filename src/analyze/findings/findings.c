@@ -48,36 +48,29 @@ static bool is_repeat(const struct finding *a, const struct finding *b)
 }
 
 /* Instances of one kind merge into one finding, which describes the strongest of them. */
-void search_add(struct search *search, struct finding_instance instance)
+void search_add(struct search *search, const struct finding_kind *kind, size_t point,
+                struct finding seen)
 {
     struct analysis *analysis = search->analysis;
-    struct finding *finding = analysis->findings;
-    struct finding seen = {.kind = instance.kind->name,
-                           .rank = (int)(instance.minor ? RANK_MINOR : instance.kind->rank),
-                           .picture = instance.kind->picture,
-                           .strongest = instance.point,
-                           .neighbour = instance.neighbour,
-                           .effect = instance.effect,
-                           .at = instance.at,
-                           .minor = instance.minor,
-                           .is_of_the_run = instance.kind->is_of_the_run,
-                           .repeats_the_answer = instance.kind->repeats_the_answer,
-                           .across_visits = instance.across_visits,
-                           .text = instance.what,
-                           .advice = instance.advice};
-
     size_t at = 0;
-    while (at < analysis->finding_count && !is_repeat(&finding[at], &seen))
+
+    seen.kind = kind->name;
+    seen.rank = (int)(seen.minor ? RANK_MINOR : kind->rank);
+    seen.picture = kind->picture;
+    seen.is_of_the_run = kind->is_of_the_run;
+    seen.repeats_the_answer = kind->repeats_the_answer;
+    seen.strongest = point;
+    while (at < analysis->finding_count && !is_repeat(&analysis->findings[at], &seen))
         at++;
     if (at == analysis->finding_count)
         APPEND(analysis->findings, analysis->finding_count, seen);
-    finding = &analysis->findings[at];
+    struct finding *finding = &analysis->findings[at];
     if (seen.minor != finding->minor ? finding->minor : strength(&seen) > strength(finding)) {
         seen.points = finding->points;
         seen.point_count = finding->point_count;
         *finding = seen;
     }
-    APPEND(finding->points, finding->point_count, instance.point);
+    APPEND(finding->points, finding->point_count, point);
 }
 
 static void search_point(struct search *search, size_t point)

@@ -1,7 +1,7 @@
 /* first_call: the first execution costs far more than the rest. */
 #include <math.h>
 
-#include "analyze/findings/shapes.h"
+#include "analyze/findings/findings.h"
 #include "stats/describe.h"
 #include "util/mem.h"
 #include "util/text.h"
@@ -19,9 +19,7 @@ static const double LEAST_UNTIMED_RATIO = 3;
 static double first_across_replicates(const struct search *search,
                                       const struct point_samples *samples)
 {
-    double *excesses = NEW(double, samples->entries.count),
-           *replicates = NEW(double, samples->summary->replicates);
-    size_t count = 0;
+    struct values replicates = {0}, excesses = {0};
 
     for (struct entries rest = samples->entries; rest.count;) {
         struct entries replicate = entries_take_replicate(&rest);
@@ -29,13 +27,13 @@ static double first_across_replicates(const struct search *search,
         for (size_t i = 0; i < replicate.count; i++) {
             const struct visit *visit = replicate.items[i].visit;
 
-            excesses[i] = log_time(visit->times[0]) - log_time(visit->times[visit->count - 1]);
+            values_add(&excesses,
+                       log_time(visit->times[0]) - log_time(visit->times[visit->count - 1]));
         }
-        replicates[count++] = stats_median(excesses, replicate.count);
+        values_add(&replicates, values_take_median(&excesses));
     }
-    struct location location = stats_locate(replicates, count);
-    free(excesses);
-    free(replicates);
+    struct location location = stats_locate(replicates.items, replicates.count);
+    free(replicates.items);
     return location.centre > stats_half_width(location, 2 * search_alpha(search)) ? location.centre
                                                                                   : 0;
 }
@@ -76,13 +74,11 @@ static void find_slow_first_sample(struct search *search, struct point_samples *
                        ? samples->summary->first.value / samples->summary->median.value
                        : exp(excess);
     search_add(
-        search,
-        (struct finding_instance){
-            .kind = &first_call_finding,
-            .point = samples->id,
+        search, &first_call_finding, samples->id,
+        (struct finding){
             .effect = ratio,
             .at = 0,
-            .what = text_format("the first sample is %s than the rest (%s against %s)",
+            .text = text_format("the first sample is %s than the rest (%s against %s)",
                                 search_phrase(ratio), units_time(samples->summary->first.value),
                                 units_time(samples->summary->median.value)),
             .advice =
@@ -104,14 +100,12 @@ static void find_first_call(struct search *search, struct point_samples *samples
         (samples->point->settings.warmup != 0 || samples->point->settings.warmup_time > 0 ||
          !samples->first_explained))
         search_add(
-            search,
-            (struct finding_instance){
-                .kind = &first_call_finding,
-                .point = samples->id,
+            search, &first_call_finding, samples->id,
+            (struct finding){
                 .effect = ratio,
                 .at = 0,
                 .minor = true,
-                .what = text_format("a new process's first call, with its plan, takes %s, which is "
+                .text = text_format("a new process's first call, with its plan, takes %s, which is "
                                     "%s than a later one",
                                     units_time(summary->first_call.value), search_phrase(ratio)),
                 .advice = "A script that times one call measures that instead; statistic = first "

@@ -1,7 +1,7 @@
 /* implementation_varies: the library did not always run the same code. */
 #include <math.h>
 
-#include "analyze/findings/kind.h"
+#include "analyze/findings/findings.h"
 #include "util/text.h"
 
 static void find_within_point(struct search *search, size_t point)
@@ -15,13 +15,11 @@ static void find_within_point(struct search *search, size_t point)
             !first->visit->implementation.name || !other->visit->implementation.name)
             continue;
         search_add(
-            search,
-            (struct finding_instance){
-                .kind = &implementation_varies_finding,
-                .point = point,
+            search, &implementation_varies_finding, point,
+            (struct finding){
                 .effect = fmax(first->median, other->median) / fmin(first->median, other->median),
                 .at = NAN,
-                .what = text_format(
+                .text = text_format(
                     "the library chose %s in some visits and %s in others, which was %s",
                     first->visit->implementation.name, other->visit->implementation.name,
                     search_phrase(other->median / first->median)),
@@ -44,13 +42,11 @@ static void find_across_comparison(struct search *search, const struct compariso
             (other->settings.direction == DIRECTION_TRAINING) ||
         own->settings.process.backend != other->settings.process.backend)
         return;
-    search_add(search,
-               (struct finding_instance){
-                   .kind = &implementation_varies_finding,
-                   .point = (size_t)comparison->pair.point,
+    search_add(search, &implementation_varies_finding, (size_t)comparison->pair.point,
+               (struct finding){
                    .effect = comparison->ratio.value,
                    .at = NAN,
-                   .what = text_format("it is %s, and runs %s where its baseline runs %s",
+                   .text = text_format("it is %s, and runs %s where its baseline runs %s",
                                        search_phrase(comparison->ratio.value),
                                        own->implementation.name, other->implementation.name),
                    .advice = "algorithm = each shows what every implementation makes of both."});

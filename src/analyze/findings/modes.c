@@ -1,7 +1,7 @@
 /* modes: the samples, or whole visits, run at two distinct speeds. */
 #include <math.h>
 
-#include "analyze/findings/kind.h"
+#include "analyze/findings/findings.h"
 #include "stats/describe.h"
 #include "stats/mixture.h"
 #include "stats/serial.h"
@@ -51,14 +51,12 @@ static bool report(struct search *search, const struct point_samples *samples, c
 
     if (mixture.high_share == 0 || log(ratio) < search->least_size)
         return false;
-    search_add(search,
-               (struct finding_instance){
-                   .kind = &modes_finding,
-                   .point = samples->id,
+    search_add(search, &modes_finding, samples->id,
+               (struct finding){
                    .effect = ratio,
                    .at = NAN,
                    .across_visits = across_visits,
-                   .what = text_format("there are two speeds, with %s of the %s %s",
+                   .text = text_format("there are two speeds, with %s of the %s %s",
                                        units_percent(mixture.high_share),
                                        across_visits ? "visits" : "samples", search_phrase(ratio)),
                    .advice = "A median can jump between the two, so read the mean as well. A "

@@ -1,7 +1,7 @@
 /* noisy_machine: visits of one point disagree widely. */
 #include <math.h>
 
-#include "analyze/findings/kind.h"
+#include "analyze/findings/findings.h"
 #include "stats/describe.h"
 #include "util/mem.h"
 #include "util/text.h"
@@ -23,14 +23,12 @@ static void find_noisy_machine(struct search *search, struct point_samples *samp
         exp(stats_quantile(sorted, count, 1 - TAIL) - stats_quantile(sorted, count, TAIL));
     free(sorted);
     if (ratio >= LEAST_RATIO)
-        search_add(search,
-                   (struct finding_instance){
-                       .kind = &noisy_machine_finding,
-                       .point = samples->id,
+        search_add(search, &noisy_machine_finding, samples->id,
+                   (struct finding){
                        .effect = ratio,
                        .at = NAN,
                        .across_visits = true,
-                       .what = text_format("the machine is noisy: the same work is %s in the "
+                       .text = text_format("the machine is noisy: the same work is %s in the "
                                            "slowest tenth of its visits than in the fastest",
                                            search_phrase(ratio)),
                        .advice = "Interleaved ratios still hold, with wider intervals. convexp "

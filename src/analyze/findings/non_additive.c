@@ -1,7 +1,7 @@
 /* non_additive: a chain's time differs from the sum of its layers' times. */
 #include <math.h>
 
-#include "analyze/findings/kind.h"
+#include "analyze/findings/findings.h"
 #include "util/text.h"
 
 static void find_non_additive(struct search *search)
@@ -12,13 +12,11 @@ static void find_non_additive(struct search *search)
 
         if (comparison->pair.parts && verdict_is_difference(comparison->verdict))
             search_add(
-                search,
-                (struct finding_instance){
-                    .kind = &non_additive_finding,
-                    .point = (size_t)comparison->pair.point,
+                search, &non_additive_finding, (size_t)comparison->pair.point,
+                (struct finding){
                     .effect = ratio.value,
                     .at = NAN,
-                    .what = text_format("the chain is %s than the sum of its layers",
+                    .text = text_format("the chain is %s than the sum of its layers",
                                         estimate_as_times(ratio)),
                     .advice = ratio.value > 1
                                   ? "Its layers may evict each other's data, or need a conversion "

@@ -2,7 +2,7 @@
  * the typical process, and so would hide them. */
 #include <math.h>
 
-#include "analyze/findings/kind.h"
+#include "analyze/findings/findings.h"
 #include "analyze/pairing.h"
 #include "stats/describe.h"
 #include "util/mem.h"
@@ -38,19 +38,17 @@ static void look_at(struct search *search, const struct pair *pair,
     }
     free(ratios);
     if (odd)
-        search_add(search,
-                   (struct finding_instance){
-                       .kind = &odd_processes_finding,
-                       .point = (size_t)pair->point,
-                       .effect = exp(furthest),
-                       .at = NAN,
-                       .across_visits = true,
-                       .what = text_format("it is about %s in most processes, but in "
-                                           "%zu of %zu it is far from that, as far as %s",
-                                           search_phrase(exp(usual)), odd, replicates->count,
-                                           search_phrase(exp(usual + furthest))),
-                       .advice = "The verdict is for the typical process. To count every "
-                                 "one, use statistic = mean and many replicates."});
+        search_add(
+            search, &odd_processes_finding, (size_t)pair->point,
+            (struct finding){.effect = exp(furthest),
+                             .at = NAN,
+                             .across_visits = true,
+                             .text = text_format("it is about %s in most processes, but in "
+                                                 "%zu of %zu it is far from that, as far as %s",
+                                                 search_phrase(exp(usual)), odd, replicates->count,
+                                                 search_phrase(exp(usual + furthest))),
+                             .advice = "The verdict is for the typical process. To count every "
+                                       "one, use statistic = mean and many replicates."});
 }
 
 static void find_odd_processes(struct search *search)
@@ -67,7 +65,7 @@ static void find_odd_processes(struct search *search)
         paired_reduce(&values, STATISTIC_MEDIAN, &replicates);
         if (replicates.count >= FEWEST_REPLICATES)
             look_at(search, pair, &replicates);
-        replicate_ratios_free(&replicates);
+        free(replicates.items);
     }
 }
 

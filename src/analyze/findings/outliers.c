@@ -1,7 +1,7 @@
 /* outliers: lone slow samples that nothing else explains. */
 #include <math.h>
 
-#include "analyze/findings/kind.h"
+#include "analyze/findings/findings.h"
 #include "stats/describe.h"
 #include "util/mem.h"
 #include "util/text.h"
@@ -41,15 +41,13 @@ static void find_outliers(struct search *search, struct point_samples *samples)
     if (!count)
         return;
     double share = excess_s / ((double)summary->samples * summary->mean.value);
-    search_add(search,
-               (struct finding_instance){
-                   .kind = &outliers_finding,
-                   .point = samples->id,
+    search_add(search, &outliers_finding, samples->id,
+               (struct finding){
                    .effect = exp(worst),
                    .at = (double)worst_at,
                    .minor = share < search->run->method.threshold,
                    .across_visits = true,
-                   .what = text_format("%zu of %s %s far slower than the rest, and make%s up %s of "
+                   .text = text_format("%zu of %s %s far slower than the rest, and make%s up %s of "
                                        "the mean; the worst, sample %zu, is %s",
                                        count, units_count((double)summary->samples, "sample"),
                                        count == 1 ? "is" : "are", count == 1 ? "s" : "",

@@ -1,7 +1,7 @@
 /* periodic: the time repeats every so many samples. */
 #include <math.h>
 
-#include "analyze/findings/kind.h"
+#include "analyze/findings/findings.h"
 #include "stats/period.h"
 #include "util/text.h"
 
@@ -17,13 +17,11 @@ static void find_periodic(struct search *search, struct point_samples *samples)
                          fabs(remainder(refresh, period.length)) < 0.1 * period.length)))
         return;
     samples->spread_explained = true;
-    search_add(search,
-               (struct finding_instance){
-                   .kind = &periodic_finding,
-                   .point = samples->id,
+    search_add(search, &periodic_finding, samples->id,
+               (struct finding){
                    .effect = exp(period.size),
                    .at = length,
-                   .what = period.wave
+                   .text = period.wave
                                ? text_format("the time rises and falls every %.0f samples, its "
                                              "crests %s than its troughs",
                                              length, search_phrase(exp(period.size)))

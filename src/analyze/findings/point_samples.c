@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analyze/findings/kind.h"
+#include "analyze/findings/findings.h"
 #include "stats/describe.h"
 #include "util/mem.h"
 

@@ -3,7 +3,7 @@
 #ifndef CX_ANALYZE_FINDINGS_RELEVANCE_H
 #define CX_ANALYZE_FINDINGS_RELEVANCE_H
 
-#include "analyze/findings/kind.h"
+#include "analyze/findings/findings.h"
 
 int relevance_compare_points(const void *left, const void *right);
 /* The finding's points must be sorted by that function. */

@@ -1,7 +1,7 @@
 /* timer_resolution: the timer's steps, or its own cost, are not small beside an interval. */
 #include <math.h>
 
-#include "analyze/findings/kind.h"
+#include "analyze/findings/findings.h"
 #include "util/mem.h"
 #include "util/text.h"
 #include "util/units.h"
@@ -27,13 +27,11 @@ static void find_timer_resolution(struct search *search, struct point_samples *s
         return;
     samples->spread_explained = samples->levels_explained = coarse;
     search_add(
-        search,
-        (struct finding_instance){
-            .kind = &timer_resolution_finding,
-            .point = samples->id,
+        search, &timer_resolution_finding, samples->id,
+        (struct finding){
             .effect = coarse ? 1 + tick / fmax(interval, tick) : NAN,
             .at = NAN,
-            .what = coarse
+            .text = coarse
                         ? text_format("the timer moves in steps of %s, and an interval is only %s",
                                       units_time(tick), units_time(interval))
                         : text_format("an interval of %s is little more than reading the clock",

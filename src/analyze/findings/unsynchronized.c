@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "analyze/compare.h"
-#include "analyze/findings/kind.h"
+#include "analyze/findings/findings.h"
 #include "util/text.h"
 
 /* The point that differs only in waiting after each sample. */
@@ -28,13 +28,11 @@ static void find_unsynchronized(struct search *search, struct point_samples *sam
     if (find_waiting_twin(search, samples->id, &twin))
         ratio = samples->summary->median.value / search->analysis->summaries[twin].median.value;
     samples->spread_explained = true;
-    search_add(search,
-               (struct finding_instance){
-                   .kind = &unsynchronized_finding,
-                   .point = samples->id,
+    search_add(search, &unsynchronized_finding, samples->id,
+               (struct finding){
                    .effect = ratio,
                    .at = NAN,
-                   .what = text_format(
+                   .text = text_format(
                        "the host did not wait for the device, so a sample may time the launch and "
                        "not the work%s",
                        isnan(ratio) ? "" : text_format("; it looks %s", search_phrase(ratio))),
