@@ -10,6 +10,41 @@ enum { PAUSE_TIMINGS = 3 };
 /* Below this size, asking how much memory is free would take longer than the visit itself. */
 enum { ALWAYS_FITS = 8 << 20 };
 
+/* A block for the tensor, or NULL if that has no bytes. */
+static int take_block(struct buffers *buffers, size_t tensor, void **buffer, struct error *err)
+{
+    size_t bytes = buffers->problem->tensors[tensor].bytes;
+
+    *buffer = NULL;
+    if (!bytes)
+        return CX_OK;
+    for (size_t i = buffers->idle_count; i-- > 0;) {
+        if (buffers->idle[i].bytes == bytes) {
+            *buffer = buffers->idle[i].buffer;
+            buffers->idle_count--;
+            memmove(&buffers->idle[i], &buffers->idle[i + 1],
+                    (buffers->idle_count - i) * sizeof buffers->idle[0]);
+            return CX_OK;
+        }
+    }
+    return buffers->ops->allocate(buffers->backend, bytes, buffer, err);
+}
+
+/* Releases `*buffer`, if it is not NULL, and sets it to NULL. */
+static void give_block(struct buffers *buffers, size_t tensor, void **buffer)
+{
+    if (!*buffer)
+        return;
+    if (buffers->problem->settings->allocator == ALLOCATOR_POOL &&
+        buffers->idle_count < COUNT_OF(buffers->idle)) {
+        buffers->idle[buffers->idle_count].buffer = *buffer;
+        buffers->idle[buffers->idle_count++].bytes = buffers->problem->tensors[tensor].bytes;
+    } else {
+        buffers->ops->release(buffers->backend, *buffer);
+    }
+    *buffer = NULL;
+}
+
 static bool is_refreshed(const struct problem *problem, size_t index)
 {
     const struct tensor *tensor = &problem->tensors[index];
@@ -108,7 +143,7 @@ static int replace(struct buffers *buffers, void **set, uint64_t generation, str
 
     for (size_t i = 0; rc == CX_OK && i < problem->tensor_count; i++)
         if (is_refreshed(problem, i))
-            rc = buffer_pool_take(&buffers->pool, problem->tensors[i].bytes, &spare[i], err);
+            rc = take_block(buffers, i, &spare[i], err);
     if (rc == CX_OK)
         rc = fill_refreshed(buffers, spare, generation, err);
     for (size_t i = 0; i < problem->tensor_count; i++) {
@@ -116,7 +151,7 @@ static int replace(struct buffers *buffers, void **set, uint64_t generation, str
 
         if (spare[i])
             set[i] = spare[i];
-        buffer_pool_give(&buffers->pool, &old, problem->tensors[i].bytes);
+        give_block(buffers, i, &old);
     }
     return rc;
 }
@@ -124,7 +159,7 @@ static int replace(struct buffers *buffers, void **set, uint64_t generation, str
 static void release_all(struct buffers *buffers, void **set)
 {
     for (size_t i = 0; i < buffers->problem->tensor_count; i++)
-        buffer_pool_give(&buffers->pool, &set[i], buffers->problem->tensors[i].bytes);
+        give_block(buffers, i, &set[i]);
 }
 
 /* `pause` waits as long as a refresh takes. That is measured here, as the shortest of a few. */
@@ -159,11 +194,7 @@ static int prepare_refresh(struct buffers *buffers, struct error *err)
 int buffers_open(struct buffers *buffers, uint64_t seed, struct error *err)
 {
     const struct problem *problem = buffers->problem;
-    const struct settings *settings = problem->settings;
 
-    buffers->pool.ops = buffers->ops;
-    buffers->pool.backend = buffers->backend;
-    buffers->pool.recycle = settings->allocator == ALLOCATOR_POOL;
     size_ring(buffers);
     TRY(buffers_check_memory(buffers, buffers_peak_bytes(buffers), err));
     TRY(contents_open(&buffers->contents, problem, seed, err));
@@ -171,7 +202,7 @@ int buffers_open(struct buffers *buffers, uint64_t seed, struct error *err)
     for (size_t i = 0; i < problem->tensor_count; i++) {
         if (buffers->live[i])
             continue;
-        TRY(buffer_pool_take(&buffers->pool, problem->tensors[i].bytes, &buffers->live[i], err));
+        TRY(take_block(buffers, i, &buffers->live[i], err));
         if (problem->tensors[i].use == USE_OPERAND)
             TRY(fill_tensor(buffers, i, buffers->live[i], 0, err));
     }
@@ -189,7 +220,8 @@ void buffers_close(struct buffers *buffers)
         buffers->ops->release(buffers->backend, buffers->ring);
     release_all(buffers, buffers->live);
     release_all(buffers, buffers->decoys);
-    buffer_pool_empty(&buffers->pool);
+    while (buffers->idle_count)
+        buffers->ops->release(buffers->backend, buffers->idle[--buffers->idle_count].buffer);
     contents_close(&buffers->contents);
 }
 
@@ -237,33 +269,26 @@ int buffers_renew_results(struct buffers *buffers, struct error *err)
     /* Freed in reverse, so that a recycling pool hands each tensor its own block back. */
     for (size_t i = problem->tensor_count; i-- > 0;)
         if (problem->tensors[i].use == USE_RESULT)
-            buffer_pool_give(&buffers->pool, &buffers->live[i], problem->tensors[i].bytes);
+            give_block(buffers, i, &buffers->live[i]);
     for (size_t i = 0; i < problem->tensor_count; i++)
         if (problem->tensors[i].use == USE_RESULT)
-            TRY(buffer_pool_take(&buffers->pool, problem->tensors[i].bytes, &buffers->live[i],
-                                 err));
+            TRY(take_block(buffers, i, &buffers->live[i], err));
     return buffers->ops->bind(buffers->backend, buffers->live, err);
 }
 
-static int read_tensor(void *context, size_t tensor, float *values, struct error *err)
+static int read_elements(void *context, size_t tensor, const uint64_t *indexes, size_t count,
+                         float *values, struct error *err)
 {
     struct buffers *buffers = context;
+    void *buffer = buffers->live[tensor];
 
-    return buffers->ops->read(buffers->backend, tensor, buffers->live[tensor], values, err);
-}
-
-static int gather_elements(void *context, size_t tensor, const uint64_t *indexes, size_t count,
-                           float *values, struct error *err)
-{
-    struct buffers *buffers = context;
-
-    return buffers->ops->gather(buffers->backend, tensor, buffers->live[tensor], indexes, count,
-                                values, err);
+    return indexes
+               ? buffers->ops->gather(buffers->backend, tensor, buffer, indexes, count, values, err)
+               : buffers->ops->read(buffers->backend, tensor, buffer, values, err);
 }
 
 struct tensor_reader buffers_reader(struct buffers *buffers)
 {
-    return (struct tensor_reader){.context = buffers,
-                                  .read = read_tensor,
-                                  .gather = buffers->ops->gather ? gather_elements : NULL};
+    return (struct tensor_reader){
+        .context = buffers, .read = read_elements, .takes_indexes = buffers->ops->gather};
 }

@@ -2,16 +2,22 @@
 #ifndef CX_WORKER_BUFFERS_H
 #define CX_WORKER_BUFFERS_H
 
-#include "worker/buffer_pool.h"
+#include "worker/backend.h"
 #include "worker/contents.h"
-#include "worker/readback.h"
+#include "worker/verify.h"
 
 struct buffers {
     const struct backend_ops *ops;
     struct backend *backend;
     const struct problem *problem;
-    struct buffer_pool pool;
     void *live[TENSORS_MAX];
+    /* With allocator = pool, a released block is kept here for the next request of its size, as a
+     * framework's caching allocator does. Otherwise it goes straight back to the system. */
+    struct {
+        void *buffer;
+        size_t bytes;
+    } idle[2 * TENSORS_MAX]; /* fixed, so that the timed interval allocates nothing of ours */
+    size_t idle_count;
 
     struct contents contents;
     uint64_t refreshes;

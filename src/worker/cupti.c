@@ -1,12 +1,13 @@
 #include "worker/cupti.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <pthread.h>
 #include <string.h>
 
 #include "util/mem.h"
 #include "util/path.h"
-#include "worker/libraries.h"
+#include "util/text.h"
 
 enum { FLUSH_FORCED = 1, BUFFER_BYTES = 4 << 20 };
 /* The version of its interface that the CUPTI of CUDA 12.1 reports, as does that of 11.8. */
@@ -101,6 +102,31 @@ static void take_buffer(void *context, uint32_t stream, uint8_t *buffer, size_t 
     free(buffer);
 }
 
+struct search {
+    const char *prefix;
+    const char *path;
+};
+
+static int look_at(struct dl_phdr_info *library, size_t size, void *context)
+{
+    struct search *search = context;
+    const char *slash = strrchr(library->dlpi_name, '/');
+
+    (void)size;
+    if (slash && text_starts_with(slash + 1, search->prefix))
+        search->path = text_intern(library->dlpi_name);
+    return search->path != NULL;
+}
+
+/* The path of a loaded library whose file name starts with `prefix`, or NULL. */
+static const char *find_loaded(const char *prefix)
+{
+    struct search search = {.prefix = prefix};
+
+    dl_iterate_phdr(look_at, &search);
+    return search.path;
+}
+
 /* CUPTI must match the CUDA that the process runs on. PyTorch has loaded its own already. Otherwise
  * it is beside the CUDA runtime in the wheels of CUDA 13, in a wheel of its own for CUDA 12, and
  * under extras/ in a toolkit. */
@@ -108,8 +134,7 @@ static void *open_library(void)
 {
     static const char *const places[] = {".", "../../cuda_cupti/lib", "../extras/CUPTI/lib64",
                                          "../../../extras/CUPTI/lib64"};
-    const char *loaded = libraries_find_loaded("libcupti"),
-               *runtime = libraries_find_loaded("libcudart");
+    const char *loaded = find_loaded("libcupti"), *runtime = find_loaded("libcudart");
     const char *version = runtime ? strstr(strrchr(runtime, '/'), ".so.") : NULL;
 
     if (loaded || !version)

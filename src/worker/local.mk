@@ -1,10 +1,10 @@
 src_libworker_a_SOURCES += \
-	src/worker/backend.h src/worker/buffer_pool.c src/worker/buffer_pool.h src/worker/buffers.c \
+	src/worker/backend.h src/worker/buffers.c \
 	src/worker/buffers.h src/worker/contents.c src/worker/contents.h src/worker/cupti.c \
 	src/worker/cupti.h src/worker/fill.c src/worker/fill.h src/worker/generate.h src/worker/host.c \
 	src/worker/host.h src/worker/joint.c src/worker/joint.h src/worker/kernels.c \
-	src/worker/kernels.h src/worker/libraries.c src/worker/libraries.h src/worker/loop.c \
+	src/worker/kernels.h src/worker/loop.c \
 	src/worker/loop.h src/worker/nvml.c src/worker/nvml.h src/worker/problem.c \
-	src/worker/problem.h src/worker/readback.c src/worker/readback.h src/worker/serve.c \
+	src/worker/problem.h src/worker/serve.c \
 	src/worker/usage.c src/worker/usage.h src/worker/verify.c src/worker/verify.h \
 	src/worker/resident.c src/worker/resident.h

@@ -13,6 +13,48 @@ enum { FEWEST_POSITIONS = 16, MOST_POSITIONS = 512 };
 static const double WORK_LIMIT = 1e5;
 /* f16 ends at 65,504, and rounding may take a sum just below that to infinity. */
 static const double NEAR_F16_OVERFLOW = 6.4e4;
+/* Enough to know the share of subnormal numbers to 1%. */
+enum { SPOT_CHECKS = 4096 };
+/* An index is twice the size of a value, so beyond a quarter of a tensor it is quicker to copy it
+ * all. */
+enum { WHOLE_FROM_ONE_IN = 4 };
+
+/* Those elements of a tensor that the check reads, copied to the host. */
+struct readback {
+    size_t elements;
+    bool is_whole;
+    uint64_t *indexes; /* in the order in which they were asked for */
+    size_t count, next;
+    float *values;
+};
+
+static float note_index(void *context, size_t index)
+{
+    struct readback *readback = context;
+
+    readback->is_whole |= (readback->count + SPOT_CHECKS) * WHOLE_FROM_ONE_IN > readback->elements;
+    if (!readback->is_whole)
+        APPEND(readback->indexes, readback->count, index);
+    return 0;
+}
+
+static float next_value(void *context, size_t index)
+{
+    struct readback *readback = context;
+
+    (void)index;
+    return readback->values[readback->next++];
+}
+
+/* Before read_tensor, the operand gives zeros and records which elements are asked for. Afterwards
+ * it gives their values, and must be asked for the same elements in the same order. */
+static struct operand readback_operand(struct readback *readback)
+{
+    if (readback->values && readback->is_whole)
+        return (struct operand){.values = readback->values};
+    return (struct operand){.fetch = readback->values ? next_value : note_index,
+                            .context = readback};
+}
 
 /* Generous to rounding, since FFT and Winograd algorithms lose several digits more than a direct
  * sum, but far below the error of a misplaced or missing term. */
@@ -122,10 +164,21 @@ static int read_tensor(struct verification *verification, size_t index, enum rol
                        struct readback *readback, struct error *err)
 {
     const struct tensor *tensor = &verification->contents->problem->tensors[index];
+    uint64_t state = index;
 
-    TRY(readback_fetch(readback, &verification->reader, index, err));
+    /* Subnormals are counted in all of the tensor's values, or in some from random places. */
+    for (size_t i = 0; !readback->is_whole && i < SPOT_CHECKS; i++)
+        APPEND(readback->indexes, readback->count, random_below(&state, readback->elements));
+    size_t count = readback->is_whole ? readback->elements : readback->count;
+    size_t spots = readback->is_whole ? count : SPOT_CHECKS;
+    readback->values = malloc(count * sizeof *readback->values);
+    if (!readback->values)
+        return error_set(err, CX_EUNSUPPORTED, "the host has no room to check the output");
+    TRY(verification->reader.read(verification->reader.context, index,
+                                  readback->is_whole ? NULL : readback->indexes, count,
+                                  readback->values, err));
     if (role != ROLE_BIAS)
-        count_subnormals(readback->spot_values, readback->spot_count, role, verification->visit);
+        count_subnormals(readback->values + count - spots, spots, role, verification->visit);
     if (!verification->save_prefix || index < verification->saved)
         return CX_OK;
     verification->saved = index + 1;
@@ -139,7 +192,7 @@ static int verify_pass(struct verification *verification, const struct pass *pas
                        struct error *err)
 {
     const struct tensor *tensors = verification->contents->problem->tensors;
-    bool partial = verification->reader.gather && !verification->save_prefix;
+    bool partial = verification->reader.takes_indexes && !verification->save_prefix;
     struct readback readbacks[ROLE_COUNT] = {0};
     double ignored = 0;
 
@@ -154,8 +207,10 @@ static int verify_pass(struct verification *verification, const struct pass *pas
                 read_tensor(verification, (size_t)pass->tensors[role], role, &readbacks[role], err);
     if (rc == CX_OK)
         rc = check_results(verification, pass, readbacks, &verification->visit->max_error, err);
-    for (enum role role = 0; role < ROLE_COUNT; role++)
-        readback_free(&readbacks[role]);
+    for (enum role role = 0; role < ROLE_COUNT; role++) {
+        free(readbacks[role].indexes);
+        free(readbacks[role].values);
+    }
     return rc;
 }
 

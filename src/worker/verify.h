@@ -4,7 +4,15 @@
 
 #include "model/visit.h"
 #include "worker/contents.h"
-#include "worker/readback.h"
+
+struct tensor_reader {
+    void *context;
+    /* Gives float32 values: of the elements at `indexes`, or with NULL of all. Elements are counted
+     * in logical order. */
+    int (*read)(void *context, size_t tensor, const uint64_t *indexes, size_t count, float *values,
+                struct error *);
+    bool takes_indexes; /* false where reading everything is cheap */
+};
 
 /* Each pass is checked against its own operands, so errors do not build up along a chain. It sets
  * the visit's `max_error`, relative to the largest reference value (NaN if no layer has a

@@ -1,6 +1,5 @@
 #include "backend/cudnn/backend.h"
 
-#include "backend/cudnn/timers.h"
 #include "util/mem.h"
 #include "util/text.h"
 #include "worker/cupti.h"

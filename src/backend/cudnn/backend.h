@@ -21,5 +21,10 @@ struct backend {
 };
 
 extern const struct backend_ops cudnn_ops;
+extern const struct device_clock_ops device_clock;
+
+/* A graph holds the addresses of a visit's buffers, so it must not outlive the visit. */
+void timers_drop_graph(struct backend *backend);
+void timers_close(struct backend *backend);
 
 #endif

@@ -1,8 +1,13 @@
 #include "backend/cudnn/device.h"
 
+#include <dlfcn.h>
+#include <string.h>
+
 #include "util/mem.h"
 #include "util/text.h"
 #include "util/units.h"
+
+#define DRIVER(driver, function, ...) status_of_cuda((driver).function(__VA_ARGS__), #function, err)
 
 /* Enough blocks to keep every multiprocessor busy; each thread then loops over its share. */
 enum { BLOCK_THREADS = 256, BLOCKS_PER_MULTIPROCESSOR = 32 };
@@ -43,6 +48,32 @@ static int find_device(int ordinal, int *driver, struct error *err)
         return error_set(err, CX_EFAIL, "there is no gpu:%d: the driver finds %s", ordinal,
                          units_count(count, "device"));
     return CUDA(cudaSetDevice, ordinal);
+}
+
+/* Call this only after the runtime has found a device. */
+static int load_driver(struct driver *driver, struct error *err)
+{
+    const struct {
+        void *function;
+        const char *name;
+    } wanted[] = {{&driver->cuDeviceGet, "cuDeviceGet"},
+                  {&driver->cuDeviceGetName, "cuDeviceGetName"},
+                  {&driver->cuModuleLoadData, "cuModuleLoadData"},
+                  {&driver->cuModuleUnload, "cuModuleUnload"},
+                  {&driver->cuModuleGetFunction, "cuModuleGetFunction"},
+                  {&driver->cuLaunchKernel, "cuLaunchKernel"}};
+
+    /* The runtime has loaded the driver privately, so make its symbols global. Searching globally,
+     * not by handle, lets a preloaded library override them, as it would with normal linking. */
+    dlopen("libcuda.so.1", RTLD_NOW | RTLD_GLOBAL);
+    for (size_t i = 0; i < COUNT_OF(wanted); i++) {
+        void *address = dlsym(RTLD_DEFAULT, wanted[i].name);
+
+        if (!address)
+            return error_set(err, CX_EFAIL, "the NVIDIA driver has no %s", wanted[i].name);
+        memcpy(wanted[i].function, &address, sizeof address);
+    }
+    return CX_OK;
 }
 
 static int describe(struct device *device, int driver, struct worker_info *info, struct error *err)
@@ -102,7 +133,7 @@ int device_open(struct device *device, const char *name, struct worker_info *inf
     device->ordinal =
         text_starts_with(name, "gpu:") ? (int)strtol(name + strlen("gpu:"), NULL, 10) : 0;
     TRY(find_device(device->ordinal, &driver, err));
-    TRY(driver_load(&device->driver, err));
+    TRY(load_driver(&device->driver, err));
     TRY(describe(device, driver, info, err));
     TRY(CUDA(cudaStreamCreateWithFlags, &device->stream, cudaStreamNonBlocking));
     TRY(load_kernels(device, driver, err));

@@ -2,8 +2,8 @@
 #ifndef CX_CUDNN_DEVICE_H
 #define CX_CUDNN_DEVICE_H
 
-#include "backend/cudnn/driver.h"
 #include "backend/cudnn/elements.h"
+#include "backend/cudnn/status.h"
 #include "model/visit.h"
 
 enum kernel {
@@ -15,6 +15,22 @@ enum kernel {
     KERNEL_GATE,
     KERNEL_SPIN,
     KERNEL_COUNT
+};
+
+/* The few functions that we take from NVIDIA's driver, and not from the CUDA runtime. One worker
+ * must run on every runtime of CUDA 12 and 13. But those before 12.8 cannot load kernels from an
+ * image, and the struct that holds a device's name differs between 12 and 13.
+ * They are as in cuda.h, whose results have the same numbers as the runtime's errors. */
+struct driver {
+    cudaError_t (*cuDeviceGet)(int *device, int ordinal);
+    cudaError_t (*cuDeviceGetName)(char *name, int length, int device);
+    cudaError_t (*cuModuleLoadData)(void **module, const void *image);
+    cudaError_t (*cuModuleUnload)(void *module);
+    cudaError_t (*cuModuleGetFunction)(void **function, void *module, const char *name);
+    cudaError_t (*cuLaunchKernel)(void *function, unsigned blocks_x, unsigned blocks_y,
+                                  unsigned blocks_z, unsigned threads_x, unsigned threads_y,
+                                  unsigned threads_z, unsigned shared_bytes, cudaStream_t stream,
+                                  void **arguments, void **extra);
 };
 
 struct device {

@@ -14,12 +14,11 @@ src_libcudnn_backend_a_SOURCES = \
 	src/backend/cudnn/choose.c src/backend/cudnn/choose.h \
 	src/backend/cudnn/descriptors.c src/backend/cudnn/descriptors.h \
 	src/backend/cudnn/device.c src/backend/cudnn/device.h src/backend/cudnn/elements.h \
-	src/backend/cudnn/driver.c src/backend/cudnn/driver.h \
 	src/backend/cudnn/engine.c src/backend/cudnn/engine.h \
 	src/backend/cudnn/graph.c src/backend/cudnn/graph.h \
 	src/backend/cudnn/program.c src/backend/cudnn/program.h \
 	src/backend/cudnn/status.c src/backend/cudnn/status.h \
-	src/backend/cudnn/timers.c src/backend/cudnn/timers.h
+	src/backend/cudnn/timers.c
 
 # The back end, as a library whose symbols are resolved when it is loaded: ours by the worker, which
 # exports them all, and NVIDIA's by the libraries that the worker has loaded.

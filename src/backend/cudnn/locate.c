@@ -16,8 +16,8 @@
 /* Where a place has both runtimes, CUDA 12's is taken, since it works with either driver. */
 static const char *const RUNTIMES[] = {"libcudart.so.12", "libcudart.so.13", NULL};
 
-/* The folder that holds the library, or NULL. */
-static const char *look_in(const char *place, const char *library)
+/* The path of the first of the libraries that the place has, or NULL. */
+static const char *find_in(const char *place, const char *const *libraries)
 {
     /* Under site-packages/nvidia, CUDA 13's wheels share a folder, and CUDA 12's have one each. */
     static const char *const below[] = {"",
@@ -29,9 +29,10 @@ static const char *look_in(const char *place, const char *library)
                                         "/cuda_runtime/lib",
                                         "/cuda_nvrtc/lib"};
 
-    for (size_t i = 0; i < COUNT_OF(below); i++)
-        if (path_exists(text_format("%s%s/%s", place, below[i], library)))
-            return text_format("%s%s", place, below[i]);
+    for (; *libraries; libraries++)
+        for (size_t i = 0; i < COUNT_OF(below); i++)
+            if (path_exists(text_format("%s%s/%s", place, below[i], *libraries)))
+                return path_join(text_format("%s%s", place, below[i]), *libraries);
     return NULL;
 }
 
@@ -44,15 +45,6 @@ static struct names list_places(void)
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         names_split(&places, lists[i] ? lists[i] : "", ':');
     return places;
-}
-
-/* The path of the first of the libraries that the place has, or NULL. */
-static const char *find_in(const char *place, const char *const *libraries)
-{
-    for (; *libraries; libraries++)
-        if (look_in(place, *libraries))
-            return path_join(look_in(place, *libraries), *libraries);
-    return NULL;
 }
 
 static const char *find(const char *const *libraries)

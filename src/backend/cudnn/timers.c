@@ -1,5 +1,5 @@
-#include "backend/cudnn/timers.h"
-
+/* Events, the gate and graph capture, all on the device's one stream. */
+#include "backend/cudnn/backend.h"
 #include "util/mem.h"
 
 /* Each event holds memory in the driver until the worker ends. */

@@ -4,8 +4,9 @@ endif
 convexp_worker_onednn_CFLAGS = $(AM_CFLAGS) $(ONEDNN_CFLAGS)
 convexp_worker_onednn_LDADD = $(WORKER_LIBS) $(ONEDNN_LIBS)
 convexp_worker_onednn_SOURCES = \
+	src/backend/onednn/backend.h \
 	src/backend/onednn/choose.c src/backend/onednn/choose.h src/backend/onednn/compat.c \
 	src/backend/onednn/compat.h src/backend/onednn/main.c src/backend/onednn/program.c \
-	src/backend/onednn/program.h src/backend/onednn/steps.c src/backend/onednn/steps.h \
+	src/backend/onednn/program.h src/backend/onednn/steps.c \
 	src/backend/onednn/team.c src/backend/onednn/team.h \
-	src/backend/onednn/transfer.c src/backend/onednn/transfer.h
+	src/backend/onednn/transfer.c

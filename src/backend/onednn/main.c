@@ -1,11 +1,9 @@
 /* convexp-worker-onednn: the back-end steps on oneDNN's CPU engine. */
+#include "backend/onednn/backend.h"
 #include "backend/onednn/choose.h"
-#include "backend/onednn/steps.h"
 #include "backend/onednn/team.h"
-#include "backend/onednn/transfer.h"
 #include "util/mem.h"
 #include "util/text.h"
-#include "worker/backend.h"
 #include "worker/host.h"
 #include "worker/resident.h"
 
@@ -14,15 +12,6 @@ enum { BUFFER_ALIGNMENT = 64 };
 /* Enough for the layers of a large network. oneDNN's default is 1,024, and with AVX-512 that many
  * of oneDNN 3's plans hold hundreds of megabytes of generated code. */
 enum { PLAN_CACHE_ENTRIES = 256 };
-
-struct backend {
-    dnnl_engine_t engine;
-    dnnl_stream_t stream;
-    struct program program;
-    void *const *buffers;
-    char *sweep;
-    size_t sweep_bytes;
-};
 
 /* team_start has refused any isa that it does not know. */
 static void add_offers(struct facts *offers)
@@ -139,18 +128,6 @@ static void onednn_release(struct backend *backend, void *buffer)
     free(buffer);
 }
 
-static int onednn_fill(struct backend *backend, size_t tensor, void *buffer,
-                       const struct fill *fill, struct error *err)
-{
-    return transfer_fill(&backend->program, backend->stream, tensor, buffer, fill, err);
-}
-
-static int onednn_read(struct backend *backend, size_t tensor, void *buffer, float *values,
-                       struct error *err)
-{
-    return transfer_read(&backend->program, backend->stream, tensor, buffer, values, err);
-}
-
 static int onednn_bind(struct backend *backend, void *const *buffers, struct error *err)
 {
     backend->buffers = buffers;
@@ -180,16 +157,6 @@ static int onednn_flush(struct backend *backend, enum flush flush, struct error 
     return flush == FLUSH_ALL ? sweep_caches(backend, err) : CX_OK;
 }
 
-static int onednn_enqueue(struct backend *backend, struct error *err)
-{
-    return steps_run(&backend->program, backend->stream, err);
-}
-
-static int onednn_convert(struct backend *backend, struct error *err)
-{
-    return program_convert(&backend->program, backend->stream, err);
-}
-
 static int onednn_drain(struct backend *backend, struct error *err)
 {
     return onednn_check(dnnl_stream_wait(backend->stream), "wait for its stream", err);
@@ -208,17 +175,17 @@ int main(void)
         .cache_bytes = onednn_cache_bytes,
         .allocate = onednn_allocate,
         .release = onednn_release,
-        .fill = onednn_fill,
-        .read = onednn_read,
+        .fill = transfer_fill,
+        .read = transfer_read,
         .bind = onednn_bind,
         .flush = onednn_flush,
-        .enqueue = onednn_enqueue,
+        .enqueue = steps_run,
         .drain = onednn_drain,
         .buffers_are_resident = true,
         .open_clone = onednn_open_clone,
         .close_clone = onednn_close_clone,
         .tracer = &steps_tracer,
-        .convert = onednn_convert,
+        .convert = steps_convert,
     };
 
     return worker_serve(&ops);

@@ -215,17 +215,6 @@ int program_bind(struct program *program, void *const *buffers, struct error *er
     return CX_OK;
 }
 
-int program_convert(const struct program *program, dnnl_stream_t stream, struct error *err)
-{
-    for (const struct step *step = program->steps; step < program->steps + program->step_count;
-         step++)
-        if (!step->pass)
-            DNNL_TRY(dnnl_primitive_execute(step->primitive, stream, step->argument_count,
-                                            step->arguments),
-                     "convert");
-    return CX_OK;
-}
-
 void program_free(struct program *program)
 {
     for (size_t i = 0; i < program->step_count; i++)

@@ -37,8 +37,6 @@ struct program {
 int program_build(struct program *program, struct error *err);
 int program_rebuild_convolutions(struct program *program, struct error *err);
 int program_bind(struct program *program, void *const *buffers, struct error *err);
-/* Runs only the conversions. */
-int program_convert(const struct program *program, dnnl_stream_t stream, struct error *err);
 void program_free(struct program *program);
 
 int program_create_reorder(dnnl_engine_t engine, const struct format *from, const struct format *to,

@@ -1,4 +1,6 @@
-#include "backend/onednn/steps.h"
+/* Runs a program's steps, and traces them. A CPU runs one primitive at a time, so the host's clock
+ * around each is enough. */
+#include "backend/onednn/backend.h"
 
 #include "util/clock.h"
 #include "util/mem.h"
@@ -7,15 +9,17 @@ static bool tracing;
 static struct trace_record *records;
 static size_t record_count;
 
-int steps_run(const struct program *program, dnnl_stream_t stream, struct error *err)
+int steps_run(struct backend *backend, struct error *err)
 {
+    const struct program *program = &backend->program;
+
     for (const struct step *step = program->steps; step < program->steps + program->step_count;
          step++) {
         int64_t start_ns = tracing ? clock_now_ns() : 0;
 
-        DNNL_TRY(
-            dnnl_primitive_execute(step->primitive, stream, step->argument_count, step->arguments),
-            "execute");
+        DNNL_TRY(dnnl_primitive_execute(step->primitive, backend->stream, step->argument_count,
+                                        step->arguments),
+                 "execute");
         if (tracing) {
             struct trace_record record = {
                 .symbol = step->name, .start_ns = start_ns, .end_ns = clock_now_ns()};
@@ -23,6 +27,19 @@ int steps_run(const struct program *program, dnnl_stream_t stream, struct error 
             APPEND(records, record_count, record);
         }
     }
+    return CX_OK;
+}
+
+int steps_convert(struct backend *backend, struct error *err)
+{
+    const struct program *program = &backend->program;
+
+    for (const struct step *step = program->steps; step < program->steps + program->step_count;
+         step++)
+        if (!step->pass)
+            DNNL_TRY(dnnl_primitive_execute(step->primitive, backend->stream, step->argument_count,
+                                            step->arguments),
+                     "convert");
     return CX_OK;
 }
 

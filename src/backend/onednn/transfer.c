@@ -1,7 +1,7 @@
-#include "backend/onednn/transfer.h"
-
+/* Moves values between logical order and the layout in which a tensor is kept. */
 #include <stdlib.h>
 
+#include "backend/onednn/backend.h"
 #include "backend/onednn/choose.h"
 #include "worker/host.h"
 
@@ -33,33 +33,33 @@ static void transfer_close(struct transfer *transfer)
     free(transfer->staging);
 }
 
-static int convert(dnnl_engine_t engine, dnnl_stream_t stream, const struct format *from_format,
-                   void *from, const struct format *to_format, void *to, struct error *err)
+static int convert(const struct backend *backend, const struct format *from_format, void *from,
+                   const struct format *to_format, void *to, struct error *err)
 {
     dnnl_exec_arg_t arguments[] = {{DNNL_ARG_FROM, NULL}, {DNNL_ARG_TO, NULL}};
     dnnl_primitive_t reorder;
 
-    TRY(program_create_reorder(engine, from_format, to_format, &reorder, err));
+    TRY(program_create_reorder(backend->engine, from_format, to_format, &reorder, err));
     dnnl_status_t status =
-        dnnl_memory_create(&arguments[0].memory, from_format->desc, engine, from);
+        dnnl_memory_create(&arguments[0].memory, from_format->desc, backend->engine, from);
     if (status == dnnl_success)
-        status = dnnl_memory_create(&arguments[1].memory, to_format->desc, engine, to);
+        status = dnnl_memory_create(&arguments[1].memory, to_format->desc, backend->engine, to);
     if (status == dnnl_success)
-        status = dnnl_primitive_execute(reorder, stream, 2, arguments);
+        status = dnnl_primitive_execute(reorder, backend->stream, 2, arguments);
     if (status == dnnl_success)
-        status = dnnl_stream_wait(stream);
+        status = dnnl_stream_wait(backend->stream);
     dnnl_memory_destroy(arguments[0].memory);
     dnnl_memory_destroy(arguments[1].memory);
     dnnl_primitive_destroy(reorder);
     return onednn_check(status, "convert a tensor", err);
 }
 
-int transfer_fill(const struct program *program, dnnl_stream_t stream, size_t tensor, void *buffer,
-                  const struct fill *fill, struct error *err)
+int transfer_fill(struct backend *backend, size_t tensor, void *buffer, const struct fill *fill,
+                  struct error *err)
 {
-    const struct problem *problem = program->problem;
+    const struct problem *problem = backend->program.problem;
     struct transfer transfer = {0};
-    int rc = transfer_open(&transfer, program, tensor, buffer, err);
+    int rc = transfer_open(&transfer, &backend->program, tensor, buffer, err);
 
     host_prefault(buffer, problem->tensors[tensor].bytes);
     if (transfer.staging)
@@ -69,22 +69,20 @@ int transfer_fill(const struct program *program, dnnl_stream_t stream, size_t te
         fill_host(fill, problem->settings->dtype, transfer.logical,
                   problem->tensors[tensor].elements);
     if (rc == CX_OK && transfer.staging)
-        rc = convert(program->engine, stream, &transfer.plain, transfer.staging, transfer.kept,
-                     buffer, err);
+        rc = convert(backend, &transfer.plain, transfer.staging, transfer.kept, buffer, err);
     transfer_close(&transfer);
     return rc;
 }
 
-int transfer_read(const struct program *program, dnnl_stream_t stream, size_t tensor, void *buffer,
-                  float *values, struct error *err)
+int transfer_read(struct backend *backend, size_t tensor, void *buffer, float *values,
+                  struct error *err)
 {
-    const struct problem *problem = program->problem;
+    const struct problem *problem = backend->program.problem;
     struct transfer transfer = {0};
-    int rc = transfer_open(&transfer, program, tensor, buffer, err);
+    int rc = transfer_open(&transfer, &backend->program, tensor, buffer, err);
 
     if (rc == CX_OK && transfer.staging)
-        rc = convert(program->engine, stream, transfer.kept, buffer, &transfer.plain,
-                     transfer.staging, err);
+        rc = convert(backend, transfer.kept, buffer, &transfer.plain, transfer.staging, err);
     if (rc == CX_OK)
         fill_widen(transfer.logical, problem->settings->dtype, values,
                    problem->tensors[tensor].elements);

@@ -171,8 +171,8 @@ int bridge_recipe(size_t tensor, uint64_t generation, struct recipe *recipe)
     return !fill.values;
 }
 
-static int gather_elements(void *context, size_t tensor, const uint64_t *indexes, size_t count,
-                           float *values, struct error *err)
+static int read_elements(void *context, size_t tensor, const uint64_t *indexes, size_t count,
+                         float *values, struct error *err)
 {
     bridge_copier *const *copy = context;
 
@@ -181,16 +181,9 @@ static int gather_elements(void *context, size_t tensor, const uint64_t *indexes
                : error_set(err, CX_EFAIL, "a tensor could not be read for its check");
 }
 
-static int read_tensor(void *context, size_t tensor, float *values, struct error *err)
-{
-    return gather_elements(context, tensor, NULL, slot->problem.tensors[tensor].elements, values,
-                           err);
-}
-
 int bridge_verify(bridge_copier *copy)
 {
-    struct tensor_reader source = {
-        .context = &copy, .read = read_tensor, .gather = gather_elements};
+    struct tensor_reader source = {.context = &copy, .read = read_elements, .takes_indexes = true};
 
     return verify_results(&slot->contents, source, slot->request.save_prefix, &slot->visit,
                           &state.err);
