@@ -108,7 +108,12 @@ static double replicates_needed(struct location location, double have, double al
     /* No number of replicates makes up for a coarse timer. */
     if (isnan(location.error) || (location.bias > 0 && wanted <= 0))
         return NAN;
+    /* Student's quantiles are slow to find, so skip the counts that even the smallest rules out. */
+    double narrowest = stats_half_width(
+        (struct location){.error = location.error, .freedom = 100 * MOST_REPLICATES}, alpha);
     double n = have + 1;
+    while (n < MOST_REPLICATES && narrowest * sqrt(have / n) > wanted)
+        n = ceil(REPLICATES_STEP * n);
     while (n < MOST_REPLICATES &&
            stats_half_width((struct location){.error = location.error * sqrt(have / n),
                                               .freedom = (location.freedom + 1) * n / have - 1},

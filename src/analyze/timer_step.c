@@ -57,21 +57,21 @@ static double spread_of(struct values sorted)
     return stats_differ(low, high) ? high - low : 0;
 }
 
-/* Returns the step that the point shows by itself. */
+/* Sorts `times`, and returns the step that the point shows by itself. */
 static double join_group(struct timer_group *group, struct values times, bool imported)
 {
-    struct values sorted = {mem_copy(times.items, times.count, sizeof *times.items), times.count};
+    double *in_order = mem_copy(times.items, times.count, sizeof *times.items);
 
-    stats_sort(sorted.items, sorted.count);
-    double step = fmax(stats_exact_step(sorted.items, sorted.count),
-                       stats_blurred_step(sorted.items, times.items, times.count));
+    stats_sort(times.items, times.count);
+    double step = fmax(stats_exact_step(times.items, times.count),
+                       stats_blurred_step(times.items, in_order, times.count));
     group->has_shown_steps |= step > 0;
-    group->varies |= spread_of(sorted) > 0;
+    group->varies |= spread_of(times) > 0;
     for (size_t i = 0; i < times.count && group->pooled.count < MOST_POOLED; i++)
-        APPEND(group->pooled.items, group->pooled.count, times.items[i]);
+        APPEND(group->pooled.items, group->pooled.count, in_order[i]);
     for (size_t i = 0; imported && i < times.count && group->digits < MOST_DIGITS; i++)
         group->digits = MAX(group->digits, stats_digits(times.items[i], MOST_DIGITS));
-    free(sorted.items);
+    free(in_order);
     return step;
 }
 
@@ -146,15 +146,14 @@ struct timer_step *timer_steps_find(const struct index *index)
     bool imported = run->provenance.imported_from;
     struct timer_step *steps = NEW(struct timer_step, run->point_count);
     struct timer_group *groups = NEW(struct timer_group, run->point_count);
+    struct values *times = NEW(struct values, run->point_count);
     struct lookup known = {0};
 
     for (size_t i = 0; i < run->point_count; i++) {
-        struct values times = gather(index, i);
-
-        if (times.count)
+        times[i] = gather(index, i);
+        if (times[i].count)
             steps[i].seconds =
-                join_group(&groups[group_of(&known, &run->points[i])], times, imported);
-        free(times.items);
+                join_group(&groups[group_of(&known, &run->points[i])], times[i], imported);
     }
     for (struct timer_group *group = groups; group < groups + known.count; group++) {
         stats_sort(group->pooled.items, group->pooled.count);
@@ -162,15 +161,13 @@ struct timer_step *timer_steps_find(const struct index *index)
         free(group->pooled.items);
     }
     for (size_t i = 0; i < run->point_count; i++) {
-        struct values times = gather(index, i);
-
-        stats_sort(times.items, times.count);
-        if (times.count)
-            steps[i] = describe(times, steps[i].seconds, &groups[group_of(&known, &run->points[i])],
-                                imported);
+        if (times[i].count)
+            steps[i] = describe(times[i], steps[i].seconds,
+                                &groups[group_of(&known, &run->points[i])], imported);
         steps[i].seconds /= operations_of(&run->points[i]);
-        free(times.items);
+        free(times[i].items);
     }
+    free(times);
     lookup_free(&known);
     free(groups);
     return steps;

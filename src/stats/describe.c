@@ -1,43 +1,10 @@
 #include "stats/describe.h"
 
-#include <gsl/gsl_sort_double.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
-#include <stdint.h>
 #include <string.h>
 
 #include "util/mem.h"
-
-enum { RADIX_FROM = 512, DIGITS = 256 };
-
-/* The bits of a double, changed so that comparing them as integers orders the doubles. */
-static uint64_t sort_key(double value)
-{
-    uint64_t bits;
-
-    memcpy(&bits, &value, sizeof bits);
-    return bits >> 63 ? ~bits : bits | (uint64_t)1 << 63;
-}
-
-/* GSL's heapsort thrashes the cache on millions of samples; this stays linear. */
-static void radix_sort(double *values, size_t count)
-{
-    double *spare = mem_resize(NULL, count, sizeof *spare), *from = values, *to = spare;
-
-    for (int shift = 0; shift < 64; shift += 8) {
-        size_t next[DIGITS + 1] = {0};
-
-        for (size_t i = 0; i < count; i++)
-            next[(sort_key(from[i]) >> shift) % DIGITS + 1]++;
-        for (size_t digit = 0; digit < DIGITS; digit++)
-            next[digit + 1] += next[digit];
-        for (size_t i = 0; i < count; i++)
-            to[next[(sort_key(from[i]) >> shift) % DIGITS]++] = from[i];
-        to = from;
-        from = from == values ? spare : values;
-    }
-    free(spare);
-}
 
 double log_time(double seconds)
 {
@@ -46,12 +13,40 @@ double log_time(double seconds)
     return log(seconds < SHORTEST_TIME_S ? SHORTEST_TIME_S : seconds);
 }
 
+/* Merges from[0..middle) with from[middle..end). Comparisons of times are unpredictable, so the
+ * loop is written to need no branch on them. */
+static void merge(const double *from, size_t middle, size_t end, double *to)
+{
+    size_t left = 0, right = middle;
+
+    while (left < middle && right < end) {
+        size_t takes_right = from[right] < from[left];
+
+        *to++ = from[right] < from[left] ? from[right] : from[left];
+        right += takes_right;
+        left += 1 - takes_right;
+    }
+    while (left < middle)
+        *to++ = from[left++];
+    while (right < end)
+        *to++ = from[right++];
+}
+
+/* Sorting is much of an analysis, and this merge sort is several times as fast as GSL's heapsort.
+ */
 void stats_sort(double *values, size_t count)
 {
-    if (count >= RADIX_FROM)
-        radix_sort(values, count);
-    else
-        gsl_sort(values, 1, count);
+    double *spare = mem_resize(NULL, count, sizeof *spare), *from = values, *to = spare;
+
+    for (size_t sorted = 1; sorted < count; sorted *= 2) {
+        for (size_t at = 0; at < count; at += 2 * sorted)
+            merge(from + at, MIN(sorted, count - at), MIN(2 * sorted, count - at), to + at);
+        to = from;
+        from = from == values ? spare : values;
+    }
+    if (from != values)
+        memcpy(values, from, count * sizeof *values);
+    free(spare);
 }
 
 double stats_quantile(const double *sorted, size_t count, double fraction)

@@ -23,9 +23,11 @@ struct fit {
     double mean[2], sd[2], share[2], likelihood;
 };
 
-static double normal_density(double x, double mean, double sd)
+/* Of the standard normal distribution. The fits spend most of their time here, so their loops skip
+ * empty bins and avoid dividing. */
+static double normal_density(double z)
 {
-    return exp(-0.5 * (x - mean) * (x - mean) / (sd * sd)) / (sd * sqrt(2 * M_PI));
+    return exp(-0.5 * z * z) * (1 / sqrt(2 * M_PI));
 }
 
 /* Expectation-maximisation, starting from a hard split. */
@@ -51,9 +53,13 @@ static struct fit fit_two(const struct histogram *histogram, int split)
             fit.sd[k] = sqrt(fmax(squares / n - fit.mean[k] * fit.mean[k], 0.25));
             fit.share[k] = n / histogram->total;
         }
+        const double scale[] = {1 / fit.sd[0], 1 / fit.sd[1]};
         for (int i = 0; i < BINS; i++) {
-            double high = fit.share[1] * normal_density(i, fit.mean[1], fit.sd[1]);
-            double both = high + fit.share[0] * normal_density(i, fit.mean[0], fit.sd[0]) + 1e-300;
+            if (histogram->counts[i] == 0)
+                continue;
+            double low = fit.share[0] * scale[0] * normal_density((i - fit.mean[0]) * scale[0]);
+            double high = fit.share[1] * scale[1] * normal_density((i - fit.mean[1]) * scale[1]);
+            double both = low + high + 1e-300;
 
             upper[i] = high / both;
             fit.likelihood += step == EM_STEPS - 1 ? histogram->counts[i] * log(both) : 0;
@@ -118,7 +124,7 @@ static double skewed_density(double x, double skew)
 {
     double stretch = 1 + skew * x;
 
-    return stretch > 0 ? normal_density(fabs(skew) < 1e-9 ? x : log(stretch) / skew, 0, 1) / stretch
+    return stretch > 0 ? normal_density(fabs(skew) < 1e-9 ? x : log(stretch) * (1 / skew)) / stretch
                        : 0;
 }
 
@@ -126,18 +132,20 @@ static double twin_misfit(const gsl_vector *parameters, void *context)
 {
     const struct histogram *histogram = context;
     const double *p = parameters->data;
-    double sd = exp(p[LOG_SD]), share = 1 / (1 + exp(-p[LOGIT_SHARE])), misfit = 0;
+    double scale = exp(-p[LOG_SD]), share = 1 / (1 + exp(-p[LOGIT_SHARE])), misfit = 0;
+    double lower[BINS], upper[BINS];
 
-    for (int i = 0; i < BINS; i++) {
-        double x = (i - p[CENTRE]) / sd;
-
+    /* Separate short loops let the processor work on several bins at once. */
+    for (int i = 0; i < BINS; i++)
+        lower[i] = histogram->counts[i] > 0 ? skewed_density((i - p[CENTRE]) * scale, p[SKEW]) : 0;
+    for (int i = 0; i < BINS; i++)
+        upper[i] = histogram->counts[i] > 0
+                       ? skewed_density((i - p[CENTRE] - p[GAP]) * scale, p[SKEW])
+                       : 0;
+    for (int i = 0; i < BINS; i++)
         if (histogram->counts[i] > 0)
-            misfit -=
-                histogram->counts[i] * log(((1 - share) * skewed_density(x, p[SKEW]) +
-                                            share * skewed_density(x - p[GAP] / sd, p[SKEW])) /
-                                               sd +
-                                           1e-9);
-    }
+            misfit -= histogram->counts[i] *
+                      log(((1 - share) * lower[i] + share * upper[i]) * scale + 1e-9);
     return misfit;
 }
 

@@ -69,7 +69,7 @@ static bool is_near_grid(const double *sorted, size_t count, double step, double
     size_t tested = 0, near = 0;
 
     for (; tested < count && sorted[tested] < around + STEPS_TESTED * step; tested++)
-        near += fabs(remainder(sorted[tested], step)) <= blur;
+        near += fabs(sorted[tested] - step * rint(sorted[tested] / step)) <= blur;
     return (double)near >= LEAST_ON_GRID * (double)tested;
 }
 
