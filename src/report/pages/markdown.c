@@ -95,7 +95,7 @@ const struct markup markdown_markup = {.heading = {"### ", "\n\n"},
                                        .paragraph = {"", "\n\n"},
                                        .list = {"", "\n"},
                                        .item = {"- ", "\n"},
-                                       .end = "Measured by convexp " PACKAGE_VERSION
+                                       .end = "Reported by convexp " PACKAGE_VERSION
                                               ". report.html, beside the run, has the plots.\n",
                                        .begin = markdown_begin,
                                        .text = markdown_text,
