@@ -11,6 +11,8 @@ src_libsupervisor_a_SOURCES += \
 	src/analyze/findings/outliers.c src/analyze/findings/periodic.c \
 	src/analyze/findings/point_samples.c src/analyze/findings/point_samples.h \
 	src/analyze/findings/relevance.c src/analyze/findings/relevance.h src/analyze/findings/shapes.c \
+	src/analyze/findings/shapes.h src/analyze/findings/slow_warmup.c src/analyze/findings/step.c \
+	src/analyze/findings/drift.c \
 	src/analyze/findings/timer_resolution.c src/analyze/findings/unsynchronized.c \
 	src/analyze/index.c src/analyze/index.h src/analyze/kernel_gaps.c src/analyze/kernel_gaps.h \
 	src/analyze/network.c src/analyze/network.h src/analyze/observations.c \

@@ -94,9 +94,8 @@ static void draw_on_terminal(const struct progress *progress)
     fputc('\r', stderr);
 }
 
-void bar_draw(void *context, const struct progress *progress)
+void bar_draw(const struct progress *progress)
 {
-    (void)context;
     if (!isnan(progress->fraction) && clock_seconds_since(bar_drawn_ns) < REDRAW_S)
         return;
     if (events_fd >= 0)
@@ -119,9 +118,8 @@ void bar_clear(void)
     bar_drawn_ns = 0;
 }
 
-void bar_announce(void *context, bool is_warning, const char *text)
+void bar_announce(bool is_warning, const char *text)
 {
-    (void)context;
     bar_clear();
     cli_say(is_warning ? "warning" : "note", text);
 }

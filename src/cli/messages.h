@@ -17,8 +17,8 @@ void messages_fail(const struct error *err, bool as_json);
 /* Progress is a bar where standard error is a terminal, or else an event. */
 bool bar_is_wanted(void);
 void bar_clear(void);
-/* These two are `show` and `announce` in struct study. They need no context. */
-void bar_draw(void *context, const struct progress *progress);
-void bar_announce(void *context, bool is_warning, const char *text);
+/* These two are `show` and `announce` in struct study. */
+void bar_draw(const struct progress *progress);
+void bar_announce(bool is_warning, const char *text);
 
 #endif

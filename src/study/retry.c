@@ -138,12 +138,11 @@ static void show_progress(const struct attempt *attempt)
     const struct study *study = attempt->retry->study;
 
     if (study->show)
-        study->show(study->context,
-                    &(struct progress){
-                        .stage = text_format("replicate %d again", (int)attempt->replicate + 1),
-                        .fraction = (double)attempt->replicate /
-                                    (double)attempt->run->state.finished_replicates,
-                        .left_s = NAN});
+        study->show(&(struct progress){
+            .stage = text_format("replicate %d again", (int)attempt->replicate + 1),
+            .fraction =
+                (double)attempt->replicate / (double)attempt->run->state.finished_replicates,
+            .left_s = NAN});
 }
 
 static int make_attempt(struct attempt *attempt, struct error *err)

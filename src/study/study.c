@@ -38,7 +38,7 @@ static void show(const struct course *course, struct progress progress)
     progress.stage =
         text_format("%s%s", course->study->label ? course->study->label : "", progress.stage);
     if (course->study->show)
-        course->study->show(course->study->context, &progress);
+        course->study->show(&progress);
 }
 
 static double spent(const struct course *course)
@@ -98,7 +98,7 @@ static void announce(struct course *course, double replicate_s)
 
     if (study->announce && estimate.text &&
         (!course->estimate.replicate_s || time_left_corrects(&estimate, &course->estimate)))
-        study->announce(study->context, estimate.too_few, estimate.text);
+        study->announce(estimate.too_few, estimate.text);
     course->estimate = estimate;
 }
 

@@ -18,11 +18,10 @@ struct study {
     const char *directory; /* if NULL, a new one is made under results/ and named here */
     int64_t origin_ns;     /* when the budget began */
     /* Called only while nothing is being timed. May be NULL. */
-    void (*show)(void *context, const struct progress *);
-    void *context;
+    void (*show)(const struct progress *);
     bool resumes; /* continue the run in the directory, if there is one */
     /* Told how long the run will take, and again if that proves far off. May be NULL. */
-    void (*announce)(void *context, bool is_warning, const char *text);
+    void (*announce)(bool is_warning, const char *text);
     const char *label;  /* goes in front of each stage; may be NULL */
     bool skips_tracing; /* saves starting every GPU worker one more time */
     /* If set, the run ends as soon as this returns true. `is_overdue` says that the budget is used

@@ -67,7 +67,7 @@ int trial_run(struct trial *trial, struct error *err)
                           .directory = parent->directory,
                           .origin_ns = clock_now_ns(),
                           .show = parent->show,
-                          .context = parent->context,
+
                           .label = text_format("%s, ", trial->label),
                           .skips_tracing = !trial->traces,
                           .fewest = trial->fewest};

@@ -209,7 +209,7 @@ static void keep_remedies(struct run *run, const struct target *target)
 static void tell(const struct study *study, const char *text)
 {
     if (study->announce)
-        study->announce(study->context, false, text);
+        study->announce(false, text);
 }
 
 static bool may_compile(const struct tuning *tuning)

@@ -162,7 +162,7 @@ void queue_note_cold(void);
 void queue_forget_code(const void *code);
 bool queue_is_idle(void);
 
-/* What it has of the driver, as src/backend/cudnn/driver.h describes it. */
+/* What it has of the driver, as src/backend/cudnn/device.h describes it. */
 cudaError_t cuDeviceGet(int *device, int ordinal);
 cudaError_t cuDeviceGetName(char *name, int length, int device);
 cudaError_t cuModuleLoadData(void **module, const void *image);
