@@ -27,8 +27,8 @@ static int read_shard(struct job *job, struct error *err)
 int job_begin(struct job *job, struct error *err)
 {
     if (bar_is_wanted())
-        bar_draw(NULL, &(struct progress){
-                           .stage = "starting the workers", .fraction = NAN, .left_s = NAN});
+        bar_draw(
+            &(struct progress){.stage = "starting the workers", .fraction = NAN, .left_s = NAN});
     int rc = job_survey(job, SURVEY_TO_RUN, err);
     bar_clear();
     TRY(rc);
