@@ -1,7 +1,5 @@
 #include "experiment/assemble.h"
 
-#include <string.h>
-
 #include "experiment/assemble_code.h"
 #include "experiment/formula.h"
 #include "experiment/shapes/shapes.h"
@@ -66,7 +64,7 @@ static int evaluate(struct place place, const struct key *key, int index, int co
                     int64_t *number, struct error *err)
 {
     const struct value *value = variant_value(place.assembly->variant, key, place.layer);
-    struct names formulas = {0};
+    SCOPED(names) formulas = {0};
     struct dims sizes = {0};
 
     if (!value || value->kind == VALUE_WORD || value->kind == VALUE_DURATION)
@@ -80,16 +78,13 @@ static int evaluate(struct place place, const struct key *key, int index, int co
         dims_parse(value->text, &sizes);
     int given = sizes.count + (int)formulas.count;
     index = given == 1 ? 0 : index;
-    const char *formula = index < (int)formulas.count ? formulas.items[index] : NULL;
-    names_free(&formulas);
-
     if (given != 1 && given != count)
         return error_at(err, CX_EUNSUPPORTED, place.where,
                         "%s %s has %d dimensions, but the input is %dD", key->name, value->label,
                         given, count);
     *number = sizes.at[index];
-    if (formula)
-        TRY(formula_evaluate(formula, place.where, look_up, &place, number, err));
+    if (formulas.count)
+        TRY(formula_evaluate(formulas.items[index], place.where, look_up, &place, number, err));
     return value_check_range(key, (double)*number, place.where, err) == CX_OK ? CX_OK
                                                                               : CX_EUNSUPPORTED;
 }
@@ -100,14 +95,6 @@ static int input_index(const struct key *key, int rank)
     int index = key->input_part - 1, missing_sizes = SPATIAL_MAX - rank;
 
     return index < 2 ? index : index - missing_sizes >= 2 ? index - missing_sizes : -1;
-}
-
-static const struct key *input_part(int number)
-{
-    EACH_KEY (key)
-        if (key->input_part == number)
-            return key;
-    return NULL;
 }
 
 static int resolve_input_part(struct place place, const struct key *key, int64_t *number,
@@ -179,7 +166,7 @@ static int find_rank(const struct variant *variant, int *rank, struct error *err
     for (const char *at = input ? input->label : ""; *at; at++)
         *rank += *at == 'x';
     for (int i = SPATIAL_MAX; i > 0; i--) {
-        const char *name = input_part(DIMS_MAX + 1 - i)->name;
+        const char *name = WORDS("width", "height", "depth")[i - 1];
         bool given = variant_value(variant, key_find(name), 0);
 
         if (input && given && i > *rank)
@@ -236,47 +223,40 @@ static int resolve_layer_key(struct place place, const struct key *key, struct l
     return CX_OK;
 }
 
-static int assemble_layer(struct assembly *assembly, size_t index, struct error *err)
+static int assemble_layer(struct place place, struct error *err)
 {
-    const struct variant *variant = assembly->variant;
-    struct place place = {.assembly = assembly,
-                          .layer = index,
-                          .dimension = EVERY_DIMENSION,
-                          .where = variant->owner->where};
+    struct assembly *assembly = place.assembly;
+    size_t index = place.layer;
     struct layer *layer = &assembly->settings->layers[index];
-    struct facts words = {0};
+    SCOPED(facts) words = {0};
     const char *faulty_key;
     int rc = CX_OK;
 
     layer->input.count = assembly->rank + 2;
     for (const struct key *key = keys_all(); rc == CX_OK && key->name; key++)
         rc = resolve_layer_key(place, key, layer, &words, err);
-    if (rc == CX_OK && layer_kind_of(layer)->complete)
-        layer_kind_of(layer)->complete(layer, &words);
-    facts_free(&words);
     if (rc != CX_OK)
         layer->input.count = 0; /* marks it invalid, or its defaults could look like a real layer */
     TRY(rc);
+    if (layer_kind_of(layer)->complete)
+        layer_kind_of(layer)->complete(layer, &words);
     if (layer_check(layer, &faulty_key, err) != CX_OK)
-        return error_at(err, CX_EUNSUPPORTED, where_set(variant, faulty_key, index), "%s%s",
-                        index ? text_format("layer %zu: ", index + 1) : "", err->message);
+        return error_at(err, CX_EUNSUPPORTED, where_set(assembly->variant, faulty_key, index),
+                        "%s%s", index ? text_format("layer %zu: ", index + 1) : "", err->message);
     assembly->finished_layers++;
     return CX_OK;
 }
 
 /* For a key of the process or of the settings. */
-static int assign_key(struct assembly *assembly, const struct key *key, struct error *err)
+static int assign_key(struct place place, const struct key *key, const struct value *value,
+                      struct error *err)
 {
-    const struct value *value = variant_value(assembly->variant, key, 0);
-    void *record = key_record(key, assembly->settings, 0);
+    void *record = key_record(key, place.assembly->settings, 0);
 
     if (value->kind == VALUE_FORMULA)
-        return resolve((struct place){.assembly = assembly,
-                                      .dimension = EVERY_DIMENSION,
-                                      .where = assembly->variant->owner->where},
-                       key, &FIELD_AT(int64_t, &key->field, record), err);
+        return resolve(place, key, &FIELD_AT(int64_t, &key->field, record), err);
     if (key->type == KEY_COUNT_OR_DURATION && value->kind == VALUE_DURATION)
-        assembly->settings->warmup_time = value->number;
+        place.assembly->settings->warmup_time = value->number;
     else
         field_assign(&key->field, record, value->text);
     return CX_OK;
@@ -290,7 +270,7 @@ static int check_file(const struct variant *variant, const char *name, struct di
 
     if (data_kind_of(value->text) != DATA_FILE)
         return CX_OK;
-    TRY(npy_read_shape(value->text, &shape, err));
+    TRY(npy_read(value->text, &shape, NULL, err));
     if (!dims_equal(&shape, &needed))
         return error_at(err, CX_EUNSUPPORTED, where_set(variant, name, 0),
                         "%s is %s, but the layer needs %s", value->label, dims_text(&shape),
@@ -315,12 +295,10 @@ static int check_beside_shapes(const struct variant *variant, struct error *err)
     return CX_OK;
 }
 
-static int take_shape(struct assembly *assembly, const struct value *shape, struct error *err)
+static int take_shape(struct place place, const struct value *shape, struct error *err)
 {
-    const struct variant *variant = assembly->variant;
-    struct place place = {
-        .assembly = assembly, .dimension = EVERY_DIMENSION, .where = variant->owner->where};
-    struct layer *layer = assembly->settings->layers;
+    const struct variant *variant = place.assembly->variant;
+    struct layer *layer = place.assembly->settings->layers;
 
     *layer = shapes_layer(shape);
     EACH_KEY (key) {
@@ -338,13 +316,13 @@ static int take_shape(struct assembly *assembly, const struct value *shape, stru
 int assemble_settings(const struct variant *variant, struct settings *settings, struct error *err)
 {
     struct assembly assembly = {.variant = variant, .settings = settings};
+    struct place place = {&assembly, 0, EVERY_DIMENSION, variant->owner->where};
     const struct value *shape = variant_value(variant, key_find("shapes"), 0),
                        *call = variant_value(variant, key_find("call"), 0);
 
     *settings = (struct settings){.layers = NEW(struct layer, variant->layers),
                                   .layer_count = call ? 0 : variant->layers};
-    TRY(call ? assemble_code(variant, &settings->user_case, err)
-             : assemble_check_no_arguments(variant, err));
+    TRY(assemble_code(variant, &settings->user_case, err));
     int rc = call    ? CX_OK
              : shape ? check_beside_shapes(variant, err)
                      : find_rank(variant, &assembly.rank, err);
@@ -359,16 +337,16 @@ int assemble_settings(const struct variant *variant, struct settings *settings, 
 
         if ((key->home == HOME_PROCESS || key->home == HOME_SETTINGS) && value &&
             (rc == CX_OK || value->kind != VALUE_FORMULA)) {
-            int assigned = assign_key(&assembly, key, err);
+            int assigned = assign_key(place, key, value, err);
 
             rc = MAX(rc, assigned);
         }
     }
     if (call && text_equal(settings->process.backend, "auto"))
         settings->process.backend = text_intern("torch");
-    for (size_t i = 0; rc == CX_OK && i < settings->layer_count; i++)
-        rc = shape ? take_shape(&assembly, shape, err) : assemble_layer(&assembly, i, err);
     TRY(rc);
+    for (; place.layer < settings->layer_count; place.layer++)
+        TRY(shape ? take_shape(place, shape, err) : assemble_layer(place, err));
     if (settings_check(settings, err) != CX_OK) {
         err->where = variant->owner->where;
         return CX_EUNSUPPORTED;

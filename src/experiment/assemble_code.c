@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/mem.h"
 #include "util/text.h"
 
 static int check_beside_call(const struct variant *variant, struct error *err)
@@ -32,7 +33,7 @@ static int in_alphabetical_order(const void *a, const void *b)
 /* They are sorted, so that the order in which they were set does not make another point. */
 static const char *list_arguments(const struct variant *variant)
 {
-    struct names lines = {0};
+    SCOPED(names) lines = {0};
 
     for (size_t i = 0; i < variant->argument_count; i++) {
         const struct key *key = variant->arguments[i].binding->key;
@@ -43,36 +44,31 @@ static const char *list_arguments(const struct variant *variant)
     if (!lines.count)
         return NULL;
     qsort(lines.items, lines.count, sizeof *lines.items, in_alphabetical_order);
-    const char *text = text_join(lines.items, "\n");
-    names_free(&lines);
-    return text;
+    return text_join(lines.items, "\n");
 }
 
 static const char *list_unset_keys(const struct variant *variant)
 {
-    struct buffer names = {0};
+    SCOPED(names) names = {0};
 
-    EACH_KEY (key) {
+    EACH_KEY (key)
         if (key->flags & KEY_LEFT_TO_CODE &&
             (!variant_dial(variant, key, 0)->binding ||
-             text_equal(variant_value(variant, key, 0)->text, "auto"))) {
-            buffer_separate(&names, " ");
-            buffer_printf(&names, "%s", key->name);
-        }
-    }
-    return buffer_finish(&names);
+             text_equal(variant_value(variant, key, 0)->text, "auto")))
+            names_add(&names, key->name);
+    return text_join(names.items, " ");
 }
 
 int assemble_code(const struct variant *variant, struct user_case *user_case, struct error *err)
 {
-    *user_case = (struct user_case){.call = variant_value(variant, key_find("call"), 0)->text,
-                                    .arguments = list_arguments(variant),
-                                    .as_written = list_unset_keys(variant)};
-    return check_beside_call(variant, err);
-}
+    const struct value *call = variant_value(variant, key_find("call"), 0);
 
-int assemble_check_no_arguments(const struct variant *variant, struct error *err)
-{
+    if (call) {
+        *user_case = (struct user_case){.call = call->text,
+                                        .arguments = list_arguments(variant),
+                                        .as_written = list_unset_keys(variant)};
+        return check_beside_call(variant, err);
+    }
     if (!variant->argument_count)
         return CX_OK;
     error_describe(err, variant->arguments->binding->where,

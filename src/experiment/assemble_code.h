@@ -5,9 +5,7 @@
 #include "experiment/variant.h"
 #include "model/settings.h"
 
-/* For a variant that has the key `call`. */
+/* If the variant lacks the key `call`, this only checks that it sets no argument. */
 int assemble_code(const struct variant *variant, struct user_case *user_case, struct error *err);
-/* For any other. */
-int assemble_check_no_arguments(const struct variant *variant, struct error *err);
 
 #endif

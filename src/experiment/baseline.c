@@ -1,5 +1,6 @@
 #include "experiment/baseline.h"
 
+#include <glib.h>
 #include <string.h>
 
 #include "experiment/binding.h"
@@ -55,7 +56,7 @@ static const char *meaning(const char *axis, const char *text)
 static int find_reference(const struct run *run, const char *axis, const char *text,
                           struct where where, struct reference *reference, struct error *err)
 {
-    struct names values = {0};
+    SCOPED(names) values = {0};
 
     reference->axis = run_axis(run, axis) >= 0               ? run_axis(run, axis)
                       : run_axis(run, text_lower(axis)) >= 0 ? run_axis(run, text_lower(axis))
@@ -75,18 +76,14 @@ static int find_reference(const struct run *run, const char *axis, const char *t
     const char *wanted = meaning(axis, text);
     for (size_t i = 0; i < run->point_count; i++) {
         reference->value = run->points[i].axes[reference->axis];
-        if (reference->value && meaning(axis, reference->value) == wanted) {
-            names_free(&values);
+        if (reference->value && meaning(axis, reference->value) == wanted)
             return CX_OK;
-        }
         if (reference->value && values.count < 20)
             names_include(&values, reference->value);
     }
     error_describe(err, where, "the axis %s has no value '%.80s'", axis, text);
-    error_hint(err, "it has: %s%s", text_join(values.items, ", "),
-               values.count == 20 ? ", ..." : "");
-    names_free(&values);
-    return CX_EINPUT;
+    return error_hinted(err, CX_EINPUT, "it has: %s%s", text_join(values.items, ", "),
+                        values.count == 20 ? ", ..." : "");
 }
 
 static int add_item(const struct run *run, const struct piece *item, const char *const *overridden,
@@ -96,14 +93,10 @@ static int add_item(const struct run *run, const struct piece *item, const char 
     const char *axis = equals ? text_trimmed(text, (size_t)(equals - text)) : "case";
     struct reference reference;
 
-    if (text_equal(text_lower(text), "parts")) {
-        choice->parts = true;
+    choice->parts |= text_equal(text_lower(text), "parts");
+    choice->pairs |= text_equal(text_lower(text), "pairs");
+    if (text_find(WORDS("parts", "pairs"), text_lower(text)) >= 0)
         return CX_OK;
-    }
-    if (text_equal(text_lower(text), "pairs")) {
-        choice->pairs = true;
-        return CX_OK;
-    }
     if (!equals && run_axis(run, "case") < 0) {
         error_describe(err, item->where, "baseline cannot be '%.80s'", text);
         return error_hinted(err, CX_EINPUT, "write AXIS=VALUE, pairs, parts or none");
@@ -115,13 +108,13 @@ static int add_item(const struct run *run, const struct piece *item, const char 
             text_format("--set changed %s, so the file's baseline %s does not apply", axis, text);
         return CX_OK;
     }
-    for (size_t i = 0; rc == CX_OK && i < choice->count; i++)
+    TRY(rc);
+    for (size_t i = 0; i < choice->count; i++)
         if (choice->references[i].axis == reference.axis &&
             choice->references[i].value == reference.value)
             return CX_OK;
-    if (rc == CX_OK)
-        APPEND(choice->references, choice->count, reference);
-    return rc;
+    APPEND(choice->references, choice->count, reference);
+    return CX_OK;
 }
 
 /* The axis's first value, provided that it has a second. */
@@ -228,8 +221,8 @@ static const char *match_key(const struct run *run, size_t point, const bool *ma
 
 static void add_pairs(struct run *run, struct reference reference)
 {
-    bool *matched = axes_to_match(run, reference);
-    struct lookup baselines = {0};
+    g_autofree bool *matched = axes_to_match(run, reference);
+    SCOPED(lookup) baselines = {0};
     size_t baseline;
 
     for (size_t i = 0; i < run->point_count; i++)
@@ -239,15 +232,13 @@ static void add_pairs(struct run *run, struct reference reference)
         if (run->points[i].axes[reference.axis] != reference.value &&
             lookup_find(&baselines, match_key(run, i, matched), &baseline))
             APPEND(run->pairs, run->pair_count, (struct pair){(int64_t)i, (int64_t)baseline, 0});
-    lookup_free(&baselines);
-    free(matched);
 }
 
 /* The second case against the first, the fourth against the third, and so on. */
 static int add_case_pairs(struct run *run, struct where where, struct error *err)
 {
     int axis = run_axis(run, "case");
-    struct lookup cases = {0}, firsts = {0};
+    SCOPED(lookup) cases = {0}, firsts = {0};
 
     for (size_t i = 0; axis >= 0 && i < run->point_count; i++) {
         size_t number = lookup_claim(&cases, run->points[i].axes[axis], cases.count), baseline;
@@ -258,39 +249,35 @@ static int add_case_pairs(struct run *run, struct where where, struct error *err
         else if (lookup_find(&firsts, key, &baseline))
             APPEND(run->pairs, run->pair_count, (struct pair){(int64_t)i, (int64_t)baseline, 0});
     }
-    size_t count = cases.count;
-    lookup_free(&cases);
-    lookup_free(&firsts);
-    if (count && count % 2 == 0)
+    if (cases.count && cases.count % 2 == 0)
         return CX_OK;
     return error_at(err, CX_EINPUT, where,
-                    "baseline = pairs needs an even number of cases, and there are %zu", count);
+                    "baseline = pairs needs an even number of cases, and there are %zu",
+                    cases.count);
 }
 
 static int choose(const struct run *run, struct where where, const char *const *overridden,
                   struct choice *choice, const char **note, struct error *err)
 {
     const char *text = run->method.baseline;
-    struct piece *items = NULL;
-    int rc = CX_OK;
+    g_autofree struct piece *items = NULL;
 
     if (text && text_equal(text_lower(text), "none"))
         return CX_OK;
     size_t count = text ? value_split(text, where, ",", &items) : 0;
-    for (size_t i = 0; rc == CX_OK && i < count; i++)
+    for (size_t i = 0; i < count; i++)
         if (*items[i].text)
-            rc = add_item(run, &items[i], overridden, choice, note, err);
-    free(items);
+            TRY(add_item(run, &items[i], overridden, choice, note, err));
     if (!choice->count && !choice->parts && !choice->pairs)
         choose_default(run, choice);
-    return rc;
+    return CX_OK;
 }
 
 int baseline_apply(struct run *run, struct where where, const char *const *overridden,
                    const char **note, struct error *err)
 {
     struct choice choice = {0};
-    struct buffer used = {0};
+    SCOPED(names) used = {0};
     int rc = choose(run, where, overridden, &choice, note, err);
 
     free(run->pairs);
@@ -298,20 +285,18 @@ int baseline_apply(struct run *run, struct where where, const char *const *overr
     run->pair_count = 0;
     if (rc == CX_OK && choice.parts) {
         rc = add_parts(run, where, err);
-        buffer_printf(&used, "parts");
+        names_add(&used, "parts");
     }
     if (rc == CX_OK && choice.pairs) {
         rc = add_case_pairs(run, where, err);
-        buffer_separate(&used, ", ");
-        buffer_printf(&used, "pairs");
+        names_add(&used, "pairs");
     }
     for (size_t i = 0; rc == CX_OK && i < choice.count; i++) {
         add_pairs(run, choice.references[i]);
-        buffer_separate(&used, ", ");
-        buffer_printf(&used, "%s=%s", run->axes.items[choice.references[i].axis],
-                      choice.references[i].value);
+        names_add(&used, text_format("%s=%s", run->axes.items[choice.references[i].axis],
+                                     choice.references[i].value));
     }
-    run->method.baseline = used.length ? buffer_finish(&used) : "none";
+    run->method.baseline = used.count ? text_join(used.items, ", ") : "none";
     free(choice.references);
     return rc;
 }

@@ -1,6 +1,7 @@
 #include "experiment/binding.h"
 
 #include <ctype.h>
+#include <glib.h>
 #include <math.h>
 #include <string.h>
 
@@ -193,7 +194,7 @@ int binding_parse(struct binding *binding, const char *text, const struct scope 
     struct list list = {.binding = binding, .scope = scope, .err = err};
     const char *unquoted = value_unquote(text);
     struct where where = binding->where;
-    struct piece *items;
+    g_autofree struct piece *items = NULL;
 
     if (binding->key->type == KEY_TEXT && *text) {
         APPEND(binding->values, binding->count,
@@ -213,7 +214,6 @@ int binding_parse(struct binding *binding, const char *text, const struct scope 
     int rc = check_commas(binding, items, count, err);
     for (size_t i = 0; rc == CX_OK && i < count; i++)
         rc = add_item(&list, &items[i]);
-    free(items);
     lookup_free(&list.seen);
     return rc;
 }

@@ -1,10 +1,13 @@
 #include "experiment/code.h"
 
 #include <ctype.h>
+#include <glib.h>
 #include <string.h>
 
 #include "util/decode.h"
 #include "util/mem.h"
+#include "util/path.h"
+#include "util/pattern.h"
 
 #define CASE_PREFIX "case_"
 
@@ -25,15 +28,11 @@ bool code_is_path(const char *path)
 
 int code_load(struct source *code, const char *path, struct error *err)
 {
-    struct buffer text;
+    SCOPED(buffer) text = {0};
 
     TRY(decode_file(path, DOCUMENT_BYTES_MAX, &text, err));
-    char *file = realpath(path, NULL);
-    *code = (struct source){.path = text_intern(path),
-                            .file = text_intern(file ? file : path),
-                            .text = text_intern(text.data)};
-    free(file);
-    free(text.data);
+    *code = (struct source){
+        .path = text_intern(path), .file = path_absolute(path), .text = text_intern(text.data)};
     return CX_OK;
 }
 
@@ -64,13 +63,9 @@ static const char *skip(const char *at)
 /* The case that the line defines, or NULL. */
 static const char *case_defined_by(const char *line)
 {
-    if (!text_starts_with(line, "def ") && !text_starts_with(line, "def\t"))
+    if (!text_starts_with(line, "def"))
         return NULL;
-    line += strlen("def") + strspn(line + strlen("def"), " \t");
-    if (!text_starts_with(line, CASE_PREFIX))
-        return NULL;
-    line += strlen(CASE_PREFIX);
-    return code_name_length(line) ? text_slice(line, code_name_length(line)) : NULL;
+    return pattern_find("^def[ \t]+" CASE_PREFIX "\\K" NAME_LETTER "+", line, strcspn(line, "\n"));
 }
 
 /* Python keeps only the last of two functions with one name, which is seldom what was meant. */
@@ -164,31 +159,24 @@ static int add_cases(struct document *document, const struct source *code,
     return CX_OK;
 }
 
-static bool describes_a_layer(const struct document *document)
-{
-    return text_find(document->appearance.items, "kernel") >= 0 ||
-           text_find(document->appearance.items, "shapes") >= 0;
-}
-
 int code_join(struct document *document, const struct source *code, struct names *notes,
               struct error *err)
 {
-    struct section *cases = NULL;
-    struct names names = {0};
+    g_autofree struct section *cases = NULL;
+    SCOPED(names) names = {0};
     size_t count = 0;
-    int rc = code->text ? find_cases(code, &cases, &count, err) : CX_OK;
 
+    if (code->text)
+        TRY(find_cases(code, &cases, &count, err));
     for (size_t i = 0; i < count; i++)
         names_add(&names, cases[i].name);
-    if (rc == CX_OK && text_find(document->appearance.items, "call") >= 0) {
-        rc = check_all_calls(document, code, &names, err);
-    } else if (rc == CX_OK && code->text) {
-        if (describes_a_layer(document))
-            names_add(notes, text_format("the cases of %s take the place of the layer in %s",
-                                         code->path, document->path));
-        rc = add_cases(document, code, cases, &names, err);
-    }
-    names_free(&names);
-    free(cases);
-    return rc;
+    if (text_find(document->appearance.items, "call") >= 0)
+        return check_all_calls(document, code, &names, err);
+    if (!code->text)
+        return CX_OK;
+    if (text_find(document->appearance.items, "kernel") >= 0 ||
+        text_find(document->appearance.items, "shapes") >= 0)
+        names_add(notes, text_format("the cases of %s take the place of the layer in %s",
+                                     code->path, document->path));
+    return add_cases(document, code, cases, &names, err);
 }

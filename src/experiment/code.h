@@ -6,6 +6,9 @@
 #include "experiment/document.h"
 #include "model/workload.h"
 
+/* A pattern for one byte of a Python identifier. */
+#define NAME_LETTER "[A-Za-z0-9_\\x80-\\xff]"
+
 bool code_is_path(const char *path);
 int code_load(struct source *code, const char *path, struct error *err);
 /* The length of the Python identifier at the start of the text. */

@@ -212,16 +212,14 @@ int document_parse(struct document *document, const char *path, const char *text
     document->path = text_intern(path);
     document->text = text_intern(text);
     document->top = (struct section){.where = {document->path, 1, 1}, .layers = 1};
-    for (int number = 1; rc == CX_OK && *text; number++) {
-        const char *end = strchrnul(text, '\n');
-        const char *line = text_trimmed(text, (size_t)(end - text));
+    for (int number = 1; rc == CX_OK && *text; number++, text = text_next_line(text)) {
+        const char *line = text_trimmed(text, strcspn(text, "\n"));
         struct where where = {document->path, number, 1 + (int)strspn(text, " \t")};
 
         if (*line == '[')
             rc = parse_heading(&parser, line, where);
         else if (*line && *line != '#')
             rc = parse_assignment(&parser, line, where, true);
-        text = *end ? end + 1 : end;
     }
     lookup_free(&parser.case_names);
     return rc;
@@ -230,13 +228,11 @@ int document_parse(struct document *document, const char *path, const char *text
 int document_load(struct document *document, const char *path, const char *const *backends,
                   struct error *err)
 {
-    struct buffer text;
+    SCOPED(buffer) text = {0};
     bool is_piped = text_equal(path, "-");
 
     TRY(decode_file(is_piped ? "/dev/stdin" : path, DOCUMENT_BYTES_MAX, &text, err));
-    int rc = document_parse(document, is_piped ? "stdin" : path, text.data, backends, err);
-    free(text.data);
-    return rc;
+    return document_parse(document, is_piped ? "stdin" : path, text.data, backends, err);
 }
 
 int document_override(struct document *document, const char *assignment,

@@ -37,29 +37,25 @@ static const struct section *device_section(const struct document *document, boo
     return gpu ? &document->on_gpu : &document->on_cpu;
 }
 
-static bool has_device_sections(const struct document *document)
+static bool runs_on_gpu(const struct expansion *expansion, const struct variant *variant)
 {
-    return document->on_cpu.count || document->on_gpu.count;
+    return expansion->placement->on_gpu(expansion->placement->context,
+                                        variant_value(variant, key_find("backend"), 0)->text,
+                                        variant_value(variant, key_find("device"), 0)->text);
 }
 
-/* The share of the variant's combinations of `backend` and `device` that run on this device
- * kind. */
-static double share_placed(const struct expansion *expansion, const struct variant *variant,
-                           bool gpu)
+/* The share of the owner's combinations of `backend` and `device` that run on this device kind. */
+static double share_placed(const struct expansion *expansion, const struct section *owner, bool gpu)
 {
-    struct dial *backend = variant_dial(variant, key_find("backend"), 0);
-    struct dial *device = variant_dial(variant, key_find("device"), 0);
+    SCOPED(variant) variant = variant_of(expansion->document, owner, NULL);
+    struct dial *backend = variant_dial(&variant, key_find("backend"), 0);
+    struct dial *device = variant_dial(&variant, key_find("device"), 0);
     size_t backends = backend->binding ? backend->binding->count : 1;
     size_t devices = device->binding ? device->binding->count : 1, placed = 0;
 
-    for (size_t i = 0; i < backends * devices; i++) {
-        const char *name = backend->binding ? backend->binding->values[i % backends].text
-                                            : variant_value(variant, key_find("backend"), 0)->text;
-        const char *where = device->binding ? device->binding->values[i / backends].text
-                                            : variant_value(variant, key_find("device"), 0)->text;
-
-        placed += expansion->placement->on_gpu(expansion->placement->context, name, where) == gpu;
-    }
+    for (device->position = 0; device->position < devices; device->position++)
+        for (backend->position = 0; backend->position < backends; backend->position++)
+            placed += runs_on_gpu(expansion, &variant) == gpu;
     return (double)placed / (double)(backends * devices);
 }
 
@@ -80,28 +76,22 @@ typedef int variant_step(struct expansion *, struct variant *, bool gpu, double 
 static int each_variant(struct expansion *expansion, variant_step *step)
 {
     const struct document *document = expansion->document;
-    int rc = CX_OK;
+    bool has_device_sections = document->on_cpu.count || document->on_gpu.count;
 
-    for (size_t i = 0; rc == CX_OK && i < MAX(document->case_count, 1); i++) {
+    for (size_t i = 0; i < MAX(document->case_count, 1); i++) {
         const struct section *owner = document->case_count ? &document->cases[i] : &document->top;
 
-        for (int gpu = 0; rc == CX_OK && gpu <= has_device_sections(document); gpu++) {
-            struct variant bare, variant;
-            double share = 1;
+        for (int gpu = 0; gpu <= has_device_sections; gpu++) {
+            const struct section *section = device_section(document, gpu);
+            SCOPED(variant) variant = variant_of(document, owner, section);
+            double share = has_device_sections ? share_placed(expansion, owner, gpu) : 1;
 
-            variant_open(&bare, document, owner, NULL);
-            variant_open(&variant, document, owner, device_section(document, gpu));
-            if (has_device_sections(document))
-                share = share_placed(expansion, &bare, gpu);
             if (share > 0)
-                rc = step(expansion, &variant, gpu,
-                          section_places_points(&variant, device_section(document, gpu)) ? 1
-                                                                                         : share);
-            variant_close(&bare);
-            variant_close(&variant);
+                TRY(step(expansion, &variant, gpu,
+                         section_places_points(&variant, section) ? 1 : share));
         }
     }
-    return rc;
+    return CX_OK;
 }
 
 static int survey(struct expansion *expansion, struct variant *variant, bool gpu, double share)
@@ -193,13 +183,8 @@ static int add_point(struct expansion *expansion, const struct variant *variant,
 
 static int add_points(struct expansion *expansion, struct variant *variant, bool gpu, double share)
 {
-    const struct placement *placement = expansion->placement;
-
     do {
-        if (share == 1 ||
-            placement->on_gpu(placement->context,
-                              variant_value(variant, key_find("backend"), 0)->text,
-                              variant_value(variant, key_find("device"), 0)->text) == gpu)
+        if (share == 1 || runs_on_gpu(expansion, variant) == gpu)
             TRY(add_point(expansion, variant, gpu));
     } while (variant_advance(variant));
     return CX_OK;
@@ -262,9 +247,9 @@ static void choose_method(const struct expansion *expansion, struct where *basel
 {
     const struct document *document = expansion->document;
     struct run *run = expansion->run;
-    struct variant variant;
+    SCOPED(variant)
+    variant = variant_of(document, &document->top, device_section(document, expansion->used[1]));
 
-    variant_open(&variant, document, &document->top, device_section(document, expansion->used[1]));
     assemble_method(&variant, &run->method);
     const struct binding *baseline = variant_dial(&variant, key_find("baseline"), 0)->binding;
     *baseline_where = baseline ? baseline->where : document->top.where;
@@ -274,7 +259,6 @@ static void choose_method(const struct expansion *expansion, struct where *basel
         .notes = run->provenance.notes,
         .given = text_join(document->appearance.items, " "),
         .budget_is_set = variant_dial(&variant, key_find("budget"), 0)->binding};
-    variant_close(&variant);
     if (!run->method.title)
         run->method.title = path_stem(document->path);
 }
@@ -284,10 +268,9 @@ int expand_document(const struct document *document, const struct placement *pla
 {
     struct expansion expansion = {
         .document = document, .placement = placement, .run = run, .err = err};
-    int rc = check_all_layer_numbers(document, err);
 
-    if (rc == CX_OK)
-        rc = each_variant(&expansion, survey);
+    TRY(check_all_layer_numbers(document, err));
+    int rc = each_variant(&expansion, survey);
     if (rc == CX_OK) {
         order_axes(&expansion);
         choose_method(&expansion, baseline_where);

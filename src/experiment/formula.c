@@ -157,21 +157,8 @@ static int read_sum(struct reader *reader, int64_t *value)
 int formula_evaluate(const char *text, struct where where, formula_lookup *lookup, void *context,
                      int64_t *value, struct error *err)
 {
-    struct reader reader = {.text = text,
-                            .at = text,
-                            .where = where,
-                            .lookup = lookup,
-                            .context = context,
-                            .depth = 0,
-                            .err = err};
+    struct reader reader = {text, text, where, lookup, context, .err = err};
 
     TRY(read_sum(&reader, value));
     return peek(&reader) ? unexpected(&reader, "the end of the value") : CX_OK;
-}
-
-int formula_check(const char *text, struct where where, struct error *err)
-{
-    int64_t ignored;
-
-    return formula_evaluate(text, where, NULL, NULL, &ignored, err);
 }

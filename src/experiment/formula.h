@@ -11,11 +11,10 @@ enum { NESTING_MAX = 32 };
 typedef int formula_lookup(void *context, const char *name, int64_t *value, struct error *err);
 
 /* Bad syntax is CX_EINPUT at `where`. Overflow and division by zero depend on the other keys'
- * values, so they are CX_EUNSUPPORTED. Division rounds towards zero. */
+ * values, so they are CX_EUNSUPPORTED. Division rounds towards zero. With a NULL `lookup` it only
+ * checks the syntax, and that every $name is a key that holds an integer. */
 int formula_evaluate(const char *text, struct where where, formula_lookup *lookup, void *context,
                      int64_t *value, struct error *err);
-/* Checks the syntax, and that every $name is a key that holds an integer. */
-int formula_check(const char *text, struct where where, struct error *err);
 
 /* Splits "2.kernel" into layer 1, counted from 0, and "kernel". Without a number it leaves
  * `*layer` alone. */

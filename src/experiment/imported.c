@@ -2,6 +2,7 @@
 
 #include "experiment/assemble.h"
 #include "experiment/baseline.h"
+#include "util/mem.h"
 #include "util/path.h"
 
 static int check_overrides(const struct section *overrides, const struct run *run,
@@ -25,19 +26,28 @@ static int check_overrides(const struct section *overrides, const struct run *ru
     return CX_OK;
 }
 
-static int apply(const struct document *document, struct run *run, struct error *err)
+static int read_overrides(struct document *document, const char *path,
+                          const struct names *overrides, struct error *err)
 {
-    const struct binding *baseline = section_find(&document->overrides, key_find("baseline"), 0);
-    const struct binding *refresh = section_find(&document->overrides, key_find("refresh"), 0);
-    struct variant variant;
+    TRY(document_parse(document, path, "", NULL, err));
+    for (size_t i = 0; i < overrides->count; i++)
+        TRY(document_override(document, overrides->items[i], NULL, err));
+    return CX_OK;
+}
+
+int imported_apply_settings(struct run *run, const struct names *overrides, struct error *err)
+{
+    SCOPED(document) document = {0};
     bool means_only = false;
     const char *note;
 
-    TRY(check_overrides(&document->overrides, run, err));
-    variant_open(&variant, document, &document->top, NULL);
+    TRY(read_overrides(&document, run->provenance.path, overrides, err));
+    TRY(check_overrides(&document.overrides, run, err));
+    const struct binding *baseline = section_find(&document.overrides, key_find("baseline"), 0);
+    const struct binding *refresh = section_find(&document.overrides, key_find("refresh"), 0);
+    SCOPED(variant) variant = variant_of(&document, &document.top, NULL);
     assemble_method(&variant, &run->method);
-    variant_close(&variant);
-    run->provenance.given = text_join(document->appearance.items, " ");
+    run->provenance.given = text_join(document.appearance.items, " ");
     for (size_t i = 0; i < run->point_count; i++) {
         means_only |= point_is_summarised(&run->points[i]);
         if (refresh)
@@ -47,43 +57,26 @@ static int apply(const struct document *document, struct run *run, struct error 
     if (run->method.statistic == STATISTIC_AUTO)
         run->method.statistic =
             means_only || run_axis(run, "refresh") >= 0 ? STATISTIC_MEAN : STATISTIC_MEDIAN;
-    return baseline_apply(run, baseline ? baseline->where : document->top.where, NULL, &note, err);
-}
-
-int imported_apply_settings(struct run *run, const struct names *overrides, struct error *err)
-{
-    struct document document = {0};
-    int rc = document_parse(&document, run->provenance.path, "", NULL, err);
-
-    for (size_t i = 0; rc == CX_OK && i < overrides->count; i++)
-        rc = document_override(&document, overrides->items[i], NULL, err);
-    if (rc == CX_OK)
-        rc = apply(&document, run, err);
-    document_free(&document);
-    return rc;
+    return baseline_apply(run, baseline ? baseline->where : document.top.where, NULL, &note, err);
 }
 
 int stored_apply_settings(struct method *method, bool *budget_is_set, const struct names *overrides,
                           struct error *err)
 {
-    struct document document = {0};
-    int rc = document_parse(&document, "--set", "", NULL, err);
+    SCOPED(document) document = {0};
 
-    for (size_t i = 0; rc == CX_OK && i < overrides->count; i++)
-        rc = document_override(&document, overrides->items[i], NULL, err);
-    for (size_t i = 0; rc == CX_OK && i < document.overrides.count; i++) {
+    TRY(read_overrides(&document, "--set", overrides, err));
+    for (size_t i = 0; i < document.overrides.count; i++) {
         const struct binding *binding = &document.overrides.bindings[i];
 
         if (!(binding->key->flags & KEY_BOUNDS_CONTROLS)) {
             error_describe(err, binding->where, "%s cannot change a stored run",
                            binding->key->name);
-            rc = error_hinted(err, CX_EINPUT, "its controls take: %s",
-                              key_names_with(KEY_BOUNDS_CONTROLS));
-        } else {
-            field_assign(&binding->key->field, method, binding->values->text);
-            *budget_is_set |= text_equal(binding->key->name, "budget");
+            return error_hinted(err, CX_EINPUT, "its controls take: %s",
+                                key_names_with(KEY_BOUNDS_CONTROLS));
         }
+        field_assign(&binding->key->field, method, binding->values->text);
+        *budget_is_set |= text_equal(binding->key->name, "budget");
     }
-    document_free(&document);
-    return rc;
+    return CX_OK;
 }

@@ -12,7 +12,7 @@ int key_unknown(const char *name, struct where where, struct error *err)
         {"shape", "input"},         {"repetitions", "replicates"},   {"samples", "iterations"},
         {"benchmark", "algorithm"},
     };
-    struct names names = {0};
+    SCOPED(names) names = {0};
 
     EACH_KEY (key) {
         names_add(&names, key->name);
@@ -20,7 +20,6 @@ int key_unknown(const char *name, struct where where, struct error *err)
             names_add(&names, pytorch_key_of(key->name));
     }
     const char *nearest = text_nearest(names.items, name);
-    names_free(&names);
     for (size_t i = 0; i < COUNT_OF(other_tools); i++)
         if (text_equal(other_tools[i].name, name))
             nearest = other_tools[i].value;
@@ -62,13 +61,10 @@ const char *key_allowed(const struct key *key)
 
 const char *key_names_with(enum key_flag flag)
 {
-    struct buffer names = {0};
+    SCOPED(names) names = {0};
 
-    EACH_KEY (key) {
-        if (key->flags & flag) {
-            buffer_separate(&names, ", ");
-            buffer_printf(&names, "%s", key->name);
-        }
-    }
-    return buffer_finish(&names);
+    EACH_KEY (key)
+        if (key->flags & flag)
+            names_add(&names, key->name);
+    return text_join(names.items, ", ");
 }

@@ -4,12 +4,14 @@
 #include "experiment/pasted.h"
 
 #include <ctype.h>
+#include <glib.h>
 #include <string.h>
 
 #include "experiment/code.h"
 #include "experiment/value.h"
 #include "model/pytorch_names.h"
 #include "util/mem.h"
+#include "util/pattern.h"
 #include "util/text.h"
 
 /* Every call must give the channels, the filters and the kernel. */
@@ -23,23 +25,20 @@ struct call {
     const char *name;
 };
 
-/* A family of PyTorch's modules, with their parameters in order. */
-struct module {
-    const char *name; /* before 1d, 2d or 3d */
-    bool transposed;
-    const char *const *parameters;
-};
+/* Only the end of a name must match, so that LazyConv2d and subclasses such as StdConv2d count. */
+#define CONVOLUTION "Conv(Transpose)?[123]d(?!" NAME_LETTER ")"
+/* A loop, or a list times a number, makes more layers than the text shows. */
+#define REPETITION                                                                                 \
+    "(?<!" NAME_LETTER ")(for(?!" NAME_LETTER ")|[0-9]" NAME_LETTER "* \\* \\[)|\\] *\\*"
 
-static const struct module modules[] = {
-    {.name = "Conv",
-     .parameters = WORDS("in_channels", "out_channels", "kernel_size", "stride", "padding",
-                         "dilation", "groups", "bias", "padding_mode", "device", "dtype")},
-    {.name = "ConvTranspose",
-     .transposed = true,
-     .parameters =
-         WORDS("in_channels", "out_channels", "kernel_size", "stride", "padding", "output_padding",
-               "groups", "bias", "dilation", "padding_mode", "device", "dtype")},
-};
+/* The parameters of PyTorch's modules, in order. */
+static const char *const CONV_PARAMETERS[] = {
+    "in_channels", "out_channels", "kernel_size",  "stride", "padding", "dilation",
+    "groups",      "bias",         "padding_mode", "device", "dtype",   NULL};
+static const char *const TRANSPOSED_PARAMETERS[] = {
+    "in_channels",    "out_channels", "kernel_size", "stride",   "padding",
+    "output_padding", "groups",       "bias",        "dilation", "padding_mode",
+    "device",         "dtype",        NULL};
 
 int pasted_refuse(struct error *err, const char *what)
 {
@@ -65,15 +64,6 @@ bool pasted_sizes(const char *text, struct dims *sizes)
     return sizes->count > 0;
 }
 
-static const char *parameter_at(const struct module *module, size_t position)
-{
-    const char *const *parameter = module->parameters;
-
-    for (; *parameter && position; position--)
-        parameter++;
-    return *parameter;
-}
-
 /* `word` is in lower case. Python's None leaves `*dtype` as it is. */
 static int read_dtype(const char *word, const char **dtype, struct error *err)
 {
@@ -89,17 +79,17 @@ static int read_dtype(const char *word, const char **dtype, struct error *err)
     return CX_OK;
 }
 
-static int read_argument(const struct module *module, const char *text, size_t position,
+static int read_argument(const char *const *parameters, const char *text, size_t position,
                          struct pasted_layer *layer, struct error *err)
 {
     const char *equals = strchr(text, '='),
                *value = equals ? text_trimmed(equals + 1, strlen(equals + 1)) : text;
-    const char *name =
-        equals ? text_trimmed(text, (size_t)(equals - text)) : parameter_at(module, position);
+    const char *name = equals ? text_trimmed(text, (size_t)(equals - text))
+                              : parameters[MIN(position, g_strv_length((char **)parameters))];
     const char *word = text_lower(value_unquote(value));
     struct dims sizes;
 
-    if (text_find(module->parameters, name) < 0)
+    if (text_find(parameters, name) < 0)
         return pasted_refuse(
             err, text_format("a convolution has no parameter '%.40s'", name ? name : text));
     if (text_equal(name, "padding_mode") && !text_equal(word, "zeros"))
@@ -123,14 +113,11 @@ static int read_argument(const struct module *module, const char *text, size_t p
 /* Turns lists into tuples and newlines into spaces, for value_split. The caller frees. */
 static size_t split_arguments(const struct call *call, struct piece **pieces)
 {
-    char *inside = mem_copy(call->open + 1, (size_t)(call->close - call->open), 1);
+    g_autofree char *inside = g_strndup(call->open + 1, (size_t)(call->close - call->open - 1));
 
-    inside[call->close - call->open - 1] = 0;
     for (char *at = inside; *at; at++)
         *at = (char)(*at == '[' ? '(' : *at == ']' ? ')' : isspace((unsigned char)*at) ? ' ' : *at);
-    size_t count = value_split(inside, (struct where){0}, ",", pieces);
-    free(inside);
-    return count;
+    return value_split(inside, (struct where){0}, ",", pieces);
 }
 
 /* The first call between `at` and `end`. Its `close` is `end` if it is never closed. */
@@ -150,60 +137,38 @@ static bool find_call(const char *at, const char *end, struct call *call)
     return false;
 }
 
-/* Matches the name's end, so that LazyConv2d and subclasses such as StdConv2d count. May be
- * NULL. */
-static const struct module *module_of(const char *name, int *rank)
-{
-    for (const struct module *module = modules; module < modules + COUNT_OF(modules); module++)
-        for (*rank = 1; *rank <= SPATIAL_MAX; ++*rank)
-            if (text_ends_with(name, text_format("%s%dd", module->name, *rank)))
-                return module;
-    return NULL;
-}
-
-static bool is_container(const struct call *outer)
-{
-    for (const char *at = outer->open; at < outer->close; at += MAX(code_name_length(at), 1))
-        if (module_of(text_slice(at, code_name_length(at)), &(int){0}))
-            return true;
-    return false;
-}
-
 static int read_layer(const struct call *call, struct pasted *pasted, struct error *err)
 {
     if (pasted->count == LAYERS_MAX)
         return pasted_refuse(
             err, text_format("there are more layers than a chain's limit of %d", LAYERS_MAX));
     struct pasted_layer *layer = &pasted->layers[pasted->count++];
-    const struct module *module = module_of(call->name, &layer->rank);
-    struct piece *pieces;
+    size_t length = strlen(call->name);
+    bool transposed = pattern_find("Transpose.d$", call->name, length);
+    const char *const *parameters = transposed ? TRANSPOSED_PARAMETERS : CONV_PARAMETERS;
+    g_autofree struct piece *pieces = NULL;
     size_t count = split_arguments(call, &pieces);
     bool is_lazy = text_starts_with(call->name, "Lazy");
     /* A lazy module is written without its channels, but printed with 0 for them. */
     size_t unwritten = is_lazy && !text_equal(pieces[0].text, "0");
-    int rc = CX_OK;
 
+    layer->rank = call->name[length - 2] - '0';
     layer->dtype = "f32";
-    facts_set(&layer->keys, "transposed", module->transposed ? "yes" : NULL);
-    for (size_t i = is_lazy && !unwritten; rc == CX_OK && i < count; i++)
+    facts_set(&layer->keys, "transposed", transposed ? "yes" : NULL);
+    for (size_t i = is_lazy && !unwritten; i < count; i++)
         if (*pieces[i].text)
-            rc = read_argument(module, pieces[i].text, i + unwritten, layer, err);
-    free(pieces);
-    for (size_t i = is_lazy; rc == CX_OK && i < REQUIRED_PARAMETERS; i++)
-        if (!facts_get(&layer->keys, pytorch_key_as_ours(module->parameters[i])))
-            rc = pasted_refuse(err, text_format("the call lacks its %s", module->parameters[i]));
+            TRY(read_argument(parameters, pieces[i].text, i + unwritten, layer, err));
+    for (size_t i = is_lazy; i < REQUIRED_PARAMETERS; i++)
+        if (!facts_get(&layer->keys, pytorch_key_as_ours(parameters[i])))
+            return pasted_refuse(err, text_format("the call lacks its %s", parameters[i]));
     facts_set(&layer->keys, "bias", facts_get(&layer->keys, "bias") ? NULL : "yes");
-    return rc;
+    return CX_OK;
 }
 
 /* True for torch.float16, but not for torch.device("cuda") or torch.channels_last. */
 static bool names_type(const char *word)
 {
-    for (const char *const *start = WORDS("float", "bfloat", "half", "double", "complex", "cfloat");
-         *start; start++)
-        if (text_starts_with(word, text_format("torch.%s", *start)))
-            return true;
-    return false;
+    return pattern_find("^torch\\.(float|bfloat|half|double|complex|cfloat)", word, strlen(word));
 }
 
 static bool is_cast_or_move(const char *method)
@@ -217,7 +182,7 @@ static int read_method(const struct call *call, size_t first, struct pasted *pas
                        struct error *err)
 {
     const char *type = names_type(text_format("torch.%s", call->name)) ? call->name : NULL;
-    struct piece *pieces;
+    g_autofree struct piece *pieces = NULL;
     size_t count = split_arguments(call, &pieces);
 
     for (size_t i = 0; i < count && text_find(WORDS("to", "type"), call->name) >= 0; i++) {
@@ -229,7 +194,6 @@ static int read_method(const struct call *call, size_t first, struct pasted *pas
         else
             names_add(&pasted->left_out, text_format(".%s(%.40s)", call->name, pieces[i].text));
     }
-    free(pieces);
     if (!type && text_find(WORDS("to", "type", "eval"), call->name) < 0)
         names_add(&pasted->left_out, text_format(".%.40s()", call->name));
     for (size_t i = first; type && i < pasted->count; i++)
@@ -240,13 +204,10 @@ static int read_method(const struct call *call, size_t first, struct pasted *pas
 /* print(model) writes equal modules once, as "3 x Block(...)". */
 static long repeats_of(const struct call *call, const char *earliest)
 {
-    const char *at = call->start;
+    const char *number =
+        pattern_find("(?<![0-9])[0-9]+(?= x \\z)", earliest, (size_t)(call->start - earliest));
 
-    if (at - earliest < (ptrdiff_t)strlen("1 x ") || strncmp(at - 3, " x ", 3) != 0)
-        return 1;
-    for (at -= 3; at > earliest && isdigit((unsigned char)at[-1]);)
-        at--;
-    return CLAMP(strtol(at, NULL, 10), 1, LAYERS_MAX + 1);
+    return number ? CLAMP(strtol(number, NULL, 10), 1, LAYERS_MAX + 1) : 1;
 }
 
 static int read_calls(const char *at, const char *end, int depth, struct pasted *pasted,
@@ -255,7 +216,8 @@ static int read_calls(const char *at, const char *end, int depth, struct pasted 
     size_t receiver = 0; /* the first of the layers that the last call made */
 
     for (struct call call; find_call(at, end, &call); at = call.close + 1) {
-        bool is_layer = module_of(call.name, &(int){0}), has_layers = is_container(&call);
+        bool is_layer = pattern_find(CONVOLUTION, call.name, strlen(call.name));
+        bool has_layers = pattern_find(CONVOLUTION, call.open, (size_t)(call.close - call.open));
         const char *before = text_trimmed(at, (size_t)(call.start - at));
 
         if (call.close == end && (is_layer || has_layers))
@@ -283,35 +245,21 @@ static int read_calls(const char *at, const char *end, int depth, struct pasted 
     return CX_OK;
 }
 
-/* A loop, or a list times a number, makes more layers than the text shows. */
-static bool repeats_layers(const char *code)
-{
-    for (const char *at = code; *at; at += MAX(code_name_length(at), 1))
-        if ((code_name_length(at) == strlen("for") && text_starts_with(at, "for")) ||
-            (*at == ']' && at[1 + strspn(at + 1, " ")] == '*') ||
-            (isdigit((unsigned char)*at) && text_starts_with(at + code_name_length(at), " * [")))
-            return true;
-    return false;
-}
-
 int pasted_read(const char *text, struct pasted *pasted, struct error *err)
 {
-    char *code = mem_copy(text, strlen(text) + 1, 1);
+    g_autofree char *code = g_strdup(text);
 
     for (char *hash = strchr(code, '#'); hash; hash = strchr(hash, '#'))
         memset(hash, ' ', strcspn(hash, "\n"));
-    int rc = read_calls(code, code + strlen(code), 0, pasted, err);
-    bool repeats = repeats_layers(code);
-    free(code);
-    if (rc == CX_OK && pasted->count && repeats) {
-        error_describe(err, (struct where){0}, "this repeats layers, which only Python can count");
-        return error_hinted(err, CX_EINPUT, "paste what print(model) shows, or use convexp layers");
-    }
-    if (rc == CX_OK && !pasted->count)
+    TRY(read_calls(code, code + strlen(code), 0, pasted, err));
+    if (!pasted->count)
         return pasted_refuse(
             err,
             "expected a whole call of Conv1d, Conv2d or Conv3d, or of ConvTranspose1d, 2d or 3d");
-    return rc;
+    if (!pattern_find(REPETITION, code, strlen(code)))
+        return CX_OK;
+    error_describe(err, (struct where){0}, "this repeats layers, which only Python can count");
+    return error_hinted(err, CX_EINPUT, "paste what print(model) shows, or use convexp layers");
 }
 
 void pasted_free(struct pasted *pasted)

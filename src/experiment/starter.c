@@ -5,6 +5,7 @@
 #include "experiment/expand.h"
 #include "experiment/pasted.h"
 #include "util/mem.h"
+#include "util/pattern.h"
 #include "util/text.h"
 #include "util/units.h"
 
@@ -73,25 +74,18 @@ static int check_chain(const struct pasted *pasted, struct error *err)
 
 static void note_left_out(const struct pasted *pasted, struct names *notes)
 {
-    struct names kinds = {0};
-    bool resizes = false;
+    SCOPED(names) kinds = {0};
 
-    for (size_t i = 0; i < pasted->left_out.count; i++) {
-        const char *name = text_lower(pasted->left_out.items[i]);
-
+    for (size_t i = 0; i < pasted->left_out.count; i++)
         names_include(&kinds, pasted->left_out.items[i]);
-        for (const char *const *part = WORDS("pool", "sampl", "interpolate", "pad", "shuffle");
-             *part; part++)
-            resizes |= strstr(name, *part) != NULL;
-    }
+    const char *list = text_join(kinds.items, ", ");
     if (kinds.count)
-        names_add(notes, text_format("only the convolutions are timed, which leaves out %s: %.400s",
-                                     units_count((double)pasted->left_out.count, "other call"),
-                                     text_join(kinds.items, ", ")));
-    if (resizes)
+        names_add(notes,
+                  text_format("only the convolutions are timed, which leaves out %s: %.400s",
+                              units_count((double)pasted->left_out.count, "other call"), list));
+    if (pattern_find("pool|sampl|interpolate|pad|shuffle", text_lower(list), strlen(list)))
         names_add(notes, "some of those change the sizes, so a layer after them gets another input "
                          "than in the model; convexp layers MODEL.py lists the true ones");
-    names_free(&kinds);
 }
 
 static void write_keys(struct buffer *text, const struct facts *keys)
@@ -141,33 +135,24 @@ static const char *compose(const struct dims *input, const struct pasted *pasted
 
 static int check_text(const char *text, struct error *err)
 {
-    struct document document = {0};
-    struct run run = {0};
+    SCOPED(document) document = {0};
+    SCOPED(run) run = {0};
     struct where ignored;
-    int rc = document_parse(&document, "new", text, NULL, err);
 
-    if (rc == CX_OK)
-        rc = expand_document(&document, &(struct placement){0}, &run, &ignored, err);
-    run_free(&run);
-    document_free(&document);
-    return rc == CX_OK ? CX_OK : pasted_refuse(err, text_intern(err->message));
+    TRY(document_parse(&document, "new", text, NULL, err));
+    return expand_document(&document, &(struct placement){0}, &run, &ignored, err);
 }
 
 int starter_text(const char *call, const char *shape, const char **text, struct names *notes,
                  struct error *err)
 {
-    struct pasted pasted = {0};
+    SCOPED(pasted) pasted = {0};
     struct dims input;
-    int rc = pasted_read(call ? call : "Conv2d(32, 32, 3, padding=1, bias=False)", &pasted, err);
 
-    if (rc == CX_OK)
-        rc = check_chain(&pasted, err);
-    if (rc == CX_OK)
-        rc = choose_input(shape, pasted.layers, &input, notes, err);
-    if (rc == CX_OK) {
-        note_left_out(&pasted, notes);
-        rc = check_text(*text = compose(&input, &pasted, notes), err);
-    }
-    pasted_free(&pasted);
-    return rc;
+    TRY(pasted_read(call ? call : "Conv2d(32, 32, 3, padding=1, bias=False)", &pasted, err));
+    TRY(check_chain(&pasted, err));
+    TRY(choose_input(shape, pasted.layers, &input, notes, err));
+    note_left_out(&pasted, notes);
+    *text = compose(&input, &pasted, notes);
+    return check_text(*text, err) == CX_OK ? CX_OK : pasted_refuse(err, text_intern(err->message));
 }

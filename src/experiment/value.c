@@ -1,6 +1,7 @@
 #include "experiment/value.h"
 
 #include <ctype.h>
+#include <glib.h>
 #include <math.h>
 #include <string.h>
 
@@ -69,12 +70,11 @@ static const struct key *key_with_word(const char *word)
 static int not_allowed(const struct key *key, const char *text, struct where where,
                        struct error *err)
 {
-    static const char *const switches[] = {"yes", "no", NULL};
-    static const char *const for_training[] = {"forward_backward", "backward", NULL};
-    const char *const *words = key->type == KEY_SWITCH ? switches : key->words;
+    const char *const *words = key->type == KEY_SWITCH ? WORDS("yes", "no") : key->words;
     const char *nearest = text_nearest(words, text_lower(text));
 
-    if (text_find(for_training, text_lower(text)) >= 0 && text_find(words, "training") >= 0)
+    if (text_find(WORDS("forward_backward", "backward"), text_lower(text)) >= 0 &&
+        text_find(words, "training") >= 0)
         nearest = "training";
     error_describe(err, where, "%s cannot be '%.80s'", key->name, text);
     if (nearest)
@@ -119,12 +119,9 @@ int value_check_range(const struct key *key, double number, struct where where, 
 
 static const char *without_spaces(const char *text)
 {
-    struct buffer compact = {0};
+    g_auto(GStrv) words = g_strsplit_set(text, " \t\n\v\f\r", 0);
 
-    for (; *text; text++)
-        if (!isspace((unsigned char)*text))
-            buffer_add(&compact, text, 1);
-    return text_lower(buffer_finish(&compact));
+    return text_lower(text_join((const char **)words, ""));
 }
 
 static int no_references(void *context, const char *name, int64_t *value, struct error *err)
@@ -141,11 +138,8 @@ static int parse_integer(const struct key *key, const char *text, struct where w
     if (!strchr("0123456789$(+-", *text))
         return not_allowed(key, text, where, err);
     if (strchr(text, '$') && key->group != GROUP_RUN) {
-        *value = (struct value){.kind = VALUE_FORMULA,
-                                .label = without_spaces(text),
-                                .text = without_spaces(text),
-                                .number = NAN};
-        return formula_check(text, where, err);
+        *value = (struct value){VALUE_FORMULA, without_spaces(text), without_spaces(text), NAN};
+        return formula_evaluate(text, where, NULL, NULL, &number, err);
     }
     if (formula_evaluate(text, where, no_references, &where, &number, err) != CX_OK)
         return CX_EINPUT;
@@ -156,7 +150,6 @@ static int parse_integer(const struct key *key, const char *text, struct where w
 /* "(1, 3)" and "1x3" are lists of sizes; "(1 + 2)" is one. */
 static size_t split_sizes(const char *text, struct where where, struct piece **pieces)
 {
-    struct buffer plain = {0};
     size_t length = strlen(text);
 
     if (text[0] == '(' && text[length - 1] == ')' && strchr(text, ',')) {
@@ -164,44 +157,33 @@ static size_t split_sizes(const char *text, struct where where, struct piece **p
         size_t count = value_split(text_slice(text + 1, length - 2), where, ",", pieces);
         return count - (count > 1 && !*(*pieces)[count - 1].text);
     }
-    for (; *text; text++) {
-        bool times_sign = text_starts_with(text, "\u00d7");
-
-        buffer_add(&plain, times_sign ? "x" : text, 1);
-        text += times_sign;
-    }
-    return value_split(buffer_finish(&plain), where, "xX", pieces);
+    g_auto(GStrv) sizes = g_strsplit(text, "\u00d7", 0);
+    return value_split(text_join((const char **)sizes, "x"), where, "xX", pieces);
 }
 
 static int parse_sizes(const struct key *key, const char *text, struct where where,
                        struct value *value, struct error *err)
 {
-    struct buffer joined = {0}, formulas = {0};
-    struct piece *pieces;
+    SCOPED(names) sizes = {0};
+    g_autofree struct piece *pieces = NULL;
     size_t count = split_sizes(text, where, &pieces);
     size_t fewest = key->type == KEY_SHAPE ? 3 : 1,
            most = key->type == KEY_SHAPE ? DIMS_MAX : SPATIAL_MAX;
-    int rc = count < fewest || count > most ? not_allowed(key, text, where, err) : CX_OK;
 
-    for (size_t i = 0; rc == CX_OK && i < count; i++) {
-        rc = *pieces[i].text ? parse_integer(key, pieces[i].text, pieces[i].where, value, err)
-                             : not_allowed(key, text, where, err);
-        if (rc == CX_OK) {
-            buffer_printf(&joined, "%s%s", i ? "x" : "", value->text);
-            buffer_printf(&formulas, "%s%s", i ? ";" : "", value->text);
-        }
+    if (count < fewest || count > most)
+        return not_allowed(key, text, where, err);
+    for (size_t i = 0; i < count; i++) {
+        if (!*pieces[i].text)
+            return not_allowed(key, text, where, err);
+        TRY(parse_integer(key, pieces[i].text, pieces[i].where, value, err));
+        names_add(&sizes, value->text);
     }
-    const char *label = buffer_finish(&joined), *parts = buffer_finish(&formulas);
-    if (rc == CX_OK && count > 1)
-        *value =
-            strchr(label, '$')
-                ? (struct value){.kind = VALUE_FORMULA,
-                                 .label = label,
-                                 .text = parts,
-                                 .number = NAN}
-                : (struct value){.kind = VALUE_SIZES, .label = label, .text = label, .number = NAN};
-    free(pieces);
-    return rc;
+    const char *label = text_join(sizes.items, "x");
+    if (count > 1)
+        *value = strchr(label, '$')
+                     ? (struct value){VALUE_FORMULA, label, text_join(sizes.items, ";"), NAN}
+                     : (struct value){VALUE_SIZES, label, label, NAN};
+    return CX_OK;
 }
 
 static int parse_quantity(const struct key *key, const char *text, struct where where,
@@ -241,7 +223,7 @@ static int parse_file(const struct key *key, const char *text, struct where wher
                       const struct scope *scope, struct value *value, struct error *err)
 {
     struct dims shape;
-    float *values;
+    g_autofree float *values = NULL;
 
     if (!text_ends_with(text_lower(text), ".npy"))
         return not_allowed(key, text, where, err);
@@ -253,7 +235,6 @@ static int parse_file(const struct key *key, const char *text, struct where wher
         err->where = where;
         return CX_EINPUT;
     }
-    free(values);
     return CX_OK;
 }
 

@@ -3,6 +3,7 @@
 #define CX_EXPERIMENT_VALUE_H
 
 #include "experiment/key_help.h"
+#include "model/layer.h"
 #include "util/names.h"
 
 enum value_kind {
@@ -13,10 +14,11 @@ enum value_kind {
     VALUE_FORMULA, /* `text` holds one formula, or one for each dimension between semicolons */
 };
 
-/* How a layer ran in the model that it comes from. */
+/* A layer from a file of shapes, and how it ran in its model. */
 struct origin {
     const char *defaults; /* KEY=VALUE words, of keys with the flag KEY_OF_SHAPE */
     double model_share, gradient_share;
+    struct layer layer;
 };
 
 struct value {

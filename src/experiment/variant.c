@@ -47,32 +47,32 @@ static void take_bindings(struct variant *variant, const struct section *section
     }
 }
 
-void variant_open(struct variant *variant, const struct document *document,
-                  const struct section *owner, const struct section *device_section)
+struct variant variant_of(const struct document *document, const struct section *owner,
+                          const struct section *device_section)
 {
     const struct section *sections[] = {&document->top, device_section,
                                         owner == &document->top ? NULL : owner,
                                         &document->overrides};
+    struct variant variant = {owner, owner->layers, NEW(struct dial, owner->layers * keys_count())};
 
-    *variant = (struct variant){.owner = owner, .layers = owner->layers};
-    variant->dials = NEW(struct dial, variant->layers * keys_count());
     for (size_t i = 0; i < COUNT_OF(sections); i++) {
         if (sections[i]) {
-            drop_replaced(variant, sections[i]);
-            take_bindings(variant, sections[i]);
+            drop_replaced(&variant, sections[i]);
+            take_bindings(&variant, sections[i]);
         }
     }
     for (size_t i = 0; i < document->appearance.count; i++) {
         size_t layer = 0;
         const struct key *key = key_find(formula_split_name(document->appearance.items[i], &layer));
-        struct dial *dial = layer < variant->layers ? variant_dial(variant, key, layer) : NULL;
+        struct dial *dial = layer < variant.layers ? variant_dial(&variant, key, layer) : NULL;
 
         if (dial && dial->binding && dial->binding->is_axis)
-            APPEND(variant->axes, variant->axis_count, dial);
+            APPEND(variant.axes, variant.axis_count, dial);
     }
+    return variant;
 }
 
-void variant_close(struct variant *variant)
+void variant_free(struct variant *variant)
 {
     free(variant->dials);
     free(variant->arguments);
@@ -116,7 +116,7 @@ static const char *own_default(const struct variant *variant, const struct key *
 {
     const struct value *shape = variant_value(variant, key_find("shapes"), 0);
     const struct key *backend = key_find("backend");
-    struct facts defaults = {0};
+    SCOPED(facts) defaults = {0};
 
     if (variant_value(variant, key_find("call"), 0))
         return key == backend ? "torch" : NULL;
@@ -126,9 +126,7 @@ static const char *own_default(const struct variant *variant, const struct key *
          (key == key_find("device") || key == key_find("algorithm"))))
         return NULL;
     facts_split(&defaults, shape->origin->defaults);
-    const char *text = facts_get(&defaults, key->name);
-    facts_free(&defaults);
-    return text;
+    return facts_get(&defaults, key->name);
 }
 
 const struct value *variant_value(const struct variant *variant, const struct key *key,

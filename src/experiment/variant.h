@@ -22,9 +22,9 @@ struct variant {
 
 /* Later sections override earlier: the top, `device_section` (may be NULL), the case, then
  * --set. */
-void variant_open(struct variant *variant, const struct document *document,
-                  const struct section *owner, const struct section *device_section);
-void variant_close(struct variant *variant);
+struct variant variant_of(const struct document *document, const struct section *owner,
+                          const struct section *device_section);
+void variant_free(struct variant *variant);
 
 struct dial *variant_dial(const struct variant *variant, const struct key *key, size_t layer);
 /* The key's current value. If it is not set, this is the default that the current shape or the

@@ -1,5 +1,6 @@
 #include "import/builder.h"
 
+#include <glib.h>
 #include <math.h>
 #include <string.h>
 
@@ -29,15 +30,24 @@ void builder_free(struct builder *builder)
     names_free(&builder->units);
 }
 
-void builder_note(struct builder *builder, const char *note)
+void builder_note(struct builder *builder, const char *format, ...)
 {
     /* A file with a fault in every benchmark must not bury the results. */
     enum { NOTES_MAX = 50 };
+    va_list args;
 
-    if (note)
-        names_include(&builder->notes, builder->notes.count < NOTES_MAX
-                                           ? text_printable(note)
-                                           : "further warnings are not shown");
+    va_start(args, format);
+    g_autofree char *note = g_strdup_vprintf(format, args);
+    va_end(args);
+    names_include(&builder->notes, builder->notes.count < NOTES_MAX
+                                       ? text_printable(note)
+                                       : "further warnings are not shown");
+}
+
+void builder_note_omission(struct builder *builder, struct omission omission, const char *why)
+{
+    if (omission.count)
+        builder_note(builder, "%s", omission_text(omission, why));
 }
 
 double builder_unit(struct builder *builder, const struct unit *named)
@@ -51,9 +61,8 @@ double builder_unit(struct builder *builder, const struct unit *named)
     builder->last_unit = named;
     names_include(&builder->units, unit->name);
     if (named && chosen && named != chosen)
-        builder_note(builder,
-                     text_format("the file gives its times in %s, so --unit %s is not used",
-                                 named->name, chosen->name));
+        builder_note(builder, "the file gives its times in %s, so --unit %s is not used",
+                     named->name, chosen->name);
     if (!named && !chosen)
         builder_note(
             builder,
@@ -78,10 +87,9 @@ const char *builder_unique_name(struct builder *builder, const char *name, const
         unique = text_format("%s (%zu)", name, number);
     lookup_claim(&builder->names, unique, 0);
     if (!text_equal(unique, name))
-        builder_note(
-            builder,
-            text_format("the name '%.200s' stands more than once, and each is a point of its own",
-                        name));
+        builder_note(builder,
+                     "the name '%.200s' stands more than once, and each is a point of its own",
+                     name);
     return unique;
 }
 
@@ -145,8 +153,9 @@ static int compare_ranks(const void *left, const void *right, void *ranks)
 void builder_renumber(struct builder *builder, const size_t *ranks)
 {
     struct run *run = builder->run;
-    struct point *old = mem_copy(run->points, run->point_count, sizeof *old);
-    size_t *order = NEW(size_t, run->point_count), *places = NEW(size_t, run->point_count);
+    g_autofree struct point *old = mem_copy(run->points, run->point_count, sizeof *old);
+    g_autofree size_t *order = NEW(size_t, run->point_count),
+                      *places = NEW(size_t, run->point_count);
 
     for (size_t i = 0; i < run->point_count; i++)
         order[i] = i;
@@ -157,9 +166,6 @@ void builder_renumber(struct builder *builder, const size_t *ranks)
     }
     for (size_t i = 0; i < run->visit_count; i++)
         run->visits[i].point = (int64_t)places[run->visits[i].point];
-    free(old);
-    free(order);
-    free(places);
 }
 
 size_t builder_visit(struct builder *builder, size_t point, int64_t replicate, int64_t round)

@@ -44,8 +44,10 @@ int builder_samples(struct builder *builder, size_t point, const json_t *times);
 /* Keeps benchmarks of one name apart. A name that is already taken is replaced by `fuller`, or if
  * that is NULL or taken too, gets a number. */
 const char *builder_unique_name(struct builder *builder, const char *name, const char *fuller);
-/* Adds a warning for the user, which is stored with the run. A NULL note is ignored. */
-void builder_note(struct builder *builder, const char *note);
+/* Adds a warning for the user, which is stored with the run. */
+void builder_note(struct builder *builder, const char *format, ...) CX_PRINTF(2, 3);
+/* Warns of lines that were left out, if there are any. */
+void builder_note_omission(struct builder *builder, struct omission omission, const char *why);
 /* Describes bad input that is not tied to a line, and returns CX_EINPUT. */
 int builder_refuse(struct builder *builder, const char *what);
 /* The same, with a hint that lists the formats. */

@@ -144,13 +144,10 @@ int columns_find(const struct columns *columns, enum column_role role)
 
 const char *columns_list(const struct columns *columns, enum column_role role)
 {
-    struct buffer list = {0};
+    SCOPED(names) list = {0};
 
-    EACH_COLUMN (column, columns) {
-        if (column->role == role) {
-            buffer_separate(&list, ", ");
-            buffer_printf(&list, "%.80s", column->name);
-        }
-    }
-    return buffer_finish(&list);
+    EACH_COLUMN (column, columns)
+        if (column->role == role)
+            names_add(&list, text_slice(column->name, 80));
+    return text_join(list.items, ", ");
 }

@@ -91,9 +91,9 @@ static int add_repetition(struct builder *builder, struct benchmark *benchmark, 
     } else if (member_number(row, "repetition_index") == 0 ||
                islessgreater(iterations, benchmark->iterations)) {
         builder_note(builder,
-                     text_format("the rows of %s come from several runs or from benchmarks of "
-                                 "one name, and are pooled; rename those that differ",
-                                 benchmark->label));
+                     "the rows of %s come from several runs or from benchmarks of "
+                     "one name, and are pooled; rename those that differ",
+                     benchmark->label);
     }
     return builder_sample(builder, benchmark->visit, seconds,
                           (struct where){.file = builder->path});
@@ -147,9 +147,8 @@ int read_google_benchmark(struct builder *builder, const json_t *root)
         builder_note(builder, "each sample is one repetition's mean real_time, which hides "
                               "whatever single calls did");
     if (reader.fits)
-        builder_note(builder,
-                     text_format("the fits of complexity are left out, since they are no times: %s",
-                                 units_count((double)reader.fits, "row")));
+        builder_note(builder, "the fits of complexity are left out, since they are no times: %s",
+                     units_count((double)reader.fits, "row"));
     builder->reading = text_format("time: real_time (%s); axes: benchmark",
                                    builder->units.count ? builder_units_used(builder) : "ns");
     lookup_free(&reader.places);

@@ -64,19 +64,15 @@ int read_google_csv(struct builder *builder, const struct sheet *opened)
     while ((rc = sheet_next(&sheet, builder->err)) == CX_OK && sheet.row.count)
         marks_survey(&marks, rows_cell(&sheet.row, time));
     TRY(rc);
-    builder_note(builder, omission_text(sheet.omitted, "a comment or a title is no row"));
+    builder_note_omission(builder, sheet.omitted, "a comment or a title is no row");
     /* Google Benchmark itself never groups thousands. */
     if (!marks.decimal && marks.doubtful.length &&
         marks.doubtful.start[strspn(marks.doubtful.start, DIGITS)] == '.')
         marks.decimal = '.';
     TRY(marks_settle(&marks, sheet.header.delimiter, builder));
 
-    json_t *root = json_pack("{s[]}", "benchmarks");
-    for (sheet = *opened;
-         rc == CX_OK && sheet_next(&sheet, builder->err) == CX_OK && sheet.row.count;)
-        rc = add_row(&sheet, &marks, json_object_get(root, "benchmarks"), builder->err);
-    if (rc == CX_OK)
-        rc = read_google_benchmark(builder, root);
-    json_decref(root);
-    return rc;
+    json_auto_t *root = json_pack("{s[]}", "benchmarks");
+    for (sheet = *opened; sheet_next(&sheet, builder->err) == CX_OK && sheet.row.count;)
+        TRY(add_row(&sheet, &marks, json_object_get(root, "benchmarks"), builder->err));
+    return read_google_benchmark(builder, root);
 }

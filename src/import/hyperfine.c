@@ -1,30 +1,30 @@
 /* hyperfine --export-json: every run's wall time, one command after the other. */
-#include <stdlib.h>
+#include <glib.h>
 
 #include "import/builder.h"
+#include "util/mem.h"
 
 /* Whether the parameters alone tell the results apart, so that the command need not be an axis. */
 static bool parameters_suffice(const json_t *results)
 {
-    struct lookup seen = {0};
-    bool suffice = true;
+    SCOPED(lookup) seen = {0};
 
-    for (size_t i = 0; suffice && i < json_array_size(results); i++) {
+    for (size_t i = 0; i < json_array_size(results); i++) {
         const json_t *parameters = json_object_get(json_array_get(results, i), "parameters");
-        char *text = json_object_size(parameters) ? json_dumps(parameters, JSON_SORT_KEYS) : NULL;
+        g_autofree char *text =
+            json_object_size(parameters) ? json_dumps(parameters, JSON_SORT_KEYS) : NULL;
 
-        suffice = text && lookup_claim(&seen, text_intern(text), i) == i;
-        free(text);
+        if (!text || lookup_claim(&seen, text_intern(text), i) != i)
+            return false;
     }
-    lookup_free(&seen);
-    return suffice;
+    return true;
 }
 
 /* Lists the parameters that differ between two results with the same command. The command does not
  * show these, so they must be axes beside it. */
 static void list_hidden_parameters(const json_t *results, struct names *hidden)
 {
-    struct lookup firsts = {0};
+    SCOPED(lookup) firsts = {0};
 
     for (size_t i = 0; i < json_array_size(results); i++) {
         const json_t *result = json_array_get(results, i);
@@ -37,7 +37,6 @@ static void list_hidden_parameters(const json_t *results, struct names *hidden)
             if (!json_equal(value, json_object_get(json_object_get(first, "parameters"), name)))
                 names_include(hidden, name);
     }
-    lookup_free(&firsts);
 }
 
 /* `hidden` is NULL where the parameters alone are the axes. */
@@ -47,23 +46,23 @@ static int add_point(struct builder *builder, const json_t *result, const struct
     json_t *parameters = json_object_get(result, "parameters"), *value;
     const char *command = member_text(result, "command"), *name;
     size_t before = builder->run->point_count;
-    struct facts axes = {0};
-    int rc = command ? CX_OK : builder_refuse(builder, "one of hyperfine's results has no command");
+    SCOPED(facts) axes = {0};
 
+    if (!command)
+        return builder_refuse(builder, "one of hyperfine's results has no command");
     json_object_foreach (parameters, name, value)
         if (!hidden || text_find(hidden->items, name) >= 0)
             facts_set(&axes, name,
                       json_is_number(value) ? units_exact(json_number_value(value))
                                             : member_text(parameters, name));
     /* A command that was timed twice gives two points, whose difference shows the noise. */
-    for (size_t again = 0; rc == CX_OK && builder->run->point_count == before; again++) {
+    for (size_t again = 0; builder->run->point_count == before; again++) {
         if (hidden || again)
             facts_set(&axes, "command",
                       again ? text_format("%s (%zu)", command, before + again) : command);
-        rc = builder_named_point(builder, &axes, point);
+        TRY(builder_named_point(builder, &axes, point));
     }
-    facts_free(&axes);
-    return rc;
+    return CX_OK;
 }
 
 static size_t count_failures(const json_t *result)
@@ -94,13 +93,12 @@ static int read_result(struct builder *builder, const json_t *result, size_t ind
     if (always_failed(result) && !failure_is_meant) {
         point->status = STATUS_FAILED;
         point->reason = "its exit status was never 0";
-        builder_note(builder,
-                     text_format("'%s' failed in every run, so its times are left out", command));
+        builder_note(builder, "'%s' failed in every run, so its times are left out", command);
         return CX_OK;
     }
     if (count_failures(result))
-        builder_note(builder, text_format("'%s' failed in %s, whose times are included", command,
-                                          units_count((double)count_failures(result), "run")));
+        builder_note(builder, "'%s' failed in %s, whose times are included", command,
+                     units_count((double)count_failures(result), "run"));
     point->given = (struct given){0, member_number(result, "mean"), member_number(result, "median"),
                                   member_number(result, "stddev")};
     return builder_samples(builder, index, json_object_get(result, "times"));
@@ -113,20 +111,17 @@ int read_hyperfine(struct builder *builder, const json_t *root)
     /* If every command fails, as a search that finds nothing does, the user probably meant to time
      * that. With --fail-on it is safer not to assume so. */
     bool failure_is_meant = !builder->choices->is_gated;
-    struct names hidden = {0};
-    int rc = CX_OK;
+    SCOPED(names) hidden = {0};
 
     builder_unit(builder, units_find(time_units, "s"));
     list_hidden_parameters(results, &hidden);
     for (size_t i = 0; i < json_array_size(results); i++)
         failure_is_meant &= always_failed(json_array_get(results, i));
-    for (size_t i = 0; rc == CX_OK && i < json_array_size(results); i++) {
+    for (size_t i = 0; i < json_array_size(results); i++) {
         size_t point = 0;
 
-        rc = add_point(builder, json_array_get(results, i), by_parameters ? NULL : &hidden, &point);
-        if (rc == CX_OK)
-            rc = read_result(builder, json_array_get(results, i), point, failure_is_meant);
+        TRY(add_point(builder, json_array_get(results, i), by_parameters ? NULL : &hidden, &point));
+        TRY(read_result(builder, json_array_get(results, i), point, failure_is_meant));
     }
-    names_free(&hidden);
-    return rc;
+    return CX_OK;
 }

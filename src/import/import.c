@@ -1,9 +1,11 @@
+#include <glib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "import/builder.h"
 #include "util/decode.h"
 #include "util/mem.h"
+#include "util/pattern.h"
 
 enum { LAST_LINE_BEFORE_JSON = 20 };
 
@@ -39,18 +41,6 @@ static int refuse_printed_series(struct builder *builder, const char *text)
                         "print series.tolist(), or use series.to_csv(FILE)");
 }
 
-/* Reads text that is no table: a list of numbers, or else a log. */
-static int read_plain(struct builder *builder, const char *text, bool *found)
-{
-    builder->run->provenance.imported_from = "a list of numbers";
-    if (is_list(text)) {
-        *found = true;
-        return read_list(builder, text);
-    }
-    builder->run->provenance.imported_from = "a log";
-    return read_labelled_lines(builder, text, found);
-}
-
 static int read_any(struct builder *builder, struct buffer *text)
 {
     const struct import_choices *choices = builder->choices;
@@ -59,9 +49,9 @@ static int read_any(struct builder *builder, struct buffer *text)
     bool found = false;
 
     /* A terminal's colour codes, such as ESC [32m and grep's ESC [K, would hide a unit. */
-    decode_replace(text, "\033\\[[0-9;:]*[mK]", "");
-    builder_note(builder, omission_text(sheet_unfence(text->data),
-                                        "only what the code fence holds is read"));
+    pattern_replace(text, "\033\\[[0-9;:]*[mK]", "");
+    builder_note_omission(builder, sheet_unfence(text->data),
+                          "only what the code fence holds is read");
     TRY(refuse_late_json(builder, text->data));
     if (opens_json(text->data + strspn(text->data, " \t\n")))
         TRY(read_json(builder, text, &found));
@@ -82,7 +72,11 @@ static int read_any(struct builder *builder, struct buffer *text)
     *source = "a CSV file";
     if (has_table)
         return read_table(builder, &sheet);
-    TRY(read_plain(builder, text->data, &found));
+    *source = "a list of numbers";
+    if (is_list(text->data))
+        return read_list(builder, text->data);
+    *source = "a log";
+    TRY(read_labelled_lines(builder, text->data, &found));
     return found ? CX_OK
                  : builder_refuse_format(builder,
                                          "the file holds no timings in a form that convexp reads");
@@ -106,7 +100,7 @@ static int settle_points(struct builder *builder)
 {
     struct run *run = builder->run;
     int axis = run_axis(run, "refresh");
-    bool *sampled = NEW(bool, run->point_count);
+    g_autofree bool *sampled = NEW(bool, run->point_count);
 
     for (size_t i = 0; i < run->visit_count; i++) {
         sampled[run->visits[i].point] |= run->visits[i].count > 0;
@@ -128,7 +122,6 @@ static int settle_points(struct builder *builder)
             period <= SAMPLES_MAX)
             point->settings.refresh = (int64_t)period;
     }
-    free(sampled);
     run->state.finished_replicates = MAX(run->state.finished_replicates, 1);
     if (run_count_status(run, STATUS_OK))
         return CX_OK;
@@ -179,26 +172,22 @@ int import_timings(const char *path, const struct import_choices *choices, struc
                    const char **reading, struct error *err)
 {
     bool piped = text_equal(path, "-");
-    struct builder builder = {
+    SCOPED(builder)
+    builder = {
         .run = run, .path = piped ? "stdin" : text_intern(path), .choices = choices, .err = err};
-    struct buffer text;
+    SCOPED(buffer) text = {0};
 
     TRY(decode_file(piped ? "/dev/stdin" : path, piped ? IMPORT_TEXT_MAX : limit_for(path), &text,
                     err));
-    int rc = read_any(&builder, &text);
-    free(text.data);
-    if (rc == CX_OK)
-        rc = check_choices(&builder);
-    if (rc == CX_OK)
-        rc = settle_points(&builder);
+    TRY(read_any(&builder, &text));
+    TRY(check_choices(&builder));
+    TRY(settle_points(&builder));
     note_running_totals(&builder);
-    if (rc == CX_OK)
-        *reading = text_format("read as %s; %s", run->provenance.imported_from,
-                               builder.reading ? builder.reading
-                                               : units_count((double)run->point_count, "point"));
+    *reading = text_format("read as %s; %s", run->provenance.imported_from,
+                           builder.reading ? builder.reading
+                                           : units_count((double)run->point_count, "point"));
     run->provenance.path = builder.path;
     run->provenance.notes = text_join(builder.notes.items, "\n");
     run->state.ending = ENDING_COUNT;
-    builder_free(&builder);
-    return rc;
+    return CX_OK;
 }

@@ -25,38 +25,6 @@ static void blank_non_numbers(char *text)
     }
 }
 
-static bool is_hyperfine(const json_t *root)
-{
-    const json_t *results = json_object_get(root, "results");
-
-    return json_is_array(results) &&
-           (!json_array_size(results) || json_object_get(json_array_get(results, 0), "command"));
-}
-
-static const json_t *first_benchmark_has(const json_t *root, const char *member)
-{
-    return json_object_get(json_array_get(json_object_get(root, "benchmarks"), 0), member);
-}
-
-static bool is_nvbench(const json_t *root)
-{
-    return json_is_array(first_benchmark_has(root, "states"));
-}
-
-static bool is_pytest_benchmark(const json_t *root)
-{
-    return json_is_object(first_benchmark_has(root, "stats"));
-}
-
-static bool is_google_benchmark(const json_t *root)
-{
-    for (const char *const *member = WORDS("real_time", "run_type", "error_occurred"); *member;
-         member++)
-        if (first_benchmark_has(root, *member))
-            return true;
-    return false;
-}
-
 /* Such as {"old": [1.5, 2], "new": [3, 4]}, which is also how Python prints it. */
 static bool is_named_lists(json_t *root)
 {
@@ -71,17 +39,26 @@ static bool is_named_lists(json_t *root)
 
 static int read_root(struct builder *builder, json_t *root, bool *found)
 {
-    static const struct {
+    const json_t *results = json_object_get(root, "results");
+    const json_t *first = json_array_get(json_object_get(root, "benchmarks"), 0);
+    const struct {
         const char *source;
-        bool (*matches)(const json_t *);
         int (*read)(struct builder *, const json_t *);
-    } tools[] = {{"hyperfine", is_hyperfine, read_hyperfine},
-                 {"NVBench", is_nvbench, read_nvbench},
-                 {"pytest-benchmark", is_pytest_benchmark, read_pytest_benchmark},
-                 {"Google Benchmark", is_google_benchmark, read_google_benchmark}};
+        bool matches;
+    } tools[] = {
+        {"hyperfine", read_hyperfine,
+         json_is_array(results) &&
+             (!json_array_size(results) || json_object_get(json_array_get(results, 0), "command"))},
+        {"NVBench", read_nvbench, json_is_array(json_object_get(first, "states"))},
+        {"pytest-benchmark", read_pytest_benchmark,
+         json_is_object(json_object_get(first, "stats"))},
+        {"Google Benchmark", read_google_benchmark,
+         json_object_get(first, "real_time") || json_object_get(first, "run_type") ||
+             json_object_get(first, "error_occurred")},
+    };
 
     for (size_t i = 0; i < COUNT_OF(tools); i++) {
-        if (tools[i].matches(root)) {
+        if (tools[i].matches) {
             builder->run->provenance.imported_from = tools[i].source;
             return tools[i].read(builder, root);
         }
@@ -99,21 +76,18 @@ int read_json(struct builder *builder, const struct buffer *text, bool *found)
         return builder_refuse(builder, "the file is larger than the limit of 64 MiB for JSON");
     char *copy = mem_copy(text->data, text->length + 1, 1);
     blank_non_numbers(copy);
-    json_t *root = json_loads(copy, JSON_DECODE_INT_AS_REAL, &problem);
+    json_auto_t *root = json_loads(copy, JSON_DECODE_INT_AS_REAL, &problem);
     free(copy);
     if (!root && json_error_code(&problem) == json_error_end_of_input_expected)
         return builder_refuse_format(
             builder, text_format("more follows on line %d, after the first JSON document; several "
                                  "of them, or JSON Lines, are not read",
                                  problem.line));
-    if (!root) {
-        error_describe(builder->err,
-                       (struct where){builder->path, MAX(problem.line, 1), MAX(problem.column, 1)},
-                       "the JSON is damaged or cut short: %s", problem.text);
-        return CX_EINPUT;
-    }
+    if (!root)
+        return error_at(
+            builder->err, CX_EINPUT,
+            ((struct where){builder->path, MAX(problem.line, 1), MAX(problem.column, 1)}),
+            "the JSON is damaged or cut short: %s", problem.text);
     *found = true;
-    int rc = read_root(builder, root, found);
-    json_decref(root);
-    return rc;
+    return read_root(builder, root, found);
 }

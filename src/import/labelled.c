@@ -78,7 +78,7 @@ struct shared_ends {
 
 static void narrow_ends(struct shared_ends *ends, const char *own_words, const char *other_words)
 {
-    struct names own = {0}, other = {0};
+    SCOPED(names) own = {0}, other = {0};
     size_t first = 0, last = 0;
 
     names_split(&own, own_words, ' ');
@@ -90,8 +90,6 @@ static void narrow_ends(struct shared_ends *ends, const char *own_words, const c
            own.items[own.count - 1 - last] == other.items[other.count - 1 - last])
         last++;
     *ends = (struct shared_ends){MIN(ends->first, first), MIN(ends->last, last)};
-    names_free(&own);
-    names_free(&other);
 }
 
 /* Compares every line with the pattern. A number keeps its name only if all the lines agree on it.
@@ -121,24 +119,20 @@ static struct shared_ends compare_lines(const char *text, struct line *pattern)
 
 static const char *case_of(const struct line *line, struct shared_ends ends)
 {
-    struct names words = {0};
-    struct buffer own = {0};
+    SCOPED(names) words = {0};
 
     names_split(&words, line->words, ' ');
-    for (size_t i = ends.first; i + ends.last < words.count; i++) {
-        buffer_separate(&own, " ");
-        buffer_printf(&own, "%s", words.items[i]);
-    }
-    names_free(&words);
-    const char *name = buffer_finish(&own);
-    return *name ? name : line->words;
+    if (ends.first + ends.last >= words.count)
+        return line->words;
+    words.items[words.count - ends.last] = NULL;
+    return text_join(words.items + ends.first, " ");
 }
 
 /* False if several times have no names of their own. */
 static bool write_header(struct buffer *table, const struct line *pattern, const bool *is_time,
                          size_t times, bool has_case)
 {
-    struct names names = {0};
+    SCOPED(names) names = {0};
     bool is_clear = true;
 
     if (has_case)
@@ -153,7 +147,6 @@ static bool write_header(struct buffer *table, const struct line *pattern, const
         names_add(&names, *name && !is_taken ? name : i ? text_format("number %zu", i + 1) : "#");
     }
     buffer_printf(table, "%s\n", text_join(names.items, "\t"));
-    names_free(&names);
     return is_clear;
 }
 
@@ -213,43 +206,43 @@ static void write_rows(struct builder *builder, struct buffer *table, const char
             heading_line = number;
         buffer_add(table, "\n", 1);
     }
-    builder_note(builder, omission_text(omitted, "most lines have another form"));
+    builder_note_omission(builder, omitted, "most lines have another form");
     for (const struct number *number = pattern->numbers; number < pattern->numbers + count;
          number++)
         if (number->is_aside)
-            builder_note(builder, text_format("the number after '%s' on each line is left out",
-                                              number->name));
+            builder_note(builder, "the number after '%s' on each line is left out", number->name);
     if (break_line)
         builder_note(builder,
-                     text_format("the times above and below line %d are pooled; if that line "
-                                 "begins another variant, name the variant on each line",
-                                 break_line));
+                     "the times above and below line %d are pooled; if that line "
+                     "begins another variant, name the variant on each line",
+                     break_line);
 }
 
 int read_labelled_lines(struct builder *builder, const char *text, bool *found)
 {
-    struct buffer table = {0};
+    SCOPED(buffer) table = {0};
     struct shared_ends ends = {0};
     struct line pattern;
     bool has_case = false, is_time[NUMBERS_MAX];
 
     *found = find_pattern(text, &pattern, &has_case);
-    if (*found)
-        TRY(refuse_times_in_parts(builder, text, pattern.count));
-    size_t times = *found ? mark_times(&pattern, is_time) : 0;
+    if (!*found)
+        return CX_OK;
+    TRY(refuse_times_in_parts(builder, text, pattern.count));
+    size_t times = mark_times(&pattern, is_time);
     if (times && has_case)
         ends = compare_lines(text, &pattern);
     *found = times && write_header(&table, &pattern, is_time, times, has_case);
-    if (*found)
-        write_rows(builder, &table, text, &pattern, has_case ? &ends : NULL);
+    if (!*found)
+        return CX_OK;
+    write_rows(builder, &table, text, &pattern, has_case ? &ends : NULL);
     /* The header is line 0, so that each row has the number of its line. */
     struct sheet sheet = {.header = {table.data, {builder->path, 0, 1}, '\t'}};
-    int rc = *found ? rows_next(&sheet.header, builder->err) : CX_OK;
+    int rc = rows_next(&sheet.header, builder->err);
     sheet.row = sheet.header;
-    if (*found && rc == CX_OK)
+    if (rc == CX_OK)
         rc = read_table(builder, &sheet);
     if (rc != CX_OK)
         builder->err->where.column = 0;
-    free(table.data);
     return rc;
 }

@@ -170,11 +170,10 @@ static int check_for_columns(struct list *list)
     if (pairs >= LINES_FOR_A_SWEEP && rises == pairs - 1)
         return refuse_columns(list, list->items[0],
                               "may be one number with a comma in it, or two columns");
-    builder_note(
-        list->builder,
-        text_format("'%.*s' is read as one number, not as two columns; columns need a header, "
-                    "such as size,time_ms, and --decimal comma confirms this reading",
-                    (int)MIN(list->items[0].length, 60), list->items[0].start));
+    builder_note(list->builder,
+                 "'%.*s' is read as one number, not as two columns; columns need a header, "
+                 "such as size,time_ms, and --decimal comma confirms this reading",
+                 (int)MIN(list->items[0].length, 60), list->items[0].start);
     return CX_OK;
 }
 
@@ -201,19 +200,17 @@ static int add_items(struct list *list)
     struct marks marks = {0};
 
     if (list->title && heading_read(list->title).is_rate)
-        builder_note(
-            builder,
-            text_format("'%.60s' looks like a rate, but is read as times; " HOW_TO_TIME_A_RATE,
-                        list->title));
+        builder_note(builder,
+                     "'%.60s' looks like a rate, but is read as times; " HOW_TO_TIME_A_RATE,
+                     list->title);
     if (first)
         builder_note(builder, "the 0 at the top is left out, as the heading that pandas gives "
                               "a series; if it is a time, put the heading time above it");
-    builder_note(builder, omission_text(list->omitted, "a comment or a title is no time"));
+    builder_note_omission(builder, list->omitted, "a comment or a title is no time");
     if (list->break_line && list->count &&
         list->items[list->count - 1].where.line > list->break_line)
-        builder_note(builder,
-                     text_format("the times above and below line %d are pooled; " HOW_TO_COMPARE,
-                                 list->break_line));
+        builder_note(builder, "the times above and below line %d are pooled; " HOW_TO_COMPARE,
+                     list->break_line);
     TRY(check_for_columns(list));
     for (size_t i = first; i < list->count; i++)
         marks_survey(&marks, list->items[i]);

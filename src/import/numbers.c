@@ -106,8 +106,8 @@ int marks_settle(struct marks *marks, char delimiter, struct builder *builder)
     /* Otherwise the ratios are the same either way, so a warning is enough. A point is warned of
      * only in a table with semicolons, since those usually have decimal commas. */
     if (marks->decimal == ',' || delimiter == ';')
-        builder_note(builder, text_format("%s, and is read as the first; " HOW_TO_CHOOSE,
-                                          both_readings(marks->doubtful)));
+        builder_note(builder, "%s, and is read as the first; " HOW_TO_CHOOSE,
+                     both_readings(marks->doubtful));
     return CX_OK;
 }
 

@@ -2,7 +2,6 @@
  */
 #include <endian.h>
 #include <math.h>
-#include <stdlib.h>
 
 #include "import/builder.h"
 #include "util/half.h"
@@ -77,7 +76,7 @@ static int read_samples(struct builder *builder, const json_t *summaries, size_t
 {
     const json_t *file = find_by(summaries, "hint", "file/sample_times");
     const char *name = member_text(entry_of(file, "filename"), "value");
-    struct buffer bytes;
+    SCOPED(buffer) bytes = {0};
 
     if (!name)
         return CX_OK;
@@ -91,23 +90,20 @@ static int read_samples(struct builder *builder, const json_t *summaries, size_t
         return CX_OK;
     }
     TRY(path_read(path, IMPORT_TEXT_MAX, &bytes, builder->err));
-    int rc = bytes.length && bytes.length % sizeof(float) == 0
-                 ? CX_OK
-                 : builder_refuse(builder, text_format("%s is cut short", path));
-    if (rc == CX_OK && are_of_this_run(&bytes, member_number(entry_of(file, "size"), "value"),
-                                       builder->run->points[point].given)) {
-        size_t visit = builder_visit(builder, point, 0, 0);
-
-        for (size_t i = 0; rc == CX_OK && i < bytes.length / sizeof(float); i++)
-            rc = builder_sample(builder, visit, sample_at(&bytes, i), (struct where){.file = path});
-    } else {
+    if (!bytes.length || bytes.length % sizeof(float) != 0)
+        return builder_refuse(builder, text_format("%s is cut short", path));
+    if (!are_of_this_run(&bytes, member_number(entry_of(file, "size"), "value"),
+                         builder->run->points[point].given)) {
         builder_note(builder,
-                     text_format("the samples in %s are another run's, since their count or their "
-                                 "mean is not the JSON's, so its summary is used",
-                                 path));
+                     "the samples in %s are another run's, since their count or their "
+                     "mean is not the JSON's, so its summary is used",
+                     path);
+        return CX_OK;
     }
-    free(bytes.data);
-    return rc;
+    size_t visit = builder_visit(builder, point, 0, 0);
+    for (size_t i = 0; i < bytes.length / sizeof(float); i++)
+        TRY(builder_sample(builder, visit, sample_at(&bytes, i), (struct where){.file = path}));
+    return CX_OK;
 }
 
 static int read_state(struct builder *builder, const char *benchmark, const json_t *state,
@@ -117,7 +113,7 @@ static int read_state(struct builder *builder, const char *benchmark, const json
                  *summaries = json_object_get(state, "summaries");
     const char *timer = NULL;
     struct given given = given_of(summaries, &timer);
-    struct facts axes = {0};
+    SCOPED(facts) axes = {0};
     size_t index, before = builder->run->point_count;
 
     facts_set(&axes, "benchmark", benchmark);
@@ -133,14 +129,12 @@ static int read_state(struct builder *builder, const char *benchmark, const json
                                                   : units_exact(member_number(value, "value")));
     }
     facts_set(&axes, "timer", timers_differ ? timer : NULL);
-    int rc = builder_named_point(builder, &axes, &index);
+    TRY(builder_named_point(builder, &axes, &index));
     /* An axis may list one value twice. */
-    if (rc == CX_OK && index < before) {
+    if (index < before) {
         facts_set(&axes, "benchmark", builder_unique_name(builder, benchmark, NULL));
-        rc = builder_named_point(builder, &axes, &index);
+        TRY(builder_named_point(builder, &axes, &index));
     }
-    facts_free(&axes);
-    TRY(rc);
     struct point *point = &builder->run->points[index];
     if (json_is_true(json_object_get(state, "is_skipped"))) {
         point->status = STATUS_UNSUPPORTED;
@@ -169,18 +163,15 @@ static void list_timers(const json_t *benchmarks, struct names *timers)
 int read_nvbench(struct builder *builder, const json_t *root)
 {
     const json_t *benchmarks = json_object_get(root, "benchmarks");
-    struct names timers = {0};
+    SCOPED(names) timers = {0};
 
     builder_unit(builder, units_find(time_units, "s"));
     list_timers(benchmarks, &timers);
-    bool timers_differ = timers.count > 1;
-    if (timers_differ)
-        builder_note(
-            builder,
-            text_format("the times are of different kinds (%s), which form the axis timer; "
-                        "only those of one kind are compared",
-                        text_join(timers.items, ", ")));
-    names_free(&timers);
+    if (timers.count > 1)
+        builder_note(builder,
+                     "the times are of different kinds (%s), which form the axis timer; "
+                     "only those of one kind are compared",
+                     text_join(timers.items, ", "));
     for (size_t i = 0; i < json_array_size(benchmarks); i++) {
         const json_t *benchmark = json_array_get(benchmarks, i),
                      *states = json_object_get(benchmark, "states");
@@ -188,7 +179,7 @@ int read_nvbench(struct builder *builder, const json_t *root)
 
         name = builder_unique_name(builder, name ? name : "unnamed", NULL);
         for (size_t j = 0; j < json_array_size(states); j++)
-            TRY(read_state(builder, name, json_array_get(states, j), timers_differ));
+            TRY(read_state(builder, name, json_array_get(states, j), timers.count > 1));
     }
     return CX_OK;
 }

@@ -279,7 +279,7 @@ static bool is_shape(const struct printout *printout, const struct printed_list 
 /* Losses, rates and shapes are printed beside times. */
 static int keep_only_times(struct builder *builder, struct printout *printout)
 {
-    struct names others = {0};
+    SCOPED(names) others = {0};
     size_t kept = 0;
 
     for (size_t i = 0; i < printout->list_count; i++) {
@@ -293,9 +293,8 @@ static int keep_only_times(struct builder *builder, struct printout *printout)
     }
     printout->list_count = kept;
     const char *named = others.count ? text_join(others.items, ", ") : NULL;
-    names_free(&others);
     if (named && kept)
-        builder_note(builder, text_format("these lists are left out, as no times: %s", named));
+        builder_note(builder, "these lists are left out, as no times: %s", named);
     if (kept)
         return CX_OK;
     builder_refuse(builder, text_format("these lists do not seem to hold times: %s", named));
@@ -332,10 +331,10 @@ static int add_lists(struct builder *builder, const struct printout *printout)
     }
     if (has_several && !has_names)
         builder_note(builder,
-                     text_format("the %zu lists are compared as variants; if they are parts "
-                                 "of one series, print them as one list",
-                                 printout->list_count));
-    builder_note(builder, omission_text(printout->omitted, "only the lists are read"));
+                     "the %zu lists are compared as variants; if they are parts "
+                     "of one series, print them as one list",
+                     printout->list_count);
+    builder_note_omission(builder, printout->omitted, "only the lists are read");
     builder->reading =
         text_format("%s in %s (%s)", units_count((double)builder->samples, "time"),
                     units_count((double)printout->list_count, "list"), builder_units_used(builder));

@@ -272,9 +272,9 @@ static int take_times(struct columns *columns, struct builder *builder)
     enum meaning meaning = columns->items[columns_find(columns, COLUMN_TIME)].heading.meaning;
     if (count > 1 && (is_guess || others || meaning == MEANS_PART) && meaning != MEANS_NTH_RUN)
         builder_note(builder,
-                     text_format("the columns %s are compared as the times of variants; if "
-                                 "they hold different quantities, --time names the one to read",
-                                 times));
+                     "the columns %s are compared as the times of variants; if "
+                     "they hold different quantities, --time names the one to read",
+                     times);
     return CX_OK;
 }
 
@@ -322,25 +322,21 @@ static void note_doubts(const struct columns *columns, struct builder *builder)
     size_t ignored = columns_count(columns, COLUMN_IGNORED);
 
     if (ignored)
-        builder_note(
-            builder,
-            text_format("%s left out, as measured or counted rather than set: %s; "
-                        "--by names the axes, and --time the times",
-                        ignored == 1 ? "1 column is" : text_format("%zu columns are", ignored),
-                        columns_list(columns, COLUMN_IGNORED)));
+        builder_note(builder,
+                     "%s left out, as measured or counted rather than set: %s; "
+                     "--by names the axes, and --time the times",
+                     ignored == 1 ? "1 column is" : text_format("%zu columns are", ignored),
+                     columns_list(columns, COLUMN_IGNORED));
     EACH_COLUMN (column, columns) {
         if (column->role == COLUMN_IGNORED && column->heading.claim != CLAIM_NONE &&
             column->heading.meaning != MEANS_STATISTIC && !builder->choices->times.count)
-            builder_note(
-                builder,
-                text_format("%.80s holds times too, but the verdicts are about %s; --time chooses",
-                            column->name, columns_list(columns, COLUMN_TIME)));
+            builder_note(builder,
+                         "%.80s holds times too, but the verdicts are about %s; --time chooses",
+                         column->name, columns_list(columns, COLUMN_TIME));
         if (column->role == COLUMN_TIME && column->heading.is_rate)
-            builder_note(
-                builder,
-                text_format(
-                    "%.80s is read as a time; if it is a rate, slower and faster are swapped",
-                    column->name));
+            builder_note(builder,
+                         "%.80s is read as a time; if it is a rate, slower and faster are swapped",
+                         column->name);
     }
 }
 

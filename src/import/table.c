@@ -11,7 +11,6 @@ enum { FEW_POINTS = 10 };
 /* A sample with its number from the iteration column, by which the samples are sorted. */
 struct numbered {
     double iteration;
-    size_t row;
     double time;
 };
 
@@ -207,7 +206,7 @@ static int note_iteration(struct table *table)
     if (number_read(&marks, cell, &iteration, &unit, table->builder->err) != CX_OK)
         return refuse_counter(table, table->iteration);
     APPEND(numbering->items, numbering->count,
-           (struct numbered){iteration, numbering->count, visit->times[visit->count - 1]});
+           (struct numbered){iteration, visit->times[visit->count - 1]});
     return CX_OK;
 }
 
@@ -262,9 +261,7 @@ static int compare_numbered(const void *left, const void *right)
 {
     const struct numbered *a = left, *b = right;
 
-    return a->iteration != b->iteration
-               ? (a->iteration > b->iteration) - (a->iteration < b->iteration)
-               : (a->row > b->row) - (a->row < b->row);
+    return (a->iteration > b->iteration) - (a->iteration < b->iteration);
 }
 
 /* Sorts the samples by the iteration column. If a number repeats, the order of the file is kept. */
@@ -290,9 +287,10 @@ static void note_summing_rows(struct builder *builder)
             const char *value = run->points[visit->point].axes[i];
 
             if (sums_up(value))
-                builder_note(builder, text_format("the row '%s' is read as a point of its own; "
-                                                  "remove it if it sums up the others",
-                                                  value));
+                builder_note(builder,
+                             "the row '%s' is read as a point of its own; "
+                             "remove it if it sums up the others",
+                             value);
         }
     }
 }
@@ -305,9 +303,9 @@ static void note_blank_labels(const struct table *table)
 
         if (column->role == COLUMN_AXIS && blanks && table->point == NO_COLUMN)
             builder_note(table->builder,
-                         text_format("%.80s is empty in %s, which is read as a value of its own; "
-                                     "if the value above is meant, fill it in",
-                                     column->name, units_count((double)blanks, "row")));
+                         "%.80s is empty in %s, which is read as a value of its own; "
+                         "if the value above is meant, fill it in",
+                         column->name, units_count((double)blanks, "row"));
     }
 }
 
@@ -319,17 +317,18 @@ static void note_omissions(const struct table *table)
     note_blank_labels(table);
     if (table->sheet.repeated_headers.count && !builder->run->axes.count)
         builder_note(builder,
-                     text_format("the header stands again on line %d, and all the rows are "
-                                 "pooled; to compare the parts, name them in a column case",
-                                 table->sheet.repeated_headers.first_line));
-    builder_note(builder, omission_text(table->sheet.omitted, "a comment or a title is no row"));
+                     "the header stands again on line %d, and all the rows are "
+                     "pooled; to compare the parts, name them in a column case",
+                     table->sheet.repeated_headers.first_line);
+    builder_note_omission(builder, table->sheet.omitted, "a comment or a title is no row");
     if (table->empty_cells)
-        builder_note(builder, text_format("the columns of times have %s, which gave no sample",
-                                          units_count((double)table->empty_cells, "empty cell")));
+        builder_note(builder, "the columns of times have %s, which gave no sample",
+                     units_count((double)table->empty_cells, "empty cell"));
     if (builder->run->point_count > FEW_POINTS && builder->run->point_count == builder->samples)
-        builder_note(builder, text_format("every row is a point of its own, since the axes are %s; "
-                                          "--by names fewer",
-                                          text_join(builder->run->axes.items, ", ")));
+        builder_note(builder,
+                     "every row is a point of its own, since the axes are %s; "
+                     "--by names fewer",
+                     text_join(builder->run->axes.items, ", "));
 }
 
 static const char *describe_reading(const struct table *table)
@@ -430,19 +429,16 @@ bool find_table(const struct builder *builder, const char *text, struct sheet *s
 
 int read_table(struct builder *builder, const struct sheet *sheet)
 {
-    struct table *table = NEW(struct table, 1);
+    struct table table = {.builder = builder, .sheet = *sheet};
+    int rc = read_rows(&table);
 
     builder->has_columns = true;
-    table->builder = builder;
-    table->sheet = *sheet;
-    int rc = read_rows(table);
-    for (size_t i = 0; i < table->numbering_count; i++)
-        free(table->numberings[i].items);
-    free(table->point_numbers);
-    free(table->numberings);
-    lookup_free(&table->visits);
-    lookup_free(&table->replicates);
-    lookup_free(&table->rounds);
-    free(table);
+    for (size_t i = 0; i < table.numbering_count; i++)
+        free(table.numberings[i].items);
+    free(table.point_numbers);
+    free(table.numberings);
+    lookup_free(&table.visits);
+    lookup_free(&table.replicates);
+    lookup_free(&table.rounds);
     return rc;
 }

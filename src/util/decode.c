@@ -6,6 +6,7 @@
 
 #include "util/mem.h"
 #include "util/path.h"
+#include "util/pattern.h"
 
 /* Returns NULL for UTF-8. The detectors of libraries such as ICU and uchardet go by the statistics
  * of prose, and misread a short file of numbers. */
@@ -41,18 +42,6 @@ static bool convert(struct buffer *text, const char *encoding)
     return whole;
 }
 
-void decode_replace(struct buffer *text, const char *pattern, const char *replacement)
-{
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
-
-    /* The text may be large, so it is copied only if it will change. */
-    if (!g_regex_match(regex, text->data, 0, NULL))
-        return;
-    char *replaced = g_regex_replace_literal(regex, text->data, -1, 0, replacement, 0, NULL);
-    free(text->data);
-    *text = (struct buffer){replaced, strlen(replaced), strlen(replaced) + 1};
-}
-
 int decode_text(struct buffer *text, const char *file, struct error *err)
 {
     const char *encoding = encoding_of(text);
@@ -66,9 +55,9 @@ int decode_text(struct buffer *text, const char *file, struct error *err)
         error_describe(err, where, "this is not text: the file is binary, damaged or cut short");
         return error_hinted(err, CX_EINPUT, "save it as plain text in UTF-8");
     }
-    decode_replace(text, "\r\n?", "\n");
-    decode_replace(text, "\u00a0|\u202f", " ");
-    decode_replace(text, "\ufeff|\u200b", "");
+    pattern_replace(text, "\r\n?", "\n");
+    pattern_replace(text, "\u00a0|\u202f", " ");
+    pattern_replace(text, "\ufeff|\u200b", "");
     return CX_OK;
 }
 
@@ -76,9 +65,7 @@ int decode_file(const char *path, size_t limit, struct buffer *text, struct erro
 {
     TRY(path_read(path, limit, text, err));
     int rc = decode_text(text, path, err);
-    if (rc != CX_OK) {
-        free(text->data);
-        *text = (struct buffer){0};
-    }
+    if (rc != CX_OK)
+        buffer_free(text);
     return rc;
 }

@@ -13,7 +13,4 @@ int decode_text(struct buffer *text, const char *file, struct error *err);
 /* path_read, then decode_text. The caller frees `text->data` after a success. */
 int decode_file(const char *path, size_t limit, struct buffer *text, struct error *err);
 
-/* Replaces each match of a Perl regular expression. */
-void decode_replace(struct buffer *text, const char *pattern, const char *replacement);
-
 #endif

@@ -2,14 +2,13 @@
 
 #include <linux/magic.h>
 #include <stdint.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <sys/vfs.h>
 
 #include "util/mem.h"
-#include "util/text.h"
+#include "util/path.h"
+#include "util/pattern.h"
 
 /* Linux's header lacks these. */
 enum { ZFS = 0x2fc12fc1, LUSTRE = 0x0bd00bd0, GPFS = 0x47504653, CEPH = 0x00c36400 };
@@ -41,23 +40,15 @@ bool disk_is_local(int fd)
 /* A line of mountinfo has the device as its third word, and the options as its last (proc(5)). */
 static bool is_mounted_with(int fd, const char *option)
 {
+    SCOPED(buffer) mounts = {0};
+    struct error ignored;
     struct stat file;
-    FILE *mounts = fstat(fd, &file) == 0 ? fopen("/proc/self/mountinfo", "re") : NULL;
-    char *line = NULL, device[32];
-    bool found = false;
 
-    for (size_t size = 0; mounts && !found && getline(&line, &size, mounts) > 0;) {
-        const char *options = strrchr(line, ' ');
-
-        found = options && sscanf(line, "%*s %*s %31s", device) == 1 &&
-                text_equal(device, text_format("%u:%u", major(file.st_dev), minor(file.st_dev))) &&
-                strstr(text_format(",%s,", text_trimmed(options, strlen(options))),
-                       text_format(",%s,", option));
-    }
-    free(line);
-    if (mounts)
-        fclose(mounts);
-    return found;
+    return fstat(fd, &file) == 0 &&
+           path_read("/proc/self/mountinfo", SIZE_MAX, &mounts, &ignored) == CX_OK &&
+           pattern_find(text_format("(*LF)(?m)^\\d+ \\d+ %u:%u .*[ ,]%s(,[^ \\n]*)?$",
+                                    major(file.st_dev), minor(file.st_dev), option),
+                        mounts.data, mounts.length);
 }
 
 /* A lock that stays within one host is granted just like one that does not, so trying it tells

@@ -27,6 +27,10 @@ void *mem_grow(void *array, size_t count, size_t size) __attribute__((returns_no
 
 #define NEW(type, count) ((type *)mem_zeroed(count, sizeof(type)))
 
+/* Declares a `struct type` on which type_free is called when it goes out of scope, so that its
+ * function may return early. Like GLib's g_autofree, it needs an initial value. */
+#define SCOPED(type) __attribute__((cleanup(type##_free))) struct type
+
 /* Appends to an array that began as NULL and has only ever grown this way. */
 #define APPEND(array, count, ...)                                                                  \
     do {                                                                                           \

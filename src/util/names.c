@@ -57,7 +57,7 @@ void facts_set(struct facts *facts, const char *name, const char *value)
 
 void facts_split(struct facts *facts, const char *text)
 {
-    struct names words = {0};
+    SCOPED(names) words = {0};
 
     names_split(&words, text, ' ');
     for (size_t i = 0; i < words.count; i++) {
@@ -66,7 +66,6 @@ void facts_split(struct facts *facts, const char *text)
         if (equals)
             facts_set(facts, text_slice(word, (size_t)(equals - word)), equals + 1);
     }
-    names_free(&words);
 }
 
 const char *facts_get(const struct facts *facts, const char *name)

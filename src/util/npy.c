@@ -173,11 +173,6 @@ int npy_read(const char *path, struct dims *shape, float **values, struct error 
     return rc;
 }
 
-int npy_read_shape(const char *path, struct dims *shape, struct error *err)
-{
-    return npy_read(path, shape, NULL, err);
-}
-
 int npy_write(const char *path, const struct dims *shape, const float *values, struct error *err)
 {
     struct buffer text = {0};

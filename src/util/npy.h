@@ -5,9 +5,8 @@
 #include "util/dims.h"
 #include "util/error.h"
 
-/* Reads the header only, and checks that the file is as long as it promises. */
-int npy_read_shape(const char *path, struct dims *shape, struct error *err);
-/* Gives float32 in C order. Values that are not finite are bad input. The caller frees. */
+/* Gives float32 in C order. Values that are not finite are bad input. The caller frees. If `values`
+ * is NULL, it reads the header only, and checks that the file is as long as it promises. */
 int npy_read(const char *path, struct dims *shape, float **values, struct error *err);
 int npy_write(const char *path, const struct dims *shape, const float *values, struct error *err);
 

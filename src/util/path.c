@@ -99,10 +99,8 @@ int path_read(const char *path, size_t limit, struct buffer *contents, struct er
         rc = error_at(err, CX_EINPUT, where, "the file is larger than the limit of %s",
                       units_bytes((double)limit));
     fclose(file);
-    if (rc != CX_OK) {
-        free(contents->data);
-        *contents = (struct buffer){0};
-    }
+    if (rc != CX_OK)
+        buffer_free(contents);
     return rc;
 }
 

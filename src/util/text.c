@@ -102,12 +102,17 @@ void buffer_separate(struct buffer *buffer, const char *separator)
         buffer_add(buffer, separator, strlen(separator));
 }
 
+void buffer_free(struct buffer *buffer)
+{
+    free(buffer->data);
+    *buffer = (struct buffer){0};
+}
+
 const char *buffer_finish(struct buffer *buffer)
 {
     const char *text = text_intern(buffer->data ? buffer->data : "");
 
-    free(buffer->data);
-    *buffer = (struct buffer){0};
+    buffer_free(buffer);
     return text;
 }
 

@@ -38,7 +38,7 @@ const char *text_join(const char *const *list, const char *separator);
 /* The word of the list for which `text` is most likely a typing error, or NULL if none is close. */
 const char *text_nearest(const char *const *list, const char *text);
 
-/* A growing string; {0} is empty. Its owner frees `data`, or calls buffer_finish. */
+/* A growing string; {0} is empty. Its owner calls buffer_free or buffer_finish. */
 struct buffer {
     char *data;
     size_t length;
@@ -51,5 +51,6 @@ void buffer_printf(struct buffer *buffer, const char *format, ...) CX_PRINTF(2, 
 void buffer_separate(struct buffer *buffer, const char *separator);
 /* Interns the contents and frees the buffer. */
 const char *buffer_finish(struct buffer *buffer);
+void buffer_free(struct buffer *buffer);
 
 #endif

@@ -28,9 +28,8 @@ static size_t word_length(const char *at)
 /* Moves to the start of the next word, or to the text's end. */
 static void skip_blanks(const char **at, struct where *where)
 {
-    for (where_advance(at, where, strspn(*at, " \t\n")); **at == '#';
-         where_advance(at, where, strspn(*at, " \t\n")))
-        where_advance(at, where, strcspn(*at, "\n"));
+    while (**at && strchr(" \t\n#", **at))
+        where_advance(at, where, **at == '#' ? strcspn(*at, "\n") : 1);
 }
 
 /* A backslash at a word's end joins the next word to it, unless that is an option. A backslash by
@@ -81,9 +80,8 @@ static int read_option(struct reader *reader, const char *word, struct where whe
 {
     const char *name = text_slice(word, strcspn(word, "=")),
                *value = word + strlen(name) + (word[strlen(name)] != 0);
-    bool is_driver = text_equal(name, "--conv") || text_equal(name, "--deconv");
 
-    if (is_driver) {
+    if (text_equal(name, "--conv") || text_equal(name, "--deconv")) {
         reader->has_driver = true;
         reader->transposed = text_equal(name, "--deconv");
     } else if (text_equal(name, "--reset")) {
@@ -126,13 +124,13 @@ static int read_problem(const struct reader *reader, const char *word, struct wh
     if (reader->batch)
         layer.input.at[0] = reader->batch;
     layer.bias = has_bias(reader);
-    return shape_list_add(reader->list, &layer, name, 1, where);
+    return shape_list_add(reader->list, &layer, NO_ORIGIN, name, 1, where);
 }
 
-int read_benchdnn_list(struct shape_list *list, const char *text, const char *path)
+int read_benchdnn_list(struct shape_list *list, const char *text)
 {
     struct reader reader = {list};
-    struct where where = {path, 1, 1};
+    struct where where = {list->path, 1, 1};
     int rc = CX_OK, last_line = 0;
 
     for (skip_blanks(&text, &where); rc == CX_OK && *text; skip_blanks(&text, &where)) {

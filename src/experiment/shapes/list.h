@@ -2,6 +2,8 @@
 #ifndef CX_EXPERIMENT_SHAPES_LIST_H
 #define CX_EXPERIMENT_SHAPES_LIST_H
 
+#include <math.h>
+
 #include "experiment/shapes/shapes.h"
 #include "util/lookup.h"
 #include "util/sheet.h"
@@ -13,13 +15,12 @@ struct shape_list {
     struct error *err;
 };
 
-/* Adds a layer, or raises its count if it is listed already. `name` may be "" or end in
- * `*COUNT`. */
-int shape_list_add(struct shape_list *list, const struct layer *layer, const char *name,
-                   double count, struct where where);
-/* The same, with how the layer ran in its model. The shares of a repeated layer are added up. */
-int shape_list_add_from(struct shape_list *list, const struct layer *layer, struct origin origin,
-                        const char *name, double count, struct where where);
+#define NO_ORIGIN ((struct origin){"", NAN, NAN})
+
+/* Adds a layer, or raises its count and its shares if it is listed already. `origin` is how it ran
+ * in its model. `name` may be "" or end in `*COUNT`. */
+int shape_list_add(struct shape_list *list, const struct layer *layer, struct origin origin,
+                   const char *name, double count, struct where where);
 /* Warns about something in the file that was left out. Does nothing if `note` is NULL. */
 void shape_list_note(struct shape_list *list, const char *note);
 
@@ -28,11 +29,11 @@ void shape_list_note(struct shape_list *list, const char *note);
 int benchdnn_parse(const char *text, bool transposed, struct where where, struct layer *layer,
                    const char **name, struct error *err);
 
-int read_benchdnn_list(struct shape_list *list, const char *text, const char *path);
+int read_benchdnn_list(struct shape_list *list, const char *text);
 bool is_verbose_log(const char *text);
-int read_verbose_log(struct shape_list *list, const char *text, const char *path);
-int read_profiler_trace(struct shape_list *list, const char *text, const char *path);
+int read_verbose_log(struct shape_list *list, const char *text);
+int read_profiler_trace(struct shape_list *list, const char *text);
 /* Sets `*found` if the text has a header of layer keys. */
-int read_shape_table(struct shape_list *list, const char *text, const char *path, bool *found);
+int read_shape_table(struct shape_list *list, const char *text, bool *found);
 
 #endif

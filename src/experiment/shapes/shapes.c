@@ -20,17 +20,6 @@ static const char *describe(const struct layer *layer)
                        kind->label ? kind->label(layer) : kind->name);
 }
 
-/* The layer as NAME=VALUE words. Equal layers, and no others, get the same text. */
-static const char *layer_as_text(const struct layer *layer)
-{
-    struct buffer text = {0};
-
-    for (const struct field *field = key_fields(HOME_LAYER); field->name; field++)
-        if (field_text(field, layer))
-            buffer_printf(&text, "%s=%s ", field->name, field_text(field, layer));
-    return buffer_finish(&text);
-}
-
 static const char *unique_name(struct shape_list *list, const char *name)
 {
     size_t ignored;
@@ -42,17 +31,12 @@ static const char *unique_name(struct shape_list *list, const char *name)
     return name;
 }
 
-int shape_list_add(struct shape_list *list, const struct layer *layer, const char *name,
-                   double count, struct where where)
-{
-    return shape_list_add_from(list, layer, (struct origin){"", NAN, NAN}, name, count, where);
-}
-
-int shape_list_add_from(struct shape_list *list, const struct layer *layer, struct origin origin,
-                        const char *name, double count, struct where where)
+int shape_list_add(struct shape_list *list, const struct layer *layer, struct origin origin,
+                   const char *name, double count, struct where where)
 {
     struct binding *binding = list->binding;
-    const char *star = strrchr(name, '*'), *identity = layer_as_text(layer);
+    const char *star = strrchr(name, '*'),
+               *identity = fields_identity(key_fields(HOME_LAYER), layer);
 
     if (layer_check(layer, NULL, list->err) != CX_OK) {
         list->err->where = where;
@@ -76,6 +60,7 @@ int shape_list_add_from(struct shape_list *list, const struct layer *layer, stru
     if (binding->count == POINTS_MAX)
         return error_at(list->err, CX_EINPUT, where,
                         "the file has more layers than the limit of 100,000 points");
+    origin.layer = *layer;
     APPEND(binding->values, binding->count,
            (struct value){.kind = VALUE_WORD,
                           .label = unique_name(list, *name ? text_intern(name) : describe(layer)),
@@ -93,30 +78,21 @@ void shape_list_note(struct shape_list *list, const char *note)
 
 struct layer shapes_layer(const struct value *value)
 {
-    struct layer layer = layer_default();
-    struct facts values = {0};
-
-    facts_split(&values, value->text);
-    for (size_t i = 0; i < values.count; i++)
-        field_assign(field_find(key_fields(HOME_LAYER), values.items[i].name), &layer,
-                     values.items[i].value);
-    facts_free(&values);
-    layer_spread_defaults(&layer);
-    return layer;
+    return value->origin->layer;
 }
 
-static int read_any(struct shape_list *list, char *text, const char *path)
+static int read_any(struct shape_list *list, char *text)
 {
     bool is_table = false;
 
     if (is_verbose_log(text))
-        return read_verbose_log(list, text, path);
+        return read_verbose_log(list, text);
     if (strstr(text, "\"traceEvents\""))
-        return read_profiler_trace(list, text, path);
+        return read_profiler_trace(list, text);
     shape_list_note(list,
                     omission_text(sheet_unfence(text), "only what the code fence holds is read"));
-    TRY(read_shape_table(list, text, path, &is_table));
-    return is_table ? CX_OK : read_benchdnn_list(list, text, path);
+    TRY(read_shape_table(list, text, &is_table));
+    return is_table ? CX_OK : read_benchdnn_list(list, text);
 }
 
 /* Traces are often compressed. zlib passes any other file through as it is. */
@@ -124,42 +100,35 @@ static int read_text(const char *path, struct buffer *text, struct error *err)
 {
     gzFile file = gzopen(path, "rbe");
     char chunk[65536];
-    int length, status = Z_OK, rc;
+    int length, status = Z_OK;
 
-    *text = (struct buffer){0};
     if (!file)
         return error_set(err, CX_EINPUT, "cannot open: %s", strerror(errno));
     buffer_add(text, "", 0);
     while (text->length <= SHAPES_BYTES_MAX && (length = gzread(file, chunk, sizeof chunk)) > 0)
         buffer_add(text, chunk, (size_t)length);
     gzerror(file, &status);
-    if (text->length > SHAPES_BYTES_MAX)
-        rc = error_set(err, CX_EINPUT, "the file is larger than the limit of %s",
-                       units_bytes(SHAPES_BYTES_MAX));
-    else if (status != Z_OK)
-        rc = error_set(err, CX_EINPUT, "cannot read: %s",
-                       status == Z_ERRNO ? strerror(errno)
-                                         : "the compressed file is damaged or cut short");
-    else
-        rc = decode_text(text, path, err);
+    const char *fault =
+        status == Z_ERRNO ? strerror(errno) : "the compressed file is damaged or cut short";
     gzclose(file);
-    if (rc != CX_OK)
-        free(text->data);
-    return rc;
+    if (text->length > SHAPES_BYTES_MAX)
+        return error_set(err, CX_EINPUT, "the file is larger than the limit of %s",
+                         units_bytes(SHAPES_BYTES_MAX));
+    if (status != Z_OK)
+        return error_set(err, CX_EINPUT, "cannot read: %s", fault);
+    return decode_text(text, path, err);
 }
 
 int shapes_load(struct binding *binding, const char *path, struct error *err)
 {
     struct shape_list list = {.binding = binding, .path = text_intern(path), .err = err};
-    struct buffer text;
+    SCOPED(buffer) text = {0};
 
-    path = list.path;
     if (read_text(path, &text, err) != CX_OK)
         return err->where.line ? CX_EINPUT
                                : error_at(err, CX_EINPUT, binding->where, "%s: %s", path,
                                           text_intern(err->message));
-    int rc = read_any(&list, text.data, path);
-    free(text.data);
+    int rc = read_any(&list, text.data);
     lookup_free(&list.layers);
     lookup_free(&list.names);
     binding->is_axis = true;

@@ -1,5 +1,6 @@
 /* A table whose columns are layer keys, `name` and `count`, and perhaps those that say how the
  * layer ran in its model. Each row is read as a little experiment. */
+#include <glib.h>
 #include <math.h>
 #include <string.h>
 
@@ -47,11 +48,9 @@ static const char *column_name(const struct rows *header, size_t column)
                                          {"input_size", "input"},
                                          {"strides", "stride"},
                                          {"dilations", "dilation"}};
-    struct buffer joined = {0};
+    g_autofree char *lower = g_ascii_strdown(rows_text(header, column), -1);
+    const char *name = text_intern(g_strdelimit(lower, " ", '_'));
 
-    for (const char *at = text_lower(rows_text(header, column)); *at; at++)
-        buffer_add(&joined, *at == ' ' ? "_" : at, 1);
-    const char *name = buffer_finish(&joined);
     for (size_t i = 0; i < COUNT_OF(others); i++)
         name = text_equal(others[i].name, name) ? others[i].value : name;
     return key_find(name) ? key_find(name)->name : name;
@@ -260,31 +259,26 @@ static int check_input(struct table *table, const struct document *row)
 static int read_row(struct table *table)
 {
     const struct rows *cells = &table->sheet.row;
-    struct document row = {.top = {.where = cells->cells[0].where, .layers = 1}};
-    struct settings settings = {0};
-    struct variant variant;
-    struct row_extras extras = {.name = "", .count = 1, .origin = {"", NAN, NAN}};
+    SCOPED(document) row = {.top = {.where = cells->cells[0].where, .layers = 1}};
+    SCOPED(settings) settings = {0};
+    struct row_extras extras = {.name = "", .count = 1, .origin = NO_ORIGIN};
     struct error *err = table->list->err;
-    int rc = CX_OK;
 
     if (cells->count > table->heading.count)
         return error_at(err, CX_EINPUT, cells->cells[table->heading.count].where,
                         "this row has more cells than the heading; write a pair of sizes as 1x3");
-    for (size_t i = 0; rc == CX_OK && i < cells->count; i++)
-        rc = read_cell(table, i, &row, &extras);
-    if (rc == CX_OK)
-        rc = check_input(table, &row);
-    variant_open(&variant, &row, &row.top, NULL);
-    if (rc == CX_OK && (rc = assemble_settings(&variant, &settings, err)) == CX_EINPUT)
+    for (size_t i = 0; i < cells->count; i++)
+        TRY(read_cell(table, i, &row, &extras));
+    TRY(check_input(table, &row));
+    SCOPED(variant) variant = variant_of(&row, &row.top, NULL);
+    int rc = assemble_settings(&variant, &settings, err);
+    if (rc == CX_EINPUT)
         error_hint(err, "a row needs filters, kernel, and either input or channels and its sizes, "
                         "such as height and width; PyTorch's names for them serve too");
-    if (rc == CX_OK)
-        rc = shape_list_add_from(table->list, settings.layers, extras.origin, extras.name,
-                                 extras.count, row.top.where);
-    variant_close(&variant);
-    settings_free(&settings);
-    document_free(&row);
-    return rc == CX_OK ? CX_OK : CX_EINPUT;
+    if (rc != CX_OK)
+        return CX_EINPUT;
+    return shape_list_add(table->list, settings.layers, extras.origin, extras.name, extras.count,
+                          row.top.where);
 }
 
 /* A comment above a benchdnn list may name layer keys, but no rows of cells follow it. */
@@ -295,13 +289,13 @@ static bool is_table(struct sheet sheet)
     return sheet.is_recognised && (sheet_next(&sheet, &ignored) != CX_OK || sheet.row.count != 1);
 }
 
-int read_shape_table(struct shape_list *list, const char *text, const char *path, bool *found)
+int read_shape_table(struct shape_list *list, const char *text, bool *found)
 {
     struct table table = {list};
-    struct names unknown = {0};
+    SCOPED(names) unknown = {0};
 
-    *found =
-        sheet_open(&table.sheet, text, path, find_layer_heading, NULL) && is_table(table.sheet);
+    *found = sheet_open(&table.sheet, text, list->path, find_layer_heading, NULL) &&
+             is_table(table.sheet);
     if (!*found)
         return CX_OK;
     int rc = read_heading(&table, &unknown);
@@ -315,7 +309,6 @@ int read_shape_table(struct shape_list *list, const char *text, const char *path
                                               ? "1 column is"
                                               : text_format("%zu columns are", unknown.count),
                                           text_join(unknown.items, ", ")));
-    names_free(&unknown);
     names_free(&table.heading);
     return rc;
 }

@@ -72,10 +72,9 @@ static struct dims dims_of(const json_t *array)
 /* One number serves every dimension. */
 static struct dims sizes_of(struct call call, enum argument argument, int rank)
 {
-    json_t *array = json_loads(text_of(call, "Concrete Inputs", argument), 0, NULL);
+    json_auto_t *array = json_loads(text_of(call, "Concrete Inputs", argument), 0, NULL);
     struct dims sizes = dims_of(array);
 
-    json_decref(array);
     for (bool lone = sizes.count == 1; lone && sizes.count < rank;)
         sizes.at[sizes.count++] = sizes.at[0];
     return sizes;
@@ -160,7 +159,7 @@ static int add_forward(struct reader *reader, const json_t *event)
     lookup_claim(&reader->rows, fields_identity(key_fields(HOME_LAYER), &layer),
                  list->binding->count);
     layer.bias = json_array_size(entry(call, "Input Dims", BIAS)) > 0;
-    return shape_list_add_from(list, &layer, origin, "", 1, reader->where);
+    return shape_list_add(list, &layer, origin, "", 1, reader->where);
 }
 
 static void add_gradient(struct reader *reader, const json_t *event)
@@ -203,21 +202,21 @@ static int read_events(struct reader *reader)
     return CX_OK;
 }
 
-int read_profiler_trace(struct shape_list *list, const char *text, const char *path)
+int read_profiler_trace(struct shape_list *list, const char *text)
 {
     json_error_t fault;
-    json_t *root = json_loads(text, JSON_ALLOW_NUL, &fault);
-    struct reader reader = {
-        .list = list, .where = {.file = path}, .events = json_object_get(root, "traceEvents")};
+    json_auto_t *root = json_loads(text, JSON_ALLOW_NUL, &fault);
+    struct reader reader = {.list = list,
+                            .where = {.file = list->path},
+                            .events = json_object_get(root, "traceEvents")};
 
     if (!root)
         return error_at(list->err, CX_EINPUT,
-                        ((struct where){path, MAX(fault.line, 1), MAX(fault.column, 1)}),
+                        ((struct where){list->path, MAX(fault.line, 1), MAX(fault.column, 1)}),
                         "the trace is not valid JSON: %s", fault.text);
     reader.times = trace_times_of(reader.events);
     int rc = read_events(&reader);
-    trace_times_free(&reader.times);
+    free(reader.times.launches);
     lookup_free(&reader.rows);
-    json_decref(root);
     return rc;
 }

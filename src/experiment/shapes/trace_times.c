@@ -42,9 +42,11 @@ static int in_order(const void *left, const void *right)
                                   : (a->at > b->at) - (a->at < b->at);
 }
 
-static double span_of_operators(const json_t *events)
+struct trace_times trace_times_of(const json_t *events)
 {
-    double first = INFINITY, last = -INFINITY;
+    struct trace_times times = {0};
+    SCOPED(lookup) places = {0};
+    double first = INFINITY, last = -INFINITY; /* of the operators on the CPU */
 
     for (size_t i = 0; i < json_array_size(events); i++) {
         const json_t *event = json_array_get(events, i);
@@ -53,21 +55,7 @@ static double span_of_operators(const json_t *events)
             first = fmin(first, event_number(event, "ts"));
             last = fmax(last, event_number(event, "ts") + event_number(event, "dur"));
         }
-    }
-    return last - first;
-}
-
-struct trace_times trace_times_of(const json_t *events)
-{
-    static const char *const launching[] = {"cuda_runtime", "cuda_driver", NULL};
-    static const char *const on_device[] = {"kernel", "gpu_memcpy", "gpu_memset", NULL};
-    struct trace_times times = {0};
-    struct lookup places = {0};
-
-    for (size_t i = 0; i < json_array_size(events); i++) {
-        const json_t *event = json_array_get(events, i);
-
-        if (is_among(event, launching) &&
+        if (is_among(event, WORDS("cuda_runtime", "cuda_driver")) &&
             lookup_claim(&places, correlation_of(event), times.launch_count) == times.launch_count)
             APPEND(times.launches, times.launch_count,
                    (struct launch_time){.thread = event_number(event, "tid"),
@@ -78,17 +66,16 @@ struct trace_times trace_times_of(const json_t *events)
 
         /* If only the CPU was profiled, this is the only sign of a GPU. The shares are then NaN. */
         times.on_gpu |= text_starts_with(event_text(event, "name"), "aten::cudnn_");
-        if (!is_among(event, on_device))
+        if (!is_among(event, WORDS("kernel", "gpu_memcpy", "gpu_memset")))
             continue;
         times.on_gpu = true;
         times.total += event_number(event, "dur");
         if (times.launches && lookup_find(&places, correlation_of(event), &place))
             times.launches[place].device_time += event_number(event, "dur");
     }
-    lookup_free(&places);
     if (times.launches)
         qsort(times.launches, times.launch_count, sizeof *times.launches, in_order);
-    times.total = times.on_gpu ? times.total : span_of_operators(events);
+    times.total = times.on_gpu ? times.total : last - first;
     return times;
 }
 
@@ -110,9 +97,4 @@ double trace_times_share(const struct trace_times *times, const json_t *event)
     for (; low < count && in_order(&times->launches[low], &end) <= 0; low++)
         own += times->launches[low].device_time;
     return times->total > 0 ? own / times->total : NAN;
-}
-
-void trace_times_free(struct trace_times *times)
-{
-    free(times->launches);
 }

@@ -15,9 +15,9 @@ struct trace_times {
 /* A member of an event, or "" if it has none. */
 const char *event_text(const json_t *event, const char *name);
 
+/* The caller frees `launches`. */
 struct trace_times trace_times_of(const json_t *events);
 /* An operator's share of the total. On a GPU, its time is that of the kernels that it launched. */
 double trace_times_share(const struct trace_times *times, const json_t *event);
-void trace_times_free(struct trace_times *times);
 
 #endif

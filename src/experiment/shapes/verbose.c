@@ -95,16 +95,16 @@ static int read_call(struct shape_list *list, const struct call *call, struct le
     layer.bias = has_bias(call);
     if (*type && !text_equal(type, "f32"))
         names_include(&left_out->types, type);
-    return shape_list_add(list, &layer, "", 1, call->where);
+    return shape_list_add(list, &layer, NO_ORIGIN, "", 1, call->where);
 }
 
 /* A training step runs each layer three times, so only one direction's calls are counted. */
 static const char *counted_direction(const char *text)
 {
-    static const char *const directions[] = {",forward", ",backward_weights,", NULL};
     struct call call;
 
-    for (const char *const *direction = directions; *direction; direction++)
+    for (const char *const *direction = WORDS(",forward", ",backward_weights,"); *direction;
+         direction++)
         for (const char *line = text; *line; line = text_next_line(line))
             if (find_call(line, &call) && is_layer(&call) && find(call.start, call.end, *direction))
                 return *direction;
@@ -132,10 +132,10 @@ bool is_verbose_log(const char *text)
     return strstr(text, "dnn_verbose,") || strstr(text, "dnnl_verbose,");
 }
 
-int read_verbose_log(struct shape_list *list, const char *text, const char *path)
+int read_verbose_log(struct shape_list *list, const char *text)
 {
     const char *direction = counted_direction(text);
-    struct call call = {.where = {path, 1, 1}};
+    struct call call = {.where = {list->path, 1, 1}};
     struct left_out left_out = {0};
     int rc = CX_OK;
 
