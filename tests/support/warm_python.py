@@ -1,9 +1,9 @@
-"""Spares each of a test file's workers the seconds that importing PyTorch takes.
+"""Spares the tests' workers the seconds that importing PyTorch takes.
 
 Usage: warm_python.py BUILD-DIRECTORY FOLDER PID IMPORTS
 
-It writes a program into FOLDER that can stand for Python, prints its path, and stays in the
-background until the process PID has ended. That program has its script run by a fork of this
+It writes a program into FOLDER that can stand for Python, and stays in the background until the
+process PID has ended. It then removes FOLDER. That program has its script run by a fork of this
 process, which imports PyTorch once. The fork gets its arguments, descriptors, environment and
 working directory, but the exit status is lost.
 
@@ -56,8 +56,11 @@ def run_script(connection):
 
 def load_worker(build, imports):
     """Returns the worker's module for forking."""
+    import gc
+
     import torch_worker
 
+    gc.disable()
     del sys.path[0]
     server = torch_worker.load(build)
     torch_worker.load_cupti_first(build)
@@ -90,6 +93,7 @@ def serve(listener, build, pid, imports):
 
 def main(build, folder, pid, imports):
     import shlex
+    import shutil
     import socket
 
     # This takes descriptor 3, which each fork replaces by its channel.
@@ -97,13 +101,13 @@ def main(build, folder, pid, imports):
     listener.bind(f"{folder}/warm-python.socket")
     listener.listen()
     python, script = shlex.quote(sys.executable), shlex.quote(os.path.abspath(__file__))
-    with open(os.open(f"{folder}/warm-python", os.O_WRONLY | os.O_CREAT, 0o700), "w") as program:
+    with open(f"{folder}/warm-python", "w") as program:
         print(f'#!/bin/sh\n[ "$1" != -c ] || exec {python} "$@"', file=program)
         print(f'exec {python} -IS {script} --ask "$0.socket" "$@"', file=program)
-    print(f"{folder}/warm-python", flush=True)
+    os.chmod(f"{folder}/warm-python", 0o700)
     if not os.fork():
-        os.dup2(2, 1)
         serve(listener, build, pid, imports)
+        shutil.rmtree(folder)
     os._exit(0)
 
 

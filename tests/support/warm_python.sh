@@ -5,7 +5,16 @@
 find_torch
 REAL_PYTHON=$CONVEXP_PYTHON
 if [ "$REAL_PYTHON" != absent ]; then
-    CONVEXP_PYTHON=$("$REAL_PYTHON" "$SOURCE_DIR/tests/support/warm_python.py" "$BUILD_DIR" "$SCRATCH" $$ "${WARM_IMPORTS:-}")
+    # The files of one `make check` share a Python wherever they would start the same one.
+    WARM_FOLDER=${TMPDIR:-/tmp}/convexp-warm-$UID-${MAKE_PID:-$$}
+    WARM_FOLDER+=-$(cksum <<<"$REAL_PYTHON ${WARM_IMPORTS:-} ${PYTHONPATH:-}" | cut -d' ' -f1)
+    CONVEXP_PYTHON=$WARM_FOLDER/warm-python
+    if mkdir -m 700 "$WARM_FOLDER" 2>/dev/null; then
+        "$REAL_PYTHON" "$SOURCE_DIR/tests/support/warm_python.py" "$BUILD_DIR" "$WARM_FOLDER" \
+            "${MAKE_PID:-$$}" "${WARM_IMPORTS:-}" </dev/null >>"$BUILD_DIR/tests/warm_python.log" 2>&1
+    fi
+    [ -O "$WARM_FOLDER" ] || fail "$WARM_FOLDER belongs to someone else"
+    eventually test -x "$CONVEXP_PYTHON"
 fi
 WARM_PYTHON=$CONVEXP_PYTHON
 
