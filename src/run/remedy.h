@@ -18,7 +18,7 @@ struct remedy {
     const char *reason;  /* why not */
     bool changes_result;
     /* The distance between the results; for layers, the largest error against the reference. */
-    double change;
+    double distance;
     /* It was measured again after it was chosen, since the best of many looks better than it is. */
     bool confirmed;
 };

@@ -130,7 +130,7 @@ static const struct field remedy_fields[] = {
     FIELD(remedy, verdict, TEXT),
     FIELD(remedy, reason, TEXT),
     FIELD(remedy, changes_result, BOOL),
-    FIELD(remedy, change, REAL),
+    FIELD_AS("change", remedy, distance, REAL),
     FIELD(remedy, confirmed, BOOL),
     {0},
 };

@@ -6,6 +6,7 @@
 #include "util/lookup.h"
 #include "util/mem.h"
 #include "util/npy.h"
+#include "util/path.h"
 #include "util/random.h"
 #include "util/text.h"
 
@@ -74,8 +75,11 @@ static int check_sameness(const struct run *stored, const struct run *run, const
                        "differently, so this one does not add to it",
                        directory, stored->provenance.release);
         return error_hinted(err, CX_EINPUT,
-                            "finish it with that release, or start a new run in another "
-                            "directory; convexp report shows what it has so far");
+                            "finish it with that release%s, or start a new run in another "
+                            "directory; convexp report shows what it has so far",
+                            path_exists(path_join(directory, "run.format1.db"))
+                                ? " once run.format1.db is renamed back to run.db"
+                                : "");
     }
     if (stored->provenance.shard != run->provenance.shard ||
         stored->provenance.shards != run->provenance.shards)

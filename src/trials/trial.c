@@ -129,7 +129,7 @@ void trial_read(struct trial *trial, size_t side, struct remedy *remedy)
     const char *of_baseline = NULL;
 
     remedy->ratio = estimate_unknown();
-    remedy->change = NAN;
+    remedy->distance = NAN;
     remedy->changes_result = remedy_is_lossy(remedy->set);
     if (!trial->analysis.summaries)
         analyze_run(run, &trial->analysis);
@@ -145,9 +145,9 @@ void trial_read(struct trial *trial, size_t side, struct remedy *remedy)
         if (point_was_measured(baseline) && changed->status != STATUS_OK)
             remedy->reason = reason_of(changed);
         of_baseline = of_baseline ? of_baseline : reason_of(baseline);
-        remedy->change = fmax(remedy->change, workload_of(&baseline->settings)->is_inspected
-                                                  ? agreement.distance
-                                                  : changed->max_error);
+        remedy->distance = fmax(remedy->distance, workload_of(&baseline->settings)->is_inspected
+                                                      ? agreement.distance
+                                                      : changed->max_error);
         remedy->changes_result |= agreement.likeness >= RESULTS_DIFFERENT;
     }
     if (!remedy->reason)

@@ -10,7 +10,7 @@
 
 /* Starts the peak again from what is resident now. The result is for resident_peak. */
 double resident_begin(void);
-/* `has_own_process` says that all that the process holds belongs to this point. */
+/* `has_own_process` says that the process runs one workload only, so that all it holds counts. */
 double resident_peak(double at_begin, bool has_own_process);
 /* For memory that convexp keeps for itself from now on, such as the buffer that flushes caches. */
 void resident_leave_out(size_t bytes);

@@ -82,4 +82,17 @@ PYTHON
     holds ".points[1].peak_memory.value / $("$CONVEXP_PYTHON" m.py) | . > 0.95 and . < 1.05"
 }
 
+test_a_rare_peak_counts_but_only_for_the_point_that_had_it() {
+    code <<'PYTHON'
+calls = []
+def case_rare():
+    def call(x):
+        calls.append(spend(10))
+        return len(torch.ones(100 << 20, dtype=torch.uint8)) if len(calls) == 2 else 0
+    return call, (torch.ones(3),)
+PYTHON
+    timed 0 --set rounds=3 --set order=sequential --set ops_per_iter=1,2
+    holds "[.points[].peak_memory.value / $MIB] | (.[0] - .[1] - 100 | fabs) < 8"
+}
+
 run_tests

@@ -54,8 +54,6 @@ def make_visits(
 ) -> list[dict[str, Any]]:
     """Returns a reply for each. Without `turns` there is one visit."""
     first, largest_bytes = visits[0], max(visit.workload.largest_bytes for visit in visits)
-    # Only a case brings tensors that exist already, and a case shares its process with no other.
-    has_own_process = not largest_bytes
     loops, peaks = [], []
     for visit in visits:
         # Before each point, or it would reuse unseen the memory that the one before has freed.
@@ -69,7 +67,9 @@ def make_visits(
         loops[-1].warm_up()
         if not turns:
             usage = loops[0].take_all_samples(first.request["time_limit"] or 0)
-        peaks.append(device.peak_memory(at_begin, has_own_process))
+        # Only a case brings tensors that exist already. Its process runs no other case, but may run
+        # it under other settings.
+        peaks.append(device.peak_memory(at_begin, None if largest_bytes else str(visit.settings)))
     if turns:
         usage = take_turns(loops, turns, first.request["seed"])
 

@@ -39,7 +39,7 @@ class Cpu:
     def __init__(self) -> None:
         self.place = torch.device("cpu")
         self.sweep: torch.Tensor | None = None
-        self.highest_peak = 0.0
+        self.highest_peaks: dict[str, float] = {}
 
     def free_bytes(self) -> float:
         return float(c.host_free_bytes())
@@ -58,13 +58,15 @@ class Cpu:
     def read_peak(self, at_begin: float, has_own_process: bool) -> float:
         return float(c.resident_peak(at_begin, has_own_process))
 
-    def peak_memory(self, at_begin: float, has_own_process: bool) -> float | None:
-        """With a process of its own, a rare large allocation in any visit so far counts."""
-        peak = self.read_peak(at_begin, has_own_process)
+    def peak_memory(self, at_begin: float, point_of_case: str | None) -> float | None:
+        """For a point of a case, a rare large allocation in any of its visits so far counts."""
+        peak = self.read_peak(at_begin, point_of_case is not None)
         if math.isnan(peak):
             return None
-        self.highest_peak = max(self.highest_peak, peak)
-        return self.highest_peak if has_own_process else peak
+        if point_of_case is not None:
+            peak = max(peak, self.highest_peaks.get(point_of_case, 0))
+            self.highest_peaks[point_of_case] = peak
+        return peak
 
     def fill(self, tensor: torch.Tensor, index: int, generation: int) -> None:
         direct = tensor.is_contiguous() and not self.asynchronous

@@ -327,7 +327,7 @@ static void add_remedies(json_t *root, const struct run *run)
         json_put(object, "reason", json_of_string(remedy->reason));
         json_put(object, "confirmed", json_boolean(remedy->confirmed));
         json_put(object, "changes_result", json_boolean(remedy->changes_result));
-        json_put(object, "change", json_of_number(remedy->change));
+        json_put(object, "change", json_of_number(remedy->distance));
         json_put(object, "code",
                  json_of_string(remedy_code(remedy->set, &run->points[remedy->point].settings,
                                             &run->points[remedy->point].inspection)));

@@ -36,12 +36,12 @@ static bool helps(const struct remedy *remedy)
 
 static const char *describe_change(const struct run *run, const struct remedy *remedy)
 {
-    if (isnan(remedy->change))
+    if (isnan(remedy->distance))
         return "how far is unknown";
     return text_format(workload_of(&run->points[remedy->point].settings)->is_inspected
                            ? "it differs by %.1e of its size"
                            : "its error against float64 is %.1e of the largest value",
-                       remedy->change);
+                       remedy->distance);
 }
 
 static const char *without_a_gain(const struct run *run, const struct remedy *first,
