@@ -4,6 +4,8 @@
 . "$SOURCE_DIR/tests/support/harness.sh"
 
 RELEASES=$SOURCE_DIR/tests/releases
+# From version 1.7 on, jq prints 1.0 as it was written, unless it has computed with it.
+PLAIN_NUMBERS='(.. | numbers) += 0'
 STRICT='exec jq -c --unbuffered -f worker.jq'
 OLD_WORKER="old=$STRICT <&3 >&3"
 RECORDING_WORKER="old=tee -a requests <&3 | $STRICT >&3"
@@ -30,7 +32,7 @@ opens_whole() {
     has_its_samples "$1"
     exits 0 convexp report "$1" --json
     jq -cS -f whole.jq out >seen
-    diff <(jq 'del(.ratios)' "$1/whole.json") <(jq 'del(.ratios)' seen) || fail "$1 reads differently"
+    diff <(jq "del(.ratios) | $PLAIN_NUMBERS" "$1/whole.json") <(jq "del(.ratios) | $PLAIN_NUMBERS" seen) || fail "$1 reads differently"
     # A better estimator may move a ratio, but not far.
     jq -s '[.[].ratios]' "$1/whole.json" seen >out
     holds '(.[0] | length) == (.[1] | length) and none(transpose[]; .[0] / .[1] | log | fabs >= 0.02)'
@@ -246,7 +248,7 @@ test_a_worker_that_offers_every_key_is_sent_them_as_before() {
     exits 0 convexp every_key.exp --worker "$RECORDING_WORKER" -o run --no-plots --json
     # That worker says that it has no bf16.
     holds '[.points[] | select(.status != "ok") | [.status, .axes.dtype]] == [["unsupported", "bf16"]]'
-    jq -cS 'select(.request == "hello" or .visit.verify) | del(.first_cpu, .tensors)' requests | sort -u | diff - requests.json
+    jq -cS 'select(.request == "hello" or .visit.verify) | del(.first_cpu, .tensors) | '"$PLAIN_NUMBERS" requests | sort -u | diff - requests.json
 }
 
 test_a_worker_is_sent_no_key_that_it_does_not_offer() {
