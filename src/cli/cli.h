@@ -89,7 +89,7 @@ int cli_parse(int argc, char **argv, const struct command **command, struct job 
 /* The last value given, or NULL. */
 const char *cli_option(const struct job *job, enum option option);
 /* About one command, or with NULL about them all. */
-void cli_print_help(FILE *out, const struct command *command);
+void cli_print_help(FILE *out, const struct command *only);
 
 command_function command_run, command_submit, command_explain, command_tune, command_check,
     command_verify, command_layers, command_report, command_plot, command_analyze, command_compare,

@@ -79,7 +79,5 @@ double search_alpha(const struct search *search);
 double search_z(const struct search *search);
 /* "1.12x slower", "3.10x faster" */
 const char *search_phrase(double ratio);
-/* For first_call.c too, where a slow first sample is really the end of a warmup. */
-void slow_warmup_report(struct search *search, struct point_samples *samples, struct shape shape);
 
 #endif

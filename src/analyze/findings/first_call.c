@@ -1,7 +1,7 @@
 /* first_call: the first execution costs far more than the rest. */
 #include <math.h>
 
-#include "analyze/findings/findings.h"
+#include "analyze/findings/shapes.h"
 #include "stats/describe.h"
 #include "util/mem.h"
 #include "util/text.h"
