@@ -224,7 +224,7 @@ int loop_prepare(struct loop *loop, struct error *err)
     TRY(buffers_open(&loop->buffers, (uint64_t)loop->request->seed, err));
     /* The copies through which the tensors were filled are no part of the peak. */
     if (loop->ops->buffers_are_resident)
-        resident_begin();
+        resident_reset_peak();
     return warm_up(loop, err);
 }
 

@@ -36,7 +36,7 @@ static struct sizes read_sizes(void)
                           .of_files = of_files + not_inherited};
 }
 
-double resident_begin(void)
+bool resident_reset_peak(void)
 {
     int file = open("/proc/self/clear_refs", O_WRONLY | O_CLOEXEC);
     /* proc(5): a 5 resets the peak, and touches no page. */
@@ -44,7 +44,14 @@ double resident_begin(void)
 
     if (file >= 0)
         close(file);
+    return was_reset;
+}
+
+double resident_begin(void)
+{
+    bool was_reset = resident_reset_peak();
     struct sizes sizes = read_sizes();
+
     if (isnan(before_first_visit))
         before_first_visit = sizes.now;
     return was_reset ? sizes.now - sizes.of_files : NAN;

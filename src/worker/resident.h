@@ -8,7 +8,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Starts the peak again from what is resident now. The result is for resident_peak. */
+/* Starts the peak again from what is resident now. False if the kernel does not allow that. */
+bool resident_reset_peak(void);
+/* The same at the start of a visit. The result is for resident_peak. */
 double resident_begin(void);
 /* `has_own_process` says that the process runs one workload only, so that all it holds counts. */
 double resident_peak(double at_begin, bool has_own_process);
