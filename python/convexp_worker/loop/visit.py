@@ -54,11 +54,14 @@ def make_visits(
 ) -> list[dict[str, Any]]:
     """Returns a reply for each. Without `turns` there is one visit."""
     first, largest_bytes = visits[0], max(visit.workload.largest_bytes for visit in visits)
-    loops, peaks = [], []
+    if largest_bytes:
+        device.reset_allocator(largest_bytes, first.settings["allocator"] == "pool")
+    loops: list[Loop] = []
+    peaks = []
     for visit in visits:
-        # Before each point, or it would reuse unseen the memory that the one before has freed.
-        if largest_bytes:
-            device.reset_allocator(largest_bytes, first.settings["allocator"] == "pool")
+        # On a CPU, a later point would otherwise reuse, unseen, what the one before it has freed.
+        if loops and largest_bytes and not device.asynchronous:
+            c.host_trim_allocator()
         visit.select()
         at_begin = device.begin_peak()
         loops.append(Loop(device, visit.workload, visit.settings, visit.timer, began_ns))
